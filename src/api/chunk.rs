@@ -1,0 +1,97 @@
+//! Two arrays with all that is given for each of their elements.
+
+use super::element::widen_to;
+use super::{ComparableTo, Element, Float, Input};
+use crate::data::Mask;
+use crate::format::Token;
+use crate::outcome::Mismatch;
+use crate::simd::bytes_of;
+use crate::walk::{Bounds, Data, Engine, Excuse};
+use core::fmt;
+use core::marker::PhantomData;
+
+/// One piece of a stream, with a mask, bounds or a predicate of its own.
+///
+/// ```
+/// use ulpcmp::{Accumulator, Chunk, Tolerance};
+///
+/// let mut stream = Accumulator::<f32, f32>::new(Tolerance::EXACT);
+/// stream.update_chunk(&Chunk::new(&[1.0, 2.0], &[1.0, f32::NAN]).mask(&[true, false]))?;
+/// assert!(stream.report()?.passed());
+/// # Ok::<(), ulpcmp::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Chunk<'a, E, A> {
+    pub(super) data: Data<'a>,
+    elements: PhantomData<(E, A)>,
+}
+
+impl<'a, E: Element, A: ComparableTo<E>> Chunk<'a, E, A> {
+    /// Every pair of two arrays.
+    #[inline]
+    pub fn new(
+        expected: &'a (impl Input<E> + ?Sized),
+        actual: &'a (impl Input<A> + ?Sized),
+    ) -> Self {
+        let (expected, actual) = (
+            expected.erase_elements(Token::KEY),
+            actual.erase_elements(Token::KEY),
+        );
+        Self {
+            data: Data {
+                expected,
+                actual,
+                mask: None,
+                bounds: None,
+                excuse: None,
+            },
+            elements: PhantomData,
+        }
+    }
+
+    /// As [`Comparison::mask`](crate::Comparison::mask), for this chunk.
+    pub fn mask(mut self, selected: &'a [bool]) -> Self {
+        self.data.mask = Some(Mask::unpacked(bytes_of(selected)));
+        self
+    }
+
+    /// As [`Comparison::mask_bits`](crate::Comparison::mask_bits). Bit 0 is this chunk's first pair.
+    pub fn mask_bits(mut self, selected: &'a [u8]) -> Self {
+        self.data.mask = Some(Mask::packed(selected));
+        self
+    }
+
+    /// As [`Comparison::bounds`](crate::Comparison::bounds), for this chunk.
+    pub fn bounds<B: Float>(mut self, bounds: &'a (impl Input<B> + ?Sized)) -> Self {
+        let (source, widen) = (
+            bounds.erase_elements(Token::KEY),
+            const { widen_to::<B, A::Lane>() },
+        );
+        self.data.bounds = Some(Bounds::new(
+            source,
+            B::FORMAT,
+            widen,
+            const { A::Lane::WALKS.apply_bounds },
+        ));
+        self
+    }
+
+    /// As [`Comparison::excuse`](crate::Comparison::excuse). The predicate sees indices in the stream.
+    pub fn excuse(mut self, predicate: &'a (dyn Fn(&Mismatch) -> bool + Sync)) -> Self {
+        self.data.excuse = Some(Excuse::new(predicate));
+        self
+    }
+}
+
+impl<E, A> fmt::Debug for Chunk<'_, E, A> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Chunk")
+            .field("expected_len", &self.data.expected.len)
+            .field("actual_len", &self.data.actual.len)
+            .field("has_mask", &self.data.mask.is_some())
+            .field("has_bounds", &self.data.bounds.is_some())
+            .field("has_predicate", &self.data.excuse.is_some())
+            .finish()
+    }
+}

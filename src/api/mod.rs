@@ -1,0 +1,22 @@
+//! The entry points. Generic code here only erases the element types, and leaves the work to [`run`].
+
+mod accumulator;
+mod chunk;
+mod comparison;
+mod element;
+mod functions;
+mod input;
+mod norm_accumulator;
+mod parallel;
+mod run;
+mod scalar;
+mod stream;
+
+pub use accumulator::Accumulator;
+pub use chunk::Chunk;
+pub use comparison::Comparison;
+pub use element::{ComparableTo, Element, Float};
+pub use functions::{all_close, check, gate, norms, report};
+pub use input::{Input, View};
+pub use norm_accumulator::NormAccumulator;
+pub use scalar::{round_to, ulp_distance, ulp_error};

@@ -1,0 +1,126 @@
+//! What both accumulators share: counting pairs, and remembering a refusal.
+
+use crate::error::Error;
+
+/// The state `S` of a stream, or the error that ended it.
+#[derive(Clone, Debug)]
+pub(super) struct Stream<S>(Result<Open<S>, Error>);
+
+#[derive(Clone, Debug)]
+pub(super) struct Open<S> {
+    pub state: S,
+    received: u64,
+    declared: Option<u64>,
+}
+
+impl<S> Stream<S> {
+    #[inline]
+    pub fn new(state: S) -> Self {
+        Self(Ok(Open {
+            state,
+            received: 0,
+            declared: None,
+        }))
+    }
+
+    /// Takes one step. An error from it ends the stream for good.
+    #[inline]
+    fn step(&mut self, step: impl FnOnce(&mut Open<S>) -> Result<(), Error>) -> Result<(), Error> {
+        let result = step(self.0.as_mut().map_err(|error| error.clone())?);
+        result.inspect_err(|error| self.0 = Err(error.clone()))
+    }
+
+    /// Changes a setting, which is too late once there are pairs. A refusal shows at the next call.
+    #[inline]
+    pub fn configure(
+        &mut self,
+        setting: &'static str,
+        change: impl FnOnce(&mut Open<S>) -> Result<(), Error>,
+    ) {
+        let _ = self.step(|open| {
+            if open.received == 0 {
+                change(open)
+            } else {
+                Err(Error::SettingsDiffer { setting })
+            }
+        });
+    }
+
+    #[inline]
+    pub fn declare(&mut self, len: u64) {
+        self.configure("total_len", |open| {
+            open.declared = Some(len);
+            Ok(())
+        });
+    }
+
+    /// Adds `len` pairs. `add` is given the index of the first.
+    #[inline]
+    pub fn extend(
+        &mut self,
+        len: u64,
+        add: impl FnOnce(&mut S, u64) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.step(|open| {
+            let origin = open.received;
+            let received = origin.checked_add(len).ok_or(Error::CountOverflow {
+                received: origin,
+                added: len,
+            })?;
+            if let Some(declared) = open.declared.filter(|&declared| declared < received) {
+                return Err(Error::StreamLength { declared, received });
+            }
+            add(&mut open.state, origin)?;
+            open.received = received;
+            Ok(())
+        })
+    }
+
+    /// Adds the part that follows. `join` is given its state and the index of its first pair.
+    #[inline]
+    pub fn merge(
+        &mut self,
+        later: &Self,
+        join: impl FnOnce(&mut S, &S, u64) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let later = match &later.0 {
+            Ok(later) => later,
+            Err(error) => return self.step(|_| Err(error.clone())),
+        };
+        self.step(|open| {
+            require_same(
+                "total_len",
+                &open.declared,
+                &later.declared.or(open.declared),
+            )
+        })?;
+        self.extend(later.received, |state, offset| {
+            join(state, &later.state, offset)
+        })
+    }
+
+    /// The state, if no call was refused and no pair is missing.
+    #[inline]
+    pub fn complete(&self) -> Result<&S, Error> {
+        let open = self.0.as_ref().map_err(Error::clone)?;
+        match open.declared {
+            Some(declared) if declared != open.received => Err(Error::StreamLength {
+                declared,
+                received: open.received,
+            }),
+            _ => Ok(&open.state),
+        }
+    }
+}
+
+pub(super) fn require_same<T: PartialEq>(
+    setting: &'static str,
+    ours: &T,
+    theirs: &T,
+) -> Result<(), Error> {
+    if ours == theirs {
+        Ok(())
+    } else {
+        Err(Error::SettingsDiffer { setting })
+    }
+}

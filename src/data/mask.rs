@@ -1,0 +1,111 @@
+//! Selecting pairs, a machine word of them at a time.
+
+use super::window;
+use crate::error::Error;
+
+/// One bit for each pair of a group, least significant first.
+pub(crate) type Word = usize;
+
+/// The pairs in a group.
+pub(crate) const GROUP: usize = Word::BITS as usize;
+
+/// A word with the lowest `count` bits set, or all of them.
+#[inline]
+pub(crate) fn low_bits(count: usize) -> Word {
+    if count >= GROUP {
+        Word::MAX
+    } else {
+        (1 << count) - 1
+    }
+}
+
+/// The positions of the set bits, ascending.
+#[inline]
+pub(crate) fn set_bits(mut word: Word) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros() as usize)?;
+        word &= word - 1;
+        Some(bit)
+    })
+}
+
+/// A caller's choice of the pairs to compare.
+#[derive(Clone, Copy)]
+pub(crate) struct Mask<'a> {
+    bytes: &'a [u8],
+    packed: bool,
+    /// A pointer, so that a program without masks links no reader.
+    read: fn(&[u8], usize, &mut [Word]),
+}
+
+impl<'a> Mask<'a> {
+    /// Eight pairs to a byte, least significant bit first.
+    pub fn packed(bytes: &'a [u8]) -> Self {
+        Self {
+            bytes,
+            packed: true,
+            read: read_packed,
+        }
+    }
+
+    /// A byte of 0 or 1 for each pair.
+    pub fn unpacked(bytes: &'a [u8]) -> Self {
+        Self {
+            bytes,
+            packed: false,
+            read: read_unpacked,
+        }
+    }
+
+    pub fn validate(&self, len: usize) -> Result<(), Error> {
+        match self.packed {
+            true => Error::require_len("mask bytes", len.div_ceil(8), self.bytes.len()),
+            false => Error::require_len("mask entries", len, self.bytes.len()),
+        }
+    }
+
+    pub fn selects(&self, index: usize) -> bool {
+        let (byte, bit) = if self.packed {
+            (index / 8, index % 8)
+        } else {
+            (index, 0)
+        };
+        self.bytes.get(byte).is_none_or(|byte| byte >> bit & 1 == 1)
+    }
+
+    /// Fills `words` with the bits from pair `start` on. Bits past the last pair are arbitrary.
+    pub fn read(&self, start: usize, words: &mut [Word]) {
+        (self.read)(self.bytes, start, words);
+    }
+}
+
+/// The `N` bytes from `start`, padded with zeros.
+#[inline]
+fn padded<const N: usize>(bytes: &[u8], start: usize) -> [u8; N] {
+    let rest = window(bytes, start, bytes.len() - start);
+    rest.first_chunk().copied().unwrap_or_else(|| {
+        let mut chunk = [0; N];
+        super::copy(&mut chunk, rest);
+        chunk
+    })
+}
+
+fn read_packed(bytes: &[u8], start: usize, words: &mut [Word]) {
+    for (group, word) in words.iter_mut().enumerate() {
+        let chunk = padded(bytes, (start + group * GROUP) / 8);
+        *word = (u128::from_le_bytes(chunk) >> (start % 8)) as Word;
+    }
+}
+
+fn read_unpacked(bytes: &[u8], start: usize, words: &mut [Word]) {
+    // The product adds bit 8·i, shifted to bit 56 + i, and no two of its terms overlap.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    for (group, word) in words.iter_mut().enumerate() {
+        let entries: [u8; GROUP] = padded(bytes, start + group * GROUP);
+        let mut packed = [0; GROUP / 8];
+        for (byte, eight) in packed.iter_mut().zip(entries.as_chunks().0) {
+            *byte = (u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56) as u8;
+        }
+        *word = Word::from_le_bytes(packed);
+    }
+}

@@ -1,0 +1,147 @@
+//! The text of an error.
+
+use super::describe;
+use crate::data::MAX_RANK;
+use crate::error::Error;
+use crate::policy::Gate;
+use core::fmt;
+
+describe!(Error);
+
+impl Error {
+    fn describe(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Mismatch { first } => write!(f, "mismatch at {first}"),
+            Self::OverBudget { first, failures } => {
+                write!(
+                    f,
+                    "the outlier budget does not cover {failures} failures; the first is at {first}"
+                )
+            }
+            Self::BeyondLimit { first } => write!(f, "the outlier limit is exceeded at {first}"),
+            Self::TooFewCompared { compared, required } => {
+                write!(
+                    f,
+                    "guard min_compared: {compared} pairs were compared, and {required} are required"
+                )
+            }
+            Self::TooManyZeros {
+                zeros,
+                compared,
+                allowed,
+            } => write!(
+                f,
+                "guard max_zero_fraction: {zeros} of {compared} actual values are zero, more than {allowed} of them"
+            ),
+            Self::GateFailed {
+                gate,
+                measured,
+                non_finite_failures,
+            } => {
+                match gate {
+                    Gate::MaxRelL2(limit) => {
+                        write!(f, "relative L2 error {measured:.6e} exceeds {limit:e}")
+                    }
+                    Gate::MaxNmse(limit) => write!(f, "NMSE {measured:.6e} exceeds {limit:e}"),
+                    Gate::MinSnrDb(limit) => write!(f, "SNR {measured:.4} dB is below {limit} dB"),
+                }?;
+                match non_finite_failures {
+                    0 => Ok(()),
+                    count => write!(f, " (pairs that fail on a NaN or an infinity: {count})"),
+                }
+            }
+            Self::LengthMismatch { expected, actual } => {
+                write!(
+                    f,
+                    "lengths differ: expected has {expected} elements, actual has {actual}"
+                )
+            }
+            Self::RankMismatch { expected, actual } => {
+                write!(
+                    f,
+                    "ranks differ: expected has {expected} axes, actual has {actual}"
+                )
+            }
+            Self::ShapeMismatch {
+                axis,
+                expected,
+                actual,
+            } => {
+                write!(
+                    f,
+                    "shapes differ on axis {axis}: expected has {expected}, actual has {actual}"
+                )
+            }
+            Self::WrongLength {
+                what,
+                required,
+                found,
+            } => write!(f, "{required} {what} are required, not {found}"),
+            Self::RankTooLarge { rank } => {
+                write!(f, "the shape has {rank} axes, and the limit is {MAX_RANK}")
+            }
+            Self::ShapeOverflow { axis } => {
+                write!(f, "the view's size overflows isize at axis {axis}")
+            }
+            Self::OutOfBounds { required, found } => {
+                write!(
+                    f,
+                    "the view spans {required} elements, but its buffer holds {found}"
+                )
+            }
+            Self::InvalidParameter { name, value } => {
+                let fault = if value.is_finite() {
+                    "must not be negative"
+                } else {
+                    "must be finite"
+                };
+                write!(f, "invalid tolerance: {name} is {value:?}, but {fault}")
+            }
+            Self::InvalidFraction { name, value } => {
+                write!(f, "{name} is {value:?}, but must be from 0 to 1")
+            }
+            Self::InvalidBound { index, value } => {
+                write!(
+                    f,
+                    "the bound of element {index} is {value:?}, but must not be negative or NaN"
+                )
+            }
+            Self::BitwiseWithBounds { tolerance } => {
+                write!(
+                    f,
+                    "invalid tolerance ({tolerance}): bitwise takes no bound or modifier"
+                )
+            }
+            Self::BitwiseAcrossTypes { expected, actual } => {
+                write!(
+                    f,
+                    "invalid tolerance: bitwise needs one type, not {expected} and {actual}"
+                )
+            }
+            Self::BackendUnavailable { backend } => {
+                write!(f, "the {backend} back end cannot run here")
+            }
+            Self::NoFinitePairs { compared } => {
+                write!(
+                    f,
+                    "norms need a finite pair, and there is none among the {compared} compared"
+                )
+            }
+            Self::SettingsDiffer { setting } => {
+                write!(f, "{setting} must be the same for the whole stream")
+            }
+            Self::StreamLength { declared, received } => {
+                write!(
+                    f,
+                    "the stream was declared to have {declared} pairs, but {received} arrived"
+                )
+            }
+            Self::CountOverflow { received, added } => {
+                write!(
+                    f,
+                    "a stream of {received} pairs cannot take {added} more: the count overflows"
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,321 @@
+//! Everything that stops a comparison from passing.
+
+use crate::backend::Backend;
+use crate::outcome::Mismatch;
+use crate::policy::Gate;
+use crate::tolerance::Tolerance;
+
+/// Why a comparison did not pass: either the data failed, or the request was refused.
+/// [`Error::is_failure`] tells which.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Error {
+    /// A pair failed the tolerance.
+    #[non_exhaustive]
+    Mismatch {
+        /// The failing pair with the lowest index.
+        first: Mismatch,
+    },
+    /// More pairs failed than the budget allows.
+    #[non_exhaustive]
+    OverBudget {
+        /// The failing pair with the lowest index.
+        first: Mismatch,
+        /// How many failed.
+        failures: u64,
+    },
+    /// A pair failed in a way that no outlier may: beyond the budget's limit, or not finite.
+    #[non_exhaustive]
+    BeyondLimit {
+        /// The first such pair.
+        first: Mismatch,
+    },
+    /// The `min_compared` guard tripped.
+    #[non_exhaustive]
+    TooFewCompared {
+        /// Pairs compared.
+        compared: u64,
+        /// The least that the guard accepts.
+        required: u64,
+    },
+    /// The `max_zero_fraction` guard tripped.
+    #[non_exhaustive]
+    TooManyZeros {
+        /// Zeros among the actual values compared.
+        zeros: u64,
+        /// Pairs compared.
+        compared: u64,
+        /// The largest fraction that the guard accepts.
+        allowed: f64,
+    },
+    /// A norm is on the wrong side of its gate.
+    #[non_exhaustive]
+    GateFailed {
+        /// The limit.
+        gate: Gate,
+        /// The figure that it was held against.
+        measured: f64,
+        /// Pairs that failed on a NaN or an infinity.
+        non_finite_failures: u64,
+    },
+    /// The arrays differ in length.
+    #[non_exhaustive]
+    LengthMismatch {
+        /// The length of `expected`.
+        expected: usize,
+        /// The length of `actual`.
+        actual: usize,
+    },
+    /// The views differ in their number of axes.
+    #[non_exhaustive]
+    RankMismatch {
+        /// The rank of `expected`.
+        expected: usize,
+        /// The rank of `actual`.
+        actual: usize,
+    },
+    /// The views differ in shape.
+    #[non_exhaustive]
+    ShapeMismatch {
+        /// The first axis on which they differ.
+        axis: usize,
+        /// Its extent in `expected`.
+        expected: usize,
+        /// Its extent in `actual`.
+        actual: usize,
+    },
+    /// A mask, a list of bounds or strides, a dense view's data or an output has the wrong length.
+    #[non_exhaustive]
+    WrongLength {
+        /// Which of them, and the unit of its length.
+        what: &'static str,
+        /// The length that it must have.
+        required: usize,
+        /// The length that it has.
+        found: usize,
+    },
+    /// A shape has more than 8 axes.
+    #[non_exhaustive]
+    RankTooLarge {
+        /// The number of axes.
+        rank: usize,
+    },
+    /// A view's element count or reach exceeds `isize::MAX`.
+    #[non_exhaustive]
+    ShapeOverflow {
+        /// The axis at which it does.
+        axis: usize,
+    },
+    /// A view reaches beyond its buffer.
+    #[non_exhaustive]
+    OutOfBounds {
+        /// The elements that the view spans.
+        required: usize,
+        /// The elements in the buffer.
+        found: usize,
+    },
+    /// A parameter of a tolerance or a gate is negative, NaN or infinite.
+    #[non_exhaustive]
+    InvalidParameter {
+        /// The parameter.
+        name: &'static str,
+        /// Its value.
+        value: f64,
+    },
+    /// A fraction is not between 0 and 1.
+    #[non_exhaustive]
+    InvalidFraction {
+        /// The parameter.
+        name: &'static str,
+        /// Its value.
+        value: f64,
+    },
+    /// The bound of a selected element is negative or NaN.
+    #[non_exhaustive]
+    InvalidBound {
+        /// The first such element.
+        index: u64,
+        /// Its bound.
+        value: f64,
+    },
+    /// [`Tolerance::BITWISE`] was combined with a bound or a modifier.
+    #[non_exhaustive]
+    BitwiseWithBounds {
+        /// The combination.
+        tolerance: Tolerance,
+    },
+    /// [`Tolerance::BITWISE`] was used between two types.
+    #[non_exhaustive]
+    BitwiseAcrossTypes {
+        /// The name of the expected type.
+        expected: &'static str,
+        /// The name of the actual type.
+        actual: &'static str,
+    },
+    /// This CPU or operating system cannot run the back end.
+    #[non_exhaustive]
+    BackendUnavailable {
+        /// The back end asked for.
+        backend: Backend,
+    },
+    /// Norms were asked of input without a finite pair.
+    #[non_exhaustive]
+    NoFinitePairs {
+        /// Pairs compared.
+        compared: u64,
+    },
+    /// Parts of one stream were given different settings, or a setting came after data.
+    #[non_exhaustive]
+    SettingsDiffer {
+        /// The setting.
+        setting: &'static str,
+    },
+    /// A stream is shorter or longer than its declared total.
+    #[non_exhaustive]
+    StreamLength {
+        /// The declared number of pairs.
+        declared: u64,
+        /// The number received.
+        received: u64,
+    },
+    /// A stream would hold more than `u64::MAX` pairs.
+    #[non_exhaustive]
+    CountOverflow {
+        /// Pairs so far.
+        received: u64,
+        /// Pairs to be added.
+        added: u64,
+    },
+}
+
+impl Error {
+    /// Whether the data was compared and failed, as opposed to the request being refused.
+    #[must_use]
+    pub fn is_failure(&self) -> bool {
+        self.mismatch().is_some()
+            || matches!(
+                self,
+                Self::TooFewCompared { .. } | Self::TooManyZeros { .. } | Self::GateFailed { .. }
+            )
+    }
+
+    /// The failing pair that the error holds, if any.
+    #[must_use]
+    pub fn mismatch(&self) -> Option<Mismatch> {
+        match self {
+            Self::Mismatch { first }
+            | Self::OverBudget { first, .. }
+            | Self::BeyondLimit { first } => Some(*first),
+            _ => None,
+        }
+    }
+
+    /// Refuses a buffer that does not have the `required` length.
+    pub(crate) fn require_len(
+        what: &'static str,
+        required: usize,
+        found: usize,
+    ) -> Result<(), Self> {
+        if required == found {
+            Ok(())
+        } else {
+            Err(Self::WrongLength {
+                what,
+                required,
+                found,
+            })
+        }
+    }
+}
+
+/// An error's fields in a form that can derive equality, with floats as their bits.
+#[derive(PartialEq)]
+enum Fields<'a> {
+    Numbers(&'a str, [u64; 3]),
+    Names(&'a str, &'a str),
+    Pair(&'a Mismatch, u64),
+    Gate(Gate, [u64; 2]),
+    Tolerance(&'a Tolerance),
+    Backend(Backend),
+}
+
+impl Error {
+    fn fields(&self) -> Fields<'_> {
+        let sizes = |name, sizes: [usize; 3]| Fields::Numbers(name, sizes.map(|size| size as u64));
+        match *self {
+            Self::Mismatch { ref first } | Self::BeyondLimit { ref first } => {
+                Fields::Pair(first, 0)
+            }
+            Self::OverBudget {
+                ref first,
+                failures,
+            } => Fields::Pair(first, failures),
+            Self::TooFewCompared {
+                compared: x,
+                required: y,
+            }
+            | Self::StreamLength {
+                declared: x,
+                received: y,
+            }
+            | Self::CountOverflow {
+                received: x,
+                added: y,
+            } => Fields::Numbers("", [x, y, 0]),
+            Self::TooManyZeros {
+                zeros,
+                compared,
+                allowed,
+            } => Fields::Numbers("", [zeros, compared, allowed.to_bits()]),
+            Self::GateFailed {
+                gate,
+                measured,
+                non_finite_failures: count,
+            } => Fields::Gate(gate, [measured.to_bits(), count]),
+            Self::LengthMismatch {
+                expected: x,
+                actual: y,
+            }
+            | Self::RankMismatch {
+                expected: x,
+                actual: y,
+            }
+            | Self::OutOfBounds {
+                required: x,
+                found: y,
+            } => sizes("", [x, y, 0]),
+            Self::ShapeMismatch {
+                axis,
+                expected,
+                actual,
+            } => sizes("", [axis, expected, actual]),
+            Self::WrongLength {
+                what,
+                required,
+                found,
+            } => sizes(what, [required, found, 0]),
+            Self::RankTooLarge { rank: x } | Self::ShapeOverflow { axis: x } => {
+                sizes("", [x, 0, 0])
+            }
+            Self::InvalidParameter { name, value } | Self::InvalidFraction { name, value } => {
+                Fields::Numbers(name, [value.to_bits(), 0, 0])
+            }
+            Self::InvalidBound { index, value } => Fields::Numbers("", [index, value.to_bits(), 0]),
+            Self::BitwiseWithBounds { ref tolerance } => Fields::Tolerance(tolerance),
+            Self::BitwiseAcrossTypes { expected, actual } => Fields::Names(expected, actual),
+            Self::BackendUnavailable { backend } => Fields::Backend(backend),
+            Self::NoFinitePairs { compared } => Fields::Numbers("", [compared, 0, 0]),
+            Self::SettingsDiffer { setting } => Fields::Names(setting, ""),
+        }
+    }
+}
+
+/// Floats are compared by their bits, so an error about a NaN equals itself.
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        core::mem::discriminant(self) == core::mem::discriminant(other)
+            && self.fields() == other.fields()
+    }
+}
+
+impl core::error::Error for Error {}

@@ -1,0 +1,60 @@
+//! The link between Rust's types and their formats.
+
+use super::{Encoding, Format};
+use half::{bf16, f16};
+
+/// An argument that other crates cannot make, so they cannot call the sealed traits' methods.
+#[derive(Clone, Copy, Debug)]
+pub struct Token(());
+
+impl Token {
+    pub(crate) const KEY: Self = Self(());
+}
+
+/// A type whose values are the codes of one format.
+pub trait Encoded: Copy + Send + Sync + 'static {
+    const FORMAT: &'static Format;
+
+    fn to_code(self, _: Token) -> u64;
+    fn from_code(code: u64, _: Token) -> Self;
+}
+
+macro_rules! encoded {
+    ($type:ty, $format:expr, $bits:ty, $to_bits:expr, $from_bits:expr) => {
+        impl Encoded for $type {
+            const FORMAT: &'static Format = $format;
+
+            #[inline]
+            fn to_code(self, _: Token) -> u64 {
+                let bits: $bits = $to_bits(self);
+                bits.into()
+            }
+
+            #[inline]
+            fn from_code(code: u64, _: Token) -> Self {
+                $from_bits(code as $bits)
+            }
+        }
+    };
+}
+pub(super) use encoded;
+
+encoded!(f64, &Format::F64, u64, f64::to_bits, f64::from_bits);
+encoded!(f32, &Format::F32, u32, f32::to_bits, f32::from_bits);
+encoded!(f16, &Format::F16, u16, f16::to_bits, f16::from_bits);
+encoded!(bf16, &Format::BF16, u16, bf16::to_bits, bf16::from_bits);
+
+macro_rules! integers {
+    ($($signed:ident $unsigned:ident),*) => {$(
+        encoded!(
+            $signed, &Format::integer(stringify!($signed), $signed::BITS, Encoding::Signed),
+            $unsigned, $signed::cast_unsigned, $unsigned::cast_signed
+        );
+        encoded!(
+            $unsigned, &Format::integer(stringify!($unsigned), $unsigned::BITS, Encoding::Unsigned),
+            $unsigned, core::convert::identity, core::convert::identity
+        );
+    )*};
+}
+
+integers!(i8 u8, i16 u16, i32 u32, i64 u64);

@@ -1,0 +1,248 @@
+//! Number formats: what each bit pattern means, and how values round to one.
+//!
+//! Every format is a grid of points, numbered outwards from zero. A point's number is its
+//! *position*. Floats and integers differ only in the grid's parameters, so decoding, rounding and
+//! step counting are each written once.
+
+mod encoded;
+mod real;
+mod small;
+mod widen;
+
+pub(crate) use encoded::{Encoded, Token};
+pub(crate) use real::Real;
+pub use small::{F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, I4, U4};
+
+use crate::dyadic::Dyadic;
+
+/// What a bit pattern stands for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Value {
+    Finite(Dyadic),
+    Infinite { negative: bool },
+    Nan,
+}
+
+impl Value {
+    pub const fn finite(self) -> Option<Dyadic> {
+        match self {
+            Self::Finite(value) => Some(value),
+            _ => None,
+        }
+    }
+}
+
+/// How a format spends its bit patterns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Encoding {
+    /// Sign and magnitude; the top exponent holds infinities and NaNs.
+    Ieee,
+    /// Sign and magnitude; the top magnitude is NaN.
+    TopIsNan,
+    /// Sign and magnitude; the pattern of −0 is NaN.
+    NegativeZeroIsNan,
+    /// Sign and magnitude; all finite.
+    AllFinite,
+    /// A bare exponent, with no sign and no zero; the top pattern is NaN.
+    Scale,
+    Signed,
+    Unsigned,
+}
+
+/// The description of one format. Public only so that sealed traits can mention it.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Format {
+    pub(crate) name: &'static str,
+    pub(crate) bits: u32,
+    /// Significant bits, the implicit one included.
+    pub(crate) precision: u32,
+    /// The finest step is 2 to this power.
+    pub(crate) least_step: i32,
+    pub(crate) encoding: Encoding,
+}
+
+impl Format {
+    pub(crate) const F64: Self = Self::float("f64", 64, 53, -1074, Encoding::Ieee);
+    pub(crate) const F32: Self = Self::float("f32", 32, 24, -149, Encoding::Ieee);
+    pub(crate) const F16: Self = Self::float("f16", 16, 11, -24, Encoding::Ieee);
+    pub(crate) const BF16: Self = Self::float("bf16", 16, 8, -133, Encoding::Ieee);
+
+    pub(crate) const fn float(
+        name: &'static str,
+        bits: u32,
+        precision: u32,
+        least_step: i32,
+        encoding: Encoding,
+    ) -> Self {
+        Self {
+            name,
+            bits,
+            precision,
+            least_step,
+            encoding,
+        }
+    }
+
+    /// An integer grid has step 1 out to 2^66. Beyond that every value of the type is more than
+    /// `u64::MAX` steps away, so coarser steps change no count and no verdict.
+    pub(crate) const fn integer(name: &'static str, bits: u32, encoding: Encoding) -> Self {
+        Self {
+            name,
+            bits,
+            precision: 66,
+            least_step: 0,
+            encoding,
+        }
+    }
+
+    pub(crate) const fn is_integer(&self) -> bool {
+        matches!(self.encoding, Encoding::Signed | Encoding::Unsigned)
+    }
+
+    pub(crate) const fn has_infinity(&self) -> bool {
+        matches!(self.encoding, Encoding::Ieee)
+    }
+
+    pub(crate) const fn has_two_zeros(&self) -> bool {
+        matches!(
+            self.encoding,
+            Encoding::Ieee | Encoding::TopIsNan | Encoding::AllFinite
+        )
+    }
+
+    /// Whether every value is also a normal or subnormal f32 that needs no special care.
+    pub(crate) const fn fits_f32(&self) -> bool {
+        match self.encoding {
+            Encoding::Signed | Encoding::Unsigned => self.bits <= 16,
+            Encoding::Scale => false,
+            _ => self.bits <= 32,
+        }
+    }
+
+    pub(crate) const fn sign_bit(&self) -> u64 {
+        1 << (self.bits - 1)
+    }
+
+    const fn all_bits(&self) -> u64 {
+        u64::MAX >> (64 - self.bits)
+    }
+
+    /// The least normal value of a float format is 2 to this power.
+    pub(crate) const fn least_normal(&self) -> i32 {
+        self.least_step + self.precision as i32 - 1
+    }
+
+    /// The position of the finite value furthest from zero on one side.
+    pub(crate) const fn last_position(&self, negative: bool) -> u64 {
+        match self.encoding {
+            Encoding::Ieee => self.sign_bit() - (1 << (self.precision - 1)) - 1,
+            Encoding::TopIsNan => self.sign_bit() - 2,
+            Encoding::NegativeZeroIsNan | Encoding::AllFinite => self.sign_bit() - 1,
+            Encoding::Signed => self.sign_bit() - !negative as u64,
+            Encoding::Scale | Encoding::Unsigned if negative => 0,
+            Encoding::Scale | Encoding::Unsigned => self.all_bits(),
+        }
+    }
+
+    /// The finite value furthest from zero on one side.
+    pub(crate) const fn limit(&self, negative: bool) -> Dyadic {
+        self.point(negative, self.last_position(negative))
+    }
+
+    /// The value at a position.
+    pub(crate) const fn point(&self, negative: bool, position: u64) -> Dyadic {
+        if self.is_integer() {
+            return Dyadic::new(negative, position, 0);
+        }
+        let doublings = (position >> (self.precision - 1)).saturating_sub(1);
+        let significand = position - (doublings << (self.precision - 1));
+        Dyadic::new(negative, significand, self.least_step + doublings as i32)
+    }
+
+    /// The step of the grid in the binade that starts at 2^`log2` is 2 to this power.
+    fn step_in(&self, log2: i32) -> i32 {
+        (log2 + 1 - self.precision as i32).max(self.least_step)
+    }
+
+    /// The position nearest to |`value`|, ties to even, on the grid continued without end.
+    pub(crate) fn position(&self, value: Dyadic) -> u128 {
+        let step = self.step_in(value.log2());
+        (((step - self.least_step) as u128) << (self.precision - 1)) + value.count_of(step)
+    }
+
+    /// ulp(`value`) is 2 to this power: the gap around it, and the smaller gap at a power of two.
+    pub(crate) fn ulp(&self, value: Dyadic) -> i32 {
+        if self.is_integer() {
+            return 0;
+        }
+        self.step_in(value.log2() - i32::from(value.significand.is_power_of_two()))
+    }
+
+    pub(crate) const fn decode(&self, code: u64) -> Value {
+        let sign = code & self.sign_bit() != 0;
+        let (negative, position) = match self.encoding {
+            Encoding::Unsigned => (false, code),
+            Encoding::Scale => (false, code + 1),
+            Encoding::Signed if sign => (true, code.wrapping_neg() & self.all_bits()),
+            Encoding::NegativeZeroIsNan if code == self.sign_bit() => return Value::Nan,
+            _ => (sign, code & !self.sign_bit()),
+        };
+        match position.saturating_sub(self.last_position(negative)) {
+            0 => Value::Finite(self.point(negative, position)),
+            1 if self.has_infinity() => Value::Infinite { negative },
+            _ => Value::Nan,
+        }
+    }
+
+    /// The code of `value` rounded once, or `None` where the format has none for the result.
+    pub(crate) fn encode(&self, value: Value) -> Option<u64> {
+        let (negative, position) = match value {
+            Value::Finite(value) => (value.negative, self.position(value)),
+            Value::Infinite { negative } => (negative, u128::MAX),
+            Value::Nan => return self.nan(),
+        };
+        let last = self.last_position(negative);
+        let position = match position <= last.into() {
+            true => position as u64,
+            false if self.has_infinity() => last + 1,
+            false => return None,
+        };
+        match self.encoding {
+            Encoding::Scale => position.checked_sub(1),
+            Encoding::Signed if negative => Some(position.wrapping_neg() & self.all_bits()),
+            _ if negative && (position != 0 || self.has_two_zeros()) => {
+                Some(position | self.sign_bit())
+            }
+            _ => Some(position),
+        }
+    }
+
+    fn nan(&self) -> Option<u64> {
+        match self.encoding {
+            Encoding::Ieee => Some(self.last_position(false) + 1 + (1 << (self.precision - 2))),
+            Encoding::TopIsNan => Some(self.sign_bit() - 1),
+            Encoding::NegativeZeroIsNan => Some(self.sign_bit()),
+            Encoding::Scale => Some(self.all_bits()),
+            Encoding::AllFinite | Encoding::Signed | Encoding::Unsigned => None,
+        }
+    }
+}
+
+/// The formats of the two sides of a comparison. Public only so that sealed traits can mention it.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Formats {
+    pub(crate) expected: &'static Format,
+    pub(crate) actual: &'static Format,
+    /// Whether the two are one format.
+    pub(crate) same: bool,
+}
+
+impl Formats {
+    /// The precision of reported differences: f32's where both sides fit one, else f64's.
+    pub(crate) const fn precision(&self) -> u32 {
+        match self.expected.fits_f32() && self.actual.fits_f32() {
+            true => Format::F32.precision,
+            false => Format::F64.precision,
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! A tolerance's bounds as lane constants, with the tests that surely pass or surely fail a pair.
+
+use super::grid::Grid;
+use crate::dyadic::Dyadic;
+use crate::format::{Format, Real, Value};
+use crate::simd::{Lane, Vector};
+use crate::tolerance::{Part, Tolerance};
+
+/// The bits of the lane value nearest to a positive `value`.
+pub(crate) fn nearest<L: Lane>(value: Dyadic) -> u64 {
+    L::FORMAT
+        .encode(Value::Finite(value))
+        .unwrap_or(L::INFINITY)
+}
+
+/// Where `a − e` has no rounding error. Of these two checks, the one that takes away the larger
+/// operand is itself exact (Dekker's Fast2Sum).
+#[inline(always)]
+pub(crate) fn subtracts_exactly<V: Vector>(e: V, a: V) -> V::Mask {
+    let difference = a - e;
+    (a - difference).eq(e) & (difference + e).eq(a)
+}
+
+/// A constant bound, between the lane values on either side of it.
+#[derive(Clone, Copy)]
+pub(crate) struct Limit {
+    pub down: u64,
+    pub up: u64,
+}
+
+impl Limit {
+    /// `None` for zero, which passes only what equality does.
+    pub fn new<L: Lane>(limit: Real) -> Option<Self> {
+        let near = L::nearest(limit.get());
+        let side = L::FORMAT.point(false, near).compare_size(limit.exact());
+        let down = near - u64::from(side.is_gt() || near == L::INFINITY);
+        let up = (near + u64::from(side.is_lt())).min(L::INFINITY);
+        (limit != Real::ZERO).then_some(Self { down, up })
+    }
+
+    /// `error` is a rounded figure, or the true one where `exact`.
+    #[inline(always)]
+    pub fn surely_holds<V: Vector>(self, error: V, exact: V::Mask) -> V::Mask {
+        let down = error.constant(self.down);
+        error.lt(down) | (exact & error.eq(down))
+    }
+
+    /// An `error` that overflowed proves nothing against a limit that is beyond the lane too.
+    #[inline(always)]
+    pub fn surely_broken<V: Vector>(self, error: V, exact: V::Mask) -> V::Mask {
+        error.constant(self.up).lt(error)
+            | (exact & error.is_finite() & error.constant(self.down).lt(error))
+    }
+}
+
+/// Steps by which a rate is moved to the safe side. One undoes its conversion. Two more are at least
+/// 2^-23 of it (in f32), which covers the rounding of the product where `mul_add` is not fused.
+/// A product that underflows errs by half the least step, which the strict comparison covers.
+const RATE_MARGIN: u64 = 3;
+
+/// An underestimate of the bound max(base + rate·size, floor).
+#[derive(Clone, Copy)]
+pub(crate) struct Line {
+    base: u64,
+    rate: u64,
+    floor: u64,
+}
+
+impl Line {
+    /// `floor` is the bits of a bound's nearest lane value.
+    #[inline(always)]
+    fn new<L: Lane>(base: Real, rate: Real, floor: u64) -> Self {
+        Self {
+            base: L::nearest(base.get()).saturating_sub(1),
+            rate: L::nearest(rate.get()).saturating_sub(RATE_MARGIN),
+            // Only a zero is below the least subnormal, so this floor passes equal finite values.
+            floor: floor.max(1),
+        }
+    }
+
+    /// As much of a tolerance as one line can stand for.
+    #[inline(always)]
+    pub fn of<L: Lane>(tolerance: &Tolerance, actual: &Format) -> Self {
+        let mut floor = L::nearest(tolerance.abs.get());
+        if actual.is_integer() {
+            // Less than n + ½ from an integer is at most n steps from it. The cap keeps n + ½ exact.
+            let twice = L::nearest((2 * tolerance.ulps.min(1 << 22) as u32 + 1).into());
+            let steps = if tolerance.has(Part::Ulps) {
+                twice - (1 << L::FRACTION_BITS)
+            } else {
+                0
+            };
+            floor = floor.max(steps).max(L::nearest(tolerance.ulp_error.get()));
+        }
+        let rate = if tolerance.has(Part::AbsRel) {
+            tolerance.rate
+        } else {
+            tolerance.rel
+        };
+        Self::new::<L>(tolerance.base, rate, floor)
+    }
+
+    /// False where the difference is NaN or infinite.
+    #[inline(always)]
+    pub fn surely_holds<V: Vector>(self, difference: V, size: V) -> V::Mask {
+        let bound = size.mul_add(size.constant(self.rate), size.constant(self.base));
+        difference.lt(bound.max(size.constant(self.floor)))
+    }
+}
+
+/// The bound base + rate·size, from both sides.
+#[derive(Clone, Copy)]
+pub(crate) struct Slope {
+    pub below: Line,
+    base_above: u64,
+    rate_above: u64,
+    /// The rate, if a lane holds it exactly and there is no base.
+    pub exact_rate: Option<u64>,
+}
+
+impl Slope {
+    /// `None` without a rate, when the bound is a [`Limit`].
+    fn new<L: Lane>(base: Real, rate: Real) -> Option<Self> {
+        let limit = Limit::new::<L>(rate)?;
+        Some(Self {
+            below: Line::new::<L>(base, rate, 0),
+            base_above: Limit::new::<L>(base).map_or(0, |base| base.up),
+            rate_above: (L::nearest(rate.get()) + RATE_MARGIN).min(L::INFINITY),
+            exact_rate: (base == Real::ZERO && limit.down == limit.up).then_some(limit.down),
+        })
+    }
+
+    #[inline(always)]
+    pub fn surely_broken<V: Vector>(&self, difference: V, size: V) -> V::Mask {
+        size.mul_add(
+            size.constant(self.rate_above),
+            size.constant(self.base_above),
+        )
+        .lt(difference)
+    }
+
+    /// Where the pair lies exactly on the bound `rate`·`size`.
+    #[inline(always)]
+    pub fn touches<V: Vector>(rate: u64, e: V, a: V, size: V) -> V::Mask {
+        // A normal product is exact if the size ends in as many zeros as the rate has significant bits.
+        let fraction_bits = V::Lane::FRACTION_BITS;
+        let width = fraction_bits + 1 - rate.trailing_zeros().min(fraction_bits);
+        let must_be_zero = if width == 1 { 0 } else { (1 << width) - 1 };
+        let product = size * size.constant(rate);
+        let short = !(size & size.constant(must_be_zero)).int_gt(size.constant(0));
+        short
+            & size.constant(1 << fraction_bits).lt(product)
+            & (a - e).abs().eq(product)
+            & subtracts_exactly(e, a)
+    }
+}
+
+/// A tolerance, ready for [`classify`](super::classify).
+pub(crate) struct Plan {
+    pub grid: Grid,
+    /// The cheapest test, which the report kernel runs as it goes.
+    pub line: Line,
+    /// From `abs_rel` and from `rel`.
+    pub slopes: [Option<Slope>; 2],
+    pub symmetric: bool,
+    pub abs: Option<Limit>,
+    pub ulp_error: Option<Limit>,
+    pub steps: Option<u64>,
+    pub both_below: Option<Limit>,
+    pub flush_subnormals: bool,
+    /// Under `signed_zeros`, the largest size that rounds to zero.
+    pub rounds_to_zero: Option<u64>,
+    pub non_finite: NonFinite,
+}
+
+impl Plan {
+    pub fn new<L: Lane>(tolerance: &Tolerance, actual: &Format) -> Self {
+        let integer = actual.is_integer();
+        let constant_base = if tolerance.rate == Real::ZERO {
+            tolerance.base
+        } else {
+            Real::ZERO
+        };
+        // An integer's ulp is 1.
+        let (abs_ulps, float_ulps) = if integer {
+            (tolerance.ulp_error, Real::ZERO)
+        } else {
+            (Real::ZERO, tolerance.ulp_error)
+        };
+        let signed_zeros = tolerance.has(Part::SignedZeros) && actual.has_two_zeros();
+        Self {
+            grid: Grid::new::<L>(actual),
+            line: Line::of::<L>(tolerance, actual),
+            slopes: [
+                Slope::new::<L>(tolerance.base, tolerance.rate),
+                Slope::new::<L>(Real::ZERO, tolerance.rel),
+            ],
+            symmetric: tolerance.has(Part::Symmetric),
+            abs: Limit::new::<L>(tolerance.abs.max(constant_base).max(abs_ulps)),
+            ulp_error: Limit::new::<L>(float_ulps),
+            steps: tolerance
+                .has(Part::Ulps)
+                .then_some(tolerance.ulps.min(L::ALL_ONES)),
+            both_below: Limit::new::<L>(tolerance.both_below),
+            flush_subnormals: tolerance.has(Part::FlushSubnormals) && !integer,
+            rounds_to_zero: signed_zeros
+                .then(|| nearest::<L>(Dyadic::power_of_two(actual.least_step - 1))),
+            non_finite: NonFinite::new::<L>(tolerance, actual),
+        }
+    }
+}
+
+/// The rule for NaNs and infinities, which lanes decide exactly.
+#[derive(Clone, Copy)]
+pub(crate) struct NonFinite {
+    pub nan_equal: bool,
+    /// The least size that rounds to infinity.
+    pub overflow: u64,
+}
+
+impl NonFinite {
+    pub fn new<L: Lane>(tolerance: &Tolerance, actual: &Format) -> Self {
+        let spare_bits = Grid::new::<L>(actual).spare_bits;
+        // The largest value is odd, so the midpoint above it rounds up.
+        let midpoint = nearest::<L>(actual.limit(false)) + (1u64 << spare_bits).div_ceil(2);
+        Self {
+            nan_equal: tolerance.has(Part::NanEqual),
+            overflow: midpoint,
+        }
+    }
+}

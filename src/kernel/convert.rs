@@ -1,0 +1,86 @@
+//! Bringing a block of codes into lanes.
+
+use super::pairs::{Group, Load, VectorOf, prefetch};
+use crate::format::Encoded;
+use crate::simd::{Code, Cpu, Isa, Lane, Vector, dispatch};
+
+/// Decodes whole groups of codes into lanes.
+pub(crate) type Widen = fn(Cpu, &[u8], &mut [u8]);
+
+/// A [`Widen`] for any `T`, whose codes are `C`. An f64 is narrowed to the nearest lane value.
+#[inline(always)]
+pub(crate) fn widen<T: Encoded, C: Code, L: Lane>(cpu: Cpu, codes: &[u8], lanes: &mut [u8]) {
+    dispatch!(cpu, |isa| {
+        let _ = isa;
+        let codes = C::split(codes);
+        if const { L::FORMAT.bits == 32 && T::FORMAT.fits_f32() } {
+            for (lane, code) in lanes.as_chunks_mut().0.iter_mut().zip(codes) {
+                *lane = T::FORMAT.widen_to_f32(code.bits() as u32).to_ne_bytes();
+            }
+        } else if const { L::FORMAT.bits == 32 } {
+            for (lane, code) in lanes.as_chunks_mut().0.iter_mut().zip(codes) {
+                *lane = (T::FORMAT.widen_to_f64(code.bits()) as f32).to_ne_bytes();
+            }
+        } else {
+            for (lane, code) in lanes.as_chunks_mut().0.iter_mut().zip(codes) {
+                *lane = T::FORMAT.widen_to_f64(code.bits()).to_ne_bytes();
+            }
+        }
+    });
+}
+
+/// A [`Widen`] for a format that the instruction sets convert themselves.
+#[inline(always)]
+pub(crate) fn widen_by_load<T: Load<L>, L: Lane>(cpu: Cpu, codes: &[u8], lanes: &mut [u8]) {
+    #[inline(always)]
+    fn on<S: Isa, T: Load<L>, L: Lane>(isa: S, codes: &[T::Code], lanes: &mut [L::Code]) {
+        for (lanes, codes) in VectorOf::<L, S>::arrays_mut(lanes)
+            .iter_mut()
+            .zip(VectorOf::<L, S>::arrays(codes))
+        {
+            prefetch(isa, T::Code::flatten(codes.as_ref()));
+            *lanes = T::load(isa, codes).to_array();
+        }
+    }
+
+    dispatch!(cpu, |isa| on::<_, T, L>(
+        isa,
+        T::Code::split(codes),
+        L::Code::split_mut(lanes)
+    ));
+}
+
+/// Clamps the expected values to `low..=high` (as bits), except opposite a NaN or their equal.
+pub(crate) fn saturate<L: Lane>(
+    cpu: Cpu,
+    expected: &mut [Group<L>],
+    actual: &[Group<L>],
+    low: u64,
+    high: u64,
+) {
+    #[inline(always)]
+    fn on<S: Isa, L: Lane>(
+        isa: S,
+        expected: &mut [L::Code],
+        actual: &[L::Code],
+        low: u64,
+        high: u64,
+    ) {
+        for (slot, a) in VectorOf::<L, S>::arrays_mut(expected)
+            .iter_mut()
+            .zip(VectorOf::<L, S>::arrays(actual))
+        {
+            let (e, a) = (L::load(isa, slot), L::load(isa, a));
+            let clamped = e.max(e.constant(low)).min(e.constant(high));
+            *slot = VectorOf::<L, S>::select(e.lt(a) | a.lt(e), clamped, e).to_array();
+        }
+    }
+
+    dispatch!(cpu, |isa| on::<_, L>(
+        isa,
+        expected.as_flattened_mut(),
+        actual.as_flattened(),
+        low,
+        high
+    ));
+}

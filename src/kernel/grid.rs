@@ -1,0 +1,93 @@
+//! Counting steps and ULPs of the actual type, in lanes.
+
+use crate::format::Format;
+use crate::simd::{Lane, Vector};
+
+/// The actual type's grid, as the bits of lane values.
+#[derive(Clone, Copy)]
+pub(crate) struct Grid {
+    /// Whether the type is the lane type itself.
+    pub is_native: bool,
+    /// Below this value the steps are all the same size.
+    pub least_normal: u64,
+    /// The fraction bits that the lane has and the type lacks.
+    pub spare_bits: u32,
+    /// The power of two at which the lane's step is the type's finest.
+    aligner: u64,
+    /// Half the number of steps in a binade.
+    half_binade: u64,
+}
+
+impl Grid {
+    /// Integers are taken as floats as precise as the lane, which is right below [`Grid::integer_limit`].
+    #[inline]
+    pub fn new<L: Lane>(format: &Format) -> Self {
+        let lane = L::FORMAT;
+        let precision = format.precision.min(lane.precision);
+        Self {
+            is_native: format.precision == lane.precision,
+            least_normal: lane.power_of_two(format.least_step + precision as i32 - 1),
+            spare_bits: lane.precision - precision,
+            aligner: lane.power_of_two(format.least_step + L::FRACTION_BITS as i32),
+            half_binade: lane.power_of_two(precision as i32 - 2),
+        }
+    }
+
+    /// From this size on, lanes no longer hold every integer.
+    pub fn integer_limit<L: Lane>() -> u64 {
+        L::FORMAT.power_of_two(L::FORMAT.precision as i32)
+    }
+
+    /// The grid position nearest to a finite `size`, ties to even.
+    #[inline(always)]
+    fn position<V: Vector>(&self, size: V) -> V {
+        let (least_normal, aligner) = (
+            size.constant(self.least_normal),
+            size.constant(self.aligner),
+        );
+        // Below the least normal, the addition rounds to the grid and leaves the count in the low bits.
+        let low = (size.min(least_normal) + aligner).int_sub(aligner);
+        // Above it, the bits are already proportional to the position.
+        let (high, shift) = (
+            size.max(least_normal).int_sub(least_normal),
+            size.constant(self.spare_bits.into()),
+        );
+        let half = (1 << self.spare_bits) / 2;
+        let odd = high.int_shr(shift) & size.constant(u64::from(half != 0));
+        let rounded = high
+            .int_add(size.constant(u64::saturating_sub(half, 1)))
+            .int_add(odd)
+            .int_shr(shift);
+        low.int_add(rounded)
+    }
+
+    /// The exact steps between finite values, as unsigned integers. `native` is [`Grid::is_native`].
+    #[inline(always)]
+    pub fn steps<V: Vector>(&self, native: bool, e: V, a: V) -> V {
+        let (from, to) = if native {
+            (e.abs(), a.abs())
+        } else {
+            (self.position(e.abs()), self.position(a.abs()))
+        };
+        V::select(
+            (e ^ a).sign_is_set(),
+            from.int_add(to),
+            from.int_sub(to).int_abs(),
+        )
+    }
+
+    /// `difference` / ulp(e) for a float type. It is exact unless it overflows: a non-zero
+    /// difference is never so far below |e| that a product could underflow.
+    #[inline(always)]
+    pub fn in_ulps<V: Vector>(&self, difference: V, e: V) -> V {
+        let exponent_bits = e.constant(V::Lane::INFINITY);
+        // Stepping down by one moves a power of two into the binade below, whose gap is the smaller.
+        let binade = e
+            .abs()
+            .max(e.constant(self.least_normal + 1))
+            .int_sub(e.constant(1))
+            & exponent_bits;
+        let two_over_binade = exponent_bits.int_sub(binade);
+        difference * two_over_binade * e.constant(self.half_binade)
+    }
+}

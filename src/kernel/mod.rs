@@ -1,0 +1,26 @@
+//! The vector algorithms, each written once over [`Vector`](crate::simd::Vector).
+//!
+//! Pairs are held in *lanes*: f32 where both formats fit one, else f64. A *group* is as many pairs
+//! as a machine word has bits, so a test on a group gives a word, and tests combine by integer logic.
+//!
+//! A verdict takes up to three stages, each seeing only what the last one left:
+//!
+//! 1. [`screen`] and [`codes`] run one cheap test straight over the caller's memory, and stop at the
+//!    first group in which it does not pass every pair.
+//! 2. [`classify`] tries each bound in turn on a block of groups, and sorts the pairs into passing,
+//!    failing and too close to call.
+//! 3. The [`reference`](crate::reference) judges those in exact arithmetic.
+//!
+//! Nearly all margins rest on one fact: rounding never reverses an order. If the rounded difference
+//! is *strictly* below a rounded bound, then so is the true one; and likewise above.
+
+pub(crate) mod bound;
+pub(crate) mod census;
+pub(crate) mod classify;
+pub(crate) mod codes;
+pub(crate) mod convert;
+pub(crate) mod grid;
+pub(crate) mod measure;
+pub(crate) mod pairs;
+pub(crate) mod screen;
+pub(crate) mod sum;

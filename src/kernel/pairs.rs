@@ -1,0 +1,170 @@
+//! Loops over the vectors of a run of pairs.
+
+use crate::data::{GROUP, Word};
+use crate::simd::{Code, Isa, Lane, Mask, Vector};
+use half::{bf16, f16};
+
+/// The groups in a block. On a host, a block's buffers together fit the L1 cache;
+/// without an operating system, stack matters more.
+pub(crate) const GROUPS: usize = if cfg!(target_os = "none") { 1 } else { 16 };
+
+/// The most pairs in a block.
+pub(crate) const BLOCK: usize = GROUPS * GROUP;
+
+/// One bit for each pair of a block.
+pub(crate) type Words = [Word; GROUPS];
+
+pub(crate) type Group<L> = [<L as Lane>::Code; GROUP];
+
+/// The vector of lanes `L` on instruction set `S`, and its mask.
+pub(crate) type VectorOf<L, S> = <L as Lane>::Vector<S>;
+pub(crate) type MaskOf<L, S> = <VectorOf<L, S> as Vector>::Mask;
+
+/// A format that can be loaded from memory straight into lanes `L`.
+pub(crate) trait Load<L: Lane> {
+    type Code: Code;
+
+    fn load<S: Isa>(
+        isa: S,
+        codes: &<VectorOf<L, S> as Vector>::Array<Self::Code>,
+    ) -> VectorOf<L, S>;
+}
+
+impl<L: Lane> Load<L> for L {
+    type Code = L::Code;
+
+    #[inline(always)]
+    fn load<S: Isa>(isa: S, codes: &<VectorOf<L, S> as Vector>::Array<L::Code>) -> VectorOf<L, S> {
+        Vector::load(isa, codes)
+    }
+}
+
+macro_rules! converting_loads {
+    ($($format:ty => $lane:ty, $method:ident;)*) => {$(
+        impl Load<$lane> for $format {
+            type Code = [u8; size_of::<$format>()];
+
+            #[inline(always)]
+            fn load<S: Isa>(isa: S, codes: &<VectorOf<$lane, S> as Vector>::Array<Self::Code>) -> VectorOf<$lane, S> {
+                isa.$method(codes)
+            }
+        }
+    )*};
+}
+
+converting_loads! {
+    f16 => f32, load_f16;
+    bf16 => f32, load_bf16;
+    f32 => f64, load_f32_as_f64;
+}
+
+/// At most a group of pairs, in formats `E` and `A`. Any beyond the last whole vector are ignored.
+pub(crate) struct Pairs<'a, S, L: Lane, E: Load<L> = L, A: Load<L> = L> {
+    pub isa: S,
+    pub expected: &'a [E::Code],
+    pub actual: &'a [A::Code],
+}
+
+impl<S: Isa, L: Lane, E: Load<L>, A: Load<L>> Pairs<'_, S, L, E, A> {
+    /// Visits each vector of pairs, with the offset of its first lane.
+    #[inline(always)]
+    pub fn each(&self, mut visit: impl FnMut(usize, VectorOf<L, S>, VectorOf<L, S>)) {
+        let (mut expected, mut actual) = (
+            VectorOf::<L, S>::arrays(self.expected),
+            VectorOf::<L, S>::arrays(self.actual),
+        );
+        let mut offset = 0;
+        // Patterns, unlike iterators, cost no calls in an unoptimised build.
+        while let ([e, later_e @ ..], [a, later_a @ ..]) = (expected, actual) {
+            visit(offset, E::load(self.isa, e), A::load(self.isa, a));
+            (expected, actual, offset) = (later_e, later_a, offset + VectorOf::<L, S>::LANES);
+        }
+    }
+
+    #[inline(always)]
+    pub fn all(&self, test: impl Fn(VectorOf<L, S>, VectorOf<L, S>) -> MaskOf<L, S>) -> bool {
+        let mut all = VectorOf::<L, S>::mask_from_bits(self.isa, Word::MAX);
+        self.each(
+            #[inline(always)]
+            |_, e, a| all = all & test(e, a),
+        );
+        all.all()
+    }
+
+    #[inline(always)]
+    pub fn bits(&self, test: impl Fn(VectorOf<L, S>, VectorOf<L, S>) -> MaskOf<L, S>) -> Word {
+        let mut word = 0;
+        self.each(
+            #[inline(always)]
+            |offset, e, a| word |= test(e, a).bits() << offset,
+        );
+        word
+    }
+
+    /// Asks for the memory that a loop over groups will want a little later.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        prefetch(self.isa, E::Code::flatten(self.expected));
+        prefetch(self.isa, A::Code::flatten(self.actual));
+    }
+}
+
+#[inline(always)]
+pub(crate) fn prefetch(isa: impl Isa, bytes: &[u8]) {
+    const CACHE_LINE: usize = 64;
+    /// Enough to cover the latency of main memory at the kernels' speed.
+    const AHEAD: usize = 2048;
+    let mut offset = 0;
+    while offset < bytes.len() {
+        isa.prefetch(bytes.as_ptr().wrapping_add(AHEAD + offset));
+        offset += CACHE_LINE;
+    }
+}
+
+/// `$pairs.bits(test)`, with the test forced inline.
+macro_rules! bits {
+    ($pairs:expr, |$e:pat_param, $a:pat_param| $test:expr) => {
+        $pairs.bits(
+            #[inline(always)]
+            |$e, $a| $test,
+        )
+    };
+}
+pub(crate) use bits;
+
+/// A block of pairs as lanes, padded to whole groups.
+#[derive(Clone, Copy)]
+pub(crate) struct Lanes<'a, L: Lane> {
+    pub expected: &'a [Group<L>],
+    pub actual: &'a [Group<L>],
+}
+
+impl<'a, L: Lane> Lanes<'a, L> {
+    #[inline(always)]
+    pub fn groups<S: Isa>(self, isa: S) -> Groups<'a, S, L> {
+        Groups { isa, rest: self }
+    }
+}
+
+/// The groups of a block, in order.
+pub(crate) struct Groups<'a, S, L: Lane> {
+    isa: S,
+    rest: Lanes<'a, L>,
+}
+
+impl<'a, S: Isa, L: Lane> Iterator for Groups<'a, S, L> {
+    type Item = Pairs<'a, S, L>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let (expected, actual) = (
+            self.rest.expected.split_off_first()?,
+            self.rest.actual.split_off_first()?,
+        );
+        Some(Pairs {
+            isa: self.isa,
+            expected,
+            actual,
+        })
+    }
+}

@@ -1,0 +1,71 @@
+//! Tells whether a computed array matches its reference, and where and by how much it doesn't.
+//!
+//! Verdicts are what the rule gives in real arithmetic, and every result is the same, bit for bit,
+//! on AVX2, AVX-512, NEON and a microcontroller. The crate is `no_std` and never allocates; the `std`
+//! feature adds threads.
+//!
+//! ```
+//! use ulpcmp::{Tolerance, bf16, report};
+//!
+//! let expected = [0.5f32, 1.25, -3.0];
+//! let actual = [0.5, 1.25, -3.5].map(bf16::from_f32);
+//! let report = report(&expected, &actual, Tolerance::ulps(2))?;
+//! assert_eq!(report.first_failure().map(|failure| failure.index()), Some(2));
+//! println!("{report}");
+//! # Ok::<(), ulpcmp::Error>(())
+//! ```
+//!
+//! | To get | Use |
+//! |---|---|
+//! | a verdict | [`all_close`], [`check`], [`assert_close!`] |
+//! | counts, peaks and places | [`report`] |
+//! | the error of the whole array | [`norms`], [`gate`] |
+//! | masks, budgets, guards, threads, per-element results | [`Comparison`] |
+//! | shapes, strides, raw bytes | [`View`] |
+//! | a stream | [`Accumulator`], [`NormAccumulator`] |
+//! | single values | [`ulp_distance`], [`ulp_error`], [`round_to`] |
+//!
+//! The expected array always comes first, then the actual one. [`ComparableTo`] lists the pairs of
+//! types, and [`Tolerance`] the rules. Untyped float literals infer as `f64`, so write `1.0f32` where
+//! the type matters.
+//!
+//! Bad lengths, shapes, masks and tolerances give an [`Error`] or `false`: never a pass, and never a
+//! panic. Only [`assert_close!`] panics.
+
+#![no_std]
+
+#[cfg(feature = "std")]
+extern crate std;
+
+// Each layer uses only those below it.
+mod api;
+mod display;
+
+mod walk;
+
+mod kernel;
+
+mod simd;
+
+// The vocabulary, and the scalar definition of everything.
+mod backend;
+mod data;
+mod dyadic;
+mod error;
+mod format;
+mod outcome;
+mod policy;
+mod reference;
+mod tolerance;
+
+pub use api::{
+    Accumulator, Chunk, ComparableTo, Comparison, Element, Float, Input, NormAccumulator, View,
+    all_close, check, gate, norms, report, round_to, ulp_distance, ulp_error,
+};
+pub use backend::Backend;
+pub use error::Error;
+pub use format::{F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, I4, U4};
+pub use half::{bf16, f16};
+pub use outcome::{Histogram, Mismatch, Norm, Norms, Peak, Report};
+pub use policy::{Budget, Gate};
+pub use tolerance::Tolerance;

@@ -1,0 +1,283 @@
+//! Figures for a whole array, from its sums.
+
+use crate::backend::{Backend, MadeBy};
+use crate::dyadic::Dyadic;
+use crate::error::Error;
+use crate::format::Real;
+use crate::policy::Gate;
+use crate::reference::{SERIES, Sums};
+
+/// The L1, L2 and L∞ norms of one array.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Norm {
+    l1: Real,
+    l2: Real,
+    linf: Real,
+}
+
+impl Norm {
+    fn new(sum: Dyadic, squares: Dyadic, largest: Dyadic) -> Self {
+        Self {
+            l1: sum.into(),
+            l2: squares.sqrt().into(),
+            linf: largest.into(),
+        }
+    }
+
+    /// The sum of the sizes.
+    #[must_use]
+    pub fn l1(&self) -> f64 {
+        self.l1.get()
+    }
+
+    /// The square root of the sum of the squares.
+    #[must_use]
+    pub fn l2(&self) -> f64 {
+        self.l2.get()
+    }
+
+    /// The largest size.
+    #[must_use]
+    pub fn linf(&self) -> f64 {
+        self.linf.get()
+    }
+}
+
+/// `error` over `reference`: 0 without an error, and +∞ where only the reference is 0.
+fn relative(error: Dyadic, reference: Dyadic) -> Real {
+    match (error.is_zero(), reference.is_zero()) {
+        (true, _) => Real::ZERO,
+        (false, true) => Real::INFINITY,
+        (false, false) => error.over(reference).into(),
+    }
+}
+
+/// The figures that need only the sums of e² and (a − e)².
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct GateFigures {
+    rel_l2: Real,
+    nmse: Real,
+    snr_db: Real,
+    non_finite_failures: u64,
+}
+
+impl GateFigures {
+    pub fn new(sums: &Sums, totals: &[Dyadic; SERIES]) -> Result<Self, Error> {
+        let non_finite_failures = sums.non_finite_failures;
+        if non_finite_failures > 0 {
+            let snr_db = Real::new(f64::NEG_INFINITY);
+            return Ok(Self {
+                rel_l2: Real::INFINITY,
+                nmse: Real::INFINITY,
+                snr_db,
+                non_finite_failures,
+            });
+        }
+        if sums.finite == 0 {
+            return Err(Error::NoFinitePairs {
+                compared: sums.non_finite_passes,
+            });
+        }
+        let [signal, noise, ..] = *totals;
+        let snr_db = Real::new(match (noise.is_zero(), signal.is_zero()) {
+            (true, _) => f64::INFINITY,
+            (false, true) => f64::NEG_INFINITY,
+            (false, false) => 10.0 * signal.over(noise).log10(),
+        });
+        Ok(Self {
+            rel_l2: relative(noise.sqrt(), signal.sqrt()),
+            nmse: relative(noise, signal),
+            snr_db,
+            non_finite_failures,
+        })
+    }
+
+    pub fn check(&self, gate: Gate) -> Result<(), Error> {
+        gate.validate()?;
+        let (measured, holds) = match gate {
+            Gate::MaxRelL2(most) => (self.rel_l2.get(), self.rel_l2.get() <= most),
+            Gate::MaxNmse(most) => (self.nmse.get(), self.nmse.get() <= most),
+            Gate::MinSnrDb(least) => (self.snr_db.get(), self.snr_db.get() >= least),
+        };
+        if holds {
+            Ok(())
+        } else {
+            Err(Error::GateFailed {
+                gate,
+                measured,
+                non_finite_failures: self.non_finite_failures,
+            })
+        }
+    }
+}
+
+/// Norms of the expected values, the actual values and their differences, and figures built on them.
+///
+/// Sums cover the finite pairs. They are within 1e-12 of the exact value, relative to the sum of
+/// their terms' sizes, and never overflow or vanish on the way. No figure is ever NaN.
+///
+/// Non-finite pairs that pass are counted and left out. After one that fails, every error figure is
+/// +∞, [`snr_db`](Self::snr_db) is −∞ and [`cosine`](Self::cosine) is −1.
+///
+/// Relative figures are 0 when the difference is 0, and +∞ when only the expected norm is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Norms {
+    expected: Norm,
+    actual: Norm,
+    diff: Norm,
+    pub(crate) gated: GateFigures,
+    rel_l1: Real,
+    rel_linf: Real,
+    rmse: Real,
+    cosine: Real,
+    bias: Real,
+    finite: u64,
+    non_finite_passes: u64,
+    made_by: MadeBy,
+}
+
+impl Norms {
+    pub(crate) fn new(sums: &Sums, backend: Backend) -> Result<Self, Error> {
+        let totals = sums.finish();
+        let [
+            squared_e,
+            squared_d,
+            squared_a,
+            abs_e,
+            abs_d,
+            abs_a,
+            plain_d,
+            product,
+        ] = totals;
+        let (largest_e, largest_a) = (sums.largest[0].exact(), sums.largest[1].exact());
+        let mut norms = Self {
+            expected: Norm::new(abs_e, squared_e, largest_e),
+            actual: Norm::new(abs_a, squared_a, largest_a),
+            diff: Norm {
+                l1: Real::INFINITY,
+                l2: Real::INFINITY,
+                linf: Real::INFINITY,
+            },
+            gated: GateFigures::new(sums, &totals)?,
+            rel_l1: Real::INFINITY,
+            rel_linf: Real::INFINITY,
+            rmse: Real::INFINITY,
+            cosine: Real::new(-1.0),
+            bias: Real::INFINITY,
+            finite: sums.finite,
+            non_finite_passes: sums.non_finite_passes,
+            made_by: MadeBy(backend),
+        };
+        if sums.non_finite_failures == 0 {
+            let count = Dyadic::new(false, sums.finite, 0);
+            norms.diff = Norm::new(abs_d, squared_d, sums.largest_d);
+            norms.rel_l1 = relative(abs_d, abs_e);
+            norms.rel_linf = relative(sums.largest_d, largest_e);
+            norms.rmse = squared_d.over(count).sqrt().into();
+            norms.bias = plain_d.over(count).into();
+            norms.cosine = Real::new(
+                match (
+                    squared_d.is_zero(),
+                    squared_e.is_zero() || squared_a.is_zero(),
+                ) {
+                    (true, _) => 1.0,
+                    (false, true) => 0.0,
+                    // Rounding can take the quotient a step beyond ±1.
+                    (false, false) => Real::from(product.over(squared_e.times(squared_a).sqrt()))
+                        .get()
+                        .clamp(-1.0, 1.0),
+                },
+            );
+        }
+        Ok(norms)
+    }
+
+    /// The norms of the expected values.
+    pub fn expected(&self) -> Norm {
+        self.expected
+    }
+
+    /// The norms of the actual values.
+    pub fn actual(&self) -> Norm {
+        self.actual
+    }
+
+    /// The norms of a − e.
+    pub fn diff(&self) -> Norm {
+        self.diff
+    }
+
+    /// ‖a − e‖₁ / ‖e‖₁.
+    #[must_use]
+    pub fn rel_l1(&self) -> f64 {
+        self.rel_l1.get()
+    }
+
+    /// ‖a − e‖₂ / ‖e‖₂.
+    #[must_use]
+    pub fn rel_l2(&self) -> f64 {
+        self.gated.rel_l2.get()
+    }
+
+    /// ‖a − e‖∞ / ‖e‖∞.
+    #[must_use]
+    pub fn rel_linf(&self) -> f64 {
+        self.rel_linf.get()
+    }
+
+    /// The normalised mean squared error, Σ(a − e)² / Σe².
+    #[must_use]
+    pub fn nmse(&self) -> f64 {
+        self.gated.nmse.get()
+    }
+
+    /// The root of the mean of (a − e)².
+    #[must_use]
+    pub fn rmse(&self) -> f64 {
+        self.rmse.get()
+    }
+
+    /// The signal-to-noise ratio in decibels, 10·log₁₀(Σe² / Σ(a − e)²).
+    #[must_use]
+    pub fn snr_db(&self) -> f64 {
+        self.gated.snr_db.get()
+    }
+
+    /// The cosine of the angle between the two arrays: 1 if both are zero, and 0 if one is.
+    #[must_use]
+    pub fn cosine(&self) -> f64 {
+        self.cosine.get()
+    }
+
+    /// The mean of a − e.
+    #[must_use]
+    pub fn bias(&self) -> f64 {
+        self.bias.get()
+    }
+
+    /// The finite pairs, which the sums cover.
+    #[must_use]
+    pub fn finite_pairs(&self) -> u64 {
+        self.finite
+    }
+
+    /// Pairs with a NaN or an infinity that pass, and are left out.
+    #[must_use]
+    pub fn non_finite_passes(&self) -> u64 {
+        self.non_finite_passes
+    }
+
+    /// Pairs that fail on a NaN or an infinity.
+    #[must_use]
+    pub fn non_finite_failures(&self) -> u64 {
+        self.gated.non_finite_failures
+    }
+
+    /// The back end that did the work. Equality ignores it.
+    #[must_use]
+    pub fn backend(&self) -> Backend {
+        self.made_by.0
+    }
+}

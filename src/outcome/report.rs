@@ -1,0 +1,305 @@
+//! The whole picture of a comparison.
+
+use super::{Context, Figure, Mismatch, Tally};
+use crate::backend::{Backend, MadeBy};
+use crate::data::Axes;
+use crate::error::Error;
+use crate::format::Formats;
+use crate::policy::{Policy, share_is_within};
+use crate::tolerance::{Part, Tolerance};
+use core::fmt;
+use core::ops::Range;
+
+/// The verdict on an array, with counts, peak errors and the places of its failures.
+///
+/// Holding a `Report` does not mean a pass: ask [`passed`](Self::passed) or [`check`](Self::check).
+/// `Display` gives the text to print when a test fails; that text is not a stable format.
+///
+/// The peaks cover all finite pairs, passing or not. Of pairs with the same reported value, the
+/// lowest index wins. Step counts are exact up to `u64::MAX`; the other peaks are right to 1e-6
+/// relative, and +∞ beyond f64.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use = "a report is returned for failures too: ask it whether it `passed`"]
+pub struct Report {
+    pub(crate) tally: Tally,
+    /// Pairs compared or masked out.
+    pub(crate) len: u64,
+    pub(crate) formats: &'static Formats,
+    pub(crate) tolerance: Tolerance,
+    pub(crate) policy: Policy,
+    pub(crate) shape: Option<Axes>,
+    pub(crate) has_own_bounds: bool,
+    /// The two fractions are judged once, under the default floating-point environment.
+    within_budget: bool,
+    too_many_zeros: bool,
+    pub(crate) made_by: MadeBy,
+}
+
+impl Report {
+    /// The report of an empty array. After filling in the tally, call [`Report::conclude`].
+    pub(crate) fn empty(
+        formats: &'static Formats,
+        tolerance: &Tolerance,
+        policy: &Policy,
+        backend: Backend,
+    ) -> Self {
+        Self {
+            tally: Tally::default(),
+            len: 0,
+            formats,
+            tolerance: *tolerance,
+            policy: *policy,
+            shape: None,
+            has_own_bounds: false,
+            within_budget: false,
+            too_many_zeros: false,
+            made_by: MadeBy(backend),
+        }
+    }
+
+    pub(crate) fn conclude(&mut self) {
+        let Tally {
+            compared,
+            failures,
+            zeros,
+            ..
+        } = self.tally;
+        self.within_budget = self
+            .policy
+            .budget
+            .as_ref()
+            .is_some_and(|budget| budget.covers(failures, compared));
+        self.too_many_zeros = self
+            .policy
+            .max_zero_fraction
+            .is_some_and(|most| !share_is_within(zeros, compared, most));
+        if !self.tolerance.has(Part::UlpError) {
+            self.tally.peaks[Figure::UlpError as usize] = None;
+        }
+    }
+
+    fn context(&self) -> Context<'_> {
+        Context {
+            formats: self.formats,
+            saturating: self.tolerance.has(Part::Saturating),
+            shape: self.shape.as_ref(),
+        }
+    }
+
+    /// Whether the array passed: no pair failed, or the budget covers those that did; and no guard tripped.
+    #[must_use]
+    pub fn passed(&self) -> bool {
+        self.check().is_ok()
+    }
+
+    /// The verdict as [`check`](crate::check) gives it.
+    ///
+    /// # Errors
+    ///
+    /// The reason that the array did not pass: its failures if they are to blame, or else a guard.
+    pub fn check(&self) -> Result<(), Error> {
+        if let Some(found) = self.tally.first_beyond_limit {
+            return Err(Error::BeyondLimit {
+                first: self.context().mismatch(found),
+            });
+        }
+        match self.first_failure() {
+            Some(first) if self.policy.budget.is_none() => Err(Error::Mismatch { first }),
+            Some(first) if !self.within_budget => Err(Error::OverBudget {
+                first,
+                failures: self.failures(),
+            }),
+            _ => self.check_guards(),
+        }
+    }
+
+    pub(crate) fn check_guards(&self) -> Result<(), Error> {
+        let compared = self.compared();
+        if compared < self.policy.min_compared {
+            return Err(Error::TooFewCompared {
+                compared,
+                required: self.policy.min_compared,
+            });
+        }
+        match self.policy.max_zero_fraction {
+            Some(most) if self.too_many_zeros => Err(Error::TooManyZeros {
+                zeros: self.actual_zeros(),
+                compared,
+                allowed: most.get(),
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    /// Pairs compared. Those masked out are not among them.
+    #[must_use]
+    pub fn compared(&self) -> u64 {
+        self.tally.compared
+    }
+
+    /// Pairs that a mask left out.
+    #[must_use]
+    pub fn masked_out(&self) -> u64 {
+        self.len - self.tally.compared
+    }
+
+    /// Pairs that failed the tolerance and were not excused. Outliers within a budget are among them.
+    #[must_use]
+    pub fn failures(&self) -> u64 {
+        self.tally.failures
+    }
+
+    /// Pairs that failed the tolerance, but that the caller's predicate excused.
+    #[must_use]
+    pub fn excused(&self) -> u64 {
+        self.tally.excused
+    }
+
+    /// NaNs among the expected values compared.
+    #[must_use]
+    pub fn expected_nans(&self) -> u64 {
+        self.tally.nans[0]
+    }
+
+    /// NaNs among the actual values compared.
+    #[must_use]
+    pub fn actual_nans(&self) -> u64 {
+        self.tally.nans[1]
+    }
+
+    /// Infinities among the expected values compared, after any saturation.
+    #[must_use]
+    pub fn expected_infinities(&self) -> u64 {
+        self.tally.infinities[0]
+    }
+
+    /// Infinities among the actual values compared.
+    #[must_use]
+    pub fn actual_infinities(&self) -> u64 {
+        self.tally.infinities[1]
+    }
+
+    /// Zeros among the actual values compared.
+    #[must_use]
+    pub fn actual_zeros(&self) -> u64 {
+        self.tally.zeros
+    }
+
+    /// The failure with the lowest index.
+    #[must_use]
+    pub fn first_failure(&self) -> Option<Mismatch> {
+        self.first_failures().next()
+    }
+
+    /// The failures with the lowest indices, in order: at least the first 8, or all if there are fewer.
+    /// [`Comparison::failures`](crate::Comparison::failures) gives every one.
+    pub fn first_failures(&self) -> impl ExactSizeIterator<Item = Mismatch> {
+        self.tally
+            .first_failures()
+            .iter()
+            .map(|&found| self.context().mismatch(found))
+    }
+
+    /// The first pair that failed on a NaN or an infinity, or else the failure with the largest |a − e|.
+    #[must_use]
+    pub fn worst_failure(&self) -> Option<Mismatch> {
+        self.tally
+            .worst
+            .map(|(_, found)| self.context().mismatch(found))
+    }
+
+    /// The smallest box that holds all failures, as a range for each axis.
+    /// `None` without a failure or without a shape.
+    #[must_use]
+    pub fn failure_box(&self) -> Option<impl ExactSizeIterator<Item = Range<usize>> + use<>> {
+        let shape = self.shape.as_ref().filter(|_| self.failures() > 0)?;
+        Some(self.tally.region.ranges(shape.as_slice().len()))
+    }
+
+    /// The largest |a − e|. `None` without a finite pair.
+    #[must_use]
+    pub fn max_abs(&self) -> Option<Peak<f64>> {
+        self.peak(Figure::Abs, f64::from_bits)
+    }
+
+    /// The largest |a − e| / |e|, leaving out pairs with e = 0.
+    #[must_use]
+    pub fn max_rel(&self) -> Option<Peak<f64>> {
+        self.peak(Figure::Rel, f64::from_bits)
+    }
+
+    /// The most steps of the actual type between `a` and `e` rounded to that type.
+    #[must_use]
+    pub fn max_ulps(&self) -> Option<Peak<u64>> {
+        self.peak(Figure::Steps, |steps| steps)
+    }
+
+    /// The largest |a − e| / ulp(e). It is kept only if the tolerance has a `ulp_error` bound.
+    #[must_use]
+    pub fn max_ulp_error(&self) -> Option<Peak<f64>> {
+        self.peak(Figure::UlpError, f64::from_bits)
+    }
+
+    /// The back end that did the work. Equality ignores it.
+    #[must_use]
+    pub fn backend(&self) -> Backend {
+        self.made_by.0
+    }
+
+    fn peak<T>(&self, figure: Figure, decode: impl Fn(u64) -> T) -> Option<Peak<T>> {
+        let summit = (*self.tally.peaks.get(figure as usize)?)?;
+        let coordinates = self.context().coordinates(summit.index);
+        Some(Peak {
+            value: decode(summit.value),
+            bits: summit.value,
+            index: summit.index,
+            coordinates,
+        })
+    }
+}
+
+/// The largest value of some error, and where it is.
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Peak<T> {
+    value: T,
+    bits: u64,
+    index: u64,
+    coordinates: Option<Axes>,
+}
+
+impl<T: Copy> Peak<T> {
+    /// The size of the error.
+    #[must_use]
+    pub fn value(&self) -> T {
+        self.value
+    }
+
+    /// The lowest index at which it occurs.
+    #[must_use]
+    pub fn index(&self) -> u64 {
+        self.index
+    }
+
+    /// The coordinates of that index, if either side had a shape.
+    #[must_use]
+    pub fn coordinates(&self) -> Option<&[usize]> {
+        self.coordinates.as_ref().map(Axes::as_slice)
+    }
+}
+
+impl<T> PartialEq for Peak<T> {
+    fn eq(&self, other: &Self) -> bool {
+        (self.bits, self.index, self.coordinates) == (other.bits, other.index, other.coordinates)
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Peak<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut peak = f.debug_struct("Peak");
+        peak.field("value", &self.value)
+            .field("index", &self.index)
+            .field("coordinates", &self.coordinates)
+            .finish()
+    }
+}

@@ -1,0 +1,138 @@
+//! Rules for a whole array: outlier budgets, guards and norm gates.
+
+use crate::error::Error;
+use crate::format::{Formats, Real};
+use crate::tolerance::Tolerance;
+use core::fmt;
+
+/// How many pairs may fail the tolerance without failing the array, and by how much.
+///
+/// Each such outlier must still meet `limit`, which is judged on its own: it takes no modifier
+/// from the main tolerance. A failure on a NaN or an infinity never fits in a budget.
+///
+/// ```
+/// use ulpcmp::{Budget, Comparison, Tolerance};
+///
+/// let comparison = Comparison::new(&[1.0f32, 2.0, 3.0], &[1.0f32, 2.0, 3.05])
+///     .tolerance(Tolerance::abs(1e-3));
+/// assert!(!comparison.all_close());
+/// assert!(comparison.budget(Budget::count(1, Tolerance::abs(0.1))).all_close());
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Budget {
+    allowance: Allowance,
+    pub(crate) limit: Tolerance,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Allowance {
+    Count(u64),
+    Fraction(Real),
+}
+
+impl Budget {
+    /// Allows up to `count` outliers, each within `limit`.
+    pub const fn count(count: u64, limit: Tolerance) -> Self {
+        Self {
+            allowance: Allowance::Count(count),
+            limit,
+        }
+    }
+
+    /// Allows up to `fraction` (0 to 1) of the compared pairs to be outliers, each within `limit`.
+    pub const fn fraction(fraction: f64, limit: Tolerance) -> Self {
+        Self {
+            allowance: Allowance::Fraction(Real::new(fraction)),
+            limit,
+        }
+    }
+
+    pub(crate) fn covers(&self, failures: u64, compared: u64) -> bool {
+        match self.allowance {
+            Allowance::Count(count) => failures <= count,
+            Allowance::Fraction(fraction) => share_is_within(failures, compared, fraction),
+        }
+    }
+}
+
+impl fmt::Display for Budget {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.allowance {
+            Allowance::Count(count) => write!(f, "at most {count}"),
+            Allowance::Fraction(fraction) => {
+                write!(f, "at most {}%", (fraction.get() * 100.0) as f32)
+            }
+        }?;
+        write!(f, ", each within {}", self.limit)
+    }
+}
+
+/// The quotient is rounded as a decimal literal is, so that 3 of 10 is within 0.3.
+pub(crate) fn share_is_within(part: u64, whole: u64, fraction: Real) -> bool {
+    part == 0 || part as f64 / whole as f64 <= fraction.get()
+}
+
+/// Everything that turns the pairs' verdicts into the array's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Policy {
+    pub budget: Option<Budget>,
+    pub min_compared: u64,
+    pub max_zero_fraction: Option<Real>,
+}
+
+impl Policy {
+    pub fn has_guards(&self) -> bool {
+        self.min_compared > 0 || self.max_zero_fraction.is_some()
+    }
+
+    pub fn validate(&self, formats: &Formats) -> Result<(), Error> {
+        if let Some(budget) = &self.budget {
+            budget.limit.validate(formats)?;
+            if let Allowance::Fraction(fraction) = budget.allowance {
+                validate_fraction("the budget's fraction", fraction)?;
+            }
+        }
+        self.max_zero_fraction.map_or(Ok(()), |fraction| {
+            validate_fraction("max_zero_fraction", fraction)
+        })
+    }
+}
+
+fn validate_fraction(name: &'static str, fraction: Real) -> Result<(), Error> {
+    if fraction.bits() <= Real::new(1.0).bits() || fraction == Real::new(-0.0) {
+        Ok(())
+    } else {
+        Err(Error::InvalidFraction {
+            name,
+            value: fraction.get(),
+        })
+    }
+}
+
+/// A limit on the error of a whole array, for [`gate`](crate::gate).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Gate {
+    /// [`Norms::rel_l2`](crate::Norms::rel_l2) is at most this.
+    MaxRelL2(f64),
+    /// [`Norms::nmse`](crate::Norms::nmse) is at most this.
+    MaxNmse(f64),
+    /// [`Norms::snr_db`](crate::Norms::snr_db) is at least this.
+    MinSnrDb(f64),
+}
+
+impl Gate {
+    pub(crate) fn validate(self) -> Result<(), Error> {
+        let (name, value, signed) = match self {
+            Self::MaxRelL2(value) => ("MaxRelL2", value, false),
+            Self::MaxNmse(value) => ("MaxNmse", value, false),
+            Self::MinSnrDb(value) => ("MinSnrDb", value, true),
+        };
+        if value.is_finite() && (signed || value >= 0.0) {
+            Ok(())
+        } else {
+            Err(Error::InvalidParameter { name, value })
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The sums behind the norms, and the one order in which every back end adds them.
+//!
+//! Pair `i` is added in f64 to lane `i % LANES`. At each multiple of `SEGMENT` the lanes are emptied
+//! into totals for which order does not matter. So neither vector width, nor cuts in a stream, nor
+//! threads that take whole segments can change a bit. Pairs that f64 could not square safely skip
+//! the lanes and go straight to the totals.
+
+use super::Settled;
+use super::total::Totals;
+use crate::dyadic::Dyadic;
+use crate::format::{Format, Real};
+use core::ops::Range;
+
+pub(crate) const LANES: usize = 8;
+
+/// A lane takes 2^11 terms from a segment, and so errs by at most 2^-42 (2.3e-13) of their sizes.
+pub(crate) const SEGMENT: usize = 1 << 14;
+
+/// The binary exponents of the non-zero values that go through the lanes. A non-zero difference of
+/// two is at least 2^-502, so its square is normal; and a segment's squares sum to below 2^1016.
+pub(crate) const LANE_RANGE: Range<i32> = -450..500;
+
+/// The sums over the finite pairs are, with d = a − e: e², d², a², |e|, |d|, |a|, d and e·a.
+pub(crate) const SERIES: usize = 8;
+
+/// The sums of the current segment, by series and lane.
+pub(crate) type Partials = [[f64; LANES]; SERIES];
+
+#[derive(Clone, Debug)]
+pub(crate) struct Sums {
+    pub partials: Partials,
+    totals: Totals<SERIES>,
+    /// The largest |e| and |a|, to the nearest f64.
+    pub largest: [Real; 2],
+    /// The largest |d|, which can exceed every f64.
+    pub largest_d: Dyadic,
+    pub finite: u64,
+    pub non_finite_passes: u64,
+    pub non_finite_failures: u64,
+}
+
+impl Sums {
+    pub const ZERO: Self = Self {
+        partials: [[0.0; LANES]; SERIES],
+        totals: Totals::ZERO,
+        largest: [Real::ZERO; 2],
+        largest_d: Dyadic::ZERO,
+        finite: 0,
+        non_finite_passes: 0,
+        non_finite_failures: 0,
+    };
+
+    /// Values from 2 to this power on skip the lanes. f64 holds integers exactly only up to 2^53.
+    pub const fn lane_ceiling(actual: &Format) -> i32 {
+        if actual.is_integer() && actual.bits == 64 {
+            Format::F64.precision as i32
+        } else {
+            LANE_RANGE.end
+        }
+    }
+
+    /// Adds the pair at `index`, whose actual value is of format `actual`.
+    pub fn add(&mut self, index: u64, actual: &Format, pair: Settled) {
+        let (e, a) = match pair {
+            Settled::Finite { e, a } => (e, a),
+            Settled::NonFinite { passes: true, .. } => return self.non_finite_passes += 1,
+            Settled::NonFinite { passes: false, .. } => return self.non_finite_failures += 1,
+        };
+        self.finite += 1;
+        let d = a.minus(e).rounded(Format::F64.precision);
+        self.raise_largest(e.abs().into(), a.abs().into(), d.abs());
+
+        let range = LANE_RANGE.start..Self::lane_ceiling(actual);
+        if (e.is_zero() || range.contains(&e.log2())) && (a.is_zero() || range.contains(&a.log2()))
+        {
+            let [e, a, d] = [e, a, d].map(|value| Real::from(value).get());
+            let terms = [e * e, d * d, a * a, e.abs(), d.abs(), a.abs(), d, e * a];
+            for (lanes, term) in self.partials.iter_mut().zip(terms) {
+                lanes[index as usize % LANES] += term;
+            }
+        } else {
+            let terms = [
+                e.times(e),
+                d.times(d),
+                a.times(a),
+                e.abs(),
+                d.abs(),
+                a.abs(),
+                d,
+                e.times(a),
+            ];
+            terms
+                .iter()
+                .enumerate()
+                .for_each(|(series, term)| self.totals.add(series, *term));
+        }
+    }
+
+    pub fn raise_largest(&mut self, e: Real, a: Real, d: Dyadic) {
+        self.largest = [self.largest[0].max(e), self.largest[1].max(a)];
+        self.largest_d = self.largest_d.larger(d);
+    }
+
+    /// Empties the lanes into the totals.
+    pub fn end_segment(&mut self) {
+        Self::add_lanes(&mut self.totals, &self.partials);
+        self.partials = Self::ZERO.partials;
+    }
+
+    fn add_lanes(totals: &mut Totals<SERIES>, partials: &Partials) {
+        for (series, lanes) in partials.iter().enumerate() {
+            totals.add(series, Real::new(lanes.iter().sum()).exact());
+        }
+    }
+
+    /// Adds everything that `other` holds.
+    pub fn join(&mut self, other: &Self) {
+        self.totals.join(&other.totals);
+        Self::add_lanes(&mut self.totals, &other.partials);
+        self.raise_largest(other.largest[0], other.largest[1], other.largest_d);
+        self.finite += other.finite;
+        self.non_finite_passes += other.non_finite_passes;
+        self.non_finite_failures += other.non_finite_failures;
+    }
+
+    /// Every sum as it would be if the segment ended here, in the order of [`SERIES`].
+    pub fn finish(&self) -> [Dyadic; SERIES] {
+        let mut totals = self.totals.clone();
+        Self::add_lanes(&mut totals, &self.partials);
+        core::array::from_fn(|series| totals.get(series))
+    }
+}

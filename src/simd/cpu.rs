@@ -1,0 +1,75 @@
+//! Choosing a back end, and running a kernel on it.
+
+use super::native::Native;
+use crate::backend::Backend;
+use crate::error::Error;
+
+/// An instruction set that is known to be available.
+#[derive(Clone, Copy, Debug)]
+pub enum Cpu {
+    Portable,
+    Native(Native),
+}
+
+impl Cpu {
+    #[inline]
+    pub(crate) fn best() -> Self {
+        Native::best().map_or(Self::Portable, Self::Native)
+    }
+
+    /// The instruction set of a back end, or `None` for the reference, which runs no kernels.
+    #[inline]
+    pub(crate) fn of(backend: Backend) -> Result<Option<Self>, Error> {
+        match backend {
+            Backend::Reference => Ok(None),
+            Backend::Portable => Ok(Some(Self::Portable)),
+            _ => match Native::new(backend) {
+                Some(native) => Ok(Some(Self::Native(native))),
+                None => Err(Error::BackendUnavailable { backend }),
+            },
+        }
+    }
+}
+
+impl Backend {
+    /// The fastest back end that this CPU and operating system can run.
+    #[inline]
+    #[must_use]
+    pub fn detect() -> Self {
+        Native::best().map_or(Self::Portable, Native::backend)
+    }
+
+    /// Every back end that can run here, slowest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let all = [
+            Self::Reference,
+            Self::Portable,
+            Self::Neon,
+            Self::Avx2,
+            Self::Avx512,
+        ];
+        all.into_iter().filter(|&backend| Cpu::of(backend).is_ok())
+    }
+}
+
+/// Compiles `$body` once for each instruction set, and runs the one for `$cpu`.
+macro_rules! dispatch {
+    ($cpu:expr, |$isa:ident| $body:expr) => {
+        match $cpu {
+            $crate::simd::Cpu::Portable => $crate::simd::Portable::run(
+                #[inline(always)]
+                |$isa| $body,
+            ),
+            $crate::simd::Cpu::Native(native) => $crate::simd::native::enter!(native, |$isa| $body),
+        }
+    };
+}
+pub(crate) use dispatch;
+
+impl super::Portable {
+    /// Out of line where there are other back ends, so that they do not pay for its stack frame.
+    #[cfg_attr(target_arch = "x86_64", inline(never))]
+    pub(crate) fn run<R>(kernel: impl FnOnce(Self) -> R) -> R {
+        kernel(Self)
+    }
+}

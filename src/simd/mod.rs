@@ -1,0 +1,43 @@
+//! Vector primitives for each instruction set, with detection and dispatch.
+//!
+//! This layer holds no policy. It is the only code that names `pulp`, and the only `unsafe`.
+//! Everything that runs inside [`dispatch!`] must be `#[inline(always)]`, closures too: code left
+//! out of line is compiled without the instruction set, and runs a hundred times slower.
+
+#![allow(unsafe_code)]
+
+mod cpu;
+mod float_env;
+mod memory;
+mod portable;
+mod vector;
+
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+#[path = "x86/mod.rs"]
+pub(crate) mod native;
+
+#[cfg(all(
+    target_arch = "aarch64",
+    target_feature = "neon",
+    target_endian = "little"
+))]
+#[path = "neon.rs"]
+pub(crate) mod native;
+
+#[cfg(not(any(
+    all(target_arch = "x86_64", target_feature = "sse2"),
+    all(
+        target_arch = "aarch64",
+        target_feature = "neon",
+        target_endian = "little"
+    ),
+)))]
+#[path = "no_vectors.rs"]
+pub(crate) mod native;
+
+pub use cpu::Cpu;
+pub(crate) use cpu::dispatch;
+pub(crate) use float_env::with_default_floats;
+pub(crate) use memory::{Plain, bytes_of};
+pub(crate) use portable::Portable;
+pub(crate) use vector::{Code, Isa, Lane, Mask, Vector};

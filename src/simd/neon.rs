@@ -1,0 +1,139 @@
+//! NEON, which the target has whenever this file is compiled.
+
+use super::Isa;
+use super::vector::vector;
+use crate::backend::Backend;
+use core::arch::aarch64::{
+    float32x4_t, float64x2_t, uint32x4_t, uint64x2_t, vcvt_f32_f16, vreinterpret_f16_u16,
+};
+use pulp::cast;
+
+pulp::simd_type! {
+    pub struct Native {
+        neon: "neon",
+    }
+}
+
+impl Native {
+    #[inline]
+    pub fn best() -> Option<Self> {
+        Self::try_new()
+    }
+
+    #[inline]
+    pub fn new(backend: Backend) -> Option<Self> {
+        Self::best().filter(|_| backend == Backend::Neon)
+    }
+
+    #[inline]
+    pub fn backend(self) -> Backend {
+        Backend::Neon
+    }
+}
+
+macro_rules! enter {
+    ($native:expr, |$isa:ident| $body:expr) => {{
+        let $isa = $native;
+        $isa.vectorize(
+            #[inline(always)]
+            || $body,
+        )
+    }};
+}
+pub(crate) use enter;
+
+impl Isa for Native {
+    type F32 = F32x4;
+    type F64 = F64x2;
+
+    #[inline(always)]
+    fn load_f16(self, codes: &[[u8; 2]; 4]) -> F32x4 {
+        let halves = cast!(*codes);
+        // SAFETY: `self` proves that the CPU has NEON, of which this conversion is a part.
+        F32x4(self, unsafe { vcvt_f32_f16(vreinterpret_f16_u16(halves)) })
+    }
+
+    #[inline(always)]
+    fn load_bf16(self, codes: &[[u8; 2]; 4]) -> F32x4 {
+        F32x4(self, cast!(self.neon.vshll_n_u16::<16>(cast!(*codes))))
+    }
+
+    #[inline(always)]
+    fn load_f32_as_f64(self, codes: &[[u8; 4]; 2]) -> F64x2 {
+        F64x2(self, self.neon.vcvt_f64_f32(cast!(*codes)))
+    }
+}
+
+vector! {
+    F32x4(float32x4_t) = [f32; 4], Mask32x4(uint32x4_t), Native;
+    |isa, x, y, z|
+    load: cast!(x),
+    store: cast!(x),
+    splat: cast!([x as u32; 4]),
+    add: isa.neon.vaddq_f32(x, y),
+    sub: isa.neon.vsubq_f32(x, y),
+    mul: isa.neon.vmulq_f32(x, y),
+    div: isa.neon.vdivq_f32(x, y),
+    mul_add: isa.neon.vfmaq_f32(z, x, y),
+    abs: isa.neon.vabsq_f32(x),
+    max: isa.neon.vmaxq_f32(x, y),
+    min: isa.neon.vminq_f32(x, y),
+    lt: isa.neon.vcltq_f32(x, y),
+    le: isa.neon.vcleq_f32(x, y),
+    eq: isa.neon.vceqq_f32(x, y),
+    and: cast!(isa.neon.vandq_u32(cast!(x), cast!(y))),
+    or: cast!(isa.neon.vorrq_u32(cast!(x), cast!(y))),
+    xor: cast!(isa.neon.veorq_u32(cast!(x), cast!(y))),
+    int_add: cast!(isa.neon.vaddq_u32(cast!(x), cast!(y))),
+    int_sub: cast!(isa.neon.vsubq_u32(cast!(x), cast!(y))),
+    int_abs: cast!(isa.neon.vabsq_s32(cast!(x))),
+    int_shr: cast!(isa.neon.vshlq_u32(cast!(x), isa.neon.vnegq_s32(cast!(y)))),
+    int_max: cast!(isa.neon.vmaxq_s32(cast!(x), cast!(y))),
+    int_gt: isa.neon.vcgtq_s32(cast!(x), cast!(y)),
+    uint_max: cast!(isa.neon.vmaxq_u32(cast!(x), cast!(y))),
+    sign_is_set: isa.neon.vcltzq_s32(cast!(x)),
+    select: isa.neon.vbslq_f32(x, y, z),
+    mask_and: isa.neon.vandq_u32(x, y),
+    mask_or: isa.neon.vorrq_u32(x, y),
+    mask_not: isa.neon.veorq_u32(x, cast!([u32::MAX; 4])),
+    mask_all: isa.neon.vminvq_u32(x) != 0,
+    mask_bits: isa.neon.vaddvq_u32(isa.neon.vandq_u32(x, cast!([1u32, 2, 4, 8]))),
+    mask_from_bits: isa.neon.vtstq_u32(cast!([x as u32; 4]), cast!([1u32, 2, 4, 8])),
+}
+
+vector! {
+    F64x2(float64x2_t) = [f64; 2], Mask64x2(uint64x2_t), Native;
+    |isa, x, y, z|
+    load: cast!(x),
+    store: cast!(x),
+    splat: cast!([x; 2]),
+    add: isa.neon.vaddq_f64(x, y),
+    sub: isa.neon.vsubq_f64(x, y),
+    mul: isa.neon.vmulq_f64(x, y),
+    div: isa.neon.vdivq_f64(x, y),
+    mul_add: isa.neon.vfmaq_f64(z, x, y),
+    abs: isa.neon.vabsq_f64(x),
+    max: isa.neon.vmaxq_f64(x, y),
+    min: isa.neon.vminq_f64(x, y),
+    lt: isa.neon.vcltq_f64(x, y),
+    le: isa.neon.vcleq_f64(x, y),
+    eq: isa.neon.vceqq_f64(x, y),
+    and: cast!(isa.neon.vandq_u64(cast!(x), cast!(y))),
+    or: cast!(isa.neon.vorrq_u64(cast!(x), cast!(y))),
+    xor: cast!(isa.neon.veorq_u64(cast!(x), cast!(y))),
+    int_add: cast!(isa.neon.vaddq_u64(cast!(x), cast!(y))),
+    int_sub: cast!(isa.neon.vsubq_u64(cast!(x), cast!(y))),
+    int_abs: cast!(isa.neon.vabsq_s64(cast!(x))),
+    int_shr: cast!(isa.neon.vshlq_u64(cast!(x), isa.neon.vnegq_s64(cast!(y)))),
+    int_max: isa.neon.vbslq_f64(isa.neon.vcgtq_s64(cast!(x), cast!(y)), x, y),
+    int_gt: isa.neon.vcgtq_s64(cast!(x), cast!(y)),
+    uint_max: isa.neon.vbslq_f64(isa.neon.vcgtq_u64(cast!(x), cast!(y)), x, y),
+    sign_is_set: isa.neon.vcltzq_s64(cast!(x)),
+    select: isa.neon.vbslq_f64(x, y, z),
+    mask_and: isa.neon.vandq_u64(x, y),
+    mask_or: isa.neon.vorrq_u64(x, y),
+    mask_not: isa.neon.veorq_u64(x, cast!([u64::MAX; 2])),
+    mask_all: isa.neon.vminvq_u32(cast!(x)) != 0,
+    mask_bits: isa.neon.vaddvq_u64(isa.neon.vandq_u64(x, cast!([1u64, 2]))),
+    mask_from_bits: isa.neon.vtstq_u64(cast!([x as u64; 2]), cast!([1u64, 2])),
+}

@@ -1,0 +1,29 @@
+//! Targets with no vector back end of their own.
+
+use crate::backend::Backend;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Native {}
+
+impl Native {
+    #[inline]
+    pub fn best() -> Option<Self> {
+        None
+    }
+
+    #[inline]
+    pub fn new(_: Backend) -> Option<Self> {
+        None
+    }
+
+    pub fn backend(self) -> Backend {
+        match self {}
+    }
+}
+
+macro_rules! enter {
+    ($native:expr, |$isa:ident| $body:expr) => {
+        match $native {}
+    };
+}
+pub(crate) use enter;
