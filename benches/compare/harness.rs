@@ -1,0 +1,63 @@
+//! Running several contenders on the same buffers.
+
+use crate::common::read_floor;
+use std::hint::black_box;
+use ulpcmp::{Backend, ComparableTo, Comparison, Element, Tolerance};
+
+/// Takes the time of `run`, which repeats its work as often as it is told.
+pub trait Timer {
+    fn time(&mut self, input: &str, len: usize, name: &str, run: &mut dyn FnMut(u64));
+}
+
+/// One pair of arrays.
+pub struct Input<'a, E, A> {
+    timer: &'a mut dyn Timer,
+    name: String,
+    expected: &'a [E],
+    actual: &'a [A],
+}
+
+impl<'a, E: Element, A: ComparableTo<E>> Input<'a, E, A> {
+    /// Names an input, and times its read floor.
+    pub fn new(timer: &'a mut dyn Timer, name: &str, expected: &'a [E], actual: &'a [A]) -> Self {
+        let mut input = Self { timer, name: name.to_owned(), expected, actual };
+        input.contender("floor", read_floor);
+        input
+    }
+
+    /// Times `is_right`, which does some work and checks its answer.
+    pub fn contender(&mut self, name: &str, is_right: impl Fn(&'a [E], &'a [A]) -> bool) {
+        let (expected, actual) = (self.expected, self.actual);
+        self.timer.time(&self.name, actual.len(), name, &mut |repeats| {
+            for _ in 0..repeats {
+                assert!(is_right(black_box(expected), black_box(actual)), "{name} gave a wrong answer");
+            }
+        });
+    }
+
+    /// Times some work on each back end that has kernels.
+    pub fn ours<'b>(&mut self, work: &str, comparison: Comparison<'b, E, A>, is_right: impl Fn(&Comparison<'b, E, A>) -> bool) {
+        for backend in Backend::available().filter(|&backend| backend != Backend::Reference) {
+            let comparison = comparison.backend(backend);
+            self.contender(&format!("{work} {backend}"), |_, _| is_right(black_box(&comparison)));
+        }
+    }
+
+    pub fn under(&self, tolerance: Tolerance) -> Comparison<'a, E, A> {
+        Comparison::new(self.expected, self.actual).tolerance(tolerance)
+    }
+
+    /// Times `all_close` under a rule that the input passes.
+    pub fn passes(&mut self, rule: &str, tolerance: Tolerance) {
+        self.ours(rule, self.under(tolerance), Comparison::all_close);
+    }
+
+    /// Times `report` and `norms`, whose answers must be the reference's.
+    pub fn statistics(&mut self, comparison: Comparison<'_, E, A>) {
+        let reference = comparison.backend(Backend::Reference);
+        let report = std::cell::LazyCell::new(|| reference.report().unwrap());
+        let norms = std::cell::LazyCell::new(|| reference.norms().unwrap());
+        self.ours("report", comparison, |comparison| comparison.report().as_ref() == Ok(&*report));
+        self.ours("norms", comparison, |comparison| comparison.norms().as_ref() == Ok(&*norms));
+    }
+}
