@@ -74,18 +74,26 @@ fn prefetch(address: *const u8) {
     unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
 }
 
+/// Makes a closure `FnOnce` alone. One that is also `Fn` gets called through a shim, which the
+/// compiler is free to leave out of line.
+#[inline(always)]
+pub(crate) fn once<R>(kernel: impl FnOnce() -> R) -> impl FnOnce() -> R {
+    kernel
+}
+
 macro_rules! enter {
-    ($native:expr, |$isa:ident| $body:expr) => {
+    ($native:expr, |$isa:ident| $body:expr) => {{
+        use $crate::simd::native::{Native, once};
         match $native {
-            $crate::simd::native::Native::Avx2($isa) => $isa.vectorize(
+            Native::Avx2($isa) => $isa.vectorize(once(
                 #[inline(always)]
                 || $body,
-            ),
-            $crate::simd::native::Native::Avx512($isa) => $isa.vectorize(
+            )),
+            Native::Avx512($isa) => $isa.vectorize(once(
                 #[inline(always)]
                 || $body,
-            ),
+            )),
         }
-    };
+    }};
 }
 pub(crate) use enter;
