@@ -1,0 +1,148 @@
+"""Measures ulpcmp on a Cortex-M4, and fails on a missed limit. Run it as `.ci/run footprint`.
+
+After a miss it lists the likely causes: large symbols, large stack frames, or callers of a panic.
+"""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import tomllib
+
+KIB = 1024
+FLASH_LIMITS = {"all_close": 8 * KIB, "report": 24 * KIB}
+MEMORY_LIMITS = {"stack": 4 * KIB, "size": KIB}
+
+TARGET = "thumbv7em-none-eabihf"
+PACKAGE = Path(__file__).resolve().parent / "images"
+IMAGES = Path(os.environ["CARGO_TARGET_DIR"]) / TARGET / "release"
+PANIC_SYMBOL = "a_panic_path_was_linked"
+SOFT_F64 = re.compile(r"__aeabi_(c?d\w+|\w+2d)|__\w+df(\d|[sdt]i|sf2)?\b|compiler_builtins.*float")
+
+
+def output(*command: str | Path) -> str:
+    return subprocess.run(command, cwd=PACKAGE, check=True, stdout=subprocess.PIPE, text=True, timeout=1200).stdout
+
+
+def link(image: str, *rustc_flags: str) -> bool:
+    """Whether the image links. Any error but the forbidden panic handler's ends the script."""
+    command = ["cargo", "rustc", "-q", "--locked", "--release", "--bin", image, "--", *rustc_flags]
+    result = subprocess.run(command, cwd=PACKAGE, check=False, stderr=subprocess.PIPE, text=True)
+    if result.returncode != 0 and f"undefined symbol: {PANIC_SYMBOL}" not in result.stderr:
+        sys.exit(result.stderr)
+    return result.returncode == 0
+
+
+def build(image: str) -> Path:
+    output("cargo", "build", "-q", "--locked", "--release", "--bin", image)
+    return IMAGES / image
+
+
+def run(image: Path, *qemu_flags: str) -> list[tuple[str, int]]:
+    """Boots an image that prints `name: number` lines."""
+    config = tomllib.loads((PACKAGE / ".cargo/config.toml").read_text())
+    lines = output(*config["target"][TARGET]["runner"].split(), image, *qemu_flags).splitlines()
+    assert lines, f"{image.name} printed nothing"
+    return [(name, int(number)) for name, number in (line.split(": ") for line in lines)]
+
+
+def verdict(name: str, figure: str, holds: bool) -> bool:
+    print(f"{'ok  ' if holds else 'MISS'}  {name:<44} {figure}", flush=True)
+    return holds
+
+
+def within(name: str, size: int, limit: int) -> bool:
+    return verdict(name, f"{size:6} bytes, limit {limit}", 0 < size <= limit)
+
+
+def list_largest(title: str, sizes: list[tuple[int, str]]) -> None:
+    print(f"      {title}:")
+    for size, name in sorted(sizes, reverse=True)[:30]:
+        print(f"      {size:6}  {name[:150]}")
+
+
+def flash_size(image: Path) -> int:
+    text, data, *_ = output("arm-none-eabi-size", image).splitlines()[1].split()
+    return int(text) + int(data)
+
+
+def symbols(image: Path) -> list[tuple[int, str]]:
+    lines = output("arm-none-eabi-nm", "--demangle", "--size-sort", image).splitlines()
+    return [(int(size, 16), name) for size, _, name in (line.split(maxsplit=2) for line in lines)]
+
+
+def functions(image: Path) -> Iterator[tuple[str, str]]:
+    """The name and the disassembly of each function."""
+    parts = re.split(r"^\w+ <(.*)>:$", output("arm-none-eabi-objdump", "-dC", image), flags=re.MULTILINE)
+    return zip(parts[1::2], parts[2::2])
+
+
+def unused_parts(image: Path) -> list[str]:
+    """What an image links that `all_close` on f32 has no use for."""
+    with tempfile.NamedTemporaryFile() as constants:
+        output("arm-none-eabi-objcopy", "-Obinary", "-j.rodata", image, constants.name)
+        names = re.findall(rb"b?f16|e\dm\d|[iu](?:8|16|32|64)", Path(constants.name).read_bytes())
+    formatting = ["core::fmt" for _, name in symbols(image) if "core::fmt" in name]
+    return sorted({*map(bytes.decode, names), *formatting})
+
+
+def check_flash() -> Iterator[bool]:
+    baseline = flash_size(build("flash_empty"))
+    for call, limit in FLASH_LIMITS.items():
+        image = build(f"flash_{call}")
+        yield (holds := within(f"flash, {call} on f32", flash_size(image) - baseline, limit))
+        if not holds:
+            list_largest("largest symbols", symbols(image))
+        unused = unused_parts(image)
+        yield verdict(f"other formats or formatting in {call}", ", ".join(unused) or "none", not unused)
+    found = unused_parts(build("memory"))
+    yield verdict("control: an image that uses them", ", ".join(found), {"bf16", "core::fmt"} <= set(found))
+
+
+def check_memory() -> Iterator[bool]:
+    image = build("memory")
+    results = [within(name, size, MEMORY_LIMITS[name.split(",")[0]]) for name, size in run(image)]
+    yield from results
+    if not all(results):
+        reservation = re.compile(r"\bsub\S*\s+sp, (?:sp, )?#(\d+)")
+        frames = {(sum(map(int, reservation.findall(code))), name) for name, code in functions(image)}
+        list_largest("largest frames", [frame for frame in frames if not frame[1].startswith("memory::")])
+
+
+def check_soft_float() -> Iterator[bool]:
+    with tempfile.NamedTemporaryFile("r") as trace:
+        runs = run(build("soft_float"), "-d", "exec,nochain", "-D", trace.name)
+        # Each line is one executed block of code, and ends with the name of its function.
+        stretches = re.split(r"(?:.* trace_marker\n)+", trace.read())[1::2]
+    counts: dict[str, list[int]] = {}
+    for (name, _), stretch in zip(runs, stretches, strict=True):
+        counts.setdefault(name, []).append(len(SOFT_F64.findall(stretch)))
+    for name, (short, long) in counts.items():
+        is_control = name.startswith("f64")
+        figure = f"{short} blocks run, {long} with {runs[1][1] - runs[0][1]} more pairs"
+        yield verdict(f"{'control: ' * is_control}software f64, {name}", figure, (long > short) == is_control)
+
+
+def check_no_panic() -> Iterator[bool]:
+    yield (holds := verdict("no panic path", "the image must link", link("no_panic")))
+    if not holds:
+        link("no_panic", "-Clink-arg=--unresolved-symbols=ignore-all")
+        for name, code in functions(IMAGES / "no_panic"):
+            panics = set(re.findall(r"<(core::[^+>]*(?:panic|fail)[^+>]*)>", code))
+            if panics and not re.search("panic(king|_)|fail(ed)?$", name.removeprefix("no_panic")):
+                print(f"      {name} calls {', '.join(sorted(panics))}")
+    yield verdict("control: a panic path", "the image must not link", not link("no_panic_control"))
+
+
+def main() -> None:
+    results = [*check_flash(), *check_memory(), *check_soft_float(), *check_no_panic()]
+    print(f"footprint: {results.count(True)} passed, {results.count(False)} failed")
+    sys.exit(not all(results))
+
+
+if __name__ == "__main__":
+    main()

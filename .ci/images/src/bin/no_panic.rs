@@ -1,0 +1,89 @@
+//! Links only if none of these calls can panic, whatever the lengths, tolerances and options.
+
+#![no_std]
+#![no_main]
+
+use core::hint::black_box;
+use images::link;
+use ulpcmp::{
+    Accumulator, Backend, Budget, Chunk, ComparableTo, Comparison, Element, F8E4M3, Gate, I4, NormAccumulator, Report,
+    View, all_close, bf16, check, f16, gate, norms, report,
+};
+
+images::forbid_panics!();
+
+/// Every figure that takes work to read.
+fn read(report: &Report) {
+    black_box((report.passed(), &report.check(), &report.max_ulps()));
+    black_box(&[report.max_abs(), report.max_rel(), report.max_ulp_error()]);
+    for failure in report.first_failures().chain(report.worst_failure()) {
+        black_box((failure.expected(), failure.actual(), failure.abs_error()));
+        black_box(failure.coordinates());
+    }
+    black_box(report.failure_box().map(Iterator::last));
+}
+
+fn short_forms<E: Element, A: ComparableTo<E>>() {
+    link!(|e: E, a: A, tolerance| all_close(e, a, tolerance));
+    link!(|e: E, a: A, tolerance| check(e, a, tolerance));
+    link!(|e: E, a: A, tolerance| report(e, a, tolerance).inspect(read));
+    link!(|e: E, a: A, _tolerance| norms(e, a));
+    link!(|e: E, a: A, _tolerance| gate(e, a, black_box(Gate::MinSnrDb(0.0))));
+}
+
+fn long_form<E: Element, A: ComparableTo<E>>() {
+    link!(|e: E, a: A, tolerance| {
+        let expected = View::strided(e, black_box(&[]), black_box(&[]));
+        let actual = View::<A>::from_le_bytes(black_box(&[]), black_box(&[]));
+        black_box(&View::new(a, black_box(&[])));
+        expected.ok().zip(actual.ok()).map(|(expected, actual)| {
+            let comparison = Comparison::new(&expected, &actual)
+                .tolerance(tolerance)
+                .backend(black_box(Backend::Portable))
+                .mask(black_box(&[]))
+                .bounds(black_box::<&[f32]>(&[]))
+                .excuse(&|failure| failure.index() == 0)
+                .budget(Budget::fraction(black_box(0.0), tolerance));
+            let comparison = black_box(comparison);
+            (comparison.check(), comparison.report(), comparison.norms())
+        })
+    });
+}
+
+/// The same calls on either accumulator.
+macro_rules! stream {
+    ($accumulator:expr, $e:ident, $a:ident) => {{
+        let mut stream = black_box($accumulator.total_len(black_box(0)));
+        let later = black_box(stream.clone());
+        black_box(&stream.update($e, $a));
+        black_box(&stream.update_chunk(&Chunk::new($e, $a).mask_bits(black_box(&[]))));
+        black_box(&stream.merge(&later));
+        stream
+    }};
+}
+
+fn accumulators<E: Element, A: ComparableTo<E>>() {
+    link!(|e: E, a: A, tolerance| stream!(Accumulator::new(tolerance), e, a).report());
+    link!(|e: E, a: A, tolerance| { stream!(NormAccumulator::new().tolerance(tolerance), e, a).norms() });
+}
+
+fn everything<E: Element, A: ComparableTo<E>>() {
+    short_forms::<E, A>();
+    long_form::<E, A>();
+    accumulators::<E, A>();
+}
+
+#[cortex_m_rt::entry]
+fn main() -> ! {
+    loop {
+        everything::<f32, f32>();
+        everything::<f64, f64>();
+        everything::<f64, f32>();
+        everything::<f16, f16>();
+        everything::<f32, bf16>();
+        everything::<f32, F8E4M3>();
+        everything::<f32, I4>();
+        everything::<i16, i16>();
+        everything::<f64, i64>();
+    }
+}
