@@ -34,7 +34,9 @@ pub fn read_floor<E: Copy, A: Copy>(expected: &[E], actual: &[A]) -> bool {
     }
     #[cfg(target_arch = "aarch64")]
     // SAFETY: every AArch64 host has NEON.
-    return read(expected, actual, |x: uint8x16_t, y| unsafe { vorrq_u8(x, y) });
+    return read(expected, actual, |x: uint8x16_t, y| unsafe {
+        vorrq_u8(x, y)
+    });
     #[cfg(not(target_arch = "aarch64"))]
     read(expected, actual, |x: u64, y| x | y)
 }
@@ -45,15 +47,25 @@ fn read<E, A, V: Copy>(expected: &[E], actual: &[A], or: impl Fn(V, V) -> V) -> 
     const UNROLLED: usize = 4;
     let (expected, actual) = (bytes(expected), bytes(actual));
     // SAFETY: the slice is indexed to hold a whole vector, and any bytes make a vector.
-    let load = |bytes: &[u8], at: usize| unsafe { bytes[at * size_of::<V>()..][..size_of::<V>()].as_ptr().cast::<V>().read_unaligned() };
+    let load = |bytes: &[u8], at: usize| unsafe {
+        bytes[at * size_of::<V>()..][..size_of::<V>()]
+            .as_ptr()
+            .cast::<V>()
+            .read_unaligned()
+    };
     let (ratio, step) = (size_of::<E>() / size_of::<A>(), UNROLLED * size_of::<V>());
-    let (expected, actual) = (expected.chunks_exact(ratio * step), actual.chunks_exact(step));
+    let (expected, actual) = (
+        expected.chunks_exact(ratio * step),
+        actual.chunks_exact(step),
+    );
     let rest = |bytes: &[u8]| bytes.iter().fold(0, |seen, byte| seen | byte);
     let rest = rest(expected.remainder()) | rest(actual.remainder());
     let mut seen = [load(&[0; 64], 0); UNROLLED];
     for (expected, actual) in expected.zip(actual) {
         for (at, seen) in seen.iter_mut().enumerate() {
-            let both = (0..ratio).fold(load(actual, at), |both, part| or(both, load(expected, at * ratio + part)));
+            let both = (0..ratio).fold(load(actual, at), |both, part| {
+                or(both, load(expected, at * ratio + part))
+            });
             *seen = or(*seen, both);
         }
     }

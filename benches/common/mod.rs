@@ -73,4 +73,3 @@ impl<T> Deref for Buffer<T> {
         &self.values[self.start..]
     }
 }
-

@@ -20,7 +20,12 @@ pub struct Input<'a, E, A> {
 impl<'a, E: Element, A: ComparableTo<E>> Input<'a, E, A> {
     /// Names an input, and times its read floor.
     pub fn new(timer: &'a mut dyn Timer, name: &str, expected: &'a [E], actual: &'a [A]) -> Self {
-        let mut input = Self { timer, name: name.to_owned(), expected, actual };
+        let mut input = Self {
+            timer,
+            name: name.to_owned(),
+            expected,
+            actual,
+        };
         input.contender("floor", read_floor);
         input
     }
@@ -28,18 +33,29 @@ impl<'a, E: Element, A: ComparableTo<E>> Input<'a, E, A> {
     /// Times `is_right`, which does some work and checks its answer.
     pub fn contender(&mut self, name: &str, is_right: impl Fn(&'a [E], &'a [A]) -> bool) {
         let (expected, actual) = (self.expected, self.actual);
-        self.timer.time(&self.name, actual.len(), name, &mut |repeats| {
-            for _ in 0..repeats {
-                assert!(is_right(black_box(expected), black_box(actual)), "{name} gave a wrong answer");
-            }
-        });
+        self.timer
+            .time(&self.name, actual.len(), name, &mut |repeats| {
+                for _ in 0..repeats {
+                    assert!(
+                        is_right(black_box(expected), black_box(actual)),
+                        "{name} gave a wrong answer"
+                    );
+                }
+            });
     }
 
     /// Times some work on each back end that has kernels.
-    pub fn ours<'b>(&mut self, work: &str, comparison: Comparison<'b, E, A>, is_right: impl Fn(&Comparison<'b, E, A>) -> bool) {
+    pub fn ours<'b>(
+        &mut self,
+        work: &str,
+        comparison: Comparison<'b, E, A>,
+        is_right: impl Fn(&Comparison<'b, E, A>) -> bool,
+    ) {
         for backend in Backend::available().filter(|&backend| backend != Backend::Reference) {
             let comparison = comparison.backend(backend);
-            self.contender(&format!("{work} {backend}"), |_, _| is_right(black_box(&comparison)));
+            self.contender(&format!("{work} {backend}"), |_, _| {
+                is_right(black_box(&comparison))
+            });
         }
     }
 
@@ -57,7 +73,11 @@ impl<'a, E: Element, A: ComparableTo<E>> Input<'a, E, A> {
         let reference = comparison.backend(Backend::Reference);
         let report = std::cell::LazyCell::new(|| reference.report().unwrap());
         let norms = std::cell::LazyCell::new(|| reference.norms().unwrap());
-        self.ours("report", comparison, |comparison| comparison.report().as_ref() == Ok(&*report));
-        self.ours("norms", comparison, |comparison| comparison.norms().as_ref() == Ok(&*norms));
+        self.ours("report", comparison, |comparison| {
+            comparison.report().as_ref() == Ok(&*report)
+        });
+        self.ours("norms", comparison, |comparison| {
+            comparison.norms().as_ref() == Ok(&*norms)
+        });
     }
 }

@@ -21,27 +21,42 @@ pub fn abs_rel(input: &mut Input<f32, f32>) {
     let close = move |e: f32, a: f32| (a - e).abs() <= t + r * e.abs();
     input.contender("abs_rel plain", |e, a| all(e, a, close));
     input.contender("abs_rel branch-free", |e, a| all_branch_free(e, a, close));
-    input.contender("abs_rel approx", |e, a| approx::relative_eq!(e, a, epsilon = t, max_relative = r));
+    input.contender("abs_rel approx", |e, a| {
+        approx::relative_eq!(e, a, epsilon = t, max_relative = r)
+    });
     input.contender("abs_rel float_eq", |e, a| {
         all(e, a, |e, a| float_eq::float_eq!(e, a, abs <= t, r1st <= r))
     });
     // float-cmp has no relative bound. This one passes every pair by its first test.
-    input.contender("abs_rel float-cmp", |e, a| float_cmp::approx_eq!(&[f32], e, a, epsilon = t));
+    input.contender("abs_rel float-cmp", |e, a| {
+        float_cmp::approx_eq!(&[f32], e, a, epsilon = t)
+    });
 }
 
 fn ordered(value: f32) -> i32 {
     let bits = value.to_bits().cast_signed();
-    if bits < 0 { i32::MIN.wrapping_sub(bits) } else { bits }
+    if bits < 0 {
+        i32::MIN.wrapping_sub(bits)
+    } else {
+        bits
+    }
 }
 
 pub fn ulps(input: &mut Input<f32, f32>) {
     let n = black_box(ULPS);
-    let close = move |e: f32, a: f32| !e.is_nan() & !a.is_nan() & (ordered(e).abs_diff(ordered(a)) <= n);
+    let close =
+        move |e: f32, a: f32| !e.is_nan() & !a.is_nan() & (ordered(e).abs_diff(ordered(a)) <= n);
     input.contender("ulps plain", |e, a| all(e, a, close));
     input.contender("ulps branch-free", |e, a| all_branch_free(e, a, close));
-    input.contender("ulps approx", |e, a| approx::ulps_eq!(e, a, epsilon = 0.0, max_ulps = n));
-    input.contender("ulps float_eq", |e, a| all(e, a, |e, a| float_eq::float_eq!(e, a, ulps <= n)));
-    input.contender("ulps float-cmp", |e, a| float_cmp::approx_eq!(&[f32], e, a, ulps = n as i32));
+    input.contender("ulps approx", |e, a| {
+        approx::ulps_eq!(e, a, epsilon = 0.0, max_ulps = n)
+    });
+    input.contender("ulps float_eq", |e, a| {
+        all(e, a, |e, a| float_eq::float_eq!(e, a, ulps <= n))
+    });
+    input.contender("ulps float-cmp", |e, a| {
+        float_cmp::approx_eq!(&[f32], e, a, ulps = n as i32)
+    });
 }
 
 /// The failures, the zeros, and the three peaks with their indices.
@@ -78,7 +93,9 @@ pub fn norms(input: &mut Input<f32, f32>) {
             let (e, a) = (f64::from(e), f64::from(a));
             let d = a - e;
             let terms = [e * e, d * d, a * a, e.abs(), d.abs(), a.abs(), d, e * a];
-            sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+            sums.iter_mut()
+                .zip(terms)
+                .for_each(|(sum, term)| *sum += term);
             for (largest, value) in largest.iter_mut().zip([e, a, d]) {
                 *largest = largest.max(value.abs());
             }

@@ -42,7 +42,7 @@ pub struct Accumulator<E, A> {
 impl<E: Element, A: ComparableTo<E>> Accumulator<E, A> {
     /// An empty stream, on [`Backend::detect`].
     pub fn new(tolerance: Tolerance) -> Self {
-        let formats = &A::ROUTE.formats;
+        let formats = A::FORMATS;
         let mut stream = Stream::new(Report::empty(
             formats,
             &tolerance,
@@ -85,7 +85,7 @@ impl<E: Element, A: ComparableTo<E>> Accumulator<E, A> {
     fn with_policy(mut self, setting: &'static str, change: impl FnOnce(&mut Policy)) -> Self {
         self.stream.configure(setting, |open| {
             change(&mut open.state.policy);
-            open.state.policy.validate(&A::ROUTE.formats)
+            open.state.policy.validate(A::FORMATS)
         });
         self
     }
@@ -121,7 +121,7 @@ impl<E: Element, A: ComparableTo<E>> Accumulator<E, A> {
             .extend(chunk.data.expected.len as u64, |report, origin| {
                 let tolerance = report.tolerance;
                 let job = Job::new(
-                    A::ROUTE,
+                    A::UNSCREENED_ROUTE,
                     &chunk.data,
                     &tolerance,
                     Cpu::of(report.backend())?,

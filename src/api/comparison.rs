@@ -7,6 +7,7 @@ use crate::error::Error;
 use crate::format::Real;
 use crate::outcome::{Histogram, Mismatch, Norms, Report};
 use crate::policy::{Budget, Gate};
+use crate::simd::Cpu;
 use crate::tolerance::Tolerance;
 use crate::walk::{Engine, Job};
 
@@ -147,10 +148,30 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
         self.settings.job(A::ROUTE, &self.chunk.data)
     }
 
+    #[inline]
+    fn passes_at_once(&self) -> bool {
+        let Settings {
+            tolerance,
+            backend,
+            policy,
+            ..
+        } = &self.settings;
+        let plain = self.chunk.data.mask.is_none()
+            && self.chunk.data.bounds.is_none()
+            && policy.budget.is_none()
+            && !policy.has_guards();
+        plain
+            && matches!(Cpu::of(*backend), Ok(Some(cpu)) if run::passes_at_once(A::ROUTE, &self.chunk.data, tolerance, cpu))
+    }
+
+    fn unscreened_job(&self) -> Result<Job<'_>, Error> {
+        self.settings.job(A::UNSCREENED_ROUTE, &self.chunk.data)
+    }
+
     /// Whether [`check`](Self::check) gives `Ok`.
     #[must_use]
     pub fn all_close(&self) -> bool {
-        self.check().is_ok()
+        self.passes_at_once() || self.check().is_ok()
     }
 
     /// The verdict, which always agrees with the report's. Without a budget it stops at the first failure.
@@ -173,11 +194,11 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
     ///
     /// The comparison is refused. A failure is *not* an error here.
     pub fn report(&self) -> Result<Report, Error> {
-        Ok(run::report(
-            &self.job()?,
+        run::report(
+            &self.unscreened_job()?,
             const { A::Lane::WALKS.survey },
             &self.settings,
-        ))
+        )
     }
 
     /// The norms of the selected pairs. Bounds, predicates, budgets and guards play no part.
@@ -186,7 +207,11 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
     ///
     /// The comparison is refused, or has neither a finite pair nor a non-finite one that fails.
     pub fn norms(&self) -> Result<Norms, Error> {
-        run::norms(&self.job()?, const { A::Lane::WALKS.sum }, &self.settings)
+        run::norms(
+            &self.unscreened_job()?,
+            const { A::Lane::WALKS.sum },
+            &self.settings,
+        )
     }
 
     /// Holds one figure of [`norms`](Self::norms) to a limit, at a fraction of their cost, and then the guards.
@@ -195,7 +220,7 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
     ///
     /// Anything but a pass.
     pub fn gate(&self, gate: Gate) -> Result<(), Error> {
-        let job = self.job()?;
+        let job = self.unscreened_job()?;
         run::gate(
             &job,
             const { A::Lane::WALKS.sum_for_gate },

@@ -48,24 +48,33 @@ pub trait Compiled: Encoded + Plain {
 pub trait Routed<E>: Compiled {
     type Lane: Engine;
 
+    const FORMATS: &'static Formats;
     const ROUTE: &'static Route;
+    /// For walks that never screen, so that they do not link the screen.
+    const UNSCREENED_ROUTE: &'static Route = &Route {
+        screen: None,
+        ..*Self::ROUTE
+    };
 }
 
 pub(super) const fn widen_to<T: Compiled, L: Engine>() -> Option<Widen> {
     T::WIDEN[(L::FORMAT.bits == 64) as usize]
 }
 
-const fn route<E: Compiled, A: Compiled, L: Engine>(same: bool, screen: Option<Screen>) -> Route {
-    let formats = Formats {
+const fn formats<E: Compiled, A: Compiled>(same: bool) -> Formats {
+    Formats {
         expected: E::FORMAT,
         actual: A::FORMAT,
         same,
-    };
+    }
+}
+
+const fn route<E: Compiled, A: Routed<E>>(screen: Option<Screen>) -> Route {
     // The reference rounds its figures as these lanes do.
-    assert!(formats.precision() == L::FORMAT.precision);
+    assert!(A::FORMATS.precision() == A::Lane::FORMAT.precision);
     Route {
-        formats,
-        widen: [widen_to::<E, L>(), widen_to::<A, L>()],
+        formats: A::FORMATS,
+        widen: [widen_to::<E, A::Lane>(), widen_to::<A, A::Lane>()],
         screen,
     }
 }
@@ -155,7 +164,8 @@ impl<T: Element> ComparableTo<T> for T {}
 impl<T: Element> Routed<T> for T {
     type Lane = T::OwnLane;
 
-    const ROUTE: &'static Route = &route::<T, T, T::OwnLane>(true, Some(T::OWN_SCREEN));
+    const FORMATS: &'static Formats = &formats::<T, T>(true);
+    const ROUTE: &'static Route = &route::<T, T>(Some(T::OWN_SCREEN));
 }
 
 macro_rules! pairs {
@@ -173,7 +183,8 @@ macro_rules! pairs {
         impl Routed<$expected> for $actual {
             type Lane = $lane;
 
-            const ROUTE: &'static Route = &route::<$expected, $actual, $lane>(false, $screen);
+            const FORMATS: &'static Formats = &formats::<$expected, $actual>(false);
+            const ROUTE: &'static Route = &route::<$expected, $actual>($screen);
         }
     };
 }

@@ -2,19 +2,30 @@
 
 use super::parallel::Threads;
 use super::{Chunk, ComparableTo, Comparison, Element, Input, run};
+use crate::data::COMPACT;
 use crate::error::Error;
 use crate::outcome::{Norms, Report};
 use crate::policy::Gate;
 use crate::simd::Cpu;
 use crate::tolerance::Tolerance;
-use crate::walk::{Engine, Job};
+use crate::walk::{Data, Engine, Job, Route, Scan, scan_unstaged};
 
 #[inline]
-fn job<'a, E: Element, A: ComparableTo<E>>(
-    chunk: &'a Chunk<'a, E, A>,
+fn job<'a>(
+    route: &'static Route,
+    data: &'a Data<'a>,
     tolerance: &'a Tolerance,
 ) -> Result<Job<'a>, Error> {
-    Job::new(A::ROUTE, &chunk.data, tolerance, Some(Cpu::best()), 0)
+    Job::new(route, data, tolerance, Some(Cpu::best()), 0)
+}
+
+/// On a microcontroller, types with a screen of their own do without the block kernels, to save flash.
+const fn scan<E: Element, A: ComparableTo<E>>() -> Scan {
+    if COMPACT && A::ROUTE.screen.is_some() {
+        scan_unstaged
+    } else {
+        A::Lane::WALKS.scan
+    }
 }
 
 /// Whether every pair passes. It stops at the first failure.
@@ -35,9 +46,11 @@ pub fn all_close<E: Element, A: ComparableTo<E>>(
     actual: &(impl Input<A> + ?Sized),
     tolerance: Tolerance,
 ) -> bool {
-    job(&Chunk::new(expected, actual), &tolerance).is_ok_and(|job| {
-        run::first_failure(&job, const { A::Lane::WALKS.scan }, Threads::ONE).is_none()
-    })
+    let chunk = Chunk::new(expected, actual);
+    run::passes_at_once(A::ROUTE, &chunk.data, &tolerance, Cpu::best())
+        || job(A::ROUTE, &chunk.data, &tolerance).is_ok_and(|job| {
+            run::first_failure(&job, const { scan::<E, A>() }, Threads::ONE).is_none()
+        })
 }
 
 /// As [`all_close`], with the reason.
@@ -58,9 +71,13 @@ pub fn check<E: Element, A: ComparableTo<E>>(
     actual: &(impl Input<A> + ?Sized),
     tolerance: Tolerance,
 ) -> Result<(), Error> {
+    let chunk = Chunk::new(expected, actual);
+    if run::passes_at_once(A::ROUTE, &chunk.data, &tolerance, Cpu::best()) {
+        return Ok(());
+    }
     run::check_pairs(
-        &job(&Chunk::new(expected, actual), &tolerance)?,
-        const { A::Lane::WALKS.scan },
+        &job(A::ROUTE, &chunk.data, &tolerance)?,
+        const { scan::<E, A>() },
         Threads::ONE,
     )
 }
@@ -134,7 +151,11 @@ pub fn gate<E: Element, A: ComparableTo<E>>(
     gate: Gate,
 ) -> Result<(), Error> {
     run::gate(
-        &job(&Chunk::new(expected, actual), &Tolerance::EXACT)?,
+        &job(
+            A::UNSCREENED_ROUTE,
+            &Chunk::new(expected, actual).data,
+            &Tolerance::EXACT,
+        )?,
         const { A::Lane::WALKS.sum_for_gate },
         Threads::ONE,
         gate,

@@ -63,7 +63,7 @@ impl<E: Element, A: ComparableTo<E>> NormAccumulator<E, A> {
         self.stream.configure("the tolerance", |open| {
             open.state.nan_equal = tolerance.has(Part::NanEqual);
             open.state.saturating = tolerance.has(Part::Saturating);
-            tolerance.validate(&A::ROUTE.formats)
+            tolerance.validate(A::FORMATS)
         });
         self
     }
@@ -114,7 +114,7 @@ impl<E: Element, A: ComparableTo<E>> NormAccumulator<E, A> {
                     tolerance
                 };
                 let job = Job::new(
-                    A::ROUTE,
+                    A::UNSCREENED_ROUTE,
                     &chunk.data,
                     &tolerance,
                     Cpu::of(state.backend)?,

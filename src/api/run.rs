@@ -2,14 +2,15 @@
 
 use super::parallel::{self, Part, Threads};
 use crate::backend::Backend;
-use crate::data::{Word, set_bits};
+use crate::data::{COMPACT, Word, set_bits};
 use crate::error::Error;
 use crate::outcome::{GateFigures, Histogram, Mismatch, Norms, Report, Tally};
 use crate::policy::{Gate, Policy};
 use crate::reference::Sums;
-use crate::simd::{Cpu, with_default_floats};
+use crate::simd::{Cpu, DefaultFloats, with_default_floats};
 use crate::tolerance::Tolerance;
 use crate::walk::{Data, Job, Route, Scan, Steps, Sum, Survey};
+use core::hint::black_box;
 use core::ops::{ControlFlow, Range};
 
 /// What holds for a whole array.
@@ -34,9 +35,32 @@ impl Settings {
 
     pub fn job<'a>(&'a self, route: &'static Route, data: &'a Data<'a>) -> Result<Job<'a>, Error> {
         let job = Job::new(route, data, &self.tolerance, Cpu::of(self.backend)?, 0)?;
-        self.policy.validate(&route.formats)?;
+        self.policy.validate(route.formats)?;
         Ok(job)
     }
+}
+
+/// Whether the screen passes two short slices whole, which takes less time than setting up a job.
+/// `false` decides nothing, and wastes little.
+#[inline]
+pub(super) fn passes_at_once(route: &Route, data: &Data, tolerance: &Tolerance, cpu: Cpu) -> bool {
+    const LONGEST: usize = 4096;
+    let (Some(expected), Some(actual), len) = (
+        data.expected.as_slice(),
+        data.actual.as_slice(),
+        data.actual.len,
+    ) else {
+        return false;
+    };
+    !COMPACT
+        && len <= LONGEST
+        && len == data.expected.len
+        && tolerance.validate(route.formats).is_ok()
+        && route.screen_for(tolerance).is_some_and(|screen| {
+            // The screen is a call that the compiler cannot see into.
+            let _default = DefaultFloats::enter();
+            black_box(screen)(cpu, tolerance, expected, actual) == len
+        })
 }
 
 /// The index of the first failure.
@@ -94,7 +118,7 @@ pub(super) fn check(
     settings: &Settings,
 ) -> Result<(), Error> {
     if settings.policy.budget.is_some() {
-        return report(job, survey, settings).check();
+        return report(job, survey, settings)?.check();
     }
     check_pairs(job, scan, settings.threads)?;
     check_guards(job, survey, settings)
@@ -103,7 +127,7 @@ pub(super) fn check(
 /// Counts only if there is a guard that needs it.
 pub(super) fn check_guards(job: &Job, survey: Survey, settings: &Settings) -> Result<(), Error> {
     if settings.policy.has_guards() {
-        report(job, survey, settings).check_guards()
+        report(job, survey, settings)?.check_guards()
     } else {
         Ok(())
     }
@@ -121,7 +145,8 @@ impl Part for Tally {
     }
 }
 
-pub(super) fn report(job: &Job, survey: Survey, settings: &Settings) -> Report {
+/// It cannot fail. Building the caller's `Result` here spares the stack a copy of the report.
+pub(super) fn report(job: &Job, survey: Survey, settings: &Settings) -> Result<Report, Error> {
     let mut report = Report::empty(
         job.formats(),
         &settings.tolerance,
@@ -130,7 +155,7 @@ pub(super) fn report(job: &Job, survey: Survey, settings: &Settings) -> Report {
     );
     report.shape = job.shape.copied();
     extend_report(&mut report, job, survey, settings.threads);
-    report
+    Ok(report)
 }
 
 /// Adds a job's pairs to a report, which then stands for them all.

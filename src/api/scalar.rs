@@ -47,7 +47,7 @@ fn settle<E: Element, A: ComparableTo<E>>(expected: E, actual: A, nan_equal: boo
         expected: expected.to_code(Token::KEY),
         actual: actual.to_code(Token::KEY),
     };
-    pair.settle(&A::ROUTE.formats, nan_equal, false)
+    pair.settle(A::FORMATS, nan_equal, false)
 }
 
 /// `x` rounded once to type `A`: to nearest, ties to even. (`half`'s `from_f64` rounds twice.)

@@ -39,6 +39,12 @@ impl<'a> Source<'a> {
         self.layout.map(|layout| &layout.shape)
     }
 
+    /// All the codes, if this is a plain slice.
+    #[inline]
+    pub(crate) fn as_slice(&self) -> Option<&'a [u8]> {
+        self.layout.is_none().then_some(self.bytes)
+    }
+
     /// The codes from `start` on that can be read in place, and their number.
     /// There are none where the layout's rows are too short to be worth it.
     #[inline]

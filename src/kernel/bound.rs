@@ -215,10 +215,27 @@ impl Plan {
 pub(crate) struct NonFinite {
     pub nan_equal: bool,
     /// The least size that rounds to infinity.
-    pub overflow: u64,
+    overflow: u64,
 }
 
 impl NonFinite {
+    /// Equal values, infinities among them; and two NaNs, if those count as equal.
+    #[inline(always)]
+    pub fn matches<V: Vector>(self, e: V, a: V) -> V::Mask {
+        if self.nan_equal {
+            e.eq(a) | (e.is_nan() & a.is_nan())
+        } else {
+            e.eq(a)
+        }
+    }
+
+    /// Where `a` is the infinity that `e` rounds to.
+    #[inline(always)]
+    pub fn overflows_alike<V: Vector>(self, e: V, a: V) -> V::Mask {
+        let infinity = e.constant(V::Lane::INFINITY) | (e & e.constant(V::Lane::SIGN));
+        a.eq(infinity) & e.constant(self.overflow).le(e.abs())
+    }
+
     pub fn new<L: Lane>(tolerance: &Tolerance, actual: &Format) -> Self {
         let spare_bits = Grid::new::<L>(actual).spare_bits;
         // The largest value is odd, so the midpoint above it rounds up.

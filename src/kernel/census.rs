@@ -1,17 +1,14 @@
 //! Setting aside the pairs that the measuring and summing kernels cannot take.
 
 use super::bound::NonFinite;
-use super::classify::{finite, matching, overflows_alike};
-use super::pairs::{Group, Lanes, Pairs, VectorOf, Words, bits};
+use super::pairs::{Group, Lanes, Pairs, VectorOf, bits, keep};
+use super::words::{NONE, Words};
 use crate::data::Word;
 use crate::simd::{Cpu, Isa, Lane, Vector, dispatch};
 
-/// The NaNs and infinities of a block.
-#[derive(Default)]
+/// The pairs of a block with a NaN or an infinity.
 pub(crate) struct Census {
-    /// The pairs with either.
-    pub non_finite: Words,
-    /// Those of them that fail.
+    pub pairs: u32,
     pub failed: Words,
     /// On the expected side, and on the actual side.
     pub nans: [u32; 2],
@@ -20,99 +17,121 @@ pub(crate) struct Census {
     pub zeros: u32,
 }
 
-/// Takes the non-finite pairs out of `open`. With `COUNT`, it also counts their values by kind.
-pub(crate) fn census<L: Lane, const COUNT: bool>(
+/// Takes the non-finite pairs out of `open`, and decides and counts them.
+pub(crate) fn census<L: Lane>(
     cpu: Cpu,
     rule: NonFinite,
     lanes: Lanes<L>,
     open: &mut Words,
 ) -> Census {
-    let mut census = Census::default();
-    let Census {
-        non_finite,
-        failed,
-        nans,
-        infinities,
-        zeros,
-    } = &mut census;
-    dispatch!(cpu, |isa| {
-        for ((pairs, open), (non_finite, failed)) in lanes
-            .groups(isa)
-            .zip(open)
-            .zip(non_finite.iter_mut().zip(failed))
-        {
-            pairs.prefetch();
-            let special = *open & !finite(&pairs);
-            if special == 0 {
-                continue;
-            }
-            (*open, *non_finite) = (*open & !special, special);
-            *failed = special & !matching(rule, &pairs);
-            if *failed != 0 {
-                *failed &= !overflows_alike(rule, &pairs);
-                if COUNT {
-                    *zeros += (*failed & bits!(pairs, |_, a| a.is_zero())).count_ones();
-                }
-            }
-            if COUNT {
-                nans[0] += (special & bits!(pairs, |e, _| e.is_nan())).count_ones();
-                nans[1] += (special & bits!(pairs, |_, a| a.is_nan())).count_ones();
-                infinities[0] += (special
-                    & bits!(pairs, |e, _| e.abs().eq(e.constant(L::INFINITY))))
-                .count_ones();
-                infinities[1] += (special
-                    & bits!(pairs, |_, a| a.abs().eq(a.constant(L::INFINITY))))
-                .count_ones();
+    dispatch!(cpu, |isa| census_on(isa, rule, lanes, open))
+}
+
+#[inline(always)]
+fn census_on<S: Isa, L: Lane>(
+    isa: S,
+    rule: NonFinite,
+    lanes: Lanes<L>,
+    open: &mut Words,
+) -> Census {
+    let mut census = Census {
+        pairs: 0,
+        failed: NONE,
+        nans: [0; 2],
+        infinities: [0; 2],
+        zeros: 0,
+    };
+    let (mut equal_infinities, mut two_nans) = (0, 0);
+    for ((pairs, open), failed) in lanes.groups(isa).zip(open).zip(&mut census.failed) {
+        pairs.prefetch();
+        let mut special = *open & !bits!(pairs, |e, a| e.is_finite() & a.is_finite());
+        *open &= !special;
+        census.pairs += special.count_ones();
+        // Matching pairs are the common kinds, and need one test each.
+        if special != 0 {
+            let equal = special & bits!(pairs, |e, a| e.eq(a));
+            equal_infinities += equal.count_ones();
+            special &= !equal;
+        }
+        if special != 0 && rule.nan_equal {
+            let nans = special & bits!(pairs, |e, a| e.is_nan() & a.is_nan());
+            two_nans += nans.count_ones();
+            special &= !nans;
+        }
+        if special != 0 {
+            *failed = special & !bits!(pairs, |e, a| rule.overflows_alike(e, a));
+            census.zeros += (special & bits!(pairs, |_, a| a.is_zero())).count_ones();
+            let sides = [pairs.expected, pairs.actual].into_iter();
+            for ((nans, infinities), side) in census
+                .nans
+                .iter_mut()
+                .zip(&mut census.infinities)
+                .zip(sides)
+            {
+                let side = Pairs::<S, L> {
+                    isa,
+                    expected: side,
+                    actual: side,
+                };
+                let nan = special & bits!(side, |value, _| value.is_nan());
+                *nans += nan.count_ones();
+                *infinities +=
+                    (special & !nan & !bits!(side, |value, _| value.is_finite())).count_ones();
             }
         }
-    });
+    }
+    census.nans = [census.nans[0] + two_nans, census.nans[1] + two_nans];
+    census.infinities = [
+        census.infinities[0] + equal_infinities,
+        census.infinities[1] + equal_infinities,
+    ];
     census
 }
 
-/// The finite pairs among `open` with a non-zero value whose size is outside `least..limit`.
+/// The finite pairs among `open` with a non-zero value whose size is outside `least..limit`, if there are any.
 pub(crate) fn outside<L: Lane>(
     cpu: Cpu,
     lanes: Lanes<L>,
     open: &Words,
     least: u64,
     limit: u64,
-) -> Words {
+) -> Option<Words> {
     #[inline(always)]
     fn inside<V: Vector>(value: V, least: u64, limit: u64) -> V::Mask {
         value.abs().lt(value.constant(limit))
             & (value.constant(least).le(value.abs()) | value.is_zero())
     }
 
-    let mut words = *open;
     dispatch!(cpu, |isa| {
-        for (pairs, word) in lanes.groups(isa).zip(&mut words) {
-            *word &= !bits!(pairs, |e, a| inside(e, least, limit)
-                & inside(a, least, limit));
-            if *word != 0 {
-                *word &= finite(&pairs);
-            }
-        }
-    });
-    words
+        let mut sieve = lanes.sieve(isa, open);
+        let any = keep!(sieve, |e, a| !(inside(e, least, limit)
+            & inside(a, least, limit)))
+            && keep!(sieve, |e, a| e.is_finite() & a.is_finite());
+        any.then_some(sieve.words)
+    })
 }
 
-/// Copies a block, with zeros on both sides of each pair that is not in `keep`.
+/// Copies a block, with zeros on both sides of each pair that is not in `keep`. Returns how many are.
 pub(crate) fn blank<L: Lane>(
     cpu: Cpu,
     lanes: Lanes<L>,
     keep: &Words,
     expected: &mut [Group<L>],
     actual: &mut [Group<L>],
-) {
+) -> u32 {
     dispatch!(cpu, |isa| {
+        let mut kept = 0;
         for ((pairs, &keep), (expected, actual)) in lanes
             .groups(isa)
             .zip(keep)
             .zip(expected.iter_mut().zip(actual))
         {
+            pairs.prefetch();
             blank_group(&pairs, keep, expected, actual);
+            kept += keep.count_ones();
         }
-    });
+        kept
+    })
 }
 
 #[inline(always)]

@@ -1,54 +1,73 @@
 //! The second stage of a verdict: sorting pairs into passing, failing and too close to call.
 
-use super::bound::{NonFinite, Plan, Slope, subtracts_exactly};
-use super::pairs::{Group, Lanes, Pairs, VectorOf, Words, bits};
-use crate::data::Word;
+use super::bound::{Plan, Slope, subtracts_exactly};
+use super::pairs::{Group, Lanes, Pairs, Sieve, VectorOf, bits, keep};
+use super::words::{NONE, Words, both, either, without};
+use crate::data::{COMPACT, Word};
 use crate::simd::{Cpu, Isa, Lane, Mask, Vector, dispatch};
 
 /// The pairs of a block that did not surely pass. The two sets are disjoint.
-#[derive(Default)]
 pub(crate) struct Verdicts {
     pub failed: Words,
     pub unsure: Words,
 }
 
-/// Sorts the `open` pairs, whose lanes must hold their values exactly.
-pub(crate) fn classify<L: Lane>(cpu: Cpu, plan: &Plan, lanes: Lanes<L>, open: &Words) -> Verdicts {
-    let mut verdicts = Verdicts::default();
-    let outputs = verdicts.failed.iter_mut().zip(&mut verdicts.unsure);
-    dispatch!(cpu, |isa| {
-        for ((pairs, &open), (failed, unsure)) in lanes.groups(isa).zip(open).zip(outputs) {
-            pairs.prefetch();
-            if open != 0 {
-                (*failed, *unsure) = classify_group(plan, &pairs, open);
-            }
-        }
-    });
-    verdicts
+/// Sorts the `open` pairs, whose lanes must hold their values exactly. `None` if all surely pass.
+pub(crate) fn classify<L: Lane>(
+    cpu: Cpu,
+    plan: &Plan,
+    lanes: Lanes<L>,
+    open: &Words,
+) -> Option<Verdicts> {
+    dispatch!(cpu, |isa| classify_on(plan, lanes.sieve(isa, open)))
 }
 
 #[inline(always)]
-fn classify_group<S: Isa, L: Lane>(plan: &Plan, pairs: &Pairs<S, L>, open: Word) -> (Word, Word) {
-    let mut failed = match plan.rounds_to_zero {
-        Some(tiny) => {
-            open & bits!(pairs, |e, a| a.is_zero()
-                & (e ^ a).sign_is_set()
-                & e.abs().le(e.constant(tiny)))
+fn classify_on<S: Isa, L: Lane>(plan: &Plan, mut open: Sieve<S, L>) -> Option<Verdicts> {
+    let mut wrong_zeros = None;
+    if let Some(tiny) = plan.rounds_to_zero {
+        let mut wrong = open.clone();
+        if keep!(wrong, |e, a| opposite_zero(e, a)
+            & e.abs().le(e.constant(tiny)))
+        {
+            open.words = without(&open.words, &wrong.words);
+            wrong_zeros = Some(wrong.words);
         }
-        None => 0,
+    }
+    if !drop_passing(plan, &mut open) {
+        return wrong_zeros.map(|failed| Verdicts {
+            failed,
+            unsure: NONE,
+        });
+    }
+    let failed = wrong_zeros.unwrap_or(NONE);
+    if COMPACT {
+        return Some(Verdicts {
+            failed,
+            unsure: open.words,
+        });
+    }
+    let mut broken = open.clone();
+    keep!(broken, |e, a| (a - e).is_finite());
+    let mut special = Sieve {
+        words: without(&open.words, &broken.words),
+        ..open
     };
-    let open = not_surely_passing(plan, pairs, open & !failed);
-    if open == 0 {
-        return (failed, 0);
+    keep_broken(plan, &mut broken);
+    // Of finite values whose difference overflowed, lanes can tell nothing.
+    if keep!(special, |e, a| !(e.is_finite() & a.is_finite())) {
+        open.words = without(&open.words, &special.words);
+        keep!(special, |e, a| !plan.non_finite.overflows_alike(e, a));
     }
-    let (measured, mut unsure) = (open & bits!(pairs, |e, a| (a - e).is_finite()), 0);
-    if measured != open {
-        // Of finite values whose difference overflowed, lanes can tell nothing.
-        unsure = open & !measured & finite(pairs);
-        failed |= open & !measured & !unsure & !overflows_alike(plan.non_finite, pairs);
-    }
-    let broken = surely_broken(plan, pairs, measured);
-    (failed | broken, unsure | (measured & !broken))
+    Some(Verdicts {
+        failed: either(&failed, &either(&special.words, &broken.words)),
+        unsure: without(&open.words, &broken.words),
+    })
+}
+
+#[inline(always)]
+fn opposite_zero<V: Vector>(e: V, a: V) -> V::Mask {
+    a.is_zero() & (e ^ a).sign_is_set()
 }
 
 /// |e|, or the larger size if the tolerance is symmetric.
@@ -61,109 +80,77 @@ fn size<V: Vector>(plan: &Plan, e: V, a: V) -> V {
     }
 }
 
-/// Tries one test after another, until none of the `open` pairs is left.
+/// Takes out what one test after another surely passes, and says whether any pair is left.
 #[inline(always)]
-fn not_surely_passing<S: Isa, L: Lane>(plan: &Plan, pairs: &Pairs<S, L>, mut open: Word) -> Word {
+fn drop_passing<S: Isa, L: Lane>(plan: &Plan, open: &mut Sieve<S, L>) -> bool {
     macro_rules! pass {
-        ($word:expr) => {{
-            open &= !$word;
-            if open == 0 {
-                return 0;
+        (|$e:ident, $a:ident| $test:expr) => {
+            if !keep!(open, |$e, $a| !$test) {
+                return false;
             }
-        }};
+        };
     }
     let grid = &plan.grid;
     for slope in &plan.slopes {
-        if let Some(Slope { below, .. }) = slope {
-            pass!(bits!(pairs, |e, a| below
-                .surely_holds((a - e).abs(), size(plan, e, a))));
-        }
+        let Some(Slope { below, .. }) = slope else {
+            continue;
+        };
+        pass!(|e, a| below.surely_holds((a - e).abs(), size(plan, e, a)));
     }
     if let Some(most) = plan.steps {
-        pass!(bits!(pairs, |e, a| !grid
-            .steps(grid.is_native, e, a)
-            .uint_gt(e.constant(most))
-            & e.is_finite()
-            & a.is_finite()));
+        pass!(
+            |e, a| !grid.steps(grid.is_native, e, a).uint_gt(e.constant(most))
+                & e.is_finite()
+                & a.is_finite()
+        );
     }
     if let Some(limit) = plan.abs {
-        pass!(bits!(pairs, |e, a| limit
-            .surely_holds((a - e).abs(), subtracts_exactly(e, a))));
+        pass!(|e, a| limit.surely_holds((a - e).abs(), subtracts_exactly(e, a)));
     }
     if let Some(limit) = plan.ulp_error {
-        pass!(bits!(pairs, |e, a| limit.surely_holds(
-            grid.in_ulps((a - e).abs(), e),
-            subtracts_exactly(e, a)
-        )));
+        pass!(|e, a| limit.surely_holds(grid.in_ulps((a - e).abs(), e), subtracts_exactly(e, a)));
     }
-    pass!(matching(plan.non_finite, pairs));
+    pass!(|e, a| plan.non_finite.matches(e, a));
+    if COMPACT {
+        return true;
+    }
     if let Some(limit) = plan.both_below {
-        pass!(bits!(pairs, |e, a| e.abs().lt(e.constant(limit.up))
-            & a.abs().lt(e.constant(limit.up))));
+        pass!(|e, a| e.abs().lt(e.constant(limit.up)) & a.abs().lt(e.constant(limit.up)));
     }
     if plan.flush_subnormals {
-        pass!(bits!(pairs, |e, a| (e.is_zero() | a.is_zero())
-            & (a - e).abs().lt(e.constant(grid.least_normal))));
+        pass!(|e, a| (e.is_zero() | a.is_zero()) & (a - e).abs().lt(e.constant(grid.least_normal)));
     }
     for slope in &plan.slopes {
-        if let Some(Slope {
+        let Some(Slope {
             exact_rate: Some(rate),
             ..
         }) = slope
-        {
-            pass!(bits!(pairs, |e, a| Slope::touches(
-                *rate,
-                e,
-                a,
-                size(plan, e, a)
-            )));
-        }
+        else {
+            continue;
+        };
+        pass!(|e, a| Slope::touches(*rate, e, a, size(plan, e, a)));
     }
-    open
+    true
 }
 
-/// Which of `open` break every bound that lanes only estimate. The others were decided exactly.
+/// Keeps the pairs that break every bound that lanes only estimate. The others were decided exactly.
 #[inline(always)]
-fn surely_broken<S: Isa, L: Lane>(plan: &Plan, pairs: &Pairs<S, L>, mut open: Word) -> Word {
+fn keep_broken<S: Isa, L: Lane>(plan: &Plan, open: &mut Sieve<S, L>) {
     for slope in &plan.slopes {
         let Some(slope) = slope else { continue };
-        open &= bits!(pairs, |e, a| slope
+        keep!(open, |e, a| slope
             .surely_broken((a - e).abs(), size(plan, e, a)));
     }
     if let Some(limit) = plan.abs {
-        open &= bits!(pairs, |e, a| limit
+        keep!(open, |e, a| limit
             .surely_broken((a - e).abs(), subtracts_exactly(e, a)));
     }
     if let Some(limit) = plan.ulp_error {
-        open &= bits!(pairs, |e, a| limit.surely_broken(
+        keep!(open, |e, a| limit.surely_broken(
             plan.grid.in_ulps((a - e).abs(), e),
             subtracts_exactly(e, a)
         ));
     }
-    open
-}
-
-#[inline(always)]
-pub(super) fn finite<S: Isa, L: Lane>(pairs: &Pairs<S, L>) -> Word {
-    bits!(pairs, |e, a| e.is_finite() & a.is_finite())
-}
-
-/// Equal values, infinities among them; and two NaNs, if those count as equal.
-#[inline(always)]
-pub(super) fn matching<S: Isa, L: Lane>(rule: NonFinite, pairs: &Pairs<S, L>) -> Word {
-    match rule.nan_equal {
-        true => bits!(pairs, |e, a| e.eq(a) | (e.is_nan() & a.is_nan())),
-        false => bits!(pairs, |e, a| e.eq(a)),
-    }
-}
-
-/// Where `a` is the infinity that `e` rounds to.
-#[inline(always)]
-pub(super) fn overflows_alike<S: Isa, L: Lane>(rule: NonFinite, pairs: &Pairs<S, L>) -> Word {
-    bits!(pairs, |e, a| {
-        let infinity = e.constant(L::INFINITY) | (e & e.constant(L::SIGN));
-        a.eq(infinity) & e.constant(rule.overflow).le(e.abs())
-    })
 }
 
 /// Gives the pairs that have not passed their own absolute `bounds` too.
@@ -175,17 +162,21 @@ pub(crate) fn apply_bounds<L: Lane>(
     (bounds, exact): (&[Group<L>], bool),
     verdicts: &mut Verdicts,
 ) {
-    let outputs = verdicts.failed.iter_mut().zip(&mut verdicts.unsure);
+    let (mut holds, mut possible) = (NONE, NONE);
     dispatch!(cpu, |isa| {
-        for ((pairs, bounds), (failed, unsure)) in lanes.groups(isa).zip(bounds).zip(outputs) {
-            let open = *failed | *unsure;
-            if open != 0 {
-                let (holds, possible) = within_bounds(plan, &pairs, bounds, exact);
-                *unsure = (*unsure | (open & possible)) & !holds;
-                *failed &= !possible;
-            }
+        for ((pairs, bounds), (holds, possible)) in lanes
+            .groups(isa)
+            .zip(bounds)
+            .zip(holds.iter_mut().zip(&mut possible))
+        {
+            (*holds, *possible) = within_bounds(plan, &pairs, bounds, exact);
         }
     });
+    verdicts.unsure = without(
+        &either(&verdicts.unsure, &both(&verdicts.failed, &possible)),
+        &holds,
+    );
+    verdicts.failed = without(&verdicts.failed, &possible);
 }
 
 /// Where the bound surely decides a pass, and where it possibly does.
@@ -196,7 +187,7 @@ fn within_bounds<S: Isa, L: Lane>(
     bounds: &Group<L>,
     exact: bool,
 ) -> (Word, Word) {
-    let (mut below, mut on, mut exactly) = (0, 0, 0);
+    let (mut below, mut on) = (0, 0);
     let mut bounds = VectorOf::<L, S>::arrays(bounds).iter();
     pairs.each(
         #[inline(always)]
@@ -205,15 +196,15 @@ fn within_bounds<S: Isa, L: Lane>(
             let (difference, bound) = ((a - e).abs(), Vector::load(pairs.isa, bound));
             below |= difference.lt(bound).bits() << offset;
             on |= difference.eq(bound).bits() << offset;
-            exactly |= subtracts_exactly(e, a).bits() << offset;
         },
     );
-    let holds = below | if exact { on & exactly } else { 0 };
+    let mut holds = below;
+    if exact && on != 0 {
+        holds |= on & bits!(pairs, |e, a| subtracts_exactly(e, a));
+    }
     // No bound rescues a zero of the wrong sign.
-    let suspect = if plan.rounds_to_zero.is_some() {
-        bits!(pairs, |e, a| a.is_zero() & (e ^ a).sign_is_set())
-    } else {
-        0
-    };
-    (holds & !suspect, below | on)
+    if plan.rounds_to_zero.is_some() {
+        holds &= !bits!(pairs, |e, a| opposite_zero(e, a));
+    }
+    (holds, below | on)
 }

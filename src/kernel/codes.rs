@@ -2,7 +2,7 @@
 //!
 //! These are plain loops, which the compiler vectorises for the instruction set in use.
 
-use super::pairs::Words;
+use super::words::{BLOCK, Words};
 use crate::data::{GROUP, Word, window};
 use crate::format::{Encoded, Encoding, Format};
 use crate::simd::{Code, Cpu, Isa, dispatch};
@@ -133,7 +133,7 @@ fn skip<B: Bits>(
     fault: impl Fn(B, B) -> B,
 ) -> usize {
     /// Long enough to hide the reduction at its end, and no longer than the block that follows a stop.
-    const STRETCH: usize = super::pairs::BLOCK;
+    const STRETCH: usize = BLOCK;
     let (zero, mut passed) = (B::capped(0), 0);
     while !expected.is_empty() {
         let len = expected.len().min(STRETCH);

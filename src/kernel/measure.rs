@@ -4,7 +4,9 @@
 
 use super::bound::Plan;
 use super::grid::Grid;
-use super::pairs::{Group, Lanes, Pairs, VectorOf, Words, bits};
+use super::pairs::{Group, Lanes, Pairs, VectorOf, bits};
+use super::words::{NONE, Words};
+use crate::data::COMPACT;
 use crate::outcome::Figure;
 use crate::simd::{Cpu, Isa, Lane, Mask, Vector, dispatch};
 
@@ -40,42 +42,35 @@ impl Survey {
     }
 }
 
-/// The relative error, and all ones (−1 as an integer) where `e` is zero.
-#[inline(always)]
-fn relative<V: Vector>(difference: V, e: V) -> V {
-    V::select(
-        e.is_zero(),
-        e.constant(V::Lane::ALL_ONES),
-        difference / e.abs(),
-    )
-}
-
 /// Surveys every lane of a block. The ULP error is left out unless `with_ulp_error`.
+/// Where `e` is zero, the relative error counts as zero.
 pub(crate) fn survey<L: Lane>(
     cpu: Cpu,
     plan: &Plan,
     lanes: Lanes<L>,
     with_ulp_error: bool,
 ) -> Survey {
+    // Each arm is a loop without branches.
     dispatch!(cpu, |isa| match (plan.grid.is_native, with_ulp_error) {
-        (true, false) => survey_on::<_, L, true, false>(isa, plan, lanes),
-        (true, true) => survey_on::<_, L, true, true>(isa, plan, lanes),
-        (false, false) => survey_on::<_, L, false, false>(isa, plan, lanes),
-        (false, true) => survey_on::<_, L, false, true>(isa, plan, lanes),
+        options if COMPACT => survey_on(isa, plan, lanes, options),
+        (true, false) => survey_on(isa, plan, lanes, (true, false)),
+        (true, true) => survey_on(isa, plan, lanes, (true, true)),
+        (false, false) => survey_on(isa, plan, lanes, (false, false)),
+        (false, true) => survey_on(isa, plan, lanes, (false, true)),
     })
 }
 
 #[inline(always)]
-fn survey_on<S: Isa, L: Lane, const NATIVE: bool, const ULP_ERROR: bool>(
+fn survey_on<S: Isa, L: Lane>(
     isa: S,
     plan: &Plan,
     lanes: Lanes<L>,
+    (is_native, with_ulp_error): (bool, bool),
 ) -> Survey {
     let (grid, line) = (plan.grid, plan.line);
     let zero = VectorOf::<L, S>::splat(isa, 0);
-    let (mut abs, mut rel, mut steps, mut ulp_error) =
-        (zero, zero.constant(L::ALL_ONES), zero, zero);
-    let (mut zeros, mut within_line) = (zero, zero.is_zero());
+    let [mut abs, mut rel, mut steps, mut ulp_error, mut zeros] = [zero; 5];
+    let mut within_line = zero.is_zero();
     for pairs in lanes.groups(isa) {
         pairs.prefetch();
         pairs.each(
@@ -83,67 +78,63 @@ fn survey_on<S: Isa, L: Lane, const NATIVE: bool, const ULP_ERROR: bool>(
             |_, e, a| {
                 let difference = (a - e).abs();
                 abs = abs.int_max(difference);
-                rel = rel.int_max(relative(difference, e));
-                steps = steps.uint_max(grid.steps(NATIVE, e, a));
-                if ULP_ERROR {
+                rel = rel.int_max(Vector::select(!e.is_zero(), difference / e.abs(), zero));
+                steps = steps.uint_max(grid.steps(is_native, e, a));
+                if with_ulp_error {
                     ulp_error = ulp_error.int_max(grid.in_ulps(difference, e));
                 }
-                zeros = zeros.int_add(VectorOf::<L, S>::select(
-                    a.is_zero(),
-                    zero.constant(1),
-                    zero,
-                ));
+                zeros = zeros.count_where(a.is_zero());
                 within_line = within_line & line.surely_holds(difference, e.abs());
             },
         );
     }
-    let rel = rel
-        .int_add(zero.constant(1))
-        .fold_bits(u64::max)
-        .checked_sub(1);
-    let ulp_error = if ULP_ERROR {
-        Some(ulp_error.fold_bits(u64::max))
-    } else {
-        None
-    };
     Survey {
         peaks: [
-            Some(abs.fold_bits(u64::max)),
-            rel,
-            Some(steps.fold_bits(u64::max)),
-            ulp_error,
+            Some(abs.largest()),
+            Some(rel.largest()),
+            Some(steps.largest()),
+            with_ulp_error.then_some(ulp_error.largest()),
         ],
-        zeros: zeros.fold_bits(u64::wrapping_add),
+        zeros: zeros.total(),
         within_line: within_line.all(),
     }
 }
 
-/// The pairs among `open` whose `figure` has these bits.
+/// The pairs among `open` whose `figure` has the bits `value`; if `first_only`, just those of the first group with any.
 pub(crate) fn find<L: Lane>(
     cpu: Cpu,
     grid: &Grid,
     lanes: Lanes<L>,
     open: &Words,
-    figure: Figure,
-    value: u64,
+    (figure, value): (Figure, u64),
+    first_only: bool,
 ) -> Words {
     #[inline(always)]
     fn is<V: Vector>(figure: V, value: u64) -> V::Mask {
         !(figure ^ figure.constant(value)).uint_gt(figure.constant(0))
     }
 
-    let mut words = *open;
     dispatch!(cpu, |isa| {
-        for (pairs, word) in lanes.groups(isa).zip(&mut words) {
-            *word &= match figure {
-                Figure::Abs => bits!(pairs, |e, a| is((a - e).abs(), value)),
-                Figure::Rel => bits!(pairs, |e, a| is(relative((a - e).abs(), e), value)),
-                Figure::Steps => bits!(pairs, |e, a| is(grid.steps(grid.is_native, e, a), value)),
-                Figure::UlpError => bits!(pairs, |e, a| is(grid.in_ulps((a - e).abs(), e), value)),
-            };
+        let mut words = NONE;
+        for ((pairs, open), word) in lanes.groups(isa).zip(open).zip(&mut words) {
+            *word = open
+                & match figure {
+                    Figure::Abs => bits!(pairs, |e, a| is((a - e).abs(), value)),
+                    Figure::Rel => bits!(pairs, |e, a| is((a - e).abs() / e.abs(), value)
+                        & !e.is_zero()),
+                    Figure::Steps => {
+                        bits!(pairs, |e, a| is(grid.steps(grid.is_native, e, a), value))
+                    }
+                    Figure::UlpError => {
+                        bits!(pairs, |e, a| is(grid.in_ulps((a - e).abs(), e), value))
+                    }
+                };
+            if first_only && *word != 0 {
+                break;
+            }
         }
-    });
-    words
+        words
+    })
 }
 
 /// The bits of the largest |a − e| among `open`.
@@ -161,7 +152,7 @@ pub(crate) fn largest_difference<L: Lane>(cpu: Cpu, lanes: Lanes<L>, open: &Word
                 },
             );
         }
-        largest.fold_bits(u64::max)
+        largest.largest()
     }
 
     dispatch!(cpu, |isa| on(isa, lanes, open))

@@ -24,3 +24,4 @@ pub(crate) mod measure;
 pub(crate) mod pairs;
 pub(crate) mod screen;
 pub(crate) mod sum;
+pub(crate) mod words;

@@ -1,18 +1,9 @@
 //! Loops over the vectors of a run of pairs.
 
+use super::words::Words;
 use crate::data::{GROUP, Word};
 use crate::simd::{Code, Isa, Lane, Mask, Vector};
 use half::{bf16, f16};
-
-/// The groups in a block. On a host, a block's buffers together fit the L1 cache;
-/// without an operating system, stack matters more.
-pub(crate) const GROUPS: usize = if cfg!(target_os = "none") { 1 } else { 16 };
-
-/// The most pairs in a block.
-pub(crate) const BLOCK: usize = GROUPS * GROUP;
-
-/// One bit for each pair of a block.
-pub(crate) type Words = [Word; GROUPS];
 
 pub(crate) type Group<L> = [<L as Lane>::Code; GROUP];
 
@@ -144,7 +135,69 @@ impl<'a, L: Lane> Lanes<'a, L> {
     pub fn groups<S: Isa>(self, isa: S) -> Groups<'a, S, L> {
         Groups { isa, rest: self }
     }
+
+    #[inline(always)]
+    pub fn sieve<S: Isa>(self, isa: S, words: &Words) -> Sieve<'a, S, L> {
+        Sieve {
+            isa,
+            lanes: self,
+            words: *words,
+            is_cached: false,
+        }
+    }
+
+    /// The expected and the actual side.
+    #[inline(always)]
+    pub fn bytes(self) -> [&'a [u8]; 2] {
+        [
+            Code::flatten(self.expected.as_flattened()),
+            Code::flatten(self.actual.as_flattened()),
+        ]
+    }
 }
+
+/// A set of a block's pairs that tests whittle down. Each test is a tight loop of its own.
+#[derive(Clone)]
+pub(crate) struct Sieve<'a, S, L: Lane> {
+    pub isa: S,
+    pub lanes: Lanes<'a, L>,
+    pub words: Words,
+    /// Whether a test has run, so that there is nothing left to prefetch.
+    pub is_cached: bool,
+}
+
+impl<S: Isa, L: Lane> Sieve<'_, S, L> {
+    /// Keeps the pairs for which `test` holds, and says whether there are any.
+    #[inline(always)]
+    pub fn keep(
+        &mut self,
+        test: impl Fn(VectorOf<L, S>, VectorOf<L, S>) -> MaskOf<L, S> + Copy,
+    ) -> bool {
+        let mut any = 0;
+        for (pairs, word) in self.lanes.groups(self.isa).zip(&mut self.words) {
+            if !self.is_cached {
+                pairs.prefetch();
+            }
+            if *word != 0 {
+                *word &= pairs.bits(test);
+                any |= *word;
+            }
+        }
+        self.is_cached = true;
+        any != 0
+    }
+}
+
+/// `$sieve.keep(test)`, with the test forced inline.
+macro_rules! keep {
+    ($sieve:expr, |$e:pat_param, $a:pat_param| $test:expr) => {
+        $sieve.keep(
+            #[inline(always)]
+            |$e, $a| $test,
+        )
+    };
+}
+pub(crate) use keep;
 
 /// The groups of a block, in order.
 pub(crate) struct Groups<'a, S, L: Lane> {

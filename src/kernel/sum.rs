@@ -1,92 +1,142 @@
 //! Adding a block to the sums behind the norms, in the order that the reference defines.
 
-use super::pairs::{Lanes, Load, VectorOf, prefetch};
-use crate::data::{GROUP, window};
+use super::pairs::{Lanes, Load, prefetch};
+use crate::data::{COMPACT, window};
 use crate::reference::{LANES, Partials, SERIES};
-use crate::simd::{Code, Cpu, Isa, Lane, Vector, dispatch};
+use crate::simd::{Code, Cpu, Isa, Lane, Mask, Vector, bytes_of, dispatch};
 
-/// The lanes of the sums after a block, and the bits of its largest |e|, |a| and |a − e|.
-pub(crate) struct Added {
-    pub partials: Partials,
-    pub largest: [u64; 3],
+/// A lane type that the summing kernel can read.
+pub(crate) trait Summable: Lane + Load<f64, Code = <Self as Lane>::Code> {}
+
+impl<L: Lane + Load<f64, Code = <L as Lane>::Code>> Summable for L {}
+
+/// Adds every lane of a block to `partials`, the first to lane 0, and raises `largest`: the bits of
+/// the largest |e|, |a| and |a − e|. Unless `ALL`, only the two series of a gate are kept up.
+///
+/// If the block holds a NaN or an infinity, this changes nothing and returns `false`.
+pub(crate) fn add<L: Summable, const ALL: bool>(
+    cpu: Cpu,
+    lanes: Lanes<L>,
+    partials: &mut Partials,
+    largest: &mut [u64; 3],
+) -> bool {
+    dispatch!(cpu, |isa| add_on::<_, L, ALL>(
+        isa, lanes, partials, largest
+    ))
 }
 
-/// Adds every lane of a block to `partials`, the first to lane 0.
-/// Unless `ALL`, only the two series of a gate are kept up.
-pub(crate) fn add<L, const ALL: bool>(cpu: Cpu, lanes: Lanes<L>, partials: &Partials) -> Added
-where
-    L: Lane + Load<f64, Code = <L as Lane>::Code>,
-{
-    let mut added = Added {
-        partials: *partials,
-        largest: [0; 3],
-    };
-    dispatch!(cpu, |isa| add_on::<_, L, ALL>(isa, lanes, &mut added));
-    added
+/// A *column* is as many of the sums' lanes as one vector holds.
+#[inline(always)]
+fn add_on<S: Isa, L: Summable, const ALL: bool>(
+    isa: S,
+    lanes: Lanes<L>,
+    partials: &mut Partials,
+    largest: &mut [u64; 3],
+) -> bool {
+    if const { S::F64::LANES == 8 } {
+        add_columns::<S, L, ALL, 1>(isa, lanes, partials, largest)
+    } else if const { S::F64::LANES == 4 } {
+        add_columns::<S, L, ALL, 2>(isa, lanes, partials, largest)
+    } else if const { S::F64::LANES == 2 } {
+        add_columns::<S, L, ALL, 4>(isa, lanes, partials, largest)
+    } else {
+        add_columns::<S, L, ALL, LANES>(isa, lanes, partials, largest)
+    }
 }
 
 #[inline(always)]
-fn add_on<S: Isa, L, const ALL: bool>(isa: S, lanes: Lanes<L>, added: &mut Added)
-where
-    L: Lane + Load<f64, Code = <L as Lane>::Code>,
-{
-    let columns = LANES / S::F64::LANES;
-    // All the sums of one column fill the registers, so then the columns take a pass each.
-    let (passes, together) = if ALL { (columns, 1) } else { (1, columns) };
+fn add_columns<S: Isa, L: Summable, const ALL: bool, const COLUMNS: usize>(
+    isa: S,
+    lanes: Lanes<L>,
+    partials: &mut Partials,
+    largest: &mut [u64; 3],
+) -> bool {
+    let kept = if ALL { SERIES } else { 2 };
     let zero = S::F64::splat(isa, 0);
-    let mut largest = [zero; 3];
-    for pass in 0..passes {
-        let mut sums = [[zero; SERIES]; LANES];
-        for (column, sums) in sums.iter_mut().enumerate().take(together) {
-            for (sum, partial) in sums.iter_mut().zip(&added.partials) {
-                let codes = S::F64::arrays(<[u8; 8]>::split(crate::simd::bytes_of(partial)));
-                *sum = codes.get(pass + column).map_or(
-                    zero,
-                    #[inline(always)]
-                    |codes| Vector::load(isa, codes),
+    let (mut sums, mut peaks) = ([[zero; SERIES]; COLUMNS], [zero; 3]);
+    for (series, partial) in partials.iter().enumerate().take(kept) {
+        for (sums, codes) in sums
+            .iter_mut()
+            .zip(S::F64::arrays(Code::split(bytes_of(partial))))
+        {
+            sums[series % SERIES] = Vector::load(isa, codes);
+        }
+    }
+    if ALL || COMPACT {
+        // The sums of one column fill the registers, so the columns take a pass each.
+        for (column, sums) in sums.iter_mut().enumerate() {
+            [*sums] = add_pass::<S, L, ALL, 1>(isa, lanes, column, [*sums], &mut peaks);
+        }
+    } else {
+        sums = add_pass::<S, L, ALL, COLUMNS>(isa, lanes, 0, sums, &mut peaks);
+    }
+
+    let mut finite = zero.is_zero();
+    for [_, squared_d, ..] in &sums {
+        finite = finite & squared_d.is_finite();
+    }
+    if !finite.all() {
+        return false;
+    }
+    for (series, partial) in partials.iter_mut().enumerate().take(kept) {
+        let mut slots = partial.iter_mut();
+        for sums in &sums {
+            for (code, slot) in sums[series % SERIES]
+                .to_array()
+                .as_ref()
+                .iter()
+                .zip(&mut slots)
+            {
+                *slot = f64::from_ne_bytes(*code);
+            }
+        }
+    }
+    for (largest, peak) in largest.iter_mut().zip(peaks) {
+        *largest = peak.largest().max(*largest);
+    }
+    true
+}
+
+/// Adds `COUNT` columns of the block, from column `first` on.
+#[inline(always)]
+fn add_pass<S: Isa, L: Summable, const ALL: bool, const COUNT: usize>(
+    isa: S,
+    lanes: Lanes<L>,
+    first: usize,
+    mut sums: [[S::F64; SERIES]; COUNT],
+    peaks: &mut [S::F64; 3],
+) -> [[S::F64; SERIES]; COUNT] {
+    let (start, len) = (first * S::F64::LANES, COUNT * S::F64::LANES);
+    for (expected, actual) in lanes.expected.iter().zip(lanes.actual) {
+        if first == 0 {
+            prefetch(isa, Code::flatten(expected));
+            prefetch(isa, Code::flatten(actual));
+        }
+        for (expected, actual) in expected
+            .as_chunks::<LANES>()
+            .0
+            .iter()
+            .zip(actual.as_chunks::<LANES>().0)
+        {
+            let expected = S::F64::arrays(window(expected, start.min(LANES - len), len));
+            let actual = S::F64::arrays(window(actual, start.min(LANES - len), len));
+            for (sums, (e, a)) in sums.iter_mut().zip(expected.iter().zip(actual)) {
+                let (e, a) = (
+                    <L as Load<f64>>::load(isa, e),
+                    <L as Load<f64>>::load(isa, a),
                 );
-            }
-        }
-        for (expected, actual) in lanes.expected.iter().zip(lanes.actual) {
-            if pass == 0 {
-                prefetch(isa, Code::flatten(expected));
-                prefetch(isa, Code::flatten(actual));
-            }
-            for row in 0..GROUP / LANES {
-                let expected = S::F64::arrays(window(expected, row * LANES, LANES));
-                let actual = S::F64::arrays(window(actual, row * LANES, LANES));
-                for (column, sums) in sums.iter_mut().enumerate().take(together) {
-                    if let (Some(e), Some(a)) =
-                        (expected.get(pass + column), actual.get(pass + column))
-                    {
-                        let (e, a) = (
-                            <L as Load<f64>>::load(isa, e),
-                            <L as Load<f64>>::load(isa, a),
-                        );
-                        add_terms::<VectorOf<f64, S>, L, ALL>(sums, &mut largest, e, a);
-                    }
-                }
-            }
-        }
-        for (column, sums) in sums.iter().enumerate().take(together) {
-            for (sum, partial) in sums.iter().zip(&mut added.partials) {
-                let slots = partial.iter_mut().skip((pass + column) * S::F64::LANES);
-                for (slot, code) in slots.zip(sum.to_array().as_ref()) {
-                    *slot = f64::from_ne_bytes(*code);
-                }
+                add_terms::<S::F64, L, ALL>(sums, peaks, e, a);
             }
         }
     }
-    for (bits, largest) in added.largest.iter_mut().zip(largest) {
-        *bits = largest.fold_bits(u64::max);
-    }
+    sums
 }
 
 /// `sums` is in the order of [`SERIES`].
 #[inline(always)]
 fn add_terms<V: Vector, L: Lane, const ALL: bool>(
     sums: &mut [V; SERIES],
-    largest: &mut [V; 3],
+    peaks: &mut [V; 3],
     e: V,
     a: V,
 ) {
@@ -122,10 +172,10 @@ fn add_terms<V: Vector, L: Lane, const ALL: bool>(
             *abs_a + a.abs(),
             *plain_d + d,
         );
-        *largest = [
-            largest[0].max(e.abs()),
-            largest[1].max(a.abs()),
-            largest[2].max(d.abs()),
+        *peaks = [
+            peaks[0].max(e.abs()),
+            peaks[1].max(a.abs()),
+            peaks[2].max(d.abs()),
         ];
     }
 }

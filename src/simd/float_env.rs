@@ -8,7 +8,7 @@ use core::hint::black_box;
 /// Runs `work` with subnormals honoured and rounding to nearest, then restores the caller's mode.
 #[inline]
 pub(crate) fn with_default_floats<R>(work: impl FnOnce() -> R) -> R {
-    let _restore = Restore::after_reset();
+    let _default = DefaultFloats::enter();
     // The compiler knows of no link between arithmetic and the control register. Passing the inputs
     // and the result through opaque points keeps the work between the two writes.
     let result = black_box(work)();
@@ -16,12 +16,12 @@ pub(crate) fn with_default_floats<R>(work: impl FnOnce() -> R) -> R {
     result
 }
 
-/// The caller's control register, if it had to be changed.
-struct Restore(Option<control::Register>);
+/// Keeps the default environment until it is dropped. It holds the caller's, if that is another.
+pub(crate) struct DefaultFloats(Option<control::Register>);
 
-impl Restore {
+impl DefaultFloats {
     #[inline]
-    fn after_reset() -> Self {
+    pub fn enter() -> Self {
         let found = control::read();
         let default = found & !control::MODE_BITS | control::DEFAULT_MODE;
         if found == default {
@@ -32,7 +32,7 @@ impl Restore {
     }
 }
 
-impl Drop for Restore {
+impl Drop for DefaultFloats {
     #[inline]
     fn drop(&mut self) {
         if let Some(found) = self.0 {

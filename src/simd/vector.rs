@@ -13,6 +13,7 @@ pub trait Code: Copy + 'static {
     fn flatten(codes: &[Self]) -> &[u8];
     fn flatten_mut(codes: &mut [Self]) -> &mut [u8];
     fn bits(self) -> u64;
+    fn larger(self, other: Self) -> Self;
 }
 
 macro_rules! codes {
@@ -43,6 +44,11 @@ macro_rules! codes {
             #[inline(always)]
             fn bits(self) -> u64 {
                 <$bits>::from_ne_bytes(self).into()
+            }
+
+            #[inline(always)]
+            fn larger(self, other: Self) -> Self {
+                <$bits>::from_ne_bytes(self).max(<$bits>::from_ne_bytes(other)).to_ne_bytes()
             }
         }
     )*};
@@ -185,14 +191,30 @@ pub trait Vector:
         (self ^ sign).int_gt(other ^ sign)
     }
 
-    /// Combines the lanes' bits, starting from zero.
+    /// Adds one, as an integer, in the lanes of `mask`.
     #[inline(always)]
-    fn fold_bits(self, combine: impl Fn(u64, u64) -> u64) -> u64 {
-        let mut result = 0;
-        for code in self.to_array().as_ref() {
-            result = combine(result, code.bits());
+    fn count_where(self, mask: Self::Mask) -> Self {
+        Self::select(mask, self.int_add(self.constant(1)), self)
+    }
+
+    /// The largest lane, as an unsigned integer.
+    #[inline(always)]
+    fn largest(self) -> u64 {
+        let mut largest = <Self::Lane as Lane>::Code::ZERO;
+        for &code in self.to_array().as_ref() {
+            largest = largest.larger(code);
         }
-        result
+        largest.bits()
+    }
+
+    /// The sum of the lanes, as integers. It must fit 32 bits.
+    #[inline(always)]
+    fn total(self) -> u64 {
+        let mut total = 0u32;
+        for code in self.to_array().as_ref() {
+            total = total.wrapping_add(code.bits() as u32);
+        }
+        total.into()
     }
 }
 

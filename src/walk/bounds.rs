@@ -9,7 +9,8 @@ use crate::format::{Format, Value};
 use crate::kernel::bound::Plan;
 use crate::kernel::classify::{Verdicts, apply_bounds};
 use crate::kernel::convert::Widen;
-use crate::kernel::pairs::{BLOCK, Lanes};
+use crate::kernel::pairs::Lanes;
+use crate::kernel::words::BLOCK;
 use crate::simd::{Code, Cpu, Lane};
 use crate::tolerance::Part;
 use core::ops::Range;
@@ -60,11 +61,7 @@ impl<'a> Bounds<'a> {
         lanes: Lanes<L>,
         verdicts: &mut Verdicts,
     ) {
-        let bytes = [
-            Code::flatten(lanes.expected.as_flattened()),
-            Code::flatten(lanes.actual.as_flattened()),
-        ];
-        (self.apply)(self, cpu, plan, range, bytes, verdicts);
+        (self.apply)(self, cpu, plan, range, lanes.bytes(), verdicts);
     }
 }
 
@@ -82,7 +79,11 @@ pub(super) fn apply<L: Lane>(
     let (mut codes, mut widened) = (Buffer::<[u8; 8]>::new(), Buffer::<L::Code>::new());
     let values = widened.lanes(
         cpu,
-        codes.codes(&bounds.source, &range),
+        codes.codes(
+            &bounds.source,
+            bounds.source.in_place(range.start).0,
+            &range,
+        ),
         bounds.widen,
         range.len().div_ceil(GROUP),
     );
@@ -109,7 +110,11 @@ fn validate(bounds: &Bounds, job: &Job) -> Result<(), Error> {
     while start < job.len() {
         let range = start..job.len().min(start + BLOCK);
         start = range.end;
-        let codes = buffer.codes(&bounds.source, &range);
+        let codes = buffer.codes(
+            &bounds.source,
+            bounds.source.in_place(range.start).0,
+            &range,
+        );
         let suspect = match bounds.source.width {
             4 => any_beyond_infinity::<f32>(codes),
             _ => any_beyond_infinity::<f64>(codes),

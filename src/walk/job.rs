@@ -15,11 +15,19 @@ use crate::tolerance::{Part, Tolerance};
 /// The kernels of one pair of types. Public only so that sealed traits can mention it.
 #[derive(Debug)]
 pub struct Route {
-    pub(crate) formats: Formats,
+    pub(crate) formats: &'static Formats,
     /// For the expected and the actual side; `None` where the codes are lanes already.
     pub(crate) widen: [Option<Widen>; 2],
     /// A screen that reads both formats straight from memory.
     pub(crate) screen: Option<Screen>,
+}
+
+impl Route {
+    /// The screen, unless the tolerance needs the expected values changed first.
+    #[inline]
+    pub(crate) fn screen_for(&self, tolerance: &Tolerance) -> Option<Screen> {
+        self.screen.filter(|_| !tolerance.has(Part::Saturating))
+    }
 }
 
 pub(crate) type Predicate<'a> = &'a (dyn Fn(&Mismatch) -> bool + Sync);
@@ -92,7 +100,7 @@ impl<'a> Job<'a> {
                 actual: data.actual.len,
             });
         }
-        tolerance.validate(&route.formats)?;
+        tolerance.validate(route.formats)?;
         if let Some(mask) = &data.mask {
             mask.validate(data.expected.len)?;
         }
@@ -117,7 +125,7 @@ impl<'a> Job<'a> {
 
     #[inline]
     pub(crate) fn formats(&self) -> &'static Formats {
-        &self.route.formats
+        self.route.formats
     }
 
     pub(crate) fn context(&self) -> Context<'a> {

@@ -7,6 +7,7 @@
 mod bounds;
 mod engine;
 mod job;
+mod record;
 mod scan;
 mod stage;
 mod steps;
@@ -16,3 +17,4 @@ mod tally;
 pub(crate) use bounds::Bounds;
 pub(crate) use engine::{Engine, Scan, Steps, Sum, Survey, compiled_here};
 pub(crate) use job::{Data, Excuse, Job, Route};
+pub(crate) use scan::scan_unstaged;

@@ -2,31 +2,27 @@
 
 use super::Job;
 use super::job::filter;
-use super::stage::{Block, Stage, any, either, without};
+use super::stage::{Block, Stage};
 use crate::data::{GROUP, Word, window};
-use crate::format::Format;
 use crate::kernel::bound::Plan;
-use crate::kernel::classify::{Verdicts, classify};
-use crate::kernel::pairs::Words;
+use crate::kernel::classify::classify;
 use crate::kernel::screen::screen_lanes;
-use crate::simd::{Code, Cpu, Lane};
+use crate::kernel::words::{NONE, Words, any, either, whole_groups, without};
+use crate::simd::{Cpu, Lane};
 use crate::tolerance::Part;
 use core::ops::{ControlFlow, Range};
 
 /// Takes the index of a word's bit 0, and a word of failures that is not zero.
 pub(super) type Sink<'a> = &'a mut dyn FnMut(usize, Word) -> ControlFlow<()>;
 
+/// After a block in which the screens got nowhere, this many go without them.
+const UNSCREENED_BLOCKS: u32 = 7;
+
 /// Gives `sink` the failures of `range` that are not excused, in order, until it breaks.
 #[inline]
 pub(super) fn scan<L: Lane>(job: &Job, range: Range<usize>, sink: Sink) -> ControlFlow<()> {
     let Some(cpu) = job.cpu else {
-        for index in range.filter(|&index| job.selects(index)) {
-            let found = job.found(index);
-            if job.fails(found) && !job.excuses(found) {
-                sink(index, 1)?;
-            }
-        }
-        return ControlFlow::Continue(());
+        return scan_unstaged(job, range, sink);
     };
     match skip_passing(job, cpu, range) {
         rest if rest.is_empty() => ControlFlow::Continue(()),
@@ -34,14 +30,26 @@ pub(super) fn scan<L: Lane>(job: &Job, range: Range<usize>, sink: Sink) -> Contr
     }
 }
 
+/// A scan in the least code: the reference judges each group that the route's screen, if it runs, does not pass.
+pub(crate) fn scan_unstaged(job: &Job, mut range: Range<usize>, sink: Sink) -> ControlFlow<()> {
+    while !range.is_empty() {
+        if let Some(cpu) = job.cpu {
+            range = skip_passing(job, cpu, range);
+        }
+        for index in range.by_ref().take(GROUP) {
+            let found = job.found(index);
+            if job.selects(index) && job.fails(found) && !job.excuses(found) {
+                sink(index, 1)?;
+            }
+        }
+    }
+    ControlFlow::Continue(())
+}
+
 /// What is left of `range` once the route's own screen stops. Pairs that pass need no mask.
 #[inline]
 fn skip_passing(job: &Job, cpu: Cpu, Range { mut start, end }: Range<usize>) -> Range<usize> {
-    let Some(screen) = job
-        .route
-        .screen
-        .filter(|_| !job.tolerance.has(Part::Saturating))
-    else {
+    let Some(screen) = job.route.screen_for(job.tolerance) else {
         return start..end;
     };
     let (expected, actual) = (&job.data.expected, &job.data.actual);
@@ -71,13 +79,17 @@ fn scan_blocks<L: Lane>(
     mut range: Range<usize>,
     sink: Sink,
 ) -> ControlFlow<()> {
-    let format = job.formats().actual;
-    let plan = Plan::new::<L>(job.tolerance, format);
+    let plan = Plan::new::<L>(job.tolerance, job.formats().actual);
     let mut stage = Stage::<L>::new();
+    let mut unscreened = 0u32;
     while !range.is_empty() {
         let block = stage.load(job, cpu, range.clone());
-        let failed = failures(job, cpu, &plan, &block, format);
-        if any(&failed) {
+        let screened = if unscreened == 0 {
+            screen_block(job, cpu, &block)
+        } else {
+            0
+        };
+        if let Some(failed) = &failures(job, cpu, &plan, &block, screened) {
             for (group, &failed) in failed.iter().enumerate() {
                 let failed =
                     failed & !job.excused_among(failed, |bit| block.found(group * GROUP + bit));
@@ -86,33 +98,52 @@ fn scan_blocks<L: Lane>(
                 }
             }
         }
-        range = skip_passing(job, cpu, block.range.end..range.end);
+        range.start = block.range.end;
+        if unscreened > 0 {
+            unscreened -= 1;
+        } else {
+            range = skip_passing(job, cpu, range);
+            if screened == 0 && range.start == block.range.end {
+                unscreened = UNSCREENED_BLOCKS;
+            }
+        }
     }
     ControlFlow::Continue(())
 }
 
+/// How many leading groups of a block surely pass, where its lanes hold their values exactly.
 #[inline]
-fn failures<L: Lane>(job: &Job, cpu: Cpu, plan: &Plan, block: &Block<L>, format: &Format) -> Words {
-    if job.tolerance.has(Part::Bitwise) {
-        return block.differing();
-    }
-    let beyond = block.beyond_lanes(cpu);
-    let mut open = without(&block.selected, &beyond);
-    let lanes = block.lanes;
-    let passed = screen_lanes::<L>(
-        cpu,
-        job.tolerance,
-        format,
-        Code::flatten(lanes.expected.as_flattened()),
-        Code::flatten(lanes.actual.as_flattened()),
-    );
-    open.iter_mut()
-        .take(passed / GROUP)
-        .for_each(|word| *word = 0);
-    decide(job, cpu, plan, block, &open, &beyond)
+fn screen_block<L: Lane>(job: &Job, cpu: Cpu, block: &Block<L>) -> usize {
+    let [expected, actual] = block.lanes.bytes();
+    screen_lanes::<L>(cpu, job.tolerance, job.formats().actual, expected, actual) / GROUP
 }
 
-/// Which of the `open` and the `deferred` pairs fail, before any excuse. The kernels see only the former.
+/// The failures of a block whose first `screened` groups surely pass. `None` says that there are none.
+#[inline]
+fn failures<L: Lane>(
+    job: &Job,
+    cpu: Cpu,
+    plan: &Plan,
+    block: &Block<L>,
+    screened: usize,
+) -> Option<Words> {
+    if job.tolerance.has(Part::Bitwise) {
+        return Some(block.differing());
+    }
+    let beyond = block.beyond_lanes(cpu);
+    if beyond.is_none() && screened == 0 {
+        return decide(job, cpu, plan, block, block.selected);
+    } else if beyond.is_none() && screened == block.lanes.actual.len() {
+        return None;
+    }
+    let beyond = beyond.unwrap_or(NONE);
+    let open = without(block.selected, &either(&beyond, whole_groups(screened)));
+    let mut failed = decide(job, cpu, plan, block, &open).unwrap_or(NONE);
+    judge(job, block, &beyond, &mut failed);
+    Some(failed)
+}
+
+/// Which of the `open` pairs fail, before any excuse. `None` says that none does.
 #[inline]
 pub(super) fn decide<L: Lane>(
     job: &Job,
@@ -120,23 +151,22 @@ pub(super) fn decide<L: Lane>(
     plan: &Plan,
     block: &Block<L>,
     open: &Words,
-    deferred: &Words,
-) -> Words {
-    let mut verdicts = if any(open) {
-        classify(cpu, plan, block.lanes, open)
-    } else {
-        Verdicts::default()
-    };
-    if let Some(bounds) = &job.data.bounds
-        && any(&either(&verdicts.failed, &verdicts.unsure))
-    {
-        bounds.apply(cpu, plan, block.range.clone(), block.lanes, &mut verdicts);
+) -> Option<Words> {
+    let mut verdicts = classify(cpu, plan, block.lanes, open);
+    let verdicts = verdicts.as_mut()?;
+    if let Some(bounds) = &job.data.bounds {
+        bounds.apply(cpu, plan, block.range.clone(), block.lanes, verdicts);
     }
-    let unsure = either(&verdicts.unsure, deferred);
-    if any(&unsure) {
-        for (group, (failed, &unsure)) in verdicts.failed.iter_mut().zip(&unsure).enumerate() {
+    judge(job, block, &verdicts.unsure, &mut verdicts.failed);
+    Some(verdicts.failed)
+}
+
+/// Adds those of `unsure` that the reference fails to `failed`.
+#[inline]
+fn judge<L: Lane>(job: &Job, block: &Block<L>, unsure: &Words, failed: &mut Words) {
+    if any(unsure) {
+        for (group, (failed, &unsure)) in failed.iter_mut().zip(unsure).enumerate() {
             *failed |= filter(unsure, |bit| job.fails(block.found(group * GROUP + bit)));
         }
     }
-    verdicts.failed
 }

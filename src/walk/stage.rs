@@ -7,7 +7,8 @@ use crate::kernel::census::{blank, outside};
 use crate::kernel::codes::differing;
 use crate::kernel::convert::{Widen, saturate};
 use crate::kernel::grid::Grid;
-use crate::kernel::pairs::{BLOCK, GROUPS, Group, Lanes, Words};
+use crate::kernel::pairs::{Group, Lanes};
+use crate::kernel::words::{BLOCK, GROUPS, NONE, Words, both, whole_groups};
 use crate::outcome::Found;
 use crate::reference::Pair;
 use crate::simd::{Code, Cpu, Lane};
@@ -28,11 +29,16 @@ impl<C: Code> Buffer<C> {
 
     #[inline]
     pub fn groups(&mut self, count: usize) -> &mut [[C; GROUP]] {
-        let groups = &mut self
-            .0
-            .get_or_insert_with(|| Aligned([[C::ZERO; GROUP]; GROUPS]))
-            .0;
-        groups.get_mut(..count).unwrap_or_default()
+        let groups = match self.0 {
+            Some(ref mut groups) => groups,
+            ref mut unused => Self::clear(unused),
+        };
+        groups.0.get_mut(..count).unwrap_or_default()
+    }
+
+    #[cold]
+    fn clear(room: &mut Option<Aligned<C>>) -> &mut Aligned<C> {
+        room.insert(Aligned([[C::ZERO; GROUP]; GROUPS]))
     }
 
     #[inline]
@@ -41,23 +47,29 @@ impl<C: Code> Buffer<C> {
     }
 
     /// The codes of `range`, padded to whole groups with arbitrary valid codes.
+    /// `in_place` is what the source has from the start of the range.
     #[inline]
-    pub fn codes<'a>(&'a mut self, source: &Source<'a>, range: &Range<usize>) -> &'a [u8] {
-        let groups = range.len().div_ceil(GROUP);
-        let padded = groups * GROUP * source.width;
-        match source.in_place(range.start).0.get(..padded) {
-            Some(codes) => codes,
-            None => {
-                let bytes = self.bytes(groups);
-                source.gather(
-                    range.start,
-                    bytes
-                        .get_mut(..range.len() * source.width)
-                        .unwrap_or_default(),
-                );
-                window(bytes, 0, padded)
-            }
-        }
+    pub fn codes<'a>(
+        &'a mut self,
+        source: &Source<'a>,
+        in_place: &'a [u8],
+        range: &Range<usize>,
+    ) -> &'a [u8] {
+        let padded = range.len().next_multiple_of(GROUP) * source.width;
+        in_place
+            .get(..padded)
+            .unwrap_or_else(|| window(self.gather(source, range), 0, padded))
+    }
+
+    fn gather(&mut self, source: &Source, range: &Range<usize>) -> &[u8] {
+        let bytes = self.bytes(range.len().div_ceil(GROUP));
+        source.gather(
+            range.start,
+            bytes
+                .get_mut(..range.len() * source.width)
+                .unwrap_or_default(),
+        );
+        bytes
     }
 
     /// `groups` groups of `codes` as lanes, decoded into this buffer if they need to be.
@@ -83,6 +95,7 @@ impl<C: Code> Buffer<C> {
 pub(crate) struct Stage<L: Lane> {
     codes: [Buffer<L::Code>; 2],
     lanes: [Buffer<L::Code>; 2],
+    selected: Words,
 }
 
 /// Consecutive pairs, ready for the kernels.
@@ -91,7 +104,9 @@ pub(crate) struct Block<'a, L: Lane> {
     /// With the expected values saturated, if the tolerance asks for it.
     pub lanes: Lanes<'a, L>,
     /// The pairs that exist and are not masked out.
-    pub selected: Words,
+    pub selected: &'a Words,
+    /// Whether those are all of its lanes.
+    is_whole: bool,
     job: &'a Job<'a>,
     codes: [&'a [u8]; 2],
 }
@@ -102,19 +117,19 @@ impl<L: Lane> Stage<L> {
         Self {
             codes: [Buffer::new(), Buffer::new()],
             lanes: [Buffer::new(), Buffer::new()],
+            selected: NONE,
         }
     }
 
     /// The first block of a range that is not empty. Given a block's range, it returns that block again.
+    #[inline]
     pub fn load<'a>(&'a mut self, job: &'a Job<'a>, cpu: Cpu, range: Range<usize>) -> Block<'a, L> {
         let (start, data) = (range.start, job.data);
-        let mut len = range.len().min(BLOCK);
+        let ((place_e, row_e), (place_a, row_a)) =
+            (data.expected.in_place(start), data.actual.in_place(start));
         // A block ends where a long row does, and a last part of a group goes alone: so little is copied.
-        for source in [&data.expected, &data.actual] {
-            if let row @ 1.. = source.in_place(start).1 {
-                len = len.min(row);
-            }
-        }
+        let end_of = |row| if row == 0 { BLOCK } else { row };
+        let mut len = range.len().min(BLOCK).min(end_of(row_e)).min(end_of(row_a));
         if len > GROUP {
             len -= len % GROUP;
         }
@@ -122,51 +137,70 @@ impl<L: Lane> Stage<L> {
 
         let ([codes_e, codes_a], [lanes_e, lanes_a]) = (&mut self.codes, &mut self.lanes);
         let codes = [
-            codes_e.codes(&data.expected, &range),
-            codes_a.codes(&data.actual, &range),
+            codes_e.codes(&data.expected, place_e, &range),
+            codes_a.codes(&data.actual, place_a, &range),
         ];
         let actual = lanes_a.lanes(cpu, codes[1], job.route.widen[1], groups);
-        let expected = if job.tolerance.has(Part::Saturating) {
-            let widen: Widen = job.route.widen[0].unwrap_or(|_, codes, lanes| copy(lanes, codes));
-            widen(cpu, codes[0], lanes_e.bytes(groups));
-            let (format, expected) = (job.formats().actual, lanes_e.groups(groups));
-            saturate::<L>(
-                cpu,
-                expected,
-                actual,
-                nearest::<L>(format.limit(true)),
-                nearest::<L>(format.limit(false)),
-            );
-            expected
-        } else {
-            lanes_e.lanes(cpu, codes[0], job.route.widen[0], groups)
+        let expected = match job.tolerance.has(Part::Saturating) {
+            true => saturated::<L>(job, cpu, codes[0], actual, lanes_e),
+            false => lanes_e.lanes(cpu, codes[0], job.route.widen[0], groups),
         };
 
-        let mut selected = Words::default();
-        let words = selected.get_mut(..groups).unwrap_or_default();
-        match &data.mask {
-            Some(mask) => mask.read(start, words),
-            None => words.fill(Word::MAX),
+        let is_whole = data.mask.is_none() && len >= GROUP;
+        let mut selected = whole_groups(groups);
+        if !is_whole {
+            self.selected = *selected;
+            if let Some(mask) = &data.mask {
+                mask.read(start, self.selected.get_mut(..groups).unwrap_or_default());
+            }
+            self.selected[0] &= low_bits(len);
+            selected = &self.selected;
         }
-        selected[0] &= low_bits(len);
         Block {
             range,
             lanes: Lanes { expected, actual },
             selected,
+            is_whole,
             job,
             codes,
         }
     }
 }
 
+/// The lanes of the expected `codes`, clamped to the actual type's finite range.
+fn saturated<'a, L: Lane>(
+    job: &Job,
+    cpu: Cpu,
+    codes: &[u8],
+    actual: &[Group<L>],
+    buffer: &'a mut Buffer<L::Code>,
+) -> &'a [Group<L>] {
+    let widen: Widen = job.route.widen[0].unwrap_or(|_, codes, lanes| copy(lanes, codes));
+    widen(cpu, codes, buffer.bytes(actual.len()));
+    let (format, expected) = (job.formats().actual, buffer.groups(actual.len()));
+    saturate::<L>(
+        cpu,
+        expected,
+        actual,
+        nearest::<L>(format.limit(true)),
+        nearest::<L>(format.limit(false)),
+    );
+    expected
+}
+
 impl<L: Lane> Block<'_, L> {
-    /// The pair at `offset` from the block's start.
+    /// The index in its stream of the pair at `offset` from the block's start.
+    #[inline]
+    pub fn index(&self, offset: usize) -> u64 {
+        self.job.origin + (self.range.start + offset) as u64
+    }
+
     #[inline]
     pub fn found(&self, offset: usize) -> Found {
         let expected = read_code(self.codes[0], self.job.data.expected.width, offset);
         let actual = read_code(self.codes[1], self.job.data.actual.width, offset);
         Found {
-            index: self.job.origin + (self.range.start + offset) as u64,
+            index: self.index(offset),
             pair: Pair { expected, actual },
         }
     }
@@ -174,35 +208,41 @@ impl<L: Lane> Block<'_, L> {
     /// Whether `words` has every lane of the block, so that nothing needs to be blanked.
     #[inline]
     pub fn is_covered_by(&self, words: &Words) -> bool {
-        words
-            .iter()
-            .take(self.lanes.actual.len())
-            .fold(Word::MAX, |all, word| all & word)
-            == Word::MAX
+        (self.is_whole && core::ptr::eq(words, self.selected))
+            || words
+                .iter()
+                .take(self.lanes.actual.len())
+                .all(|&word| word == Word::MAX)
     }
 
     /// The selected pairs whose bit patterns differ. The two formats must be the same.
     pub fn differing(&self) -> Words {
         both(
             &differing(self.job.data.actual.width, self.codes[0], self.codes[1]),
-            &self.selected,
+            self.selected,
         )
     }
 
-    /// The selected pairs that are too large for lanes to count in integer steps.
+    /// The selected pairs that are too large for lanes to count in integer steps, if there are any.
     #[inline]
-    pub fn beyond_lanes(&self, cpu: Cpu) -> Words {
+    pub fn beyond_lanes(&self, cpu: Cpu) -> Option<Words> {
         let formats = self.job.formats();
         if !formats.actual.is_integer() || (formats.same && formats.actual.bits < 64) {
-            return Words::default();
+            return None;
         }
+        let large = outside(
+            cpu,
+            self.lanes,
+            self.selected,
+            0,
+            Grid::integer_limit::<L>(),
+        )?;
         // Equal integers stay equal however they are rounded.
-        let candidates = if formats.same {
-            self.differing()
+        Some(if formats.same {
+            both(&large, &self.differing())
         } else {
-            self.selected
-        };
-        outside(cpu, self.lanes, &candidates, 0, Grid::integer_limit::<L>())
+            large
+        })
     }
 }
 
@@ -215,65 +255,20 @@ impl<L: Lane> Blanked<L> {
         Self([Buffer::new(), Buffer::new()])
     }
 
-    /// The block's lanes, with zeros on both sides of each pair that is not in `keep`.
-    pub fn only<'a>(&'a mut self, cpu: Cpu, block: &Block<'a, L>, keep: &Words) -> Lanes<'a, L> {
+    /// The block's lanes, with zeros on both sides of each pair that is not in `keep`; and how many are.
+    #[inline]
+    pub fn only<'a>(
+        &'a mut self,
+        cpu: Cpu,
+        block: &Block<'a, L>,
+        keep: &Words,
+    ) -> (Lanes<'a, L>, u32) {
         if block.is_covered_by(keep) {
-            return block.lanes;
+            return (block.lanes, block.range.len() as u32);
         }
         let (groups, [expected, actual]) = (block.lanes.actual.len(), &mut self.0);
-        let (expected, actual): (&mut [Group<L>], &mut [Group<L>]) =
-            (expected.groups(groups), actual.groups(groups));
-        blank(cpu, block.lanes, keep, expected, actual);
-        Lanes { expected, actual }
+        let (expected, actual) = (expected.groups(groups), actual.groups(groups));
+        let kept = blank(cpu, block.lanes, keep, expected, actual);
+        (Lanes { expected, actual }, kept)
     }
-}
-
-#[inline]
-fn combine(left: &Words, right: &Words, operation: impl Fn(Word, Word) -> Word) -> Words {
-    let mut words = *left;
-    words
-        .iter_mut()
-        .zip(right)
-        .for_each(|(word, &right)| *word = operation(*word, right));
-    words
-}
-
-#[inline]
-pub(super) fn both(left: &Words, right: &Words) -> Words {
-    combine(left, right, |left, right| left & right)
-}
-
-#[inline]
-pub(super) fn either(left: &Words, right: &Words) -> Words {
-    combine(left, right, |left, right| left | right)
-}
-
-#[inline]
-pub(super) fn without(left: &Words, right: &Words) -> Words {
-    combine(left, right, |left, right| left & !right)
-}
-
-#[inline]
-pub(super) fn any(words: &Words) -> bool {
-    words.iter().fold(0, |any, word| any | word) != 0
-}
-
-#[inline]
-pub(super) fn count(words: &Words) -> u64 {
-    words.iter().map(|word| u64::from(word.count_ones())).sum()
-}
-
-/// The offsets of a block's set bits, ascending.
-#[inline]
-pub(crate) fn offsets(words: &Words) -> impl Iterator<Item = usize> {
-    let (mut group, mut word) = (0, words[0]);
-    core::iter::from_fn(move || {
-        while word == 0 {
-            group += 1;
-            word = *words.get(group)?;
-        }
-        let bit = word.trailing_zeros() as usize;
-        word &= word - 1;
-        Some(group * GROUP + bit)
-    })
 }

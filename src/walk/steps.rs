@@ -1,12 +1,13 @@
 //! The step distance of each pair.
 
 use super::Job;
-use super::stage::{Buffer, Stage, either, without};
+use super::stage::{Buffer, Stage};
 use crate::data::{GROUP, Word, low_bits, set_bits};
 use crate::kernel::bound::NonFinite;
 use crate::kernel::census::census;
 use crate::kernel::grid::Grid;
 use crate::kernel::measure::write_steps;
+use crate::kernel::words::{NONE, either, without};
 use crate::outcome::Found;
 use crate::reference::{Settled, steps};
 use crate::simd::{Code, Lane};
@@ -51,9 +52,9 @@ pub(super) fn distances<L: Lane>(job: &Job, sink: &mut dyn FnMut(Distances)) {
     while next < job.len() {
         let block = stage.load(job, cpu, next..job.len());
         next = block.range.end;
-        let deferred = block.beyond_lanes(cpu);
-        let mut counted = without(&block.selected, &deferred);
-        let census = census::<L, false>(cpu, rule, block.lanes, &mut counted);
+        let deferred = block.beyond_lanes(cpu).unwrap_or(NONE);
+        let mut counted = without(block.selected, &deferred);
+        let census = census(cpu, rule, block.lanes, &mut counted);
         let finite = either(&counted, &deferred);
         let codes = buffer.groups(block.lanes.actual.len());
         write_steps(cpu, &grid, block.lanes, codes);
@@ -71,7 +72,7 @@ pub(super) fn distances<L: Lane>(job: &Job, sink: &mut dyn FnMut(Distances)) {
                 start,
                 steps: &steps[..len],
                 finite: finite[group],
-                non_finite: census.non_finite[group],
+                non_finite: block.selected[group] & !finite[group],
             });
         }
     }

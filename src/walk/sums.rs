@@ -1,20 +1,16 @@
 //! Filling in the sums behind the norms.
 
 use super::Job;
-use super::stage::{Blanked, Block, Stage, any, count, offsets, without};
+use super::stage::{Blanked, Block, Stage};
 use crate::format::{Format, Real};
 use crate::kernel::bound::NonFinite;
 use crate::kernel::census::{census, outside};
-use crate::kernel::pairs::{Lanes, Load};
-use crate::kernel::sum::{Added, add};
+use crate::kernel::sum::{Summable, add};
+use crate::kernel::words::{Words, any, count, offsets, without};
+use crate::outcome::Found;
 use crate::reference::{LANE_RANGE, LANES, Partials, SEGMENT, Sums};
 use crate::simd::{Cpu, Lane};
 use core::ops::Range;
-
-/// A lane type that the summing kernel can read.
-pub(super) trait Summable: Lane + Load<f64, Code = <Self as Lane>::Code> {}
-
-impl<L: Lane + Load<f64, Code = <L as Lane>::Code>> Summable for L {}
 
 /// Adds the pairs of `range` to `sums`. Unless `ALL`, only the two sums of a gate are sure to be kept up.
 #[inline]
@@ -23,11 +19,12 @@ pub(super) fn sum<L: Summable, const ALL: bool>(
     mut range: Range<usize>,
     sums: &mut Sums,
 ) {
-    let mut stage = Stage::<L>::new();
+    let (mut stage, mut blanked) = (Stage::<L>::new(), Blanked::new());
     let mut walker = Walker::<L, ALL> {
         job,
         sums,
-        blanked: Blanked::new(),
+        blanked: &mut blanked,
+        largest: [0; 3],
         expects_non_finite: false,
     };
     while !range.is_empty() {
@@ -51,18 +48,22 @@ pub(super) fn sum<L: Summable, const ALL: bool>(
             walker.sums.end_segment();
         }
     }
+    let [e, a, d] = walker.largest.map(|bits| Real::new(f64::from_bits(bits)));
+    sums.raise_largest(e, a, d.exact());
 }
 
 struct Walker<'a, L: Lane, const ALL: bool> {
     job: &'a Job<'a>,
     sums: &'a mut Sums,
-    blanked: Blanked<L>,
+    blanked: &'a mut Blanked<L>,
+    /// The bits of the largest |e|, |a| and |a − e| that the kernel has met.
+    largest: [u64; 3],
     /// Whether the last block had non-finite pairs, so that this one is likely to have some too.
     expects_non_finite: bool,
 }
 
 impl<L: Summable, const ALL: bool> Walker<'_, L, ALL> {
-    fn pair(&mut self, found: crate::outcome::Found) {
+    fn pair(&mut self, found: Found) {
         self.sums.add(
             found.index,
             self.job.formats().actual,
@@ -70,77 +71,53 @@ impl<L: Summable, const ALL: bool> Walker<'_, L, ALL> {
         );
     }
 
+    #[inline]
     fn block(&mut self, cpu: Cpu, block: &Block<L>) {
         let format = self.job.formats().actual;
-        let first_lane = (self.job.origin + block.range.start as u64) as usize % LANES;
-        let mut open = block.selected;
+        let (mut open, ordinary) = (block.selected, &mut None);
         // Every finite f32 is within the lanes' range.
         if const { L::FORMAT.bits == 64 } {
-            let (least, limit) = (
-                Format::F64.power_of_two(LANE_RANGE.start),
-                Format::F64.power_of_two(Sums::lane_ceiling(format)),
-            );
-            let extreme = outside(cpu, block.lanes, &open, least, limit);
-            if any(&extreme) {
-                offsets(&extreme).for_each(|offset| self.pair(block.found(offset)));
-                open = without(&open, &extreme);
+            let least = Format::F64.power_of_two(LANE_RANGE.start);
+            let limit = Format::F64.power_of_two(Sums::lane_ceiling(format));
+            if let Some(extreme) = &outside(cpu, block.lanes, open, least, limit) {
+                offsets(extreme).for_each(|offset| self.pair(block.found(offset)));
+                open = ordinary.insert(without(open, extreme));
             }
         }
-        if self.expects_non_finite
-            || !add_finite::<L, ALL>(
-                cpu,
-                self.blanked.only(cpu, block, &open),
-                first_lane,
-                self.sums,
-            )
-        {
-            let census = census::<L, false>(
+        if self.expects_non_finite || !self.add_finite(cpu, block, open) {
+            let mut finite = *open;
+            let census = census(
                 cpu,
                 NonFinite::new::<L>(self.job.tolerance, format),
                 block.lanes,
-                &mut open,
+                &mut finite,
             );
-            self.expects_non_finite = any(&census.non_finite);
-            let failures = count(&census.failed);
+            self.expects_non_finite = census.pairs > 0;
+            let failures = if any(&census.failed) {
+                count(&census.failed)
+            } else {
+                0
+            };
             self.sums.non_finite_failures += failures;
-            self.sums.non_finite_passes += count(&census.non_finite) - failures;
-            let added = add_finite::<L, ALL>(
-                cpu,
-                self.blanked.only(cpu, block, &open),
-                first_lane,
-                self.sums,
-            );
+            self.sums.non_finite_passes += u64::from(census.pairs) - failures;
+            let added = self.add_finite(cpu, block, &finite);
             debug_assert!(added, "a sum of finite pairs has overflowed");
         }
-        self.sums.finite += if block.is_covered_by(&open) {
-            block.range.len() as u64
-        } else {
-            count(&open)
-        };
     }
-}
 
-/// Adds a block whose first pair belongs to `first_lane`, unless it holds a NaN or an infinity.
-/// The zeros of blanked pairs change no sum.
-fn add_finite<L: Summable, const ALL: bool>(
-    cpu: Cpu,
-    lanes: Lanes<L>,
-    first_lane: usize,
-    sums: &mut Sums,
-) -> bool {
-    rotate(&mut sums.partials, first_lane);
-    let Added { partials, largest } = add::<L, ALL>(cpu, lanes, &sums.partials);
-    let [_, squared_d, ..] = &partials;
-    let finite = squared_d
-        .iter()
-        .fold(true, |finite, sum| finite & sum.is_finite());
-    if finite {
-        let [e, a, d] = largest.map(|bits| Real::new(f64::from_bits(bits)));
-        sums.partials = partials;
-        sums.raise_largest(e, a, d.exact());
+    /// Adds the `open` pairs, unless one holds a NaN or an infinity. Zeros in place of the others change no sum.
+    #[inline]
+    fn add_finite(&mut self, cpu: Cpu, block: &Block<L>, open: &Words) -> bool {
+        let first_lane = (self.job.origin + block.range.start as u64) as usize % LANES;
+        let (lanes, pairs) = self.blanked.only(cpu, block, open);
+        rotate(&mut self.sums.partials, first_lane);
+        let added = add::<L, ALL>(cpu, lanes, &mut self.sums.partials, &mut self.largest);
+        rotate(&mut self.sums.partials, (LANES - first_lane) % LANES);
+        if added {
+            self.sums.finite += u64::from(pairs);
+        }
+        added
     }
-    rotate(&mut sums.partials, (LANES - first_lane) % LANES);
-    finite
 }
 
 /// Moves lane `by` of each series to lane 0.

@@ -5,18 +5,16 @@
 //! once at the end.
 
 use super::Job;
+use super::record::Recorder;
 use super::scan::decide;
-use super::stage::{Blanked, Block, Stage, any, both, count, either, offsets, without};
-use crate::data::GROUP;
-use crate::dyadic::Dyadic;
-use crate::format::Value;
+use super::stage::{Blanked, Block, Stage};
+use crate::data::{COMPACT, GROUP};
 use crate::kernel::bound::Plan;
-use crate::kernel::census::{Census, census};
+use crate::kernel::census::census;
 use crate::kernel::classify::classify;
 use crate::kernel::measure::{Survey, find, largest_difference, survey};
-use crate::kernel::pairs::Words;
-use crate::outcome::{Figure, Found, Tally};
-use crate::reference::Settled;
+use crate::kernel::words::{Words, any, both, either, offsets, without};
+use crate::outcome::{Figure, Tally};
 use crate::simd::{Cpu, Lane};
 use crate::tolerance::{Part, Tolerance};
 use core::ops::Range;
@@ -31,52 +29,10 @@ pub(super) fn tally<L: Lane>(
 ) {
     let mut recorder = Recorder { job, limit, tally };
     match job.cpu {
-        Some(cpu) => tally_blocks::<L>(&mut recorder, cpu, range),
+        Some(cpu) => tally_blocks::<L>(recorder, cpu, range),
         None => range
             .filter(|&index| job.selects(index))
             .for_each(|index| recorder.pair(job.found(index))),
-    }
-}
-
-struct Recorder<'a> {
-    job: &'a Job<'a>,
-    limit: Option<&'a Tolerance>,
-    tally: &'a mut Tally,
-}
-
-impl Recorder<'_> {
-    /// The reference: records everything about one pair.
-    fn pair(&mut self, found: Found) {
-        let (job, tally) = (self.job, &mut *self.tally);
-        let settled = job.settle(found.pair);
-        let rank = tally.count(job.formats(), found.index, settled);
-        if !job.fails(found) {
-            return;
-        }
-        if job.excuses(found) {
-            tally.excused += 1;
-            return;
-        }
-        tally.failures += 1;
-        tally.offer_first(found);
-        tally.offer_worst(rank, found);
-        if let Some(shape) = job.shape {
-            tally.region.cover(shape, found.index as usize, 1);
-        }
-        self.hold_to_limit(found);
-    }
-
-    /// Notes a failure that no budget can cover.
-    fn hold_to_limit(&mut self, found: Found) {
-        let Some(limit) = self.limit else { return };
-        let finite = matches!(self.job.settle(found.pair), Settled::Finite { .. });
-        if !finite
-            || !found
-                .pair
-                .passes(self.job.formats(), limit, Value::Finite(Dyadic::ZERO))
-        {
-            self.tally.offer_beyond_limit(found);
-        }
     }
 }
 
@@ -101,14 +57,14 @@ impl Lead {
     }
 }
 
-struct Walker<'a, 'b, L: Lane> {
-    recorder: &'a mut Recorder<'b>,
+struct Walker<'a, L: Lane> {
+    recorder: Recorder<'a>,
     cpu: Cpu,
-    plan: Plan,
+    plan: &'a Plan,
     /// The budget's limit, if the lanes suit it.
-    limit_plan: Option<Plan>,
+    limit_plan: Option<&'a Plan>,
     with_ulp_error: bool,
-    blanked: Blanked<L>,
+    blanked: &'a mut Blanked<L>,
     /// Whether the last block had non-finite pairs, so that this one is likely to have some too.
     expects_non_finite: bool,
     peaks: [Lead; Figure::COUNT],
@@ -116,22 +72,30 @@ struct Walker<'a, 'b, L: Lane> {
 }
 
 #[inline(never)]
-fn tally_blocks<L: Lane>(recorder: &mut Recorder, cpu: Cpu, mut range: Range<usize>) {
+fn tally_blocks<L: Lane>(recorder: Recorder, cpu: Cpu, mut range: Range<usize>) {
     let job = recorder.job;
     let format = job.formats().actual;
-    let saturating = job.tolerance.has(Part::Saturating);
-    let limit = recorder
+    let suits_lanes = |limit: &&Tolerance| {
+        !COMPACT
+            && !limit.has(Part::Bitwise)
+            && limit.has(Part::Saturating) == job.tolerance.has(Part::Saturating)
+    };
+    let limit_plan = recorder
         .limit
-        .filter(|limit| !limit.has(Part::Bitwise) && limit.has(Part::Saturating) == saturating);
-    let mut stage = Stage::<L>::new();
+        .filter(suits_lanes)
+        .map(|limit| Plan::new::<L>(limit, format));
+    let (mut stage, mut blanked) = (Stage::<L>::new(), Blanked::new());
     let mut walker = Walker {
-        recorder,
+        recorder: Recorder {
+            tally: recorder.tally,
+            ..recorder
+        },
         cpu,
-        plan: Plan::new::<L>(job.tolerance, format),
-        limit_plan: limit.map(|limit| Plan::new::<L>(limit, format)),
+        plan: &Plan::new::<L>(job.tolerance, format),
+        limit_plan: limit_plan.as_ref(),
         // An integer's ULP error peaks where its absolute error does.
         with_ulp_error: job.tolerance.has(Part::UlpError) && !format.is_integer(),
-        blanked: Blanked::new(),
+        blanked: &mut blanked,
         expects_non_finite: false,
         peaks: Default::default(),
         worst: Lead::default(),
@@ -144,152 +108,139 @@ fn tally_blocks<L: Lane>(recorder: &mut Recorder, cpu: Cpu, mut range: Range<usi
     walker.locate_peaks(&mut stage);
 }
 
-impl<L: Lane> Walker<'_, '_, L> {
+impl<L: Lane> Walker<'_, L> {
+    #[inline]
     fn block(&mut self, block: &Block<L>) {
         let job = self.recorder.job;
-        let mut deferred = block.beyond_lanes(self.cpu);
-        let mut finite = without(&block.selected, &deferred);
-        let (survey, census) = self.survey(block, &mut finite, &mut deferred);
-
-        let lanes = (block.lanes.actual.len() * GROUP) as u64;
-        let measured = if block.is_covered_by(&finite) {
-            lanes
-        } else {
-            count(&finite)
+        let (mut finite, sifted) = (block.selected, &mut None);
+        if let Some(beyond) = &block.beyond_lanes(self.cpu) {
+            finite = sifted.insert(self.defer(block, finite, beyond));
+        }
+        // Non-finite pairs first, then those that overflow in each figure in turn, are taken out.
+        let mut counted_non_finite = false;
+        let (survey, measured) = loop {
+            if self.expects_non_finite && !counted_non_finite {
+                let rest = self.take_non_finite(block, finite);
+                (finite, counted_non_finite) = (sifted.insert(rest), true);
+            }
+            let (lanes, measured) = self.blanked.only(self.cpu, block, finite);
+            let survey = survey(self.cpu, self.plan, lanes, self.with_ulp_error);
+            match survey.overflowed::<L>() {
+                None => break (survey, u64::from(measured)),
+                Some(_) if !counted_non_finite => self.expects_non_finite = true,
+                Some(figure) => {
+                    let overflowed = find(
+                        self.cpu,
+                        &self.plan.grid,
+                        block.lanes,
+                        finite,
+                        (figure, L::INFINITY),
+                        false,
+                    );
+                    let rest = self.defer(block, finite, &overflowed);
+                    finite = sifted.insert(rest);
+                }
+            }
         };
+        if measured == 0 {
+            return;
+        }
+        self.note(block, finite, &survey, measured);
+        let failed = if job.tolerance.has(Part::Bitwise) {
+            Some(both(&block.differing(), finite))
+        } else if survey.all_pass(self.plan) {
+            return;
+        } else {
+            decide(job, self.cpu, self.plan, block, finite)
+        };
+        if let Some(failed) = &mut { failed } {
+            self.finite_failures(block, failed, survey.peaks[Figure::Abs as usize]);
+        }
+    }
+
+    /// Counts the `measured` pairs of `finite`, and notes their peaks.
+    #[inline]
+    fn note(&mut self, block: &Block<L>, finite: &Words, survey: &Survey, measured: u64) {
         let tally = &mut *self.recorder.tally;
         tally.compared += measured;
         // Blanked lanes hold zeros.
-        tally.zeros += survey.zeros - (lanes - measured);
-        if measured > 0 {
-            for (lead, value) in self.peaks.iter_mut().zip(survey.peaks) {
-                lead.offer(value, &block.range, &finite);
+        tally.zeros += survey.zeros - ((block.lanes.actual.len() * GROUP) as u64 - measured);
+        for ((lead, &value), figure) in self.peaks.iter_mut().zip(&survey.peaks).zip(Figure::ALL) {
+            // A relative error of zero may stand for a block in which every `e` is zero.
+            let is_void = figure == Figure::Rel
+                && (value, lead.value) == (Some(0), None)
+                && !any(&find(
+                    self.cpu,
+                    &self.plan.grid,
+                    block.lanes,
+                    finite,
+                    (figure, 0),
+                    true,
+                ));
+            if !is_void {
+                lead.offer(value, &block.range, finite);
             }
-        }
-        let mut failed = Words::default();
-        if let Some(census) = &census {
-            tally.compared += count(&census.non_finite);
-            tally.zeros += u64::from(census.zeros);
-            for side in 0..2 {
-                tally.nans[side] += u64::from(census.nans[side]);
-                tally.infinities[side] += u64::from(census.infinities[side]);
-            }
-            failed = census.failed;
-        }
-        if job.tolerance.has(Part::Bitwise) {
-            failed = without(&block.differing(), &deferred);
-        } else if !survey.all_pass(&self.plan) {
-            failed = either(
-                &failed,
-                &decide(job, self.cpu, &self.plan, block, &finite, &Words::default()),
-            );
-        }
-        if any(&failed) {
-            self.failures(block, failed, &finite, survey.peaks[Figure::Abs as usize]);
-        }
-        if any(&deferred) {
-            offsets(&deferred).for_each(|offset| self.recorder.pair(block.found(offset)));
         }
     }
 
-    /// Surveys the pairs of `finite`, after taking out those that are not, and deferring those whose figures overflow.
-    #[inline]
-    fn survey(
-        &mut self,
-        block: &Block<L>,
-        finite: &mut Words,
-        deferred: &mut Words,
-    ) -> (Survey, Option<Census>) {
-        let (cpu, plan) = (self.cpu, &self.plan);
-        if !self.expects_non_finite {
-            let survey = survey(
-                cpu,
-                plan,
-                self.blanked.only(cpu, block, finite),
-                self.with_ulp_error,
-            );
-            if survey.overflowed::<L>().is_none() {
-                return (survey, None);
-            }
-        }
-        let census = census::<L, true>(cpu, plan.non_finite, block.lanes, finite);
-        self.expects_non_finite = any(&census.non_finite);
-        loop {
-            let survey = survey(
-                cpu,
-                plan,
-                self.blanked.only(cpu, block, finite),
-                self.with_ulp_error,
-            );
-            // Finite values give no NaN, so each round takes out all that overflow in one figure.
-            let Some(figure) = survey.overflowed::<L>() else {
-                return (survey, Some(census));
-            };
-            let overflowed = find(cpu, &plan.grid, block.lanes, finite, figure, L::INFINITY);
-            (*finite, *deferred) = (without(finite, &overflowed), either(deferred, &overflowed));
-        }
+    /// Gives the `deferred` pairs to the reference, and returns the rest of `open`.
+    fn defer(&mut self, block: &Block<L>, open: &Words, deferred: &Words) -> Words {
+        offsets(deferred).for_each(|offset| self.recorder.pair(block.found(offset)));
+        without(open, deferred)
     }
 
-    /// Records the `failed` pairs. No finite one differs by more than `max_abs`.
-    fn failures(
-        &mut self,
-        block: &Block<L>,
-        mut failed: Words,
-        finite: &Words,
-        max_abs: Option<u64>,
-    ) {
-        let (job, tally) = (self.recorder.job, &mut *self.recorder.tally);
-        if job.data.excuse.is_some() || job.shape.is_some() {
-            for (group, failed) in failed.iter_mut().enumerate() {
-                let excused = job.excused_among(*failed, |bit| block.found(group * GROUP + bit));
-                tally.excused += u64::from(excused.count_ones());
-                *failed &= !excused;
-                if let Some(shape) = job.shape {
-                    tally
-                        .region
-                        .cover(shape, block.range.start + group * GROUP, *failed);
-                }
-            }
+    /// Records the non-finite pairs of `open`, and returns the rest.
+    fn take_non_finite(&mut self, block: &Block<L>, open: &Words) -> Words {
+        let mut finite = *open;
+        let census = &mut census(self.cpu, self.plan.non_finite, block.lanes, &mut finite);
+        self.expects_non_finite = census.pairs > 0;
+        let tally = &mut *self.recorder.tally;
+        tally.compared += u64::from(census.pairs);
+        tally.zeros += u64::from(census.zeros);
+        for side in 0..2 {
+            tally.nans[side] += u64::from(census.nans[side]);
+            tally.infinities[side] += u64::from(census.infinities[side]);
         }
-        tally.failures += count(&failed);
-        let origin = job.origin + block.range.start as u64;
-        for offset in offsets(&failed) {
-            if !tally.wants_first(origin + offset as u64) {
-                break;
-            }
-            tally.offer_first(block.found(offset));
+        if self.recorder.job.tolerance.has(Part::Bitwise) {
+            census.failed = both(&block.differing(), &without(open, &finite));
         }
-
-        let (non_finite, finite) = (without(&failed, finite), both(&failed, finite));
-        if let Some(offset) = offsets(&non_finite).next() {
-            tally.offer_worst(Tally::NON_FINITE, block.found(offset));
-            self.recorder.hold_to_limit(block.found(offset));
-        } else if max_abs > self.worst.value && any(&finite) {
-            let largest = if block.is_covered_by(&finite) {
-                max_abs
-            } else {
-                Some(largest_difference(self.cpu, block.lanes, &finite))
-            };
-            self.worst.offer(largest, &block.range, &finite);
-        }
-
-        let undecided = |recorder: &Recorder, index| {
-            recorder
-                .tally
-                .first_beyond_limit
-                .is_none_or(|first| index < first.index)
-        };
-        if self.recorder.limit.is_some() && undecided(self.recorder, origin) {
-            let suspects = self.limit_plan.as_ref().map_or(finite, |plan| {
-                let verdicts = classify(self.cpu, plan, block.lanes, &finite);
-                either(&verdicts.failed, &verdicts.unsure)
-            });
-            for offset in offsets(&suspects) {
-                if !undecided(self.recorder, origin + offset as u64) {
-                    break;
-                }
+        if any(&census.failed) {
+            self.recorder.failures(block, &mut census.failed);
+            if let Some(offset) = offsets(&census.failed).next() {
+                self.recorder
+                    .tally
+                    .offer_worst(Tally::NON_FINITE, block.found(offset));
                 self.recorder.hold_to_limit(block.found(offset));
             }
+        }
+        finite
+    }
+
+    /// Records `failed` pairs, none of which differs by more than `max_abs`.
+    fn finite_failures(&mut self, block: &Block<L>, failed: &mut Words, max_abs: Option<u64>) {
+        self.recorder.failures(block, failed);
+        if max_abs > self.worst.value && any(failed) {
+            let largest = if block.is_covered_by(failed) {
+                max_abs
+            } else {
+                Some(largest_difference(self.cpu, block.lanes, failed))
+            };
+            self.worst.offer(largest, &block.range, failed);
+        }
+        if !self.recorder.minds_limit_at(block.index(0)) {
+            return;
+        }
+        if let Some(plan) = self.limit_plan {
+            let Some(verdicts) = classify(self.cpu, plan, block.lanes, failed) else {
+                return;
+            };
+            *failed = either(&verdicts.failed, &verdicts.unsure);
+        }
+        for offset in offsets(failed) {
+            if !self.recorder.minds_limit_at(block.index(offset)) {
+                break;
+            }
+            self.recorder.hold_to_limit(block.found(offset));
         }
     }
 
@@ -303,8 +254,8 @@ impl<L: Lane> Walker<'_, '_, L> {
                 &self.plan.grid,
                 block.lanes,
                 &lead.candidates,
-                figure,
-                value,
+                (figure, value),
+                true,
             ))
             .next();
             debug_assert!(offset.is_some(), "a peak has vanished from its block");

@@ -1,0 +1,87 @@
+//! Entering single pairs and blocks of failures in a tally.
+
+use super::Job;
+use super::stage::Block;
+use crate::data::GROUP;
+use crate::dyadic::Dyadic;
+use crate::format::Value;
+use crate::kernel::words::{Words, count, offsets};
+use crate::outcome::{Found, Tally};
+use crate::reference::Settled;
+use crate::simd::Lane;
+use crate::tolerance::Tolerance;
+
+pub(super) struct Recorder<'a> {
+    pub job: &'a Job<'a>,
+    /// The budget's limit, if there is one.
+    pub limit: Option<&'a Tolerance>,
+    pub tally: &'a mut Tally,
+}
+
+impl Recorder<'_> {
+    /// The reference: records everything about one pair.
+    pub fn pair(&mut self, found: Found) {
+        let (job, tally) = (self.job, &mut *self.tally);
+        let rank = tally.count(job.formats(), found.index, job.settle(found.pair));
+        if !job.fails(found) {
+            return;
+        }
+        if job.excuses(found) {
+            tally.excused += 1;
+            return;
+        }
+        tally.failures += 1;
+        tally.offer_first(found);
+        tally.offer_worst(rank, found);
+        if let Some(shape) = job.shape {
+            tally.region.cover(shape, found.index as usize, 1);
+        }
+        self.hold_to_limit(found);
+    }
+
+    /// Takes the excused pairs out of `failed`, and records all about the rest but the worst and the limit.
+    pub fn failures<L: Lane>(&mut self, block: &Block<L>, failed: &mut Words) {
+        let (job, tally) = (self.job, &mut *self.tally);
+        if job.data.excuse.is_some() || job.shape.is_some() {
+            for (group, failed) in failed.iter_mut().enumerate() {
+                let excused = job.excused_among(*failed, |bit| block.found(group * GROUP + bit));
+                tally.excused += u64::from(excused.count_ones());
+                *failed &= !excused;
+                if let Some(shape) = job.shape {
+                    tally
+                        .region
+                        .cover(shape, block.range.start + group * GROUP, *failed);
+                }
+            }
+        }
+        tally.failures += count(failed);
+        for offset in offsets(failed) {
+            if !tally.wants_first(block.index(offset)) {
+                break;
+            }
+            tally.offer_first(block.found(offset));
+        }
+    }
+
+    /// Whether a failure at `index` could be the first that no budget covers.
+    pub fn minds_limit_at(&self, index: u64) -> bool {
+        self.limit.is_some()
+            && self
+                .tally
+                .first_beyond_limit
+                .is_none_or(|first| index < first.index)
+    }
+
+    /// Notes a failure if no budget can cover it.
+    pub fn hold_to_limit(&mut self, found: Found) {
+        let Some(limit) = self.limit else { return };
+        let finite = matches!(self.job.settle(found.pair), Settled::Finite { .. });
+        if !finite
+            || !found
+                .pair
+                .passes(self.job.formats(), limit, Value::Finite(Dyadic::ZERO))
+        {
+            self.tally.offer_beyond_limit(found);
+        }
+    }
+}
