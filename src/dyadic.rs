@@ -1,6 +1,7 @@
 //! Numbers of the form ±m·2^x, which hold any finite value of any format exactly.
 //!
-//! Everything here is integer arithmetic, so flush-to-zero cannot touch it.
+//! Everything here is integer arithmetic, so flush-to-zero cannot touch it. On a 32-bit CPU even
+//! the short functions take much code, so those with many callers are kept out of line.
 
 use core::cmp::Ordering;
 
@@ -65,6 +66,7 @@ impl Dyadic {
     }
 
     /// floor(log2 |self|). A zero lies below every other number.
+    #[inline(never)]
     pub const fn log2(self) -> i32 {
         match self.significand.checked_ilog2() {
             Some(bit) => self.exponent + bit as i32,
@@ -79,6 +81,7 @@ impl Dyadic {
     }
 
     /// Orders by absolute value.
+    #[inline(never)]
     pub fn compare_size(self, other: Self) -> Ordering {
         self.log2()
             .cmp(&other.log2())
@@ -89,24 +92,36 @@ impl Dyadic {
         self.compare_size(other).is_lt()
     }
 
-    /// Whichever is larger in absolute value.
-    pub fn larger(self, other: Self) -> Self {
+    /// The two numbers, with the larger in absolute value first.
+    pub fn by_size(self, other: Self) -> (Self, Self) {
         if self.is_smaller_than(other) {
-            other
+            (other, self)
         } else {
-            self
+            (self, other)
         }
     }
 
-    /// |self| / 2^`unit` to the nearest integer, ties to even. The result must fit.
+    /// Whichever is larger in absolute value.
+    pub fn larger(self, other: Self) -> Self {
+        self.by_size(other).0
+    }
+
+    /// |self| / 2^`unit` to the nearest integer, ties to even. The result must be below 2^67.
     pub fn count_of(self, unit: i32) -> u128 {
-        let significand = u128::from(self.significand);
-        if self.exponent >= unit {
-            return significand.wrapping_shl((self.exponent - unit) as u32);
-        }
-        let lost = (unit - self.exponent).min(127) as u32;
-        let odd = (significand >> lost) & 1;
-        (significand + (1 << (lost - 1)) - 1 + odd) >> lost
+        // Shifts of 128 bits by a variable take hundreds of bytes on a 32-bit CPU.
+        let lost = match unit - self.exponent {
+            lost @ 1.. => lost as u32,
+            lost => {
+                let gained = lost.unsigned_abs();
+                let early = gained.min(self.significand.leading_zeros()).min(63);
+                return u128::from(self.significand << early)
+                    * u128::from(1u32.wrapping_shl(gained - early));
+            }
+        };
+        let halves = self.significand.unbounded_shr(lost - 1);
+        let beyond_half = self.significand.trailing_zeros() < lost - 1;
+        let rounds_up = halves & 1 == 1 && (beyond_half || halves & 2 != 0);
+        ((halves >> 1) + u64::from(rounds_up)).into()
     }
 
     /// The nearest number of `precision` bits (at most 62), ties to even.
@@ -120,11 +135,7 @@ impl Dyadic {
 
     /// The sum, as [`Dyadic::sticky`] keeps it. Exact cancellation gives +0.
     pub fn plus(self, other: Self) -> Self {
-        let (large, small) = if self.is_smaller_than(other) {
-            (other, self)
-        } else {
-            (self, other)
-        };
+        let (large, small) = self.by_size(other);
         // With 63 spare bits below, the small term loses bits only when it cannot cancel the large.
         let high = u128::from(large.normalised()) << 63;
         let gap = (large.log2() - small.log2()) as u32;
@@ -155,54 +166,35 @@ impl Dyadic {
 }
 
 /// `value >> shift`, with the last bit set if any were lost.
+#[inline(never)]
 fn shift_sticky(value: u128, shift: u32) -> u128 {
     let shift = shift.min(127);
     (value >> shift) | u128::from(value & ((1 << shift) - 1) != 0)
 }
 
-/// One term of an exact sum: a signed integer below 2^120, times a power of two.
-#[derive(Clone, Copy)]
-pub(crate) struct Term {
-    multiple: i128,
-    exponent: i32,
-}
-
-impl Term {
-    pub fn of(value: Dyadic) -> Self {
-        Self::product(value, Dyadic::power_of_two(0))
-    }
-
-    /// The significands together must have no more than 120 bits.
-    pub fn product(left: Dyadic, right: Dyadic) -> Self {
-        let size = (u128::from(left.significand) * u128::from(right.significand)) as i128;
-        let multiple = if left.negative == right.negative {
-            size
-        } else {
-            -size
+/// Whether `factor` times the first term, plus the others, is zero or more, exactly.
+/// The two significands that are multiplied must have no more than 120 bits together.
+///
+/// Terms are added from the finest unit to the coarsest, flooring the running sum to each new
+/// unit. Nested floors equal one floor, and a floor never changes the answer to "≥ 0".
+#[inline(never)]
+pub(crate) fn sum_is_nonnegative(factor: Dyadic, terms: &mut [Dyadic; 4]) -> bool {
+    const TAKEN: i32 = i32::MAX;
+    terms[0].exponent += factor.exponent;
+    terms[0].negative ^= factor.negative;
+    let (mut sum, mut unit) = (0i128, i32::MIN / 2);
+    loop {
+        let finest = terms
+            .iter_mut()
+            .enumerate()
+            .min_by_key(|(_, term)| term.exponent);
+        let Some((index, term)) = finest.filter(|(_, term)| term.exponent != TAKEN) else {
+            return sum >= 0;
         };
-        Self {
-            multiple,
-            exponent: left.exponent + right.exponent,
-        }
-    }
-
-    /// Whether the exact sum is zero or more.
-    ///
-    /// Terms are added from the finest unit to the coarsest, flooring the running sum to each new
-    /// unit. Nested floors equal one floor, and a floor never changes the answer to "≥ 0".
-    pub fn sum_is_nonnegative(mut terms: [Self; 4]) -> bool {
-        for (low, high) in [(0, 1), (2, 3), (0, 2), (1, 3), (1, 2)] {
-            if let Ok([low, high]) = terms.get_disjoint_mut([low, high])
-                && low.exponent > high.exponent
-            {
-                core::mem::swap(low, high);
-            }
-        }
-        let (mut sum, mut unit) = (0i128, terms[0].exponent);
-        for term in &terms {
-            sum = (sum >> (term.exponent - unit).min(127)) + term.multiple;
-            unit = term.exponent;
-        }
-        sum >= 0
+        let multiple = if index == 0 { factor.significand } else { 1 };
+        let size = (u128::from(term.significand) * u128::from(multiple)) as i128;
+        sum >>= (term.exponent - unit).min(127);
+        sum += if term.negative { -size } else { size };
+        unit = core::mem::replace(&mut term.exponent, TAKEN);
     }
 }

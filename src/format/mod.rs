@@ -15,8 +15,13 @@ pub use small::{F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, I4, U4};
 
 use crate::dyadic::Dyadic;
 
+/// An integer grid has step 1 out to 2^66. Beyond that every value of the type is more than
+/// `u64::MAX` steps away, so giving all such numbers one position changes no count and no verdict.
+const INTEGER_PRECISION: u32 = 66;
+
 /// What a bit pattern stands for.
 #[derive(Clone, Copy, Debug)]
+#[repr(u8)] // A tag of its own takes less code to read than one packed into a sign.
 pub(crate) enum Value {
     Finite(Dyadic),
     Infinite { negative: bool },
@@ -59,6 +64,9 @@ pub struct Format {
     /// The finest step is 2 to this power.
     pub(crate) least_step: i32,
     pub(crate) encoding: Encoding,
+    // These follow from the above. They are kept because working them out takes more flash.
+    sign_bit: u64,
+    last_positions: [u64; 2],
 }
 
 impl Format {
@@ -74,25 +82,28 @@ impl Format {
         least_step: i32,
         encoding: Encoding,
     ) -> Self {
+        let sign_bit = 1 << (bits - 1);
+        let all_bits = sign_bit | (sign_bit - 1);
+        let last_positions = match encoding {
+            Encoding::Ieee => [sign_bit - (1 << (precision - 1)) - 1; 2],
+            Encoding::TopIsNan => [sign_bit - 2; 2],
+            Encoding::NegativeZeroIsNan | Encoding::AllFinite => [sign_bit - 1; 2],
+            Encoding::Signed => [sign_bit - 1, sign_bit],
+            Encoding::Scale | Encoding::Unsigned => [all_bits, 0],
+        };
         Self {
             name,
             bits,
             precision,
             least_step,
             encoding,
+            sign_bit,
+            last_positions,
         }
     }
 
-    /// An integer grid has step 1 out to 2^66. Beyond that every value of the type is more than
-    /// `u64::MAX` steps away, so coarser steps change no count and no verdict.
     pub(crate) const fn integer(name: &'static str, bits: u32, encoding: Encoding) -> Self {
-        Self {
-            name,
-            bits,
-            precision: 66,
-            least_step: 0,
-            encoding,
-        }
+        Self::float(name, bits, INTEGER_PRECISION, 0, encoding)
     }
 
     pub(crate) const fn is_integer(&self) -> bool {
@@ -120,11 +131,11 @@ impl Format {
     }
 
     pub(crate) const fn sign_bit(&self) -> u64 {
-        1 << (self.bits - 1)
+        self.sign_bit
     }
 
     const fn all_bits(&self) -> u64 {
-        u64::MAX >> (64 - self.bits)
+        self.sign_bit | (self.sign_bit - 1)
     }
 
     /// The least normal value of a float format is 2 to this power.
@@ -134,14 +145,7 @@ impl Format {
 
     /// The position of the finite value furthest from zero on one side.
     pub(crate) const fn last_position(&self, negative: bool) -> u64 {
-        match self.encoding {
-            Encoding::Ieee => self.sign_bit() - (1 << (self.precision - 1)) - 1,
-            Encoding::TopIsNan => self.sign_bit() - 2,
-            Encoding::NegativeZeroIsNan | Encoding::AllFinite => self.sign_bit() - 1,
-            Encoding::Signed => self.sign_bit() - !negative as u64,
-            Encoding::Scale | Encoding::Unsigned if negative => 0,
-            Encoding::Scale | Encoding::Unsigned => self.all_bits(),
-        }
+        self.last_positions[negative as usize]
     }
 
     /// The finite value furthest from zero on one side.
@@ -150,6 +154,7 @@ impl Format {
     }
 
     /// The value at a position.
+    #[inline(never)]
     pub(crate) const fn point(&self, negative: bool, position: u64) -> Dyadic {
         if self.is_integer() {
             return Dyadic::new(negative, position, 0);
@@ -164,10 +169,16 @@ impl Format {
         (log2 + 1 - self.precision as i32).max(self.least_step)
     }
 
-    /// The position nearest to |`value`|, ties to even, on the grid continued without end.
+    /// The position nearest to |`value`|, ties to even, on the grid continued past the largest value.
     pub(crate) fn position(&self, value: Dyadic) -> u128 {
         let step = self.step_in(value.log2());
-        (((step - self.least_step) as u128) << (self.precision - 1)) + value.count_of(step)
+        let doublings = (step - self.least_step) as u32;
+        if self.is_integer() && doublings > 0 {
+            return 1 << INTEGER_PRECISION;
+        }
+        // No value of any format is 4095 doublings out. The cap keeps the shift within 64 bits.
+        let binade = u64::from(doublings.min(4095)).wrapping_shl(self.precision - 1);
+        u128::from(binade) + value.count_of(step)
     }
 
     /// ulp(`value`) is 2 to this power: the gap around it, and the smaller gap at a power of two.

@@ -30,6 +30,7 @@ impl Real {
     }
 
     /// The exact value of a finite number, and zero for any other.
+    #[inline(never)]
     pub const fn exact(self) -> Dyadic {
         match Format::F64.decode(self.0) {
             Value::Finite(value) => value,

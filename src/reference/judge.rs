@@ -1,7 +1,7 @@
 //! The rule for one pair.
 
 use super::steps;
-use crate::dyadic::{Dyadic, Term};
+use crate::dyadic::{Dyadic, sum_is_nonnegative};
 use crate::format::{Format, Formats, Real, Value};
 use crate::tolerance::{Part, Tolerance};
 
@@ -14,6 +14,7 @@ pub(crate) struct Pair {
 
 /// A pair after the steps of the rule that deal with NaNs, infinities and saturation.
 #[derive(Clone, Copy)]
+#[repr(u8)]
 pub(crate) enum Settled {
     Finite { e: Dyadic, a: Dyadic },
     NonFinite { e: Value, a: Value, passes: bool },
@@ -28,48 +29,28 @@ impl Pair {
             formats.expected.decode(self.expected),
             format.decode(self.actual),
         );
-        match (e, a) {
-            (Nan, Nan) => {
-                return Settled::NonFinite {
-                    e,
-                    a,
-                    passes: nan_equal,
-                };
-            }
-            (Nan, _) | (_, Nan) => {
-                return Settled::NonFinite {
-                    e,
-                    a,
-                    passes: false,
-                };
-            }
-            (Infinite { negative: left }, Infinite { negative: right }) if left == right => {
-                return Settled::NonFinite { e, a, passes: true };
-            }
-            (Infinite { negative }, _) if saturating => e = Finite(format.limit(negative)),
-            (Finite(value), _)
-                if saturating && format.limit(value.negative).is_smaller_than(value) =>
-            {
-                e = Finite(format.limit(value.negative));
-            }
-            _ => {}
-        }
-        match (e, a) {
-            (Finite(e), Finite(a)) => Settled::Finite { e, a },
-            (Finite(value), Infinite { negative }) => {
-                let overflows = format.position(value) > format.last_position(negative).into();
-                Settled::NonFinite {
-                    e,
-                    a,
-                    passes: overflows && value.negative == negative,
+        if saturating {
+            match (e, a) {
+                (Nan, _) | (_, Nan) => {}
+                (Infinite { negative: left }, Infinite { negative: right }) if left == right => {}
+                (Infinite { negative }, _) | (Finite(Dyadic { negative, .. }), _) => {
+                    let limit = format.limit(negative);
+                    if e.finite().is_none_or(|e| limit.is_smaller_than(e)) {
+                        e = Finite(limit);
+                    }
                 }
             }
-            _ => Settled::NonFinite {
-                e,
-                a,
-                passes: false,
-            },
         }
+        let passes = match (e, a) {
+            (Finite(e), Finite(a)) => return Settled::Finite { e, a },
+            (Nan, Nan) => nan_equal,
+            (Infinite { negative: left }, Infinite { negative: right }) => left == right,
+            (Finite(e), Infinite { negative }) => {
+                e.negative == negative && format.position(e) > format.last_position(negative).into()
+            }
+            _ => false,
+        };
+        Settled::NonFinite { e, a, passes }
     }
 
     /// Steps 1 to 3 of the rule, under a tolerance's modifiers.
@@ -82,6 +63,7 @@ impl Pair {
     }
 
     /// The whole rule. `own_bound` is this pair's own absolute bound, zero or more.
+    #[inline(never)]
     pub fn passes(self, formats: &Formats, tolerance: &Tolerance, own_bound: Value) -> bool {
         if tolerance.has(Part::Bitwise) {
             return self.expected == self.actual;
@@ -106,7 +88,7 @@ impl Pair {
 impl Settled {
     /// Whether `flush_subnormals` would pass this pair.
     pub fn is_flushed(self, format: &Format) -> bool {
-        matches!(self, Self::Finite { e, a } if is_flushed(format, e, a))
+        matches!(self, Self::Finite { e, a } if is_flushed(format, e.by_size(a)))
     }
 
     /// Whether `signed_zeros` would fail this pair.
@@ -119,10 +101,8 @@ fn is_wrong_zero(format: &Format, e: Dyadic, a: Dyadic) -> bool {
     format.has_two_zeros() && a.is_zero() && a.negative != e.negative && format.position(e) == 0
 }
 
-fn is_flushed(format: &Format, e: Dyadic, a: Dyadic) -> bool {
-    !format.is_integer()
-        && (e.is_zero() || a.is_zero())
-        && e.larger(a).log2() < format.least_normal()
+fn is_flushed(format: &Format, (large, small): (Dyadic, Dyadic)) -> bool {
+    !format.is_integer() && small.is_zero() && large.log2() < format.least_normal()
 }
 
 /// Step 5 of the rule. An absent bound is zero, and so passes `a = e` alone.
@@ -133,27 +113,35 @@ fn any_bound_holds(
     e: Dyadic,
     a: Dyadic,
 ) -> bool {
-    // Whether |a − e| ≤ t + r·size.
-    let within = |t: Dyadic, r: Real, size: Dyadic| {
-        let (t, scaled) = (Term::of(t), Term::product(r.exact(), size));
-        Term::sum_is_nonnegative([t, scaled, Term::of(a), Term::of(e.negated())])
-            && Term::sum_is_nonnegative([t, scaled, Term::of(e), Term::of(a.negated())])
-    };
+    let (large, small) = e.by_size(a);
     let size = if tolerance.has(Part::Symmetric) {
-        e.larger(a).abs()
+        large
     } else {
-        e.abs()
+        e
     };
     let ulp = Dyadic::power_of_two(format.ulp(e));
-    (tolerance.has(Part::AbsRel) && within(tolerance.base.exact(), tolerance.rate, size))
-        || (tolerance.has(Part::Rel) && within(Dyadic::ZERO, tolerance.rel, size))
-        || (tolerance.has(Part::UlpError) && within(Dyadic::ZERO, tolerance.ulp_error, ulp))
-        || (tolerance.has(Part::Ulps) && steps(format, e, a) <= tolerance.ulps.into())
-        || (tolerance.has(Part::FlushSubnormals) && is_flushed(format, e, a))
-        || e.larger(a).is_smaller_than(tolerance.both_below.exact())
-        || within(
-            tolerance.abs.exact().larger(own_bound),
-            Real::ZERO,
-            Dyadic::ZERO,
+    let lines = [
+        (&tolerance.base, &tolerance.rate, &size),
+        (&Real::ZERO, &tolerance.rel, &size),
+        (&Real::ZERO, &tolerance.ulp_error, &ulp),
+        (&tolerance.abs, &Real::ZERO, &size),
+    ];
+    // Whether t + r·size − |a − e| ≥ 0, where |a − e| = |large| ∓ |small|.
+    let small = Dyadic {
+        negative: e.negative != a.negative,
+        ..small
+    };
+    let within = |t: Dyadic, r: &Real, size: &Dyadic| {
+        sum_is_nonnegative(
+            r.exact(),
+            &mut [size.abs(), t, large.abs().negated(), small],
         )
+    };
+    lines
+        .iter()
+        .any(|&(t, r, size)| t.bits() | r.bits() != 0 && within(t.exact(), r, size))
+        || (tolerance.has(Part::Ulps) && steps(format, e, a) <= tolerance.ulps.into())
+        || (tolerance.has(Part::FlushSubnormals) && is_flushed(format, (large, small)))
+        || large.is_smaller_than(tolerance.both_below.exact())
+        || within(own_bound, &Real::ZERO, &size)
 }

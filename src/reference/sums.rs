@@ -6,7 +6,7 @@
 //! the lanes and go straight to the totals.
 
 use super::Settled;
-use super::total::Totals;
+use super::total::Total;
 use crate::dyadic::Dyadic;
 use crate::format::{Format, Real};
 use core::ops::Range;
@@ -29,7 +29,7 @@ pub(crate) type Partials = [[f64; LANES]; SERIES];
 #[derive(Clone, Debug)]
 pub(crate) struct Sums {
     pub partials: Partials,
-    totals: Totals<SERIES>,
+    totals: [Total; SERIES],
     /// The largest |e| and |a|, to the nearest f64.
     pub largest: [Real; 2],
     /// The largest |d|, which can exceed every f64.
@@ -42,7 +42,7 @@ pub(crate) struct Sums {
 impl Sums {
     pub const ZERO: Self = Self {
         partials: [[0.0; LANES]; SERIES],
-        totals: Totals::ZERO,
+        totals: [Total::ZERO; SERIES],
         largest: [Real::ZERO; 2],
         largest_d: Dyadic::ZERO,
         finite: 0,
@@ -73,9 +73,10 @@ impl Sums {
         let range = LANE_RANGE.start..Self::lane_ceiling(actual);
         if (e.is_zero() || range.contains(&e.log2())) && (a.is_zero() || range.contains(&a.log2()))
         {
-            let [e, a, d] = [e, a, d].map(|value| Real::from(value).get());
+            let float = |value| Real::from(value).get();
+            let (e, a, d) = (float(e), float(a), float(d));
             let terms = [e * e, d * d, a * a, e.abs(), d.abs(), a.abs(), d, e * a];
-            for (lanes, term) in self.partials.iter_mut().zip(terms) {
+            for (lanes, term) in self.partials.iter_mut().zip(&terms) {
                 lanes[index as usize % LANES] += term;
             }
         } else {
@@ -89,10 +90,9 @@ impl Sums {
                 d,
                 e.times(a),
             ];
-            terms
-                .iter()
-                .enumerate()
-                .for_each(|(series, term)| self.totals.add(series, *term));
+            for (total, term) in self.totals.iter_mut().zip(&terms) {
+                total.add(*term);
+            }
         }
     }
 
@@ -103,20 +103,18 @@ impl Sums {
 
     /// Empties the lanes into the totals.
     pub fn end_segment(&mut self) {
-        Self::add_lanes(&mut self.totals, &self.partials);
-        self.partials = Self::ZERO.partials;
-    }
-
-    fn add_lanes(totals: &mut Totals<SERIES>, partials: &Partials) {
-        for (series, lanes) in partials.iter().enumerate() {
-            totals.add(series, Real::new(lanes.iter().sum()).exact());
+        for (total, lanes) in self.totals.iter_mut().zip(&mut self.partials) {
+            total.add(sum_of(lanes));
+            lanes.fill(0.0);
         }
     }
 
     /// Adds everything that `other` holds.
     pub fn join(&mut self, other: &Self) {
-        self.totals.join(&other.totals);
-        Self::add_lanes(&mut self.totals, &other.partials);
+        for (series, total) in self.totals.iter_mut().enumerate() {
+            total.join(&other.totals[series]);
+            total.add(sum_of(&other.partials[series]));
+        }
         self.raise_largest(other.largest[0], other.largest[1], other.largest_d);
         self.finite += other.finite;
         self.non_finite_passes += other.non_finite_passes;
@@ -124,9 +122,16 @@ impl Sums {
     }
 
     /// Every sum as it would be if the segment ended here, in the order of [`SERIES`].
+    #[inline(never)] // Its frame need not add to that of the arithmetic that follows.
     pub fn finish(&self) -> [Dyadic; SERIES] {
-        let mut totals = self.totals.clone();
-        Self::add_lanes(&mut totals, &self.partials);
-        core::array::from_fn(|series| totals.get(series))
+        core::array::from_fn(|series| {
+            let mut total = self.totals[series];
+            total.add(sum_of(&self.partials[series]));
+            total.get()
+        })
     }
+}
+
+fn sum_of(lanes: &[f64; LANES]) -> Dyadic {
+    Real::new(lanes.iter().sum()).exact()
 }
