@@ -1,0 +1,21 @@
+//! Running a property on seeded tapes, and shrinking one that breaks it.
+
+use crate::common::{dice::Dice, scaled};
+use proptest::prelude::{ProptestConfig, any};
+use proptest::test_runner::{RngAlgorithm, TestRng, TestRunner};
+
+/// Runs `property` on `cases` tapes at full effort. Every run sees the same ones.
+pub fn holds(cases: usize, property: &dyn Fn(&mut Dice)) {
+    let config = ProptestConfig {
+        cases: scaled(cases) as u32,
+        failure_persistence: None,
+        max_shrink_iters: 16,
+        ..ProptestConfig::default()
+    };
+    let random = TestRng::deterministic_rng(RngAlgorithm::XorShift);
+    let outcome = TestRunner::new_with_rng(config, random).run(&any::<[u8; 16]>(), |tape| {
+        property(&mut Dice::new(&tape));
+        Ok(())
+    });
+    outcome.unwrap_or_else(|error| panic!("{error}"));
+}

@@ -1,0 +1,219 @@
+//! The crate under test behind one table, with a thin generic shim for each pair of types.
+
+use super::array::{Operand, Typed};
+use super::format::{Described, Format};
+use ulpcmp::{
+    Backend, Budget, ComparableTo, Comparison, Error, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2,
+    F8E5M2Fnuz, F8E8M0, Gate, Histogram, I4, Mismatch, Norms, Report, Tolerance, U4, bf16, f16,
+};
+
+#[derive(Clone, Copy)]
+pub enum Mask<'a> {
+    Bools(&'a [bool]),
+    Bits(&'a [u8]),
+}
+
+/// All that a [`Comparison`] can be told.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub types: &'static Types,
+    pub expected: Operand<'a>,
+    pub actual: Operand<'a>,
+    pub tolerance: Tolerance,
+    pub mask: Option<Mask<'a>>,
+    pub bounds: Option<Operand<'a>>,
+    pub excuse: Option<&'a (dyn Fn(&Mismatch) -> bool + Sync)>,
+    pub budget: Option<Budget>,
+    pub min_compared: u64,
+    pub max_zero_fraction: Option<f64>,
+    pub backend: Backend,
+    /// Without `std` there is always one.
+    pub threads: usize,
+}
+
+impl Request<'_> {
+    pub fn on(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
+    pub fn run<R>(&self, work: impl FnOnce(&dyn Subject) -> R) -> R {
+        let (mut work, mut result) = (Some(work), None);
+        (self.types.open)(self, &mut |subject| {
+            result = work.take().map(|work| work(subject))
+        });
+        result.unwrap()
+    }
+
+    pub fn report(&self) -> Report {
+        self.run(|subject| subject.report()).unwrap()
+    }
+
+    pub fn check(&self) -> Result<(), Error> {
+        self.run(|subject| subject.check())
+    }
+
+    /// The free functions `all_close` and `check`, which take no option.
+    pub fn short_forms(&self) -> (bool, Result<(), Error>) {
+        (self.types.short_forms)(self)
+    }
+
+    pub fn typed_bounds(&self) -> (Option<Typed<'_, f32>>, Option<Typed<'_, f64>>) {
+        match self.bounds {
+            Some(bounds) if bounds.format.bits == 32 => (Some(bounds.typed().unwrap()), None),
+            Some(bounds) => (None, Some(bounds.typed().unwrap())),
+            None => (None, None),
+        }
+    }
+}
+
+/// The final calls of a [`Comparison`].
+pub trait Subject {
+    fn all_close(&self) -> bool;
+    fn check(&self) -> Result<(), Error>;
+    fn report(&self) -> Result<Report, Error>;
+    fn norms(&self) -> Result<Norms, Error>;
+    fn gate(&self, gate: Gate) -> Result<(), Error>;
+    fn failures(&self) -> Result<Box<dyn Iterator<Item = Mismatch> + '_>, Error>;
+    fn failure_mask(&self, out: &mut [u8]) -> Result<u64, Error>;
+    fn step_distances(&self, out: &mut [u64]) -> Result<(), Error>;
+    fn histogram(&self) -> Result<Histogram, Error>;
+}
+
+macro_rules! forward {
+    ($($name:ident($($argument:ident: $type:ty)?) -> $result:ty;)*) => {$(
+        fn $name(&self $(, $argument: $type)?) -> $result {
+            Comparison::$name(self $(, $argument)?)
+        }
+    )*};
+}
+
+impl<E: Described, A: ComparableTo<E>> Subject for Comparison<'_, E, A> {
+    forward! {
+        all_close() -> bool;
+        check() -> Result<(), Error>;
+        report() -> Result<Report, Error>;
+        norms() -> Result<Norms, Error>;
+        gate(gate: Gate) -> Result<(), Error>;
+        failure_mask(out: &mut [u8]) -> Result<u64, Error>;
+        step_distances(out: &mut [u64]) -> Result<(), Error>;
+        histogram() -> Result<Histogram, Error>;
+    }
+
+    fn failures(&self) -> Result<Box<dyn Iterator<Item = Mismatch> + '_>, Error> {
+        Ok(Box::new(Comparison::failures(self)?))
+    }
+}
+
+/// Gives a `Comparison` or a `Chunk` a request's mask and predicate, and its typed bounds.
+macro_rules! with_element_options {
+    ($target:ident, $request:ident, $bounds:ident) => {
+        $target = match $request.mask {
+            Some(Mask::Bools(mask)) => $target.mask(mask),
+            Some(Mask::Bits(mask)) => $target.mask_bits(mask),
+            None => $target,
+        };
+        $target = match &$bounds {
+            (Some(bounds), _) => $target.bounds(bounds.input()),
+            (_, Some(bounds)) => $target.bounds(bounds.input()),
+            _ => $target,
+        };
+        if let Some(predicate) = $request.excuse {
+            $target = $target.excuse(predicate);
+        }
+    };
+}
+#[allow(unused_imports, reason = "only the binaries with streams use it")]
+pub(crate) use with_element_options;
+
+/// Gives a `Comparison` or an `Accumulator` a request's settings for the whole array.
+macro_rules! with_whole_options {
+    ($target:ident, $request:ident) => {
+        $target = $target
+            .backend($request.backend)
+            .min_compared($request.min_compared);
+        if let Some(budget) = $request.budget {
+            $target = $target.budget(budget);
+        }
+        if let Some(fraction) = $request.max_zero_fraction {
+            $target = $target.max_zero_fraction(fraction);
+        }
+    };
+}
+#[allow(unused_imports, reason = "only the binaries with streams use it")]
+pub(crate) use with_whole_options;
+
+type Work<'a> = &'a mut dyn FnMut(&dyn Subject);
+
+fn open<E: Described, A: Described + ComparableTo<E>>(request: &Request, work: Work) {
+    let expected = request.expected.typed::<E>().unwrap();
+    let actual = request.actual.typed::<A>().unwrap();
+    let bounds = request.typed_bounds();
+    let mut comparison =
+        Comparison::new(expected.input(), actual.input()).tolerance(request.tolerance);
+    with_element_options!(comparison, request, bounds);
+    with_whole_options!(comparison, request);
+    #[cfg(feature = "std")]
+    let comparison = comparison.threads(request.threads);
+    work(&comparison);
+}
+
+fn short_forms<E: Described, A: Described + ComparableTo<E>>(request: &Request) -> Verdicts {
+    let expected = request.expected.typed::<E>().unwrap();
+    let actual = request.actual.typed::<A>().unwrap();
+    (
+        ulpcmp::all_close(expected.input(), actual.input(), request.tolerance),
+        ulpcmp::check(expected.input(), actual.input(), request.tolerance),
+    )
+}
+
+type Verdicts = (bool, Result<(), Error>);
+
+/// One pair of types.
+pub struct Types {
+    pub expected: &'static Format,
+    pub actual: &'static Format,
+    /// The crate's `ulp_error`, on codes.
+    pub ulp_error: fn(u64, u64) -> f64,
+    open: fn(&Request, Work),
+    short_forms: fn(&Request) -> Verdicts,
+}
+
+impl Types {
+    const fn of<E: Described, A: Described + ComparableTo<E>>() -> Self {
+        Self {
+            expected: E::DESCRIPTION,
+            actual: A::DESCRIPTION,
+            ulp_error: |e, a| ulpcmp::ulp_error(E::of_code(e), A::of_code(a)),
+            open: open::<E, A>,
+            short_forms: short_forms::<E, A>,
+        }
+    }
+
+    pub fn named(expected: &str, actual: &str) -> &'static Self {
+        let is_it = |types: &&Self| types.expected.name == expected && types.actual.name == actual;
+        ALL_TYPES
+            .iter()
+            .find(is_it)
+            .expect("the pair is in the table")
+    }
+
+    pub fn are_same(&self) -> bool {
+        self.expected.name == self.actual.name
+    }
+}
+
+macro_rules! table {
+    (below f32: $($narrow:ty),*; below f64: $($wide:ty),*; alone: $($lone:ty),*) => {
+        [
+            $(Types::of::<$wide, $wide>(), Types::of::<f64, $wide>(),)*
+            $(Types::of::<$narrow, $narrow>(), Types::of::<f32, $narrow>(), Types::of::<f64, $narrow>(),)*
+            $(Types::of::<$lone, $lone>(),)*
+        ]
+    };
+}
+
+pub static ALL_TYPES: [Types; 53] = table! {
+    below f32: f16, bf16, F8E5M2, F8E4M3, F8E5M2Fnuz, F8E4M3Fnuz, F4E2M1, I4, U4, i8, u8, i16, u16, i32, u32;
+    below f64: f32, i64, u64;
+    alone: f64, F8E8M0
+};
