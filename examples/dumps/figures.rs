@@ -1,0 +1,59 @@
+//! The figures of one tensor, for scripts: a name and a value on each line.
+
+use std::fmt::Debug;
+use std::io::{self, Write};
+use ulpcmp::{Norms, Report};
+
+/// Floats get every digit that it takes to read them back exactly. Indices are flat.
+pub fn write(out: &mut dyn Write, report: &Report, norms: Option<&Norms>) -> io::Result<()> {
+    writeln!(out, "FIGURES  from the {} back end", report.backend())?;
+    line(out, "compared", Some(report.compared()))?;
+    line(out, "failures", Some(report.failures()))?;
+    line(
+        out,
+        "first_failure",
+        report.first_failure().map(|pair| pair.index()),
+    )?;
+    line(
+        out,
+        "worst_failure",
+        report.worst_failure().map(|pair| pair.index()),
+    )?;
+    for (name, peak) in [
+        ("max_abs", report.max_abs()),
+        ("max_rel", report.max_rel()),
+        ("max_ulp_error", report.max_ulp_error()),
+    ] {
+        line(out, name, peak.map(|peak| peak.value()))?;
+        line(out, &format!("{name}_index"), peak.map(|peak| peak.index()))?;
+    }
+    line(out, "max_ulps", report.max_ulps().map(|peak| peak.value()))?;
+    line(
+        out,
+        "max_ulps_index",
+        report.max_ulps().map(|peak| peak.index()),
+    )?;
+    for (name, figure) in [
+        ("diff_l1", norms.map(|norms| norms.diff().l1())),
+        ("diff_l2", norms.map(|norms| norms.diff().l2())),
+        ("diff_linf", norms.map(|norms| norms.diff().linf())),
+        ("rel_l1", norms.map(Norms::rel_l1)),
+        ("rel_l2", norms.map(Norms::rel_l2)),
+        ("rel_linf", norms.map(Norms::rel_linf)),
+        ("nmse", norms.map(Norms::nmse)),
+        ("rmse", norms.map(Norms::rmse)),
+        ("snr_db", norms.map(Norms::snr_db)),
+        ("cosine", norms.map(Norms::cosine)),
+        ("bias", norms.map(Norms::bias)),
+    ] {
+        line(out, name, figure)?;
+    }
+    Ok(())
+}
+
+fn line(out: &mut dyn Write, name: &str, value: Option<impl Debug>) -> io::Result<()> {
+    match value {
+        Some(value) => writeln!(out, "  {name:20} {value:?}"),
+        None => writeln!(out, "  {name:20} -"),
+    }
+}
