@@ -128,7 +128,10 @@ impl Error {
                 )
             }
             Self::SettingsDiffer { setting } => {
-                write!(f, "{setting} must be the same for the whole stream")
+                write!(
+                    f,
+                    "{setting} must be the same for the whole stream, and set before its first pair"
+                )
             }
             Self::StreamLength { declared, received } => {
                 write!(

@@ -3,6 +3,8 @@
 use super::{Padded, Place, describe, width};
 use crate::format::{Format, Value};
 use crate::outcome::Mismatch;
+use crate::reference::{Errors, Settled};
+use crate::tolerance::{Part, Tolerance};
 use core::fmt::{self, Display};
 
 /// A value, with the fewest digits that identify it, and its bits.
@@ -53,10 +55,31 @@ impl Mismatch {
     }
 
     fn write_error(&self, f: &mut fmt::Formatter<'_>, separator: &str) -> fmt::Result {
-        match self.abs_error() {
-            f64::INFINITY => Ok(()),
-            error => write!(f, "{separator}off by {error:.2e}"),
+        match self.settled() {
+            Settled::Finite { .. } => write!(f, "{separator}off by {:.2e}", self.abs_error()),
+            Settled::NonFinite { .. } => Ok(()),
         }
+    }
+
+    /// The error again in the units of `rule`, so that it can be held against the headline.
+    fn write_in_units_of(&self, f: &mut fmt::Formatter<'_>, rule: &Tolerance) -> fmt::Result {
+        let Settled::Finite { e, a } = self.settled() else {
+            return Ok(());
+        };
+        let errors = Errors::of(self.formats, e, a);
+        if let Some(rel) = errors
+            .rel
+            .filter(|_| rule.has(Part::Rel) || rule.has(Part::AbsRel))
+        {
+            write!(f, ", rel {:.2e}", rel.get())?;
+        }
+        if rule.has(Part::Ulps) {
+            write!(f, ", ulps {}", errors.steps)?;
+        }
+        if rule.has(Part::UlpError) {
+            write!(f, ", ulp_error {:.3e}", errors.ulp_error.get())?;
+        }
+        Ok(())
     }
 
     /// Widens `columns` to fit this pair.
@@ -74,6 +97,7 @@ impl Mismatch {
         f: &mut fmt::Formatter<'_>,
         label: &str,
         columns: Columns,
+        rule: &Tolerance,
     ) -> fmt::Result {
         let (place, expected, actual) = self.cells();
         let actual = Padded(
@@ -90,6 +114,7 @@ impl Mismatch {
             Padded(place, columns[0]),
             Padded(expected, columns[1])
         )?;
-        self.write_error(f, "   ")
+        self.write_error(f, "   ")?;
+        self.write_in_units_of(f, rule)
     }
 }

@@ -4,6 +4,8 @@ mod error;
 mod mismatch;
 mod report;
 mod statistics;
+#[cfg(test)]
+mod tests;
 
 use core::fmt::{self, Display, Write};
 

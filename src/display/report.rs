@@ -4,7 +4,7 @@ use super::{Place, describe};
 use crate::error::Error;
 use crate::format::Value;
 use crate::outcome::{Mismatch, Peak, Report};
-use crate::reference::Settled;
+use crate::reference::{Pair, Settled};
 use crate::tolerance::Part;
 use core::fmt::{self, Formatter};
 
@@ -18,8 +18,8 @@ impl Report {
         self.write_headline(f)?;
         if let Some(budget) = &self.policy.budget {
             let state = match self.check() {
-                Err(Error::OverBudget { .. }) => "too many outliers",
-                Err(Error::BeyondLimit { .. }) => "an outlier is beyond the limit",
+                Err(Error::OverBudget { .. }) => "missed (too many outliers)",
+                Err(Error::BeyondLimit { .. }) => "missed (an outlier is beyond the limit)",
                 _ => "met",
             };
             write!(f, "\n  budget {state}: {budget}")?;
@@ -49,6 +49,7 @@ impl Report {
         match 100.0 * failures as f64 / compared as f64 {
             0.0 => Ok(()),
             ..0.01 => f.write_str("(<0.01%) "),
+            99.99.. if failures < compared => f.write_str("(>99.99%) "),
             percent => write!(f, "({percent:.2}%) "),
         }?;
         let verb = if self.tolerance.has(Part::Bitwise) {
@@ -60,7 +61,7 @@ impl Report {
         if self.has_own_bounds {
             f.write_str(" or their own bounds")?;
         }
-        let Some(ranges) = self.failure_box() else {
+        let Some(ranges) = self.failure_box().filter(|ranges| ranges.len() > 0) else {
             return Ok(());
         };
         f.write_str(", all within [")?;
@@ -92,7 +93,8 @@ impl Report {
                 .chain(beyond)
         };
         let columns = rows().fold([0; 3], |columns, (_, failure)| failure.fit(columns));
-        rows().try_for_each(|(label, failure)| failure.write_row(f, label, columns))
+        rows()
+            .try_for_each(|(label, failure)| failure.write_row(f, label, columns, &self.tolerance))
     }
 
     /// Around zero, relative and ULP errors are mostly noise, so they appear only if the rule uses them.
@@ -110,8 +112,11 @@ impl Report {
         if let Some(steps) = self.max_ulps().filter(|_| self.tolerance.has(Part::Ulps)) {
             write!(f, ", ulps {steps}")?;
         }
-        self.max_ulp_error()
-            .map_or(Ok(()), |error| write!(f, ", ulp_error {error}"))
+        if let Some(error) = self.max_ulp_error() {
+            write!(f, ", ulp_error {error}")?;
+        }
+        // Without this, a peak above the worst failure, or above the rule in a pass, reads as a fault.
+        f.write_str(" (passing pairs included)")
     }
 
     fn write_counts(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -135,8 +140,7 @@ impl Report {
     fn hint(&self) -> Option<&'static str> {
         let format = self.formats.actual;
         let all = |explains: &dyn Fn(Settled) -> bool| {
-            let explained = |failure: Mismatch| explains(failure.settled());
-            self.worst_failure().is_some_and(explained) && self.first_failures().all(explained)
+            self.all_kept(&|failure| explains(failure.settled()))
         };
         if self.tolerance.has(Part::Bitwise) {
             None
@@ -160,10 +164,28 @@ impl Report {
             Some(
                 "these failures are subnormals against zero; if the device flushes them, flush_subnormals() accepts that",
             )
+        } else if self.all_kept(&is_clamped) {
+            Some(
+                "these failures are out of range, and clamped to it; if the device saturates, saturating() accepts that",
+            )
         } else {
             None
         }
     }
+
+    fn all_kept(&self, holds: &dyn Fn(Mismatch) -> bool) -> bool {
+        self.worst_failure().is_some_and(holds) && self.first_failures().all(holds)
+    }
+}
+
+/// Whether the two values differ, but would not once the expected one is clamped.
+fn is_clamped(failure: Mismatch) -> bool {
+    let pair = Pair {
+        expected: failure.expected_bits(),
+        actual: failure.actual_bits(),
+    };
+    let equal = |pair| matches!(pair, Settled::Finite { e, a } if a.minus(e).is_zero());
+    !equal(failure.settled()) && equal(pair.settle(failure.formats, false, true))
 }
 
 describe!(Peak<f64>);
