@@ -69,3 +69,7 @@ pub use half::{bf16, f16};
 pub use outcome::{Histogram, Mismatch, Norm, Norms, Peak, Report};
 pub use policy::{Budget, Gate};
 pub use tolerance::Tolerance;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/tolerances.md")]
+struct TolerancesPage;
