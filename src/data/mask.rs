@@ -97,6 +97,16 @@ fn padded<const N: usize>(bytes: &[u8], start: usize) -> [u8; N] {
 }
 
 fn read_packed(bytes: &[u8], start: usize, words: &mut [Word]) {
+    let whole = window(bytes, start / 8, bytes.len() - start / 8)
+        .as_chunks()
+        .0;
+    if start.is_multiple_of(8) && whole.len() >= words.len() {
+        words
+            .iter_mut()
+            .zip(whole)
+            .for_each(|(word, &chunk)| *word = Word::from_le_bytes(chunk));
+        return;
+    }
     for (group, word) in words.iter_mut().enumerate() {
         let chunk = padded(bytes, (start + group * GROUP) / 8);
         *word = (u128::from_le_bytes(chunk) >> (start % 8)) as Word;

@@ -131,17 +131,17 @@ impl Slope {
     }
 
     #[inline(always)]
-    pub fn surely_broken<V: Vector>(&self, difference: V, size: V) -> V::Mask {
-        size.mul_add(
-            size.constant(self.rate_above),
-            size.constant(self.base_above),
-        )
-        .lt(difference)
+    pub fn surely_broken<V: Vector>(self, e: V, a: V) -> V::Mask {
+        let bound = e
+            .abs()
+            .mul_add(e.constant(self.rate_above), e.constant(self.base_above));
+        bound.lt((a - e).abs())
     }
 
-    /// Where the pair lies exactly on the bound `rate`·`size`.
+    /// Where the pair lies exactly on the bound `rate`·|e|.
     #[inline(always)]
-    pub fn touches<V: Vector>(rate: u64, e: V, a: V, size: V) -> V::Mask {
+    pub fn touches<V: Vector>(rate: u64, e: V, a: V) -> V::Mask {
+        let size = e.abs();
         // A normal product is exact if the size ends in as many zeros as the rate has significant bits.
         let fraction_bits = V::Lane::FRACTION_BITS;
         let width = fraction_bits + 1 - rate.trailing_zeros().min(fraction_bits);
@@ -174,6 +174,11 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
+    #[inline(always)]
+    pub fn has_slope(&self) -> bool {
+        self.slopes[0].is_some() || self.slopes[1].is_some()
+    }
+
     pub fn new<L: Lane>(tolerance: &Tolerance, actual: &Format) -> Self {
         let integer = actual.is_integer();
         let constant_base = if tolerance.rate == Real::ZERO {

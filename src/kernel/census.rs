@@ -103,11 +103,14 @@ pub(crate) fn outside<L: Lane>(
     }
 
     dispatch!(cpu, |isa| {
-        let mut sieve = lanes.sieve(isa, open);
-        let any = keep!(sieve, |e, a| !(inside(e, least, limit)
-            & inside(a, least, limit)))
-            && keep!(sieve, |e, a| e.is_finite() & a.is_finite());
-        any.then_some(sieve.words)
+        let (mut sieve, mut words) = (lanes.sieve(isa), *open);
+        let any = keep!(
+            sieve,
+            &mut words,
+            unless | e,
+            a | inside(e, least, limit) & inside(a, least, limit)
+        ) && keep!(sieve, &mut words, if |e, a| e.is_finite() & a.is_finite());
+        any.then_some(words)
     })
 }
 

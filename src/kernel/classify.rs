@@ -2,7 +2,8 @@
 
 use super::bound::{Plan, Slope, subtracts_exactly};
 use super::pairs::{Group, Lanes, Pairs, Sieve, VectorOf, bits, keep};
-use super::words::{NONE, Words, both, either, without};
+use super::screen::Test;
+use super::words::{NONE, Words, any, both, either, without};
 use crate::data::{COMPACT, Word};
 use crate::simd::{Cpu, Isa, Lane, Mask, Vector, dispatch};
 
@@ -19,49 +20,61 @@ pub(crate) fn classify<L: Lane>(
     lanes: Lanes<L>,
     open: &Words,
 ) -> Option<Verdicts> {
-    dispatch!(cpu, |isa| classify_on(plan, lanes.sieve(isa, open)))
+    dispatch!(cpu, |isa| classify_on(plan, &mut lanes.sieve(isa), *open))
 }
 
 #[inline(always)]
-fn classify_on<S: Isa, L: Lane>(plan: &Plan, mut open: Sieve<S, L>) -> Option<Verdicts> {
+fn classify_on<S: Isa, L: Lane>(
+    plan: &Plan,
+    sieve: &mut Sieve<S, L>,
+    mut open: Words,
+) -> Option<Verdicts> {
     let mut wrong_zeros = None;
     if let Some(tiny) = plan.rounds_to_zero {
-        let mut wrong = open.clone();
-        if keep!(wrong, |e, a| opposite_zero(e, a)
-            & e.abs().le(e.constant(tiny)))
-        {
-            open.words = without(&open.words, &wrong.words);
-            wrong_zeros = Some(wrong.words);
+        let mut wrong = open;
+        if keep!(sieve, &mut wrong, if |e, a| opposite_zero(e, a) & e.abs().le(e.constant(tiny))) {
+            open = without(&open, &wrong);
+            wrong_zeros = Some(wrong);
         }
     }
-    if !drop_passing(plan, &mut open) {
+    if !drop_passing(plan, sieve, &mut open) {
         return wrong_zeros.map(|failed| Verdicts {
             failed,
             unsure: NONE,
         });
     }
-    let failed = wrong_zeros.unwrap_or(NONE);
+    let mut failed = wrong_zeros.unwrap_or(NONE);
     if COMPACT {
         return Some(Verdicts {
             failed,
-            unsure: open.words,
+            unsure: open,
         });
     }
-    let mut broken = open.clone();
-    keep!(broken, |e, a| (a - e).is_finite());
-    let mut special = Sieve {
-        words: without(&open.words, &broken.words),
-        ..open
-    };
-    keep_broken(plan, &mut broken);
-    // Of finite values whose difference overflowed, lanes can tell nothing.
-    if keep!(special, |e, a| !(e.is_finite() & a.is_finite())) {
-        open.words = without(&open.words, &special.words);
-        keep!(special, |e, a| !plan.non_finite.overflows_alike(e, a));
+    let mut broken = open;
+    keep_broken(plan, sieve, &mut broken);
+    (failed, open) = (either(&failed, &broken), without(&open, &broken));
+
+    let mut special = open;
+    if any(&open)
+        && keep!(
+            sieve,
+            &mut special,
+            unless | e,
+            a | e.is_finite() & a.is_finite()
+        )
+    {
+        open = without(&open, &special);
+        keep!(
+            sieve,
+            &mut special,
+            unless | e,
+            a | plan.non_finite.overflows_alike(e, a)
+        );
+        failed = either(&failed, &special);
     }
     Some(Verdicts {
-        failed: either(&failed, &either(&special.words, &broken.words)),
-        unsure: without(&open.words, &broken.words),
+        failed,
+        unsure: open,
     })
 }
 
@@ -70,33 +83,41 @@ fn opposite_zero<V: Vector>(e: V, a: V) -> V::Mask {
     a.is_zero() & (e ^ a).sign_is_set()
 }
 
-/// |e|, or the larger size if the tolerance is symmetric.
-#[inline(always)]
-fn size<V: Vector>(plan: &Plan, e: V, a: V) -> V {
-    if plan.symmetric {
-        e.abs().max(a.abs())
-    } else {
-        e.abs()
-    }
+/// Runs `$body` for each slope. A symmetric one is two: one scaled by |e|, and one by |a|.
+macro_rules! for_each_slope {
+    ($plan:expr, $sieve:expr, |$slope:ident| $body:block) => {
+        for slope in &$plan.slopes {
+            let Some($slope) = slope else { continue };
+            for _ in 0..1 + u8::from($plan.symmetric) {
+                $body
+                if $plan.symmetric {
+                    $sieve.flip();
+                }
+            }
+        }
+    };
 }
 
 /// Takes out what one test after another surely passes, and says whether any pair is left.
 #[inline(always)]
-fn drop_passing<S: Isa, L: Lane>(plan: &Plan, open: &mut Sieve<S, L>) -> bool {
+fn drop_passing<S: Isa, L: Lane>(plan: &Plan, sieve: &mut Sieve<S, L>, open: &mut Words) -> bool {
     macro_rules! pass {
         (|$e:ident, $a:ident| $test:expr) => {
-            if !keep!(open, |$e, $a| !$test) {
+            if !keep!(sieve, open, unless | $e, $a | $test) {
                 return false;
             }
         };
     }
-    let grid = &plan.grid;
-    for slope in &plan.slopes {
-        let Some(Slope { below, .. }) = slope else {
-            continue;
-        };
-        pass!(|e, a| below.surely_holds((a - e).abs(), size(plan, e, a)));
-    }
+    let (grid, nan_equal) = (plan.grid, plan.non_finite.nan_equal);
+    // The commonest bound takes matching infinities and NaNs along, while the values are in registers.
+    for_each_slope!(plan, sieve, |slope| {
+        let line = slope.below;
+        if nan_equal && !COMPACT {
+            pass!(|e, a| line.passes(e, a) | e.eq(a) | (e.is_nan() & a.is_nan()));
+        } else {
+            pass!(|e, a| line.passes(e, a) | e.eq(a));
+        }
+    });
     if let Some(most) = plan.steps {
         pass!(
             |e, a| !grid.steps(grid.is_native, e, a).uint_gt(e.constant(most))
@@ -110,7 +131,9 @@ fn drop_passing<S: Isa, L: Lane>(plan: &Plan, open: &mut Sieve<S, L>) -> bool {
     if let Some(limit) = plan.ulp_error {
         pass!(|e, a| limit.surely_holds(grid.in_ulps((a - e).abs(), e), subtracts_exactly(e, a)));
     }
-    pass!(|e, a| plan.non_finite.matches(e, a));
+    if COMPACT || !plan.has_slope() {
+        pass!(|e, a| plan.non_finite.matches(e, a));
+    }
     if COMPACT {
         return true;
     }
@@ -120,36 +143,31 @@ fn drop_passing<S: Isa, L: Lane>(plan: &Plan, open: &mut Sieve<S, L>) -> bool {
     if plan.flush_subnormals {
         pass!(|e, a| (e.is_zero() | a.is_zero()) & (a - e).abs().lt(e.constant(grid.least_normal)));
     }
-    for slope in &plan.slopes {
-        let Some(Slope {
-            exact_rate: Some(rate),
-            ..
-        }) = slope
-        else {
-            continue;
-        };
-        pass!(|e, a| Slope::touches(*rate, e, a, size(plan, e, a)));
-    }
+    for_each_slope!(plan, sieve, |slope| {
+        if let Some(rate) = slope.exact_rate {
+            pass!(|e, a| Slope::touches(rate, e, a));
+        }
+    });
     true
 }
 
 /// Keeps the pairs that break every bound that lanes only estimate. The others were decided exactly.
+/// Of a difference that is not finite, if only by overflow, lanes can tell nothing.
 #[inline(always)]
-fn keep_broken<S: Isa, L: Lane>(plan: &Plan, open: &mut Sieve<S, L>) {
-    for slope in &plan.slopes {
-        let Some(slope) = slope else { continue };
-        keep!(open, |e, a| slope
-            .surely_broken((a - e).abs(), size(plan, e, a)));
+fn keep_broken<S: Isa, L: Lane>(plan: &Plan, sieve: &mut Sieve<S, L>, open: &mut Words) {
+    for_each_slope!(plan, sieve, |slope| {
+        let slope = *slope;
+        keep!(sieve, open, if |e, a| slope.surely_broken(e, a) & (a - e).is_finite());
+    });
+    if !plan.has_slope() {
+        keep!(sieve, open, if |e, a| (a - e).is_finite());
     }
     if let Some(limit) = plan.abs {
-        keep!(open, |e, a| limit
-            .surely_broken((a - e).abs(), subtracts_exactly(e, a)));
+        keep!(sieve, open, if |e, a| limit.surely_broken((a - e).abs(), subtracts_exactly(e, a)));
     }
     if let Some(limit) = plan.ulp_error {
-        keep!(open, |e, a| limit.surely_broken(
-            plan.grid.in_ulps((a - e).abs(), e),
-            subtracts_exactly(e, a)
-        ));
+        let grid = plan.grid;
+        keep!(sieve, open, if |e, a| limit.surely_broken(grid.in_ulps((a - e).abs(), e), subtracts_exactly(e, a)));
     }
 }
 

@@ -71,23 +71,21 @@ fn survey_on<S: Isa, L: Lane>(
     let zero = VectorOf::<L, S>::splat(isa, 0);
     let [mut abs, mut rel, mut steps, mut ulp_error, mut zeros] = [zero; 5];
     let mut within_line = zero.is_zero();
-    for pairs in lanes.groups(isa) {
-        pairs.prefetch();
-        pairs.each(
-            #[inline(always)]
-            |_, e, a| {
-                let difference = (a - e).abs();
-                abs = abs.int_max(difference);
-                rel = rel.int_max(Vector::select(!e.is_zero(), difference / e.abs(), zero));
-                steps = steps.uint_max(grid.steps(is_native, e, a));
-                if with_ulp_error {
-                    ulp_error = ulp_error.int_max(grid.in_ulps(difference, e));
-                }
-                zeros = zeros.count_where(a.is_zero());
-                within_line = within_line & line.surely_holds(difference, e.abs());
-            },
-        );
-    }
+    lanes.stream(
+        isa,
+        #[inline(always)]
+        |e, a| {
+            let difference = (a - e).abs();
+            abs = abs.int_max(difference);
+            rel = rel.int_max(Vector::select(zero.lt(e.abs()), difference / e.abs(), zero));
+            steps = steps.uint_max(grid.steps(is_native, e, a));
+            if with_ulp_error {
+                ulp_error = ulp_error.int_max(grid.in_ulps(difference, e));
+            }
+            zeros = zeros.count_where(a.is_zero());
+            within_line = within_line & line.surely_holds(difference, e.abs());
+        },
+    );
     Survey {
         peaks: [
             Some(abs.largest()),

@@ -136,12 +136,26 @@ impl<'a, L: Lane> Lanes<'a, L> {
         Groups { isa, rest: self }
     }
 
+    /// Visits each vector of pairs in one loop of unknown length. A long body is better off so:
+    /// unrolled over a group, it runs out of registers.
     #[inline(always)]
-    pub fn sieve<S: Isa>(self, isa: S, words: &Words) -> Sieve<'a, S, L> {
+    pub fn stream<S: Isa>(self, isa: S, mut visit: impl FnMut(VectorOf<L, S>, VectorOf<L, S>)) {
+        let expected = VectorOf::<L, S>::arrays(self.expected.as_flattened());
+        for (e, a) in expected
+            .iter()
+            .zip(VectorOf::<L, S>::arrays(self.actual.as_flattened()))
+        {
+            prefetch(isa, Code::flatten(e.as_ref()));
+            prefetch(isa, Code::flatten(a.as_ref()));
+            visit(L::load(isa, e), L::load(isa, a));
+        }
+    }
+
+    #[inline(always)]
+    pub fn sieve<S: Isa>(self, isa: S) -> Sieve<'a, S, L> {
         Sieve {
             isa,
             lanes: self,
-            words: *words,
             is_cached: false,
         }
     }
@@ -156,46 +170,63 @@ impl<'a, L: Lane> Lanes<'a, L> {
     }
 }
 
-/// A set of a block's pairs that tests whittle down. Each test is a tight loop of its own.
-#[derive(Clone)]
+/// Whittles down sets of a block's pairs. Each test is a tight loop of its own.
 pub(crate) struct Sieve<'a, S, L: Lane> {
-    pub isa: S,
-    pub lanes: Lanes<'a, L>,
-    pub words: Words,
+    isa: S,
+    lanes: Lanes<'a, L>,
     /// Whether a test has run, so that there is nothing left to prefetch.
-    pub is_cached: bool,
+    is_cached: bool,
 }
 
 impl<S: Isa, L: Lane> Sieve<'_, S, L> {
-    /// Keeps the pairs for which `test` holds, and says whether there are any.
+    /// Keeps the pairs of `words` for which `test` gives `wanted`, and says whether there are any.
     #[inline(always)]
     pub fn keep(
         &mut self,
+        words: &mut Words,
+        wanted: bool,
         test: impl Fn(VectorOf<L, S>, VectorOf<L, S>) -> MaskOf<L, S> + Copy,
     ) -> bool {
         let mut any = 0;
-        for (pairs, word) in self.lanes.groups(self.isa).zip(&mut self.words) {
+        for (pairs, word) in self.lanes.groups(self.isa).zip(words) {
             if !self.is_cached {
                 pairs.prefetch();
             }
             if *word != 0 {
-                *word &= pairs.bits(test);
+                *word &= if wanted {
+                    pairs.bits(test)
+                } else {
+                    !pairs.bits(test)
+                };
                 any |= *word;
             }
         }
         self.is_cached = true;
         any != 0
     }
+
+    /// Exchanges the expected and the actual side.
+    #[inline(always)]
+    pub fn flip(&mut self) {
+        self.lanes = Lanes {
+            expected: self.lanes.actual,
+            actual: self.lanes.expected,
+        };
+    }
 }
 
-/// `$sieve.keep(test)`, with the test forced inline.
+/// [`Sieve::keep`], with the test forced inline. `unless` keeps the pairs for which it does not hold.
 macro_rules! keep {
-    ($sieve:expr, |$e:pat_param, $a:pat_param| $test:expr) => {
+    ($sieve:expr, $words:expr, $wanted:literal, |$e:pat_param, $a:pat_param| $test:expr) => {
         $sieve.keep(
+            $words,
+            $wanted,
             #[inline(always)]
             |$e, $a| $test,
         )
     };
+    ($sieve:expr, $words:expr, if $($test:tt)*) => { keep!($sieve, $words, true, $($test)*) };
+    ($sieve:expr, $words:expr, unless $($test:tt)*) => { keep!($sieve, $words, false, $($test)*) };
 }
 pub(crate) use keep;
 

@@ -4,6 +4,7 @@ use super::pairs::{Lanes, Load, prefetch};
 use crate::data::{COMPACT, window};
 use crate::reference::{LANES, Partials, SERIES};
 use crate::simd::{Code, Cpu, Isa, Lane, Mask, Vector, bytes_of, dispatch};
+use core::hint::black_box;
 
 /// A lane type that the summing kernel can read.
 pub(crate) trait Summable: Lane + Load<f64, Code = <Self as Lane>::Code> {}
@@ -107,26 +108,35 @@ fn add_pass<S: Isa, L: Summable, const ALL: bool, const COUNT: usize>(
     peaks: &mut [S::F64; 3],
 ) -> [[S::F64; SERIES]; COUNT] {
     let (start, len) = (first * S::F64::LANES, COUNT * S::F64::LANES);
-    for (expected, actual) in lanes.expected.iter().zip(lanes.actual) {
-        if first == 0 {
-            prefetch(isa, Code::flatten(expected));
+    // The compiler must not see that this is 1, or it turns the multiply-adds back into additions.
+    let one = S::F64::splat(
+        isa,
+        if S::F64::LANES > 1 {
+            black_box(1f64)
+        } else {
+            1.0
+        }
+        .to_bits(),
+    );
+    let [expected, actual] =
+        [lanes.expected, lanes.actual].map(|side| side.as_flattened().as_chunks::<LANES>().0);
+    for (expected, actual) in expected.iter().zip(actual) {
+        // Each pass fetches one side, and a single pass both.
+        prefetch(
+            isa,
+            Code::flatten(if first % 2 == 0 { expected } else { actual }),
+        );
+        if len == LANES {
             prefetch(isa, Code::flatten(actual));
         }
-        for (expected, actual) in expected
-            .as_chunks::<LANES>()
-            .0
-            .iter()
-            .zip(actual.as_chunks::<LANES>().0)
-        {
-            let expected = S::F64::arrays(window(expected, start.min(LANES - len), len));
-            let actual = S::F64::arrays(window(actual, start.min(LANES - len), len));
-            for (sums, (e, a)) in sums.iter_mut().zip(expected.iter().zip(actual)) {
-                let (e, a) = (
-                    <L as Load<f64>>::load(isa, e),
-                    <L as Load<f64>>::load(isa, a),
-                );
-                add_terms::<S::F64, L, ALL>(sums, peaks, e, a);
-            }
+        let expected = S::F64::arrays(window(expected, start.min(LANES - len), len));
+        let actual = S::F64::arrays(window(actual, start.min(LANES - len), len));
+        for (sums, (e, a)) in sums.iter_mut().zip(expected.iter().zip(actual)) {
+            let (e, a) = (
+                <L as Load<f64>>::load(isa, e),
+                <L as Load<f64>>::load(isa, a),
+            );
+            add_terms::<S::F64, L, ALL>(sums, peaks, one, e, a);
         }
     }
     sums
@@ -137,6 +147,7 @@ fn add_pass<S: Isa, L: Summable, const ALL: bool, const COUNT: usize>(
 fn add_terms<V: Vector, L: Lane, const ALL: bool>(
     sums: &mut [V; SERIES],
     peaks: &mut [V; 3],
+    one: V,
     e: V,
     a: V,
 ) {
@@ -160,18 +171,21 @@ fn add_terms<V: Vector, L: Lane, const ALL: bool>(
         plain_d,
         product,
     ] = sums;
-    let d = a - e;
+    // `one` serves to share the work between the adders and the multipliers. It changes no bit.
+    let d = if ALL {
+        a - e
+    } else {
+        e.mul_add(one ^ e.constant(f64::SIGN), a)
+    };
     add_product::<V, L>(squared_e, e, e);
     *squared_d = *squared_d + d * d;
     if ALL {
         add_product::<V, L>(squared_a, a, a);
         add_product::<V, L>(product, e, a);
-        (*abs_e, *abs_d, *abs_a, *plain_d) = (
-            *abs_e + e.abs(),
-            *abs_d + d.abs(),
-            *abs_a + a.abs(),
-            *plain_d + d,
-        );
+        *abs_e = e.abs().mul_add(one, *abs_e);
+        *abs_d = d.abs().mul_add(one, *abs_d);
+        *abs_a = a.abs().mul_add(one, *abs_a);
+        *plain_d = *plain_d + d;
         *peaks = [
             peaks[0].max(e.abs()),
             peaks[1].max(a.abs()),

@@ -13,7 +13,8 @@ pub trait Code: Copy + 'static {
     fn flatten(codes: &[Self]) -> &[u8];
     fn flatten_mut(codes: &mut [Self]) -> &mut [u8];
     fn bits(self) -> u64;
-    fn larger(self, other: Self) -> Self;
+    /// The largest, as an unsigned integer.
+    fn largest(codes: &[Self]) -> u64;
 }
 
 macro_rules! codes {
@@ -47,8 +48,12 @@ macro_rules! codes {
             }
 
             #[inline(always)]
-            fn larger(self, other: Self) -> Self {
-                <$bits>::from_ne_bytes(self).max(<$bits>::from_ne_bytes(other)).to_ne_bytes()
+            fn largest(codes: &[Self]) -> u64 {
+                let mut largest = 0;
+                for &code in codes {
+                    largest = <$bits>::from_ne_bytes(code).max(largest);
+                }
+                largest.into()
             }
         }
     )*};
@@ -194,17 +199,13 @@ pub trait Vector:
     /// Adds one, as an integer, in the lanes of `mask`.
     #[inline(always)]
     fn count_where(self, mask: Self::Mask) -> Self {
-        Self::select(mask, self.int_add(self.constant(1)), self)
+        self.int_add(Self::select(mask, self.constant(1), self.constant(0)))
     }
 
     /// The largest lane, as an unsigned integer.
     #[inline(always)]
     fn largest(self) -> u64 {
-        let mut largest = <Self::Lane as Lane>::Code::ZERO;
-        for &code in self.to_array().as_ref() {
-            largest = largest.larger(code);
-        }
-        largest.bits()
+        Code::largest(self.to_array().as_ref())
     }
 
     /// The sum of the lanes, as integers. It must fit 32 bits.

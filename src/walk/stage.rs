@@ -122,7 +122,7 @@ impl<L: Lane> Stage<L> {
     }
 
     /// The first block of a range that is not empty. Given a block's range, it returns that block again.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn load<'a>(&'a mut self, job: &'a Job<'a>, cpu: Cpu, range: Range<usize>) -> Block<'a, L> {
         let (start, data) = (range.start, job.data);
         let ((place_e, row_e), (place_a, row_a)) =
@@ -256,7 +256,7 @@ impl<L: Lane> Blanked<L> {
     }
 
     /// The block's lanes, with zeros on both sides of each pair that is not in `keep`; and how many are.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn only<'a>(
         &'a mut self,
         cpu: Cpu,
