@@ -4,8 +4,9 @@ use super::Isa;
 use super::vector::vector;
 use crate::backend::Backend;
 use core::arch::aarch64::{
-    float32x4_t, float64x2_t, uint32x4_t, uint64x2_t, vcvt_f32_f16, vreinterpret_f16_u16,
+    float16x4_t, float32x4_t, float64x2_t, uint32x4_t, uint64x2_t, vcvt_f32_f16,
 };
+use core::mem::transmute;
 use pulp::cast;
 
 pulp::simd_type! {
@@ -48,9 +49,10 @@ impl Isa for Native {
 
     #[inline(always)]
     fn load_f16(self, codes: &[[u8; 2]; 4]) -> F32x4 {
-        let halves = cast!(*codes);
+        // SAFETY: any bits are valid halves. `vreinterpret_f16_u16` would be a call without FP16.
+        let halves = unsafe { transmute::<[[u8; 2]; 4], float16x4_t>(*codes) };
         // SAFETY: `self` proves that the CPU has NEON, of which this conversion is a part.
-        F32x4(self, unsafe { vcvt_f32_f16(vreinterpret_f16_u16(halves)) })
+        F32x4(self, unsafe { vcvt_f32_f16(halves) })
     }
 
     #[inline(always)]
