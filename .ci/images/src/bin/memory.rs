@@ -8,8 +8,8 @@ use core::array;
 use core::hint::black_box;
 use semihosting::println;
 use ulpcmp::{
-    Accumulator, Budget, ComparableTo, Comparison, Element, F8E4M3, NormAccumulator, Tolerance, View, all_close, bf16,
-    check, f16, norms, report, round_to,
+    Accumulator, Budget, ComparableTo, Comparison, Element, F8E4M3, NormAccumulator, Tolerance,
+    View, all_close, bf16, check, f16, norms, report, round_to,
 };
 
 images::exit_on_panic!();
@@ -73,7 +73,12 @@ impl Deepest {
     }
 
     /// Results count as stack. The accumulators and the `Comparison` are the caller's own.
-    fn measure_calls<E: Element, A: ComparableTo<E>>(&mut self, e: &[E], a: &[A], tolerance: Tolerance) {
+    fn measure_calls<E: Element, A: ComparableTo<E>>(
+        &mut self,
+        e: &[E],
+        a: &[A],
+        tolerance: Tolerance,
+    ) {
         let mut stream = Accumulator::new(tolerance);
         let mut sums = NormAccumulator::new();
         let (later_stream, later_sums) = (stream.clone(), sums.clone());
@@ -96,7 +101,11 @@ impl Deepest {
             deepest!(check(e, a, tolerance)),
             deepest!(report(e, a, tolerance)),
             deepest!(norms(e, a)),
-            deepest!(stream.update(e, a), stream.merge(&later_stream), stream.report()),
+            deepest!(
+                stream.update(e, a),
+                stream.merge(&later_stream),
+                stream.report()
+            ),
             deepest!(sums.update(e, a), sums.merge(&later_sums), sums.norms()),
             deepest!(comparison.check(), comparison.report(), comparison.norms()),
         ];
@@ -107,8 +116,15 @@ impl Deepest {
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    let names =
-        ["all_close", "check", "report", "norms", "Accumulator", "NormAccumulator", "Comparison with every option"];
+    let names = [
+        "all_close",
+        "check",
+        "report",
+        "norms",
+        "Accumulator",
+        "NormAccumulator",
+        "Comparison with every option",
+    ];
     let mut deepest = Deepest(names.map(|name| (name, 0)));
     deepest.measure::<f32, f32>();
     deepest.measure::<f64, f64>();
@@ -122,6 +138,9 @@ fn main() -> ! {
         println!("stack, {name}: {bytes}");
     }
     println!("size, Accumulator: {}", size_of::<Accumulator<f64, f64>>());
-    println!("size, NormAccumulator: {}", size_of::<NormAccumulator<f64, f64>>());
+    println!(
+        "size, NormAccumulator: {}",
+        size_of::<NormAccumulator<f64, f64>>()
+    );
     semihosting::process::exit(0)
 }

@@ -6,8 +6,8 @@
 use core::hint::black_box;
 use images::link;
 use ulpcmp::{
-    Accumulator, Backend, Budget, Chunk, ComparableTo, Comparison, Element, F8E4M3, Gate, I4, NormAccumulator, Report,
-    View, all_close, bf16, check, f16, gate, norms, report,
+    Accumulator, Backend, Budget, Chunk, ComparableTo, Comparison, Element, F8E4M3, Gate, I4,
+    NormAccumulator, Report, View, all_close, bf16, check, f16, gate, norms, report,
 };
 
 images::forbid_panics!();
@@ -64,7 +64,9 @@ macro_rules! stream {
 
 fn accumulators<E: Element, A: ComparableTo<E>>() {
     link!(|e: E, a: A, tolerance| stream!(Accumulator::new(tolerance), e, a).report());
-    link!(|e: E, a: A, tolerance| { stream!(NormAccumulator::new().tolerance(tolerance), e, a).norms() });
+    link!(|e: E, a: A, tolerance| {
+        stream!(NormAccumulator::new().tolerance(tolerance), e, a).norms()
+    });
 }
 
 fn everything<E: Element, A: ComparableTo<E>>() {

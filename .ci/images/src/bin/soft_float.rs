@@ -43,7 +43,10 @@ fn main() -> ! {
         ("f32, abs_rel", Tolerance::default_for::<f32>()),
         ("f32, ulps", Tolerance::ulps(2)),
         ("f32, ulp_error", Tolerance::ulp_error(4.5)),
-        ("f32, ulps or abs", Tolerance::ulps(2).or_abs(1e-9).nan_equal()),
+        (
+            "f32, ulps or abs",
+            Tolerance::ulps(2).or_abs(1e-9).nan_equal(),
+        ),
     ] {
         trace(name, &expected, &actual, tolerance);
     }

@@ -1,0 +1,36 @@
+//! Every back end gives the one committed digest, with and without flush-to-zero.
+//!
+//! `.ci/run` repeats this on other CPUs, and runs the same workload on a bare Cortex-M4.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod hash;
+mod inputs;
+mod workload;
+
+use common::float_mode::{CAN_FLUSH, flushing};
+use ulpcmp::Backend;
+use workload::{COMMITTED, digest};
+
+fn assert_committed(backend: Backend, found: u64) {
+    assert!(found == COMMITTED, "{backend} gives {found:#018x}");
+}
+
+#[test]
+fn every_back_end_gives_the_committed_digest() {
+    for &backend in common::backends() {
+        assert_committed(backend, digest(backend));
+    }
+}
+
+#[test]
+fn flush_to_zero_changes_nothing() {
+    if !CAN_FLUSH {
+        return common::announce("SKIPPED: this CPU has no flush-to-zero mode");
+    }
+    for &backend in common::backends() {
+        let mut found = 0;
+        flushing(&mut || found = digest(backend));
+        assert_committed(backend, found);
+    }
+}
