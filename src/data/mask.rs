@@ -116,12 +116,15 @@ fn read_packed(bytes: &[u8], start: usize, words: &mut [Word]) {
 fn read_unpacked(bytes: &[u8], start: usize, words: &mut [Word]) {
     // The product adds bit 8·i, shifted to bit 56 + i, and no two of its terms overlap.
     const GATHER: u64 = 0x0102_0408_1020_4080;
-    for (group, word) in words.iter_mut().enumerate() {
-        let entries: [u8; GROUP] = padded(bytes, start + group * GROUP);
-        let mut packed = [0; GROUP / 8];
-        for (byte, eight) in packed.iter_mut().zip(entries.as_chunks().0) {
-            *byte = (u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56) as u8;
-        }
-        *word = Word::from_le_bytes(packed);
+    let pack = |entries: &[u8; GROUP]| {
+        let eights = entries.as_chunks().0.iter().rev();
+        eights.fold(0, |word: Word, eight| {
+            word << 8 | (u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56) as Word
+        })
+    };
+    let (whole, rest) = window(bytes, start, bytes.len() - start).as_chunks();
+    let mut whole = whole.iter();
+    for word in words {
+        *word = whole.next().map_or_else(|| pack(&padded(rest, 0)), pack);
     }
 }

@@ -100,11 +100,44 @@ impl Line {
         Self::new::<L>(tolerance.base, rate, floor)
     }
 
+    /// The bits of a value that the bound is never below.
+    #[inline(always)]
+    pub fn lowest(self) -> u64 {
+        self.base.max(self.floor)
+    }
+
+    /// The same test in one operation fewer, if the floor adds nothing.
+    #[inline(always)]
+    pub fn without_floor(self) -> Option<Ramp> {
+        (self.floor <= self.base).then_some(Ramp {
+            base: self.base,
+            rate: self.rate,
+        })
+    }
+
     /// False where the difference is NaN or infinite.
     #[inline(always)]
     pub fn surely_holds<V: Vector>(self, difference: V, size: V) -> V::Mask {
-        let bound = size.mul_add(size.constant(self.rate), size.constant(self.base));
+        let bound = Ramp {
+            base: self.base,
+            rate: self.rate,
+        }
+        .at(size);
         difference.lt(bound.max(size.constant(self.floor)))
+    }
+}
+
+/// A [`Line`] without a floor.
+#[derive(Clone, Copy)]
+pub(crate) struct Ramp {
+    base: u64,
+    rate: u64,
+}
+
+impl Ramp {
+    #[inline(always)]
+    pub fn at<V: Vector>(self, size: V) -> V {
+        size.mul_add(size.constant(self.rate), size.constant(self.base))
     }
 }
 

@@ -44,7 +44,7 @@ fn census_on<S: Isa, L: Lane>(
     let (mut equal_infinities, mut two_nans) = (0, 0);
     for ((pairs, open), failed) in lanes.groups(isa).zip(open).zip(&mut census.failed) {
         pairs.prefetch();
-        let mut special = *open & !bits!(pairs, |e, a| e.is_finite() & a.is_finite());
+        let mut special = *open & !bits!(pairs, |e, a| e.finite_with(a));
         *open &= !special;
         census.pairs += special.count_ones();
         // Matching pairs are the common kinds, and need one test each.
@@ -109,7 +109,7 @@ pub(crate) fn outside<L: Lane>(
             &mut words,
             unless | e,
             a | inside(e, least, limit) & inside(a, least, limit)
-        ) && keep!(sieve, &mut words, if |e, a| e.is_finite() & a.is_finite());
+        ) && keep!(sieve, &mut words, if |e, a| e.finite_with(a));
         any.then_some(words)
     })
 }

@@ -55,14 +55,7 @@ fn classify_on<S: Isa, L: Lane>(
     (failed, open) = (either(&failed, &broken), without(&open, &broken));
 
     let mut special = open;
-    if any(&open)
-        && keep!(
-            sieve,
-            &mut special,
-            unless | e,
-            a | e.is_finite() & a.is_finite()
-        )
-    {
+    if any(&open) && keep!(sieve, &mut special, unless | e, a | e.finite_with(a)) {
         open = without(&open, &special);
         keep!(
             sieve,
@@ -113,16 +106,15 @@ fn drop_passing<S: Isa, L: Lane>(plan: &Plan, sieve: &mut Sieve<S, L>, open: &mu
     for_each_slope!(plan, sieve, |slope| {
         let line = slope.below;
         if nan_equal && !COMPACT {
-            pass!(|e, a| line.passes(e, a) | e.eq(a) | (e.is_nan() & a.is_nan()));
+            // What two quiet NaNs have in common is a NaN.
+            pass!(|e, a| line.passes(e, a) | e.eq(a) | (e & a).is_nan());
         } else {
             pass!(|e, a| line.passes(e, a) | e.eq(a));
         }
     });
     if let Some(most) = plan.steps {
         pass!(
-            |e, a| !grid.steps(grid.is_native, e, a).uint_gt(e.constant(most))
-                & e.is_finite()
-                & a.is_finite()
+            |e, a| !grid.steps(grid.is_native, e, a).uint_gt(e.constant(most)) & e.finite_with(a)
         );
     }
     if let Some(limit) = plan.abs {
@@ -131,7 +123,7 @@ fn drop_passing<S: Isa, L: Lane>(plan: &Plan, sieve: &mut Sieve<S, L>, open: &mu
     if let Some(limit) = plan.ulp_error {
         pass!(|e, a| limit.surely_holds(grid.in_ulps((a - e).abs(), e), subtracts_exactly(e, a)));
     }
-    if COMPACT || !plan.has_slope() {
+    if nan_equal || !plan.has_slope() {
         pass!(|e, a| plan.non_finite.matches(e, a));
     }
     if COMPACT {

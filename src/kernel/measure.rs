@@ -16,7 +16,7 @@ pub(crate) struct Survey {
     pub peaks: [Option<u64>; Figure::COUNT],
     /// Zeros in `actual`.
     pub zeros: u64,
-    /// Whether the plan's line passes every pair.
+    /// Whether the plan's line was tried, and passes every pair.
     pub within_line: bool,
 }
 
@@ -29,35 +29,41 @@ impl Survey {
             .map(|(figure, _)| figure)
     }
 
-    /// Whether every pair surely passes.
-    pub fn all_pass(&self, plan: &Plan) -> bool {
-        let [_, _, steps, ulp_error] = self.peaks;
-        let few_ulps = ulp_error
-            .zip(plan.ulp_error)
-            .is_some_and(|(peak, limit)| peak < limit.down);
-        let few_steps = steps
-            .zip(plan.steps)
-            .is_some_and(|(peak, most)| peak <= most);
-        plan.rounds_to_zero.is_none() && (self.within_line || few_steps || few_ulps)
+    /// Whether the peaks alone show that every pair meets a bound.
+    pub fn peaks_pass(&self, plan: &Plan) -> bool {
+        let [abs, _, steps, ulp_error] = self.peaks;
+        abs.is_some_and(|peak| peak < plan.line.lowest())
+            || steps
+                .zip(plan.steps)
+                .is_some_and(|(peak, most)| peak <= most)
+            || ulp_error
+                .zip(plan.ulp_error)
+                .is_some_and(|(peak, limit)| peak < limit.down)
     }
 }
 
-/// Surveys every lane of a block. The ULP error is left out unless `with_ulp_error`.
-/// Where `e` is zero, the relative error counts as zero.
-pub(crate) fn survey<L: Lane>(
-    cpu: Cpu,
-    plan: &Plan,
-    lanes: Lanes<L>,
-    with_ulp_error: bool,
-) -> Survey {
-    // Each arm is a loop without branches.
-    dispatch!(cpu, |isa| match (plan.grid.is_native, with_ulp_error) {
-        options if COMPACT => survey_on(isa, plan, lanes, options),
-        (true, false) => survey_on(isa, plan, lanes, (true, false)),
-        (true, true) => survey_on(isa, plan, lanes, (true, true)),
-        (false, false) => survey_on(isa, plan, lanes, (false, false)),
-        (false, true) => survey_on(isa, plan, lanes, (false, true)),
-    })
+/// The parts of a survey that can be left out.
+#[derive(Clone, Copy)]
+pub(crate) struct Extras {
+    pub ulp_error: bool,
+    pub line: bool,
+}
+
+/// Surveys every lane of a block. Where `e` is zero, the relative error counts as zero.
+pub(crate) fn survey<L: Lane>(cpu: Cpu, plan: &Plan, lanes: Lanes<L>, extras: Extras) -> Survey {
+    // Each arm is a loop without branches. The line adds little to the slower ones, so they always try it.
+    dispatch!(
+        cpu,
+        |isa| match (plan.grid.is_native, extras.ulp_error, extras.line) {
+            (is_native, ulp_error, _) if COMPACT =>
+                survey_on(isa, plan, lanes, (is_native, ulp_error, true)),
+            (true, false, false) => survey_on(isa, plan, lanes, (true, false, false)),
+            (true, false, true) => survey_on(isa, plan, lanes, (true, false, true)),
+            (true, true, _) => survey_on(isa, plan, lanes, (true, true, true)),
+            (false, false, _) => survey_on(isa, plan, lanes, (false, false, true)),
+            (false, true, _) => survey_on(isa, plan, lanes, (false, true, true)),
+        }
+    )
 }
 
 #[inline(always)]
@@ -65,7 +71,7 @@ fn survey_on<S: Isa, L: Lane>(
     isa: S,
     plan: &Plan,
     lanes: Lanes<L>,
-    (is_native, with_ulp_error): (bool, bool),
+    (is_native, with_ulp_error, with_line): (bool, bool, bool),
 ) -> Survey {
     let (grid, line) = (plan.grid, plan.line);
     let zero = VectorOf::<L, S>::splat(isa, 0);
@@ -94,7 +100,7 @@ fn survey_on<S: Isa, L: Lane>(
             with_ulp_error.then_some(ulp_error.largest()),
         ],
         zeros: zeros.total(),
-        within_line: within_line.all(),
+        within_line: with_line && within_line.all(),
     }
 }
 

@@ -1,9 +1,9 @@
 //! The first stage of a verdict: skipping pairs that one cheap test passes.
 
-use super::bound::Line;
+use super::bound::{Line, Ramp};
 use super::grid::Grid;
 use super::pairs::{Load, Pairs, VectorOf};
-use crate::data::{GROUP, window};
+use crate::data::{COMPACT, GROUP, window};
 use crate::format::Format;
 use crate::simd::{Code, Cpu, Isa, Lane, Portable, Vector, dispatch};
 use crate::tolerance::{Part, Tolerance};
@@ -21,6 +21,13 @@ impl Test for Line {
     #[inline(always)]
     fn passes<V: Vector>(self, e: V, a: V) -> V::Mask {
         self.surely_holds((a - e).abs(), e.abs())
+    }
+}
+
+impl Test for Ramp {
+    #[inline(always)]
+    fn passes<V: Vector>(self, e: V, a: V) -> V::Mask {
+        (a - e).abs().lt(self.at(e.abs()))
     }
 }
 
@@ -87,13 +94,11 @@ pub(crate) fn screen<L: Lane, E: Load<L>, A: Load<L>>(
         || tolerance.has(Part::Rel)
         || tolerance.has(Part::Abs)
     {
-        passed = skip::<L, E, A>(
-            cpu,
-            Line::of::<L>(tolerance, format),
-            expected,
-            actual,
-            passed,
-        );
+        let line = Line::of::<L>(tolerance, format);
+        passed = match line.without_floor() {
+            Some(ramp) if !COMPACT => skip::<L, E, A>(cpu, ramp, expected, actual, passed),
+            _ => skip::<L, E, A>(cpu, line, expected, actual, passed),
+        };
     }
     if !format.is_integer() && tolerance.has(Part::Ulps) {
         let test = Nearby::new::<L>(tolerance.ulps, Grid::new::<L>(format).spare_bits);

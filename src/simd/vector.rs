@@ -190,6 +190,13 @@ pub trait Vector:
         self.abs().lt(self.constant(Self::Lane::INFINITY))
     }
 
+    /// Where both are finite: only then are their differences from themselves not NaN.
+    #[inline(always)]
+    #[allow(clippy::eq_op)]
+    fn finite_with(self, other: Self) -> Self::Mask {
+        (self - self).eq(other - other)
+    }
+
     #[inline(always)]
     fn uint_gt(self, other: Self) -> Self::Mask {
         let sign = self.constant(Self::Lane::SIGN);
@@ -222,7 +229,7 @@ pub trait Vector:
 /// Defines a vector and its mask from one expression for each primitive.
 ///
 /// In those, `$isa` is the instruction set, and `$x`, `$y` and `$z` are the operands in order, as
-/// registers.
+/// registers. The last two are optional: they replace defaults that compile badly.
 macro_rules! vector {
     (
         $vector:ident($register:ty) = [$lane:ty; $lanes:literal], $mask:ident($mask_register:ty), $isa_type:ty;
@@ -236,6 +243,7 @@ macro_rules! vector {
         sign_is_set: $sign_is_set:expr, select: $select:expr,
         mask_and: $mask_and:expr, mask_or: $mask_or:expr, mask_not: $mask_not:expr,
         mask_all: $mask_all:expr, mask_bits: $mask_bits:expr, mask_from_bits: $mask_from_bits:expr,
+        $(is_nan: $is_nan:expr,)? $(largest: $largest:expr,)?
     ) => {
         #[derive(Clone, Copy, Debug)]
         pub struct $vector($isa_type, $register);
@@ -322,6 +330,13 @@ macro_rules! vector {
                 Self($isa, $select)
             }
 
+            $(#[inline(always)]
+            fn largest(self) -> u64 {
+                let Self($isa, $x) = self;
+                ($largest) as u64
+            })?
+
+            vector!(@unary $isa, $x; $(is_nan -> $mask $is_nan)?);
             vector!(@unary $isa, $x; abs -> $vector $abs, int_abs -> $vector $int_abs,
                 sign_is_set -> $mask $sign_is_set);
             vector!(@binary $isa, $x, $y; max -> $vector $max, min -> $vector $min,

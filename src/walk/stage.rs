@@ -167,6 +167,27 @@ impl<L: Lane> Stage<L> {
     }
 }
 
+/// The leading whole groups of `range`, if there are any that are lanes just as they lie in memory.
+#[inline]
+pub(super) fn ready_lanes<'a, L: Lane>(job: &Job<'a>, range: Range<usize>) -> Option<Lanes<'a, L>> {
+    let (data, [widen_e, widen_a]) = (job.data, job.route.widen);
+    if widen_e.is_some()
+        || widen_a.is_some()
+        || data.mask.is_some()
+        || job.tolerance.has(Part::Saturating)
+    {
+        return None;
+    }
+    let groups_of =
+        |source: &Source<'a>| L::Code::split(source.in_place(range.start).0).as_chunks().0;
+    let (expected, actual) = (groups_of(&data.expected), groups_of(&data.actual));
+    let groups = expected.len().min(actual.len()).min(range.len() / GROUP);
+    (groups > 0).then(|| Lanes {
+        expected: window(expected, 0, groups),
+        actual: window(actual, 0, groups),
+    })
+}
+
 /// The lanes of the expected `codes`, clamped to the actual type's finite range.
 fn saturated<'a, L: Lane>(
     job: &Job,

@@ -1,15 +1,18 @@
 //! Filling in the sums behind the norms.
 
 use super::Job;
-use super::stage::{Blanked, Block, Stage};
+use super::stage::{Blanked, Block, Stage, ready_lanes};
+use crate::data::{COMPACT, GROUP};
 use crate::format::{Format, Real};
 use crate::kernel::bound::NonFinite;
 use crate::kernel::census::{census, outside};
+use crate::kernel::pairs::Lanes;
 use crate::kernel::sum::{Summable, add};
 use crate::kernel::words::{Words, any, count, offsets, without};
 use crate::outcome::Found;
 use crate::reference::{LANE_RANGE, LANES, Partials, SEGMENT, Sums};
 use crate::simd::{Cpu, Lane};
+use core::marker::PhantomData;
 use core::ops::Range;
 
 /// Adds the pairs of `range` to `sums`. Unless `ALL`, only the two sums of a gate are sure to be kept up.
@@ -23,7 +26,7 @@ pub(super) fn sum<L: Summable, const ALL: bool>(
     let mut walker = Walker::<L, ALL> {
         job,
         sums,
-        blanked: &mut blanked,
+        lane: PhantomData,
         largest: [0; 3],
         expects_non_finite: false,
     };
@@ -35,9 +38,11 @@ pub(super) fn sum<L: Summable, const ALL: bool>(
         match job.cpu {
             Some(cpu) => {
                 while !part.is_empty() {
-                    let block = stage.load(job, cpu, part.clone());
-                    walker.block(cpu, &block);
-                    part.start = block.range.end;
+                    part.start += walker.stretch(cpu, &part).unwrap_or_else(|| {
+                        let block = stage.load(job, cpu, part.clone());
+                        walker.block(cpu, &block, &mut blanked);
+                        block.range.len()
+                    });
                 }
             }
             None => part
@@ -55,7 +60,7 @@ pub(super) fn sum<L: Summable, const ALL: bool>(
 struct Walker<'a, L: Lane, const ALL: bool> {
     job: &'a Job<'a>,
     sums: &'a mut Sums,
-    blanked: &'a mut Blanked<L>,
+    lane: PhantomData<L>,
     /// The bits of the largest |e|, |a| and |a − e| that the kernel has met.
     largest: [u64; 3],
     /// Whether the last block had non-finite pairs, so that this one is likely to have some too.
@@ -71,8 +76,25 @@ impl<L: Summable, const ALL: bool> Walker<'_, L, ALL> {
         );
     }
 
+    /// Adds the first pairs of `range` without staging them, if they are ready and finite, and says how many.
     #[inline]
-    fn block(&mut self, cpu: Cpu, block: &Block<L>) {
+    fn stretch(&mut self, cpu: Cpu, range: &Range<usize>) -> Option<usize> {
+        // All the sums can take several passes, so then the pairs must stay in the L1 cache.
+        let longest = if ALL { 2048 } else { SEGMENT };
+        if COMPACT || L::FORMAT.bits == 64 || self.expects_non_finite {
+            return None;
+        }
+        let lanes = ready_lanes::<L>(
+            self.job,
+            range.start..range.start + range.len().min(longest),
+        )?;
+        let len = lanes.actual.len() * GROUP;
+        self.expects_non_finite = !self.add(cpu, lanes, range.start, len as u32);
+        (!self.expects_non_finite).then_some(len)
+    }
+
+    #[inline]
+    fn block(&mut self, cpu: Cpu, block: &Block<L>, blanked: &mut Blanked<L>) {
         let format = self.job.formats().actual;
         let (mut open, ordinary) = (block.selected, &mut None);
         // Every finite f32 is within the lanes' range.
@@ -84,7 +106,7 @@ impl<L: Summable, const ALL: bool> Walker<'_, L, ALL> {
                 open = ordinary.insert(without(open, extreme));
             }
         }
-        if self.expects_non_finite || !self.add_finite(cpu, block, open) {
+        if self.expects_non_finite || !self.add_finite(cpu, block, blanked, open) {
             let mut finite = *open;
             let census = census(
                 cpu,
@@ -100,16 +122,27 @@ impl<L: Summable, const ALL: bool> Walker<'_, L, ALL> {
             };
             self.sums.non_finite_failures += failures;
             self.sums.non_finite_passes += u64::from(census.pairs) - failures;
-            let added = self.add_finite(cpu, block, &finite);
+            let added = self.add_finite(cpu, block, blanked, &finite);
             debug_assert!(added, "a sum of finite pairs has overflowed");
         }
     }
 
     /// Adds the `open` pairs, unless one holds a NaN or an infinity. Zeros in place of the others change no sum.
     #[inline]
-    fn add_finite(&mut self, cpu: Cpu, block: &Block<L>, open: &Words) -> bool {
-        let first_lane = (self.job.origin + block.range.start as u64) as usize % LANES;
-        let (lanes, pairs) = self.blanked.only(cpu, block, open);
+    fn add_finite(
+        &mut self,
+        cpu: Cpu,
+        block: &Block<L>,
+        blanked: &mut Blanked<L>,
+        open: &Words,
+    ) -> bool {
+        let (lanes, pairs) = blanked.only(cpu, block, open);
+        self.add(cpu, lanes, block.range.start, pairs)
+    }
+
+    #[inline]
+    fn add(&mut self, cpu: Cpu, lanes: Lanes<L>, start: usize, pairs: u32) -> bool {
+        let first_lane = (self.job.origin + start as u64) as usize % LANES;
         rotate(&mut self.sums.partials, first_lane);
         let added = add::<L, ALL>(cpu, lanes, &mut self.sums.partials, &mut self.largest);
         rotate(&mut self.sums.partials, (LANES - first_lane) % LANES);

@@ -12,7 +12,7 @@ use crate::data::{COMPACT, GROUP};
 use crate::kernel::bound::Plan;
 use crate::kernel::census::census;
 use crate::kernel::classify::classify;
-use crate::kernel::measure::{Survey, find, largest_difference, survey};
+use crate::kernel::measure::{Extras, Survey, find, largest_difference, survey};
 use crate::kernel::words::{Words, any, both, either, offsets, without};
 use crate::outcome::{Figure, Tally};
 use crate::simd::{Cpu, Lane};
@@ -63,7 +63,7 @@ struct Walker<'a, L: Lane> {
     plan: &'a Plan,
     /// The budget's limit, if the lanes suit it.
     limit_plan: Option<&'a Plan>,
-    with_ulp_error: bool,
+    extras: Extras,
     blanked: &'a mut Blanked<L>,
     /// Whether the last block had non-finite pairs, so that this one is likely to have some too.
     expects_non_finite: bool,
@@ -93,8 +93,11 @@ fn tally_blocks<L: Lane>(recorder: Recorder, cpu: Cpu, mut range: Range<usize>) 
         cpu,
         plan: &Plan::new::<L>(job.tolerance, format),
         limit_plan: limit_plan.as_ref(),
-        // An integer's ULP error peaks where its absolute error does.
-        with_ulp_error: job.tolerance.has(Part::UlpError) && !format.is_integer(),
+        extras: Extras {
+            // An integer's ULP error peaks where its absolute error does.
+            ulp_error: job.tolerance.has(Part::UlpError) && !format.is_integer(),
+            line: false,
+        },
         blanked: &mut blanked,
         expects_non_finite: false,
         peaks: Default::default(),
@@ -124,7 +127,7 @@ impl<L: Lane> Walker<'_, L> {
                 (finite, counted_non_finite) = (sifted.insert(rest), true);
             }
             let (lanes, measured) = self.blanked.only(self.cpu, block, finite);
-            let survey = survey(self.cpu, self.plan, lanes, self.with_ulp_error);
+            let survey = survey(self.cpu, self.plan, lanes, self.extras);
             match survey.overflowed::<L>() {
                 None => break (survey, u64::from(measured)),
                 Some(_) if !counted_non_finite => self.expects_non_finite = true,
@@ -146,14 +149,17 @@ impl<L: Lane> Walker<'_, L> {
             return;
         }
         self.note(block, finite, &survey, measured);
-        let failed = if job.tolerance.has(Part::Bitwise) {
+        let peaks_pass = survey.peaks_pass(self.plan);
+        let mut failed = if job.tolerance.has(Part::Bitwise) {
             Some(both(&block.differing(), finite))
-        } else if survey.all_pass(self.plan) {
-            return;
+        } else if (peaks_pass || survey.within_line) && self.plan.rounds_to_zero.is_none() {
+            None
         } else {
             decide(job, self.cpu, self.plan, block, finite)
         };
-        if let Some(failed) = &mut { failed } {
+        // The next block is likely to be like this one, which the line would have served only if it passed.
+        self.extras.line = !peaks_pass && failed.is_none();
+        if let Some(failed) = &mut failed {
             self.finite_failures(block, failed, survey.peaks[Figure::Abs as usize]);
         }
     }

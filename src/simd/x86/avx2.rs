@@ -3,7 +3,7 @@
 use crate::simd::Isa;
 use crate::simd::vector::vector;
 use core::arch::x86_64::{
-    __m256, __m256d, __m256i, _CMP_EQ_OQ, _CMP_LE_OQ, _CMP_LT_OQ, _mm256_cvtph_ps,
+    __m256, __m256d, __m256i, _CMP_EQ_OQ, _CMP_LE_OQ, _CMP_LT_OQ, _CMP_UNORD_Q, _mm256_cvtph_ps,
 };
 use pulp::cast;
 
@@ -84,6 +84,13 @@ vector! {
         let chosen = isa.avx2._mm256_and_si256(cast!([x as u32; 8]), each);
         cast!(isa.avx2._mm256_cmpeq_epi32(chosen, each))
     },
+    is_nan: isa.avx._mm256_cmp_ps::<_CMP_UNORD_Q>(x, x),
+    largest: {
+        let x = isa.avx2._mm256_max_epu32(cast!(x), isa.avx2._mm256_permute4x64_epi64::<0b0100_1110>(cast!(x)));
+        let x = isa.avx2._mm256_max_epu32(x, isa.avx2._mm256_shuffle_epi32::<0b0100_1110>(x));
+        let [first, second, ..]: [u32; 8] = cast!(x);
+        first.max(second)
+    },
 }
 
 vector! {
@@ -125,4 +132,5 @@ vector! {
         let chosen = isa.avx2._mm256_and_si256(cast!([x as u64; 4]), each);
         cast!(isa.avx2._mm256_cmpeq_epi64(chosen, each))
     },
+    is_nan: isa.avx._mm256_cmp_pd::<_CMP_UNORD_Q>(x, x),
 }

@@ -2,7 +2,7 @@
 
 use crate::simd::Isa;
 use crate::simd::vector::vector;
-use core::arch::x86_64::{__m512, __m512d, _CMP_EQ_OQ, _CMP_LE_OQ, _CMP_LT_OQ};
+use core::arch::x86_64::{__m512, __m512d, _CMP_EQ_OQ, _CMP_LE_OQ, _CMP_LT_OQ, _CMP_UNORD_Q};
 use pulp::cast;
 
 pulp::simd_type! {
@@ -80,6 +80,8 @@ vector! {
     mask_all: x == u16::MAX,
     mask_bits: x,
     mask_from_bits: x as u16,
+    is_nan: isa.avx512f._mm512_cmp_ps_mask::<_CMP_UNORD_Q>(x, x),
+    largest: isa.avx512f._mm512_reduce_max_epu32(cast!(x)),
 }
 
 vector! {
@@ -117,4 +119,6 @@ vector! {
     mask_all: x == u8::MAX,
     mask_bits: x,
     mask_from_bits: x as u8,
+    is_nan: isa.avx512f._mm512_cmp_pd_mask::<_CMP_UNORD_Q>(x, x),
+    largest: isa.avx512f._mm512_reduce_max_epu64(cast!(x)),
 }
