@@ -17,7 +17,7 @@ pub struct Layout {
 
 impl Layout {
     /// Where each of `len` elements lies, in row-major order.
-    fn positions(&self, len: usize) -> Vec<usize> {
+    pub fn positions(&self, len: usize) -> Vec<usize> {
         let (Some(shape), Some(strides)) = (&self.shape, &self.strides) else {
             return (0..len).collect();
         };

@@ -1,9 +1,10 @@
 //! One comparison as plain data, and everything that the crate says about it.
 
-use super::array::Array;
+use super::array::{Array, Layout};
 use super::rule::Rule;
 use super::subject::{Mask, Request, Types};
 use std::fmt;
+use std::ops::Range;
 use std::sync::Mutex;
 use ulpcmp::{Backend, Budget, Error, Gate, Histogram, Mismatch, Norms, Report};
 
@@ -101,6 +102,32 @@ impl Case {
     pub fn set(&mut self, index: usize, (expected, actual): (u64, u64)) {
         self.expected.set(index, expected);
         self.actual.set(index, actual);
+    }
+
+    /// Some of the pairs, with their mask and bounds, laid out anew. An array whose elements would
+    /// overwrite one another in its layout becomes a slice.
+    pub fn part(&self, range: Range<usize>, layout: &mut dyn FnMut() -> Layout) -> Self {
+        let mut cut = |array: &Array| {
+            let codes = &array.codes[range.clone()];
+            Some(Array::new(array.format, codes, layout()))
+                .filter(|part| part.codes == codes)
+                .unwrap_or_else(|| Array::flat(array.format, codes))
+        };
+        let cut_mask = |mask: &Selection| {
+            Selection::new(mask.selected[range.clone()].to_vec(), mask.is_packed())
+        };
+        Self {
+            expected: cut(&self.expected),
+            actual: cut(&self.actual),
+            bounds: self.bounds.as_ref().map(cut),
+            mask: self.mask.as_ref().map(cut_mask),
+            ..*self
+        }
+    }
+
+    /// The same pairs in plain slices.
+    pub fn flattened(&self) -> Self {
+        self.part(0..self.len(), &mut Layout::default)
     }
 
     pub fn shape(&self) -> Option<&[usize]> {

@@ -43,7 +43,7 @@ pub fn len(dice: &mut Dice, most: usize) -> usize {
 }
 
 /// A shape of `len` elements.
-fn shape(dice: &mut Dice, len: usize) -> Vec<usize> {
+pub fn shape(dice: &mut Dice, len: usize) -> Vec<usize> {
     let (mut shape, mut rest) = (Vec::new(), len);
     for _ in 0..dice.pick(&[0, 1, 1, 1, 2, 2, 3, 7]) {
         let most = 1 + dice.below(17);
@@ -108,7 +108,7 @@ pub fn ordinary(dice: &mut Dice, types: &Types, len: usize, noise: usize) -> Vec
 }
 
 /// A rule, and pairs at and beside its edges.
-fn rule_and_edges(dice: &mut Dice, types: &'static Types) -> (Rule, Vec<Pair>) {
+pub fn rule_and_edges(dice: &mut Dice, types: &'static Types) -> (Rule, Vec<Pair>) {
     let anchor = values::pair(dice, types);
     let rule = values::rule(dice, types, anchor);
     let mut pool = vec![anchor, values::pair(dice, types)];

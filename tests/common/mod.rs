@@ -7,16 +7,20 @@
 //! - `RUST_ULPCMP_BACKEND` names the back end that must be detected. Only it and the reference run.
 //! - `RUST_ULPCMP_EFFORT` scales the number of random cases, in percent.
 
-#![allow(dead_code, reason = "each binary uses a part")]
+#![allow(dead_code, unused_imports, reason = "each binary uses a part")]
 
 pub mod agreement;
 pub mod array;
 pub mod case;
 pub mod dice;
+pub mod exact;
 pub mod float_mode;
 pub mod format;
 pub mod generate;
+pub mod layouts;
+pub mod oracle;
 pub mod rule;
+pub mod splitting;
 pub mod subject;
 pub mod values;
 

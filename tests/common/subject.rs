@@ -122,7 +122,6 @@ macro_rules! with_element_options {
         }
     };
 }
-#[allow(unused_imports, reason = "only the binaries with streams use it")]
 pub(crate) use with_element_options;
 
 /// Gives a `Comparison` or an `Accumulator` a request's settings for the whole array.
@@ -139,7 +138,6 @@ macro_rules! with_whole_options {
         }
     };
 }
-#[allow(unused_imports, reason = "only the binaries with streams use it")]
 pub(crate) use with_whole_options;
 
 type Work<'a> = &'a mut dyn FnMut(&dyn Subject);

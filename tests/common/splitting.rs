@@ -1,0 +1,210 @@
+//! Holding cuts, merges and threads to one pass.
+
+use super::array::{Array, Layout, Operand};
+use super::backends;
+use super::case::{Selection, pack};
+use super::dice::Dice;
+use super::format::Described;
+use super::generate::{self, BLOCK, GROUP, SEGMENT};
+use super::oracle::Sums;
+use super::subject::{Mask, Request, Types, with_element_options, with_whole_options};
+use ulpcmp::{
+    Accumulator, Backend, Chunk, ComparableTo, Error, F8E4M3, NormAccumulator, Norms, Report, U4,
+    bf16, f16,
+};
+
+/// Streams the chunks of each part, and merges part `i + 1` into part `i` for each `i` of `merges`.
+type Stream = fn(&Request, &[Vec<Request>], &[usize]) -> (Report, Result<Norms, Error>);
+
+fn stream<E: Described, A: Described + ComparableTo<E>>(
+    whole: &Request,
+    parts: &[Vec<Request>],
+    merges: &[usize],
+) -> (Report, Result<Norms, Error>) {
+    let mut streams = Vec::new();
+    for chunks in parts {
+        let mut reports = Accumulator::<E, A>::new(whole.tolerance);
+        with_whole_options!(reports, whole);
+        let mut norms = NormAccumulator::<E, A>::new()
+            .tolerance(whole.tolerance)
+            .backend(whole.backend);
+        for request in chunks {
+            let expected = request.expected.typed::<E>().unwrap();
+            let actual = request.actual.typed::<A>().unwrap();
+            let bounds = request.typed_bounds();
+            let mut chunk = Chunk::new(expected.input(), actual.input());
+            with_element_options!(chunk, request, bounds);
+            reports.update_chunk(&chunk).unwrap();
+            norms.update_chunk(&chunk).unwrap();
+        }
+        streams.push((reports, norms));
+    }
+    for &into in merges {
+        let later = streams.remove(into + 1);
+        streams[into].0.merge(&later.0).unwrap();
+        streams[into].1.merge(&later.1).unwrap();
+    }
+    (streams[0].0.report().unwrap(), streams[0].1.norms())
+}
+
+macro_rules! streams {
+    ($($expected:ty, $actual:ty);*) => {
+        &[$((<$expected>::DESCRIPTION.name, <$actual>::DESCRIPTION.name, stream::<$expected, $actual>)),*]
+    };
+}
+
+/// The accumulators have no code of their own for any type, so a sample serves.
+static STREAMS: &[(&str, &str, Stream)] =
+    streams!(f32, f32; f64, f64; f64, f32; f32, bf16; f16, f16; f32, F8E4M3; U4, U4; f64, i64);
+
+/// Cuts a case of up to about `most` pairs into chunks, and perhaps into parts that are merged.
+pub fn assert_stream_is_one_pass(dice: &mut Dice, most: usize) {
+    let (expected, actual, stream) = dice.pick(STREAMS);
+    let len = if most > SEGMENT {
+        most - dice.below(BLOCK)
+    } else {
+        generate::len(dice, most)
+    };
+    let case = generate::case(dice, Types::named(expected, actual), len).flattened();
+    let cut = |dice: &mut Dice| {
+        let (anywhere, unit) = (
+            dice.below(len + 1),
+            dice.pick(&[1, 1, GROUP, BLOCK, SEGMENT]),
+        );
+        (anywhere
+            .next_multiple_of(unit)
+            .saturating_add_signed(dice.around(1) as isize))
+        .min(len)
+    };
+    let mut ends: Vec<_> = (0..dice.below(9))
+        .map(|_| cut(dice))
+        .chain([0, len])
+        .collect();
+    ends.sort_unstable();
+
+    let (mut parts, has_merges) = (vec![Vec::new()], dice.one_in(2));
+    for ends in ends.windows(2) {
+        while has_merges && parts.len() < 8 && dice.one_in(3) {
+            parts.push(Vec::new());
+        }
+        let shape = generate::shape(dice, ends[1] - ends[0]);
+        let chunk = case.part(ends[0]..ends[1], &mut || {
+            generate::layout(dice, Some(&shape))
+        });
+        parts.last_mut().unwrap().push(chunk);
+    }
+    let merges: Vec<_> = (1..parts.len())
+        .rev()
+        .map(|seams| dice.below(seams))
+        .collect();
+
+    let whole = case.request(Backend::Reference);
+    let (report, mut norms) = whole.run(|it| (it.report().unwrap(), it.norms()));
+    for &backend in backends() {
+        let requests = parts
+            .iter()
+            .map(|chunks| chunks.iter().map(|chunk| chunk.request(backend)).collect());
+        let found = stream(&whole.on(backend), &Vec::from_iter(requests), &merges);
+        // A merge may change the last bits of a sum, but in the same way on every back end.
+        if backend == Backend::Reference && found.1 != norms && !merges.is_empty() {
+            Sums::of(&case).assert_norms(&found.1, &case);
+            norms = found.1.clone();
+        }
+        assert_eq!(
+            found,
+            (report.clone(), norms.clone()),
+            "{backend}, cut at {ends:?}: {case:?}"
+        );
+    }
+}
+
+/// Threads start only on arrays of this many pairs.
+pub const LEAST_FOR_THREADS: usize = 1 << 22;
+
+/// Stretches a case to a length that threads share, by repeating each pair with a stride of 0.
+pub fn assert_threads_are_one_pass(dice: &mut Dice) {
+    let (types, len) = (generate::types(dice), 100 + dice.below(100));
+    let mut case = generate::case(dice, types, len).flattened();
+    // A predicate would be asked millions of times, and so would the judge about pairs on their bounds.
+    case.excuses = false;
+    if let Some(bounds) = &mut case.bounds {
+        *bounds = Array::flat(bounds.format, &vec![bounds.format.near(0.3); len]);
+    }
+    let repeats = (LEAST_FOR_THREADS + dice.below(LEAST_FOR_THREADS * 3 / 4)).div_ceil(len);
+    let layout = Layout {
+        shape: Some(vec![len, repeats]),
+        strides: Some(vec![1, 0]),
+        ..Layout::default()
+    };
+    let stretch_mask = |mask: &Selection| {
+        let runs: Vec<_> = mask
+            .selected
+            .iter()
+            .map(|&selected| [selected].repeat(repeats))
+            .collect();
+        pack(&runs.concat(), false)
+    };
+    let (mask, short) = (
+        case.mask.as_ref().map(stretch_mask),
+        case.request(Backend::Reference),
+    );
+    let long = Request {
+        expected: Operand {
+            layout: &layout,
+            ..short.expected
+        },
+        actual: Operand {
+            layout: &layout,
+            ..short.actual
+        },
+        bounds: short.bounds.map(|bounds| Operand {
+            layout: &layout,
+            ..bounds
+        }),
+        mask: mask.as_deref().map(Mask::Bits),
+        backend: Backend::detect(),
+        ..short
+    };
+    let results = |threads| {
+        Request { threads, ..long }.run(|it| {
+            let mut bits = vec![0xa5; (len * repeats).div_ceil(8)];
+            let count = it.failure_mask(&mut bits).unwrap();
+            (
+                (
+                    it.report().unwrap(),
+                    it.norms(),
+                    it.check(),
+                    it.gate(case.gate),
+                    count,
+                ),
+                bits,
+            )
+        })
+    };
+    let threads = dice.pick(&[2, 3, 0, 64]);
+    let (alone, shared) = (results(1), results(threads));
+    assert_eq!(shared.0, alone.0, "{threads} threads: {case:?}");
+    assert!(
+        shared.1 == alone.1,
+        "failure masks differ on {threads} threads: {case:?}"
+    );
+
+    let landmarks = |report: &Report, scale: u64| {
+        let landmarks = [
+            Some(report.compared()),
+            Some(report.failures()),
+            report.first_failure().map(|first| first.index()),
+            report.worst_failure().map(|worst| worst.index()),
+            report.max_abs().map(|peak| peak.index()),
+            report.max_ulps().map(|peak| peak.index()),
+        ];
+        landmarks.map(|landmark| Some(landmark? * scale))
+    };
+    let (report, norms, ..) = shared.0;
+    assert_eq!(
+        landmarks(&report, 1),
+        landmarks(&short.report(), repeats as u64),
+        "{case:?}"
+    );
+    Sums::repeated(&case, repeats as u64).assert_norms(&norms, &case);
+}
