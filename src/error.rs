@@ -58,6 +58,14 @@ pub enum Error {
         /// Pairs that failed on a NaN or an infinity.
         non_finite_failures: u64,
     },
+    /// A difference of [`compat::kokkos`](crate::compat::kokkos) is not within its tolerance.
+    #[non_exhaustive]
+    DifferenceTooLarge {
+        /// The relative difference.
+        measured: f64,
+        /// The tolerance.
+        allowed: f64,
+    },
     /// The arrays differ in length.
     #[non_exhaustive]
     LengthMismatch {
@@ -186,6 +194,15 @@ pub enum Error {
         /// Pairs to be added.
         added: u64,
     },
+    /// A preset was asked for something on which the tool that it replaces throws, exits or is undefined.
+    #[non_exhaustive]
+    Unsupported {
+        /// What must hold, and does not.
+        requirement: &'static str,
+    },
+    /// The writer of a log returned an error.
+    #[non_exhaustive]
+    LogFailed {},
 }
 
 impl Error {
@@ -195,7 +212,10 @@ impl Error {
         self.mismatch().is_some()
             || matches!(
                 self,
-                Self::TooFewCompared { .. } | Self::TooManyZeros { .. } | Self::GateFailed { .. }
+                Self::TooFewCompared { .. }
+                    | Self::TooManyZeros { .. }
+                    | Self::GateFailed { .. }
+                    | Self::DifferenceTooLarge { .. }
             )
     }
 
@@ -305,7 +325,13 @@ impl Error {
             Self::BitwiseAcrossTypes { expected, actual } => Fields::Names(expected, actual),
             Self::BackendUnavailable { backend } => Fields::Backend(backend),
             Self::NoFinitePairs { compared } => Fields::Numbers("", [compared, 0, 0]),
-            Self::SettingsDiffer { setting } => Fields::Names(setting, ""),
+            Self::SettingsDiffer { setting: text } | Self::Unsupported { requirement: text } => {
+                Fields::Names(text, "")
+            }
+            Self::DifferenceTooLarge { measured, allowed } => {
+                Fields::Numbers("", [measured.to_bits(), allowed.to_bits(), 0])
+            }
+            Self::LogFailed {} => Fields::Names("", ""),
         }
     }
 }

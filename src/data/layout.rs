@@ -109,6 +109,11 @@ impl Layout {
         Ok(span)
     }
 
+    /// Whether two layouts of one shape put every element at the same position.
+    pub fn has_strides_of(&self, other: &Self) -> bool {
+        self.walk == other.walk
+    }
+
     /// The position of an index, and the number of elements from there to the end of its row.
     #[inline]
     fn locate(&self, index: usize) -> (usize, usize) {

@@ -45,6 +45,13 @@ impl<'a> Source<'a> {
         self.layout.is_none().then_some(self.bytes)
     }
 
+    /// Whether both are views, with strides that differ.
+    pub(crate) fn strides_differ(&self, other: &Self) -> bool {
+        self.layout
+            .zip(other.layout)
+            .is_some_and(|(own, other)| !own.has_strides_of(other))
+    }
+
     /// The codes from `start` on that can be read in place, and their number.
     /// There are none where the layout's rows are too short to be worth it.
     #[cfg_attr(not(target_os = "none"), inline(always))]

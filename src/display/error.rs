@@ -50,6 +50,14 @@ impl Error {
                     count => write!(f, " (pairs that fail on a NaN or an infinity: {count})"),
                 }
             }
+            Self::DifferenceTooLarge { measured, allowed } => {
+                write!(
+                    f,
+                    "relative difference {measured:.6e} is not within {allowed:e}"
+                )
+            }
+            Self::Unsupported { requirement } => f.write_str(requirement),
+            Self::LogFailed {} => f.write_str("the log could not be written"),
             Self::LengthMismatch { expected, actual } => {
                 write!(
                     f,

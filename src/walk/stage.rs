@@ -92,8 +92,9 @@ impl<C: Code> Buffer<C> {
 }
 
 /// The buffers from which blocks borrow, for the expected and the actual side.
-pub(crate) struct Stage<L: Lane> {
-    codes: [Buffer<L::Code>; 2],
+/// `C` must be as wide as the codes of both.
+pub(crate) struct Stage<L: Lane, C = <L as Lane>::Code> {
+    codes: [Buffer<C>; 2],
     lanes: [Buffer<L::Code>; 2],
     selected: Words,
 }
@@ -111,7 +112,7 @@ pub(crate) struct Block<'a, L: Lane> {
     codes: [&'a [u8]; 2],
 }
 
-impl<L: Lane> Stage<L> {
+impl<L: Lane, C: Code> Stage<L, C> {
     #[inline(always)]
     pub fn new() -> Self {
         Self {
