@@ -23,6 +23,7 @@
 //! | masks, budgets, guards, threads, per-element results | [`Comparison`] |
 //! | shapes, strides, raw bytes | [`View`] |
 //! | a stream | [`Accumulator`], [`NormAccumulator`] |
+//! | the verdicts of oneDNN, nGraph, OpenCL, Kokkos or NiuTrans | [`compat`] |
 //! | single values | [`ulp_distance`], [`ulp_error`], [`round_to`] |
 //!
 //! The expected array always comes first, then the actual one. [`ComparableTo`] lists the pairs of
@@ -38,6 +39,8 @@
 extern crate std;
 
 // Each layer uses only those below it.
+pub mod compat;
+
 mod api;
 mod display;
 

@@ -1,0 +1,142 @@
+//! One pair as benchdnn sees it, alone and in vectors.
+
+use super::data_type::float;
+use super::{Compare, DataType, Engine};
+use crate::compat::preset::Values;
+use crate::kernel::pairs::Lanes;
+use crate::simd::{Cpu, Vector};
+use crate::walk::{Block, Buffer};
+
+/// 2^31: the largest s32, rounded to f32.
+pub(super) const S32_MAX: f32 = i32::MAX as f32;
+
+/// One pair, as the caller's [predicate](Compare::predicate) sees it. Its arithmetic is in f32.
+#[derive(Clone, Copy, Debug)]
+pub struct Point {
+    data_type: DataType,
+    threshold: f32,
+    pub(super) index: usize,
+    pub(super) raw: f32,
+    pub(super) expected: f32,
+    pub(super) actual: f32,
+    pub(super) diff: f32,
+    pub(super) rel_diff: f32,
+}
+
+impl Point {
+    /// The data type of the actual tensor.
+    #[must_use]
+    pub fn data_type(&self) -> DataType {
+        self.data_type
+    }
+
+    /// The row-major index.
+    #[must_use]
+    pub fn index(&self) -> u64 {
+        self.index as u64
+    }
+
+    /// `exp_f32`: the expected value as it was given.
+    #[must_use]
+    pub fn raw_expected(&self) -> f32 {
+        self.raw
+    }
+
+    /// `exp`: the expected value, [rounded](DataType::round) to the data type.
+    #[must_use]
+    pub fn expected(&self) -> f32 {
+        self.expected
+    }
+
+    /// `got`: the actual value.
+    #[must_use]
+    pub fn actual(&self) -> f32 {
+        self.actual
+    }
+
+    /// |expected − actual|.
+    #[must_use]
+    pub fn diff(&self) -> f32 {
+        self.diff
+    }
+
+    /// The difference over |expected|, or the difference itself unless that exceeds the least normal f32.
+    #[must_use]
+    pub fn rel_diff(&self) -> f32 {
+        self.rel_diff
+    }
+
+    /// The [threshold](Compare::threshold).
+    #[must_use]
+    pub fn threshold(&self) -> f32 {
+        self.threshold
+    }
+
+    pub(super) fn new(settings: &Compare, data_type: DataType, pair: &Values) -> Self {
+        let (raw, actual) = (pair.expected as f32, data_type.read(pair.actual));
+        let expected = data_type.round_one(raw);
+        let diff = (expected - actual).abs();
+        let rel_diff = if expected.abs() > f32::MIN_POSITIVE {
+            diff / expected.abs()
+        } else {
+            diff
+        };
+        Self {
+            data_type,
+            threshold: settings.threshold,
+            index: pair.index(),
+            raw,
+            expected,
+            actual,
+            diff,
+            rel_diff,
+        }
+    }
+
+    pub(super) fn is_nan_for_integer(&self) -> bool {
+        self.raw.is_nan() && self.data_type.is_integer()
+    }
+
+    /// Whether a CPU saturated to the largest f32 that an s32 can hold.
+    pub(super) fn is_saturated(&self, engine: Engine) -> bool {
+        engine == Engine::Cpu
+            && self.data_type == DataType::S32
+            && self.expected == S32_MAX
+            && self.actual == S32_MAX.next_down()
+    }
+}
+
+/// A block's lanes, with the expected values rounded into `buffer` if they need to be.
+pub(super) fn rounded<'a>(
+    cpu: Cpu,
+    data_type: DataType,
+    block: &Block<'a, f32>,
+    buffer: &'a mut Buffer<[u8; 4]>,
+) -> Lanes<'a, f32> {
+    let Lanes { expected, actual } = block.lanes;
+    if matches!(data_type, DataType::F32 | DataType::F64) {
+        return block.lanes;
+    }
+    let out = buffer.groups(actual.len());
+    data_type.round_block(cpu, expected, out);
+    Lanes {
+        expected: out,
+        actual,
+    }
+}
+
+/// The difference and the relative difference of each lane, bit for bit those of a [`Point`].
+#[inline(always)]
+pub(super) fn differences<V: Vector<Lane = f32>>(e: V, g: V) -> (V, V) {
+    let (diff, size) = ((e - g).abs(), e.abs());
+    (
+        diff,
+        diff / V::select(float(e, f32::MIN_POSITIVE).lt(size), size, float(e, 1.0)),
+    )
+}
+
+/// The largest of some lanes, none of which is negative or NaN.
+#[inline(always)]
+pub(super) fn largest_lane<V: Vector<Lane = f32>>(lanes: V) -> f32 {
+    f32::from_bits(lanes.largest() as u32)
+}
