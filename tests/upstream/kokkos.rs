@@ -1,0 +1,158 @@
+use crate::vectors::{Hex, Line, among, close, identical, passes, replay};
+use ulpcmp::compat::kokkos::{Array, Comparison, Inexact, tolerance};
+use ulpcmp::{Backend, Error, View};
+
+/// Checks the case as given, stored by columns, and repeated along its first axis after rows of zeros.
+fn case<P: Hex, T: Inexact>(line: &Line, backend: Backend, group: fn(&[P]) -> &[T]) {
+    let [_, _, extents, e, a, same, absolute, relative, ..] = line.columns else {
+        panic!("{}", line.place)
+    };
+    let shape: Vec<usize> = extents
+        .split('x')
+        .map(|extent| extent.parse().unwrap())
+        .collect();
+    let (rows, columns) = (shape[0], shape.get(1).copied().unwrap_or(1));
+    let matches = if size_of::<T>() == size_of::<P>() {
+        identical
+    } else {
+        close
+    };
+    let check = |sides: [Vec<T>; 2], rows: usize, strides: [usize; 2]| {
+        let strides = strides.map(|stride| stride as isize);
+        let [e, a] = [0, 1].map(|side| {
+            Array::strided(
+                &sides[side],
+                &[rows, columns][..shape.len()],
+                &strides[..shape.len()],
+            )
+            .unwrap()
+        });
+        let comparison = Comparison::new(e, a).backend(backend);
+        assert_eq!(comparison.is_same(), passes(same), "{}", line.place);
+        for (recorded, ours) in [
+            (absolute, comparison.abs_diff()),
+            (relative, comparison.rel_diff()),
+        ] {
+            let (recorded, ours) = (P::hex(recorded).into(), ours.unwrap());
+            assert!(
+                matches(recorded, ours),
+                "{}: {recorded:e}, not {ours:e}",
+                line.place
+            );
+        }
+    };
+    let sides = [e, a].map(|text| group(&P::list(text)).to_vec());
+    let zero = group(&[0.0.into(); 2])[0];
+    let by_columns = |side: &Vec<T>| {
+        (0..side.len())
+            .map(|i| side[i % rows * columns + i / rows])
+            .collect()
+    };
+    let times = 200 / (rows * columns).max(1) + 1;
+    let longer = |side: &Vec<T>| [vec![zero; 37 * columns], side.repeat(times)].concat();
+    check(sides.each_ref().map(by_columns), rows, [1, rows]);
+    check(
+        sides.each_ref().map(longer),
+        37 + rows * times,
+        [columns, 1],
+    );
+    check(sides, rows, [columns, 1]);
+}
+
+#[test]
+fn vectors() {
+    replay("kokkos", |line, backend| match line.columns[0] {
+        "f32" => case::<f32, f32>(line, backend, |parts| parts),
+        "f64" => case::<f64, f64>(line, backend, |parts| parts),
+        "c32" => case::<f32, [f32; 2]>(line, backend, |parts| parts.as_chunks().0),
+        "c64" => case::<f64, [f64; 2]>(line, backend, |parts| parts.as_chunks().0),
+        _ => panic!("{}", line.place),
+    });
+}
+
+#[test]
+fn only_equal_infinities_are_left_out() {
+    const INF: f64 = f64::INFINITY;
+    for backend in Backend::available() {
+        for (e, a, wanted) in [
+            (INF, INF, [1.0, 0.5]),
+            (INF, -INF, [INF; 2]),
+            (INF, 1.0, [INF; 2]),
+            (1.0, f64::NAN, [INF; 2]),
+            (f64::NAN, f64::NAN, [INF; 2]),
+        ] {
+            let (expected, actual) = (among(2.0, e, (130, 5)), among(3.0, a as f32, (130, 5)));
+            let real = Comparison::new(&expected, &actual).backend(backend);
+            assert_eq!([real.abs_diff().unwrap(), real.rel_diff().unwrap()], wanted);
+            assert_eq!(real.check(0.5).is_ok(), wanted[0] == 1.0);
+            let (expected, actual) = (
+                among([0.0, 2.0], [9.0, e], (130, 5)),
+                among([0.0, 3.0], [9.0, a], (130, 5)),
+            );
+            let complex = Comparison::new(&expected, &actual).backend(backend);
+            assert_eq!(
+                [complex.abs_diff().unwrap(), complex.rel_diff().unwrap()],
+                wanted
+            );
+        }
+    }
+    let hidden = Comparison::new(&[0.0, 0.0], &[0.0, f64::NAN]);
+    assert!(hidden.check(f64::MAX).unwrap_err().is_failure());
+    assert!(matches!(
+        hidden.check(INF),
+        Err(Error::InvalidParameter { .. })
+    ));
+}
+
+#[test]
+fn mixed_precisions_are_compared_in_f64() {
+    for backend in Backend::available() {
+        let same = |e: f64, a: f32| {
+            let (expected, actual) = (among(1.0, e, (130, 70)), among(1.0, a, (130, 70)));
+            [
+                Comparison::new(&expected, &actual)
+                    .backend(backend)
+                    .is_same(),
+                Comparison::new(&actual, &expected)
+                    .backend(backend)
+                    .is_same(),
+            ]
+        };
+        assert_eq!(
+            [same(0.0, -0.0), same(0.1, 0.1), same(1e300, f32::INFINITY)],
+            [[true; 2], [false; 2], [false; 2]]
+        );
+    }
+    assert_eq!(
+        Comparison::new(&[0.1f32], &[0.1f64]).abs_diff(),
+        Ok(f64::from(0.1f32) - 0.1)
+    );
+    assert_eq!(
+        [tolerance::<f64>(1.0, 0.1), tolerance::<[f32; 2]>(1.0, 0.1)],
+        [1.0, 0.1f32.into()]
+    );
+}
+
+#[test]
+fn extents_must_agree() {
+    let values = [1u64, 2, 3, u64::MAX, 5];
+    let matrix = View::new(&values[..4], &[2, 2]).unwrap();
+    assert!(Comparison::new(&values, matrix).is_same());
+    assert!(Comparison::new(matrix, &values).is_same());
+    assert!(!Comparison::new(matrix, &[1, 2, 3, u64::MAX - 1]).is_same());
+    assert!(!Comparison::new(matrix, &values[..3]).is_same());
+    assert!(!Comparison::new(&values, &values[..4]).is_same());
+    assert!(!Comparison::new(matrix, Array::matrix(&values[..4], 1, 4).unwrap()).is_same());
+    assert!(matches!(
+        Comparison::new(&[1.0f32], &[1.0f32; 2]).rel_diff(),
+        Err(Error::LengthMismatch { .. })
+    ));
+    assert!(matches!(
+        Array::strided(&[[0.0f32; 2]], &[1; 8], &[1; 8]),
+        Err(Error::RankTooLarge { .. })
+    ));
+    assert!(matches!(
+        Array::strided(&[[0.0f32; 2]; 2], &[2], &[2]),
+        Err(Error::OutOfBounds { .. })
+    ));
+}
