@@ -91,6 +91,7 @@ impl Case {
         }
     }
 
+    #[allow(clippy::len_without_is_empty)]
     pub fn len(&self) -> usize {
         self.expected.codes.len()
     }

@@ -1,0 +1,17 @@
+//! Cuts and merges against one pass.
+
+#![no_main]
+
+use common::dice::Dice;
+use common::generate::{BLOCK, GROUP, SEGMENT};
+use common::splitting::assert_stream_is_one_pass;
+
+libfuzzer_sys::fuzz_target!(|tape: &[u8]| {
+    let dice = &mut Dice::new(tape);
+    let most = match dice.below(1000) {
+        0..950 => 2 * GROUP + 2,
+        950..999 => 2 * BLOCK + 2,
+        _ => SEGMENT + BLOCK,
+    };
+    assert_stream_is_one_pass(dice, most);
+});

@@ -1,0 +1,15 @@
+//! Arbitrary shapes, strides, masks and output buffers against plain index arithmetic.
+
+#![no_main]
+
+use common::dice::Dice;
+use common::generate::{self, GROUP};
+use common::layouts::{assert_any_view_is_sound, assert_layout_changes_nothing};
+
+libfuzzer_sys::fuzz_target!(|tape: &[u8]| {
+    let dice = &mut Dice::new(tape);
+    match dice.one_in(4) {
+        true => assert_layout_changes_nothing(&generate::any_case(dice, 8 * GROUP)),
+        false => assert_any_view_is_sound(dice),
+    }
+});
