@@ -66,7 +66,7 @@ impl Dyadic {
     }
 
     /// floor(log2 |self|). A zero lies below every other number.
-    #[inline(never)]
+    #[cfg_attr(target_pointer_width = "32", inline(never))]
     pub const fn log2(self) -> i32 {
         match self.significand.checked_ilog2() {
             Some(bit) => self.exponent + bit as i32,
@@ -81,7 +81,7 @@ impl Dyadic {
     }
 
     /// Orders by absolute value.
-    #[inline(never)]
+    #[cfg_attr(target_pointer_width = "32", inline(never))]
     pub fn compare_size(self, other: Self) -> Ordering {
         self.log2()
             .cmp(&other.log2())
@@ -135,7 +135,11 @@ impl Dyadic {
 
     /// The sum, as [`Dyadic::sticky`] keeps it. Exact cancellation gives +0.
     pub fn plus(self, other: Self) -> Self {
-        let (large, small) = self.by_size(other);
+        let (large, small) = match (self.is_zero(), other.is_zero()) {
+            (true, false) => return other,
+            (false, true) => return self,
+            _ => self.by_size(other),
+        };
         // With 63 spare bits below, the small term loses bits only when it cannot cancel the large.
         let high = u128::from(large.normalised()) << 63;
         let gap = (large.log2() - small.log2()) as u32;
@@ -166,7 +170,7 @@ impl Dyadic {
 }
 
 /// `value >> shift`, with the last bit set if any were lost.
-#[inline(never)]
+#[cfg_attr(target_pointer_width = "32", inline(never))]
 fn shift_sticky(value: u128, shift: u32) -> u128 {
     let shift = shift.min(127);
     (value >> shift) | u128::from(value & ((1 << shift) - 1) != 0)
@@ -177,7 +181,7 @@ fn shift_sticky(value: u128, shift: u32) -> u128 {
 ///
 /// Terms are added from the finest unit to the coarsest, flooring the running sum to each new
 /// unit. Nested floors equal one floor, and a floor never changes the answer to "≥ 0".
-#[inline(never)]
+#[cfg_attr(target_pointer_width = "32", inline(never))]
 pub(crate) fn sum_is_nonnegative(factor: Dyadic, terms: &mut [Dyadic; 4]) -> bool {
     const TAKEN: i32 = i32::MAX;
     terms[0].exponent += factor.exponent;

@@ -2,7 +2,8 @@
 //!
 //! Every format is a grid of points, numbered outwards from zero. A point's number is its
 //! *position*. Floats and integers differ only in the grid's parameters, so decoding, rounding and
-//! step counting are each written once.
+//! step counting are each written once. On 64-bit CPUs they are inlined, so that a constant format
+//! folds into them; smaller CPUs share one copy.
 
 mod encoded;
 mod real;
@@ -154,7 +155,7 @@ impl Format {
     }
 
     /// The value at a position.
-    #[inline(never)]
+    #[cfg_attr(target_pointer_width = "32", inline(never))]
     pub(crate) const fn point(&self, negative: bool, position: u64) -> Dyadic {
         if self.is_integer() {
             return Dyadic::new(negative, position, 0);
@@ -170,6 +171,7 @@ impl Format {
     }
 
     /// The position nearest to |`value`|, ties to even, on the grid continued past the largest value.
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
     pub(crate) fn position(&self, value: Dyadic) -> u128 {
         let step = self.step_in(value.log2());
         let doublings = (step - self.least_step) as u32;
@@ -189,6 +191,7 @@ impl Format {
         self.step_in(value.log2() - i32::from(value.significand.is_power_of_two()))
     }
 
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
     pub(crate) const fn decode(&self, code: u64) -> Value {
         let sign = code & self.sign_bit() != 0;
         let (negative, position) = match self.encoding {
@@ -206,6 +209,7 @@ impl Format {
     }
 
     /// The code of `value` rounded once, or `None` where the format has none for the result.
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
     pub(crate) fn encode(&self, value: Value) -> Option<u64> {
         let (negative, position) = match value {
             Value::Finite(value) => (value.negative, self.position(value)),

@@ -30,7 +30,7 @@ impl Real {
     }
 
     /// The exact value of a finite number, and zero for any other.
-    #[inline(never)]
+    #[cfg_attr(target_pointer_width = "32", inline(never))]
     pub const fn exact(self) -> Dyadic {
         match Format::F64.decode(self.0) {
             Value::Finite(value) => value,
@@ -53,6 +53,7 @@ impl core::fmt::Debug for Real {
 
 impl Value {
     /// The nearest f64.
+    #[inline(never)]
     pub fn to_f64(self) -> f64 {
         Format::F64.encode(self).map_or(f64::NAN, f64::from_bits)
     }
@@ -68,8 +69,13 @@ impl Value {
 impl Dyadic {
     /// The value as f·2^x, with f in [1, 2] rounded to an f64, or zero.
     fn split(self) -> (f64, i32) {
-        let power = if self.is_zero() { 0 } else { self.log2() };
-        (Real::from(self.scaled(-power)).get(), power)
+        if self.is_zero() {
+            return (0.0, 0);
+        }
+        // The count's leading one raises the exponent of ½ to that of 1.
+        let power = self.log2();
+        let size = 0.5f64.to_bits() + self.count_of(power - 52) as u64;
+        (f64::from_bits(size | u64::from(self.negative) << 63), power)
     }
 
     /// The quotient to f64's precision. The divisor must not be zero.
