@@ -13,12 +13,13 @@ pub(crate) fn nearest<L: Lane>(value: Dyadic) -> u64 {
         .unwrap_or(L::INFINITY)
 }
 
-/// Where `a − e` has no rounding error. Of these two checks, the one that takes away the larger
-/// operand is itself exact (Dekker's Fast2Sum).
+/// Where a finite `a − e` has no rounding error: there both operands can be had back from it, and
+/// the recovery of the smaller is itself exact (Dekker's Fast2Sum). Neither can come back with the
+/// wrong sign unless it is zero, so a sign bit that differs is rightly ignored.
 #[inline(always)]
 pub(crate) fn subtracts_exactly<V: Vector>(e: V, a: V) -> V::Mask {
     let difference = a - e;
-    (a - difference).eq(e) & (difference + e).eq(a)
+    (((a - difference) ^ e) | ((difference + e) ^ a)).is_zero()
 }
 
 /// A constant bound, between the lane values on either side of it.
