@@ -162,16 +162,6 @@ impl<'a, T: Element> View<'a, T> {
         self.layout.shape.as_slice()
     }
 
-    /// A flat view of whole elements in the host's byte order.
-    pub(crate) fn of_codes(codes: &'a [u8]) -> Result<Self, Error> {
-        Self::arrange(
-            codes,
-            &[codes.len() / size_of::<T>()],
-            None,
-            Storage::Native,
-        )
-    }
-
     const LITTLE_ENDIAN: Storage = match T::FORMAT.bits {
         4 => Storage::Nibbles,
         16.. if cfg!(target_endian = "big") => Storage::Swapped,

@@ -27,7 +27,7 @@
 //! - Data is in host memory: there is no CUDA path.
 
 use super::preset::{Arrays, Preset, Values, route, source, walk};
-use crate::api::{Input, View};
+use crate::api::Input;
 use crate::backend::Backend;
 use crate::data::Source;
 use crate::error::Error;
@@ -36,6 +36,7 @@ use crate::kernel::words::{NONE, Words};
 use crate::simd::{Cpu, dispatch, with_default_floats};
 use crate::walk::Block;
 use core::iter::zip;
+use core::ops::Range;
 
 /// What an array is compared with: an `f32`, or a reference to any [`Input`] of them. The trait is sealed.
 pub trait Operand: sealed::Operand {}
@@ -169,69 +170,102 @@ impl Relation {
     /// Without `actual`, the actual values are those in `out`.
     #[inline(never)]
     fn run(&self, expected: Side, actual: Option<Source>, out: &mut [f32]) -> Result<(), Error> {
-        let len = actual.map_or(out.len(), |actual| actual.len);
-        let repeated;
-        let expected = match &expected {
-            Side::Array(array) => *array,
-            Side::Value(value) => {
-                let shape = actual.and_then(|actual| actual.shape());
-                repeated = View::repeat(value, shape.map_or(&[len], |shape| shape.as_slice()))?;
-                source(&repeated)
+        let (value, arrays) = match (expected, actual) {
+            (Side::Array(expected), Some(actual)) => (None, Some([expected, actual])),
+            (Side::Array(expected), None) if expected.len != out.len() => {
+                return Err(Error::LengthMismatch {
+                    expected: expected.len,
+                    actual: out.len(),
+                });
             }
+            (Side::Array(expected), None) => (None, Some([expected; 2])),
+            (Side::Value(value), actual) => (Some(value), actual.map(|actual| [actual; 2])),
         };
-        if expected.len != len {
-            return Err(Error::LengthMismatch {
-                expected: expected.len,
-                actual: len,
-            });
-        }
-        Error::require_len("output entries", len, out.len())?;
-        let arrays = Arrays::new(
-            expected,
-            actual.unwrap_or(expected),
-            const { &route::<f32, f32, f32>() },
-        );
-        let job = arrays.job(self.backend)?;
-        let marks = if self.equal { [1.0, 0.0] } else { [0.0, 1.0] };
         let mut rule = Rule {
-            marks,
+            equal: self.equal,
+            value,
             in_place: actual.is_none(),
             out,
         };
-        with_default_floats(|| walk(&job, len, &mut rule))
+        with_default_floats(|| {
+            let Some([expected, actual]) = arrays else {
+                // The reference has no kernels, and the portable loop is its scalar rule.
+                let cpu = Cpu::of(self.backend)?.unwrap_or(Cpu::Portable);
+                rule.fill(cpu, 0..rule.out.len(), &[], &[]);
+                return Ok(());
+            };
+            let arrays = Arrays::new(expected, actual, const { &route::<f32, f32, f32>() });
+            let job = arrays.job(self.backend)?;
+            Error::require_len("output entries", job.len(), rule.out.len())?;
+            walk(&job, job.len(), &mut rule)
+        })
     }
 }
 
 struct Rule<'a> {
-    /// For an equal pair, and for any other.
-    marks: [f32; 2],
+    equal: bool,
+    /// It stands for every expected value.
+    value: Option<f32>,
+    /// Whether `out` holds the actual values.
     in_place: bool,
     out: &'a mut [f32],
 }
 
 #[inline(always)]
-fn mark([equal, other]: [f32; 2], expected: f32, actual: f32) -> f32 {
-    if expected == actual { equal } else { other }
+fn mark(equal: bool, expected: f32, actual: f32) -> f32 {
+    f32::from_bits(if (expected == actual) == equal {
+        1f32.to_bits()
+    } else {
+        0
+    })
+}
+
+impl Rule<'_> {
+    /// Vectors store only bytes, so these loops are left to the compiler to vectorise.
+    #[inline(never)]
+    fn fill(&mut self, cpu: Cpu, range: Range<usize>, expected: &[[u8; 4]], actual: &[[u8; 4]]) {
+        #[inline(always)]
+        fn each(rule: &mut Rule, range: Range<usize>, expected: &[[u8; 4]], actual: &[[u8; 4]]) {
+            let equal = rule.equal;
+            let (out, read) = (
+                rule.out.get_mut(range).unwrap_or_default(),
+                f32::from_ne_bytes,
+            );
+            match (rule.value, rule.in_place) {
+                (Some(value), true) => {
+                    for out in out {
+                        *out = mark(equal, value, *out);
+                    }
+                }
+                (Some(value), false) => {
+                    for (out, a) in zip(out, actual) {
+                        *out = mark(equal, value, read(*a));
+                    }
+                }
+                (None, true) => {
+                    for (out, e) in zip(out, expected) {
+                        *out = mark(equal, read(*e), *out);
+                    }
+                }
+                (None, false) => {
+                    for (out, (e, a)) in zip(out, zip(expected, actual)) {
+                        *out = mark(equal, read(*e), read(*a));
+                    }
+                }
+            }
+        }
+
+        dispatch!(cpu, |_isa| each(self, range, expected, actual));
+    }
 }
 
 impl Preset<f32> for Rule<'_> {
     fn screen(&mut self, cpu: Cpu, block: &Block<f32>) -> Result<Words, Error> {
-        let (marks, in_place) = (self.marks, self.in_place);
-        let out = self.out.get_mut(block.range.clone()).unwrap_or_default();
         let (expected, actual) = (
             block.lanes.expected.as_flattened(),
             block.lanes.actual.as_flattened(),
         );
-        // Vectors store only bytes, so these loops are left to the compiler to vectorise.
-        dispatch!(cpu, |_isa| if in_place {
-            for (out, e) in zip(&mut *out, expected) {
-                *out = mark(marks, f32::from_ne_bytes(*e), *out);
-            }
-        } else {
-            for (out, (e, a)) in zip(&mut *out, zip(expected, actual)) {
-                *out = mark(marks, f32::from_ne_bytes(*e), f32::from_ne_bytes(*a));
-            }
-        });
+        self.fill(cpu, block.range.clone(), expected, actual);
         Ok(NONE)
     }
 
@@ -242,7 +276,11 @@ impl Preset<f32> for Rule<'_> {
             } else {
                 pair.actual as f32
             };
-            *out = mark(self.marks, pair.expected as f32, actual);
+            *out = mark(
+                self.equal,
+                self.value.unwrap_or(pair.expected as f32),
+                actual,
+            );
         }
         Ok(())
     }

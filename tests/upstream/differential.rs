@@ -14,7 +14,7 @@ use ulpcmp::{
 /// Any bytes make a case.
 pub fn check(bytes: &[u8]) {
     let input = &mut Bytes(bytes);
-    let (choice, len) = (input.byte(), input.pick(&[128, 64, 70, 200, 1090]));
+    let (choice, len) = (input.byte(), input.pick(&[128, 64, 70, 200, 1090, 390]));
     let presets: [fn(&mut Bytes, usize); 24] = [
         onednn::<f32>,
         onednn::<f64>,
@@ -192,7 +192,10 @@ fn onednn<A: Actual>(input: &mut Bytes, len: usize) {
         let outcome = compare
             .backend(backend)
             .run_logged(&expected, &actual, 10, &mut log);
-        (outcome, log, asked.take())
+        let asked_once = asked.take();
+        assert_eq!(outcome, compare.backend(backend).run(&expected, &actual));
+        assert_eq!(asked_once, asked.take());
+        (outcome, log, asked_once)
     })
     .0
     .map_or_else(

@@ -44,6 +44,7 @@
 mod attributes;
 mod data_type;
 mod log;
+mod maxima;
 mod norm;
 mod point;
 mod pointwise;

@@ -1,18 +1,27 @@
-//! Norm mode. The crate's own sums take the finite values, and flags stand for the others.
+//! Norm mode.
+//!
+//! Squares of f32 values and of their differences neither overflow nor vanish in f64, and NaNs and
+//! infinities must spread through the sums. So these are plain f64 sums, unlike those of
+//! [`norms`](crate::norms).
 
-use super::data_type::float;
 use super::log::{self, Log, general};
-use super::point::{S32_MAX, differences, largest_lane, rounded};
+use super::maxima::Maxima;
+use super::point::{S32_MAX, rounded};
 use super::{Compare, DataType, Outcome, Point, State};
-use crate::api::{NormAccumulator, View};
 use crate::compat::preset::{Preset, Values, walk};
-use crate::data::GROUP;
 use crate::error::Error;
 use crate::kernel::pairs::Lanes;
 use crate::kernel::words::{NONE, Words};
-use crate::outcome::Norm;
-use crate::simd::{Cpu, Isa, Mask, Vector, dispatch};
+use crate::simd::{Cpu, Isa, Portable, Vector, dispatch};
 use crate::walk::{Block, Buffer, Job};
+use core::hint::black_box;
+use core::iter::zip;
+
+/// Pair `i` is added to lane `i % LANES`, so that every back end adds in the same order.
+const LANES: usize = 8;
+
+/// With d = e − g, the sums of |e|, |g|, |d|, e², g² and d². Each has the bytes of its lanes.
+type Sums = [[[u8; 8]; LANES]; 6];
 
 /// The four relative differences of norm mode.
 #[derive(Clone, Copy, Debug)]
@@ -64,18 +73,25 @@ pub(super) fn compare(
         data_type,
         log,
         buffer: Buffer::new(),
-        totals: Totals {
-            sums: NormAccumulator::new().backend(settings.backend),
-            pending: [[0.0; GROUP]; 2],
-            pending_len: 0,
-            non_finite: [NonFinite::default(); 3],
-            largest_diff: 0.0,
-            largest_rel_diff: 0.0,
-        },
+        sums: Sums::default(),
+        maxima: Maxima::default(),
+        overflowed_diff: 0.0,
     };
     walk(job, job.data.actual.len, &mut tensor)?;
-    let l0 = tensor.totals.largest_rel_diff;
-    let [expected, actual, diff] = tensor.totals.finish()?;
+    let (maxima, sums) = (
+        tensor.maxima,
+        tensor
+            .sums
+            .map(|lanes| lanes.map(f64::from_ne_bytes).iter().sum::<f64>()),
+    );
+    let largest = [
+        maxima.expected.into(),
+        maxima.actual.into(),
+        tensor.overflowed_diff.max(maxima.diff.into()),
+    ];
+    let [expected, actual, diff] =
+        [0, 1, 2].map(|side| [sums[side], libm::sqrt(sums[3 + side]), largest[side]]);
+    let l0 = maxima.rel_diff;
     let [l1, l2, linf] = [0, 1, 2].map(|norm| match (expected[norm], diff[norm]) {
         (0.0, 0.0) => 0.0,
         (0.0, _) => f32::INFINITY,
@@ -119,92 +135,15 @@ pub(super) fn compare(
     )
 }
 
-/// What a sequence held besides finite values.
-#[derive(Clone, Copy, Default)]
-struct NonFinite {
-    nan: bool,
-    infinity: bool,
-}
-
-impl NonFinite {
-    /// Notes a value, and returns what the sums may take of it.
-    fn admit(&mut self, value: f64) -> f32 {
-        self.nan |= value.is_nan();
-        self.infinity |= value.is_infinite();
-        if value.is_finite() { value as f32 } else { 0.0 }
-    }
-
-    /// L1, L2 and L∞, from those of the finite values. A NaN spoils the sums, but not the maximum.
-    fn spoil(self, finite: [f64; 3]) -> [f64; 3] {
-        let [l1, l2, linf] = if self.infinity {
-            [f64::INFINITY; 3]
-        } else {
-            finite
-        };
-        if self.nan {
-            [f64::NAN, f64::NAN, linf]
-        } else {
-            [l1, l2, linf]
-        }
-    }
-}
-
-struct Totals {
-    /// It takes every pair, as zeros if left out, so that the order of adding is the same on all back ends.
-    sums: NormAccumulator<f32, f32>,
-    /// Single pairs on their way to the sums.
-    pending: [[f32; GROUP]; 2],
-    pending_len: usize,
-    /// Of the expected values, the actual ones, and their differences.
-    non_finite: [NonFinite; 3],
-    largest_diff: f64,
-    largest_rel_diff: f32,
-}
-
-impl Totals {
-    fn push(&mut self, expected: f32, actual: f32) -> Result<(), Error> {
-        let slot = self.pending_len % GROUP;
-        (
-            self.pending[0][slot],
-            self.pending[1][slot],
-            self.pending_len,
-        ) = (expected, actual, slot + 1);
-        if self.pending_len == GROUP {
-            self.flush()
-        } else {
-            Ok(())
-        }
-    }
-
-    fn flush(&mut self) -> Result<(), Error> {
-        match core::mem::take(&mut self.pending_len).min(GROUP) {
-            0 => Ok(()),
-            len => self
-                .sums
-                .update(&self.pending[0][..len], &self.pending[1][..len]),
-        }
-    }
-
-    /// L1, L2 and L∞ of the expected values, the actual ones, and their differences.
-    fn finish(&mut self) -> Result<[[f64; 3]; 3], Error> {
-        self.flush()?;
-        let norms = self.sums.norms()?;
-        let figures = |norm: Norm| [norm.l1(), norm.l2(), norm.linf()];
-        let [of_expected, of_actual, of_diff] = self.non_finite;
-        Ok([
-            of_expected.spoil(figures(norms.expected())),
-            of_actual.spoil(figures(norms.actual())),
-            of_diff.spoil([norms.diff().l1(), norms.diff().l2(), self.largest_diff]),
-        ])
-    }
-}
-
 struct Tensor<'a, 'log> {
     settings: &'a Compare<'a>,
     data_type: DataType,
     log: &'a mut Log<'log>,
     buffer: Buffer<[u8; 4]>,
-    totals: Totals,
+    sums: Sums,
+    maxima: Maxima,
+    /// The largest difference of finite values that is too large for an f32.
+    overflowed_diff: f64,
 }
 
 impl Preset<f32> for Tensor<'_, '_> {
@@ -212,79 +151,90 @@ impl Preset<f32> for Tensor<'_, '_> {
         if self.log.prints(log::EVERY_POINT) {
             return Ok(*block.selected);
         }
-        let (lanes, totals) = (
-            rounded(cpu, self.data_type, block, &mut self.buffer),
-            &mut self.totals,
-        );
-        let limit = if self.data_type.is_integer() {
-            S32_MAX
-        } else {
-            f32::INFINITY
-        };
-        let Some((diff, rel_diff)) = dispatch!(cpu, |isa| maxima(isa, lanes, limit)) else {
+        let lanes = rounded(cpu, self.data_type, block, &mut self.buffer);
+        let (maxima, is_finite) = Maxima {
+            expected: 0.0,
+            ..self.maxima
+        }
+        .after(cpu, lanes);
+        // Both a saturated s32 and a NaN that was rounded to an integer have the size 2^31.
+        if !is_finite || self.data_type.is_integer() && maxima.expected == S32_MAX {
             return Ok(*block.selected);
+        }
+        self.maxima = Maxima {
+            expected: maxima.expected.max(self.maxima.expected),
+            ..maxima
         };
-        totals.largest_diff = totals.largest_diff.max(diff.into());
-        totals.largest_rel_diff = totals.largest_rel_diff.max(rel_diff);
-        totals.flush()?;
-        let [expected, actual] =
-            [lanes.expected, lanes.actual].map(|side| side.as_flattened().as_flattened());
-        totals
-            .sums
-            .update(&View::of_codes(expected)?, &View::of_codes(actual)?)?;
+        let (sums, first_lane) = (&mut self.sums, block.range.start % LANES);
+        sums.iter_mut()
+            .for_each(|lanes| lanes.rotate_left(first_lane));
+        match self.log.prints(log::ALWAYS) {
+            true => dispatch!(cpu, |isa| add_block::<_, true>(isa, lanes, sums)),
+            false => dispatch!(cpu, |isa| add_block::<_, false>(isa, lanes, sums)),
+        }
+        sums.iter_mut()
+            .for_each(|lanes| lanes.rotate_right(first_lane));
         Ok(NONE)
     }
 
     fn judge(&mut self, pair: &Values) -> Result<(), Error> {
-        let (point, totals) = (
-            Point::new(self.settings, self.data_type, pair),
-            &mut self.totals,
-        );
+        let mut point = Point::new(self.settings, self.data_type, pair);
         self.log.point(log::EVERY_POINT, &point)?;
         if point.expected.is_infinite()
             || point.is_nan_for_integer()
             || point.is_saturated(self.settings.engine)
         {
-            return totals.push(0.0, 0.0);
+            return Ok(());
         }
         let (e, g) = (f64::from(point.expected), f64::from(point.actual));
-        let (diff, rel_diff) = match (e - g).abs() {
-            // Only the f32 difference overflowed, so the expected value is large.
-            wide if wide.is_finite() && point.diff.is_infinite() => (wide, (wide / e.abs()) as f32),
-            _ => (point.diff.into(), point.rel_diff),
-        };
-        totals.largest_diff = totals.largest_diff.max(diff);
-        totals.largest_rel_diff = totals.largest_rel_diff.max(rel_diff);
-        let [of_expected, of_actual, of_diff] = &mut totals.non_finite;
-        of_diff.admit(diff);
-        let (e, g) = (of_expected.admit(e), of_actual.admit(g));
-        totals.push(e, g)
+        if point.diff.is_infinite() && g.is_finite() {
+            self.overflowed_diff = self.overflowed_diff.max((e - g).abs());
+            (point.diff, point.rel_diff) = (0.0, ((e - g) / e).abs() as f32);
+        }
+        self.maxima.raise(&point);
+        let (lane, load) = (point.index % LANES, |code| {
+            <Portable as Isa>::F64::load(Portable, &[code])
+        });
+        let [e, g, one] = [e, g, 1.0].map(|value| load(value.to_ne_bytes()));
+        let sums = with_pair::<_, true>(self.sums.map(|lanes| load(lanes[lane])), e, g, one);
+        zip(&mut self.sums, sums).for_each(|(lanes, sum)| [lanes[lane]] = sum.to_array());
+        Ok(())
     }
 }
 
-/// The largest difference and relative difference of a block, if every difference is finite and every
-/// |e| is below `limit`. For integers, that also keeps out saturation and what was a NaN.
+/// Adds a block whose first pair belongs to lane 0. Each vector of lanes takes a pass, in registers.
 #[inline(always)]
-fn maxima<S: Isa>(isa: S, lanes: Lanes<f32>, limit: f32) -> Option<(f32, f32)> {
-    let zero = S::F32::splat(isa, 0);
-    let (mut most_e, mut most_d, mut most_r) = (zero, zero, zero);
-    for pairs in lanes.groups(isa) {
-        pairs.prefetch();
-        pairs.each(
-            #[inline(always)]
-            |_, e, g| {
-                // As integers, NaNs are the largest of all.
-                let (d, r) = differences(e, g);
-                (most_e, most_d, most_r) = (
-                    most_e.int_max(e.abs()),
-                    most_d.int_max(d),
-                    most_r.int_max(r),
-                );
-            },
-        );
+fn add_block<S: Isa, const LOGGED: bool>(isa: S, lanes: Lanes<f32>, sums: &mut Sums) {
+    let expected = lanes.expected.as_flattened().as_chunks::<LANES>().0;
+    let actual = lanes.actual.as_flattened().as_chunks::<LANES>().0;
+    let one = S::F64::splat(isa, black_box(1f64.to_bits()));
+    for column in 0..LANES / S::F64::LANES {
+        let mut vectors = [S::F64::splat(isa, 0); 6];
+        for (vector, lanes) in zip(&mut vectors, &*sums) {
+            *vector = S::F64::load(isa, &S::F64::arrays(lanes)[column]);
+        }
+        for (e, g) in zip(expected, actual) {
+            let e = isa.load_f32_as_f64(&S::F64::arrays(e)[column]);
+            let g = isa.load_f32_as_f64(&S::F64::arrays(g)[column]);
+            vectors = with_pair::<_, LOGGED>(vectors, e, g, one);
+        }
+        for (vector, lanes) in zip(vectors, &mut *sums) {
+            S::F64::arrays_mut(lanes)[column] = vector.to_array();
+        }
     }
-    match (most_e.lt(float(zero, limit)) & most_d.is_finite()).all() {
-        true => Some((largest_lane(most_d), largest_lane(most_r))),
-        false => None,
+}
+
+/// Only the log shows the sums of the actual values.
+///
+/// The square of an f32 is exact in f64, as is a product with `one`, so there fusing cannot change a
+/// bit. A `one` that the compiler cannot see moves work from the busy adders to the multipliers.
+#[inline(always)]
+fn with_pair<V: Vector, const LOGGED: bool>(mut sums: [V; 6], e: V, g: V, one: V) -> [V; 6] {
+    let ([abs_e, abs_g, abs_d, squared_e, squared_g, squared_d], d) = (&mut sums, e - g);
+    (*abs_e, *squared_e) = (e.abs().mul_add(one, *abs_e), e.mul_add(e, *squared_e));
+    (*abs_d, *squared_d) = (*abs_d + d.abs(), *squared_d + d * d);
+    if LOGGED {
+        (*abs_g, *squared_g) = (*abs_g + g.abs(), g.mul_add(g, *squared_g));
     }
+    sums
 }

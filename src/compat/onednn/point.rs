@@ -1,10 +1,9 @@
-//! One pair as benchdnn sees it, alone and in vectors.
+//! One pair as benchdnn sees it, and a block of them.
 
-use super::data_type::float;
 use super::{Compare, DataType, Engine};
 use crate::compat::preset::Values;
 use crate::kernel::pairs::Lanes;
-use crate::simd::{Cpu, Vector};
+use crate::simd::Cpu;
 use crate::walk::{Block, Buffer};
 
 /// 2^31: the largest s32, rounded to f32.
@@ -123,20 +122,4 @@ pub(super) fn rounded<'a>(
         expected: out,
         actual,
     }
-}
-
-/// The difference and the relative difference of each lane, bit for bit those of a [`Point`].
-#[inline(always)]
-pub(super) fn differences<V: Vector<Lane = f32>>(e: V, g: V) -> (V, V) {
-    let (diff, size) = ((e - g).abs(), e.abs());
-    (
-        diff,
-        diff / V::select(float(e, f32::MIN_POSITIVE).lt(size), size, float(e, 1.0)),
-    )
-}
-
-/// The largest of some lanes, none of which is negative or NaN.
-#[inline(always)]
-pub(super) fn largest_lane<V: Vector<Lane = f32>>(lanes: V) -> f32 {
-    f32::from_bits(lanes.largest() as u32)
 }

@@ -3,7 +3,8 @@
 use super::attributes::Conditions;
 use super::data_type::float;
 use super::log::{self, Log, general};
-use super::point::{differences, largest_lane, rounded};
+use super::maxima::{Maxima, is_within};
+use super::point::rounded;
 use super::{Compare, DEFAULT_ZERO_TRUST, DataType, Engine, MathMode, Outcome, Point, State};
 use crate::compat::preset::{Preset, Values, walk};
 use crate::data::Word;
@@ -82,14 +83,14 @@ pub(super) fn compare(
     )
 }
 
+/// The loosest of the bounds that hold whatever the values' size, or 0.
 #[derive(Clone, Copy, Default)]
-struct Maxima {
+struct Slack {
     diff: f32,
     rel_diff: f32,
 }
 
-impl Maxima {
-    /// NaNs are passed over.
+impl Slack {
     fn raise(&mut self, diff: f32, rel_diff: f32) {
         (self.diff, self.rel_diff) = (self.diff.max(diff), self.rel_diff.max(rel_diff));
     }
@@ -100,14 +101,13 @@ struct Rules<'a> {
     settings: &'a Compare<'a>,
     data_type: DataType,
     conditions: Conditions,
-    /// The loosest of the bounds that hold whatever the values' size, or 0.
-    slack: Maxima,
+    slack: Slack,
 }
 
 impl<'a> Rules<'a> {
     fn new(settings: &'a Compare<'a>, data_type: DataType) -> Self {
         let (conditions, epsilon) = (Conditions::new(settings, data_type), data_type.epsilon());
-        let mut slack = Maxima::default();
+        let mut slack = Slack::default();
         // Rule 7.
         if conditions.has_eltwise {
             slack.raise(epsilon.max(2e-5), epsilon.max(1e-6));
@@ -184,15 +184,18 @@ impl<'a> Rules<'a> {
         }
     }
 
-    /// Rules 1, 3 and 4, and the slack unless the predicate has to be asked first.
+    /// Rules 1 and 3, rule 4 for infinities, and the slack unless the predicate has to be asked first.
     fn screen(&self) -> Screen {
+        let slack = if self.settings.predicate.is_some() {
+            Slack::default()
+        } else {
+            self.slack
+        };
+        let (threshold, floor) = (self.settings.threshold, slack.diff.next_up());
         Screen {
-            threshold: self.settings.threshold,
-            slack: if self.settings.predicate.is_some() {
-                Maxima::default()
-            } else {
-                self.slack
-            },
+            rate: slack.rel_diff.max(threshold),
+            floor,
+            small_floor: floor.max(threshold.next_up()),
             allows_nans: self.conditions.allows_nans,
         }
     }
@@ -205,6 +208,7 @@ struct Tensor<'a, 'log> {
     errors: u64,
     zeros: u64,
     of_errors: Maxima,
+    /// Only the log shows these.
     of_all: Maxima,
 }
 
@@ -217,9 +221,11 @@ impl Preset<f32> for Tensor<'_, '_> {
             self.rules.screen(),
             rounded(cpu, self.rules.data_type, block, &mut self.buffer),
         );
-        let (left, zeros, maxima) = dispatch!(cpu, |isa| screen.run(isa, lanes));
+        let (left, zeros) = dispatch!(cpu, |isa| screen.run(isa, lanes));
         self.zeros += zeros;
-        self.of_all.raise(maxima.diff, maxima.rel_diff);
+        if self.log.prints(log::ALWAYS) {
+            self.of_all = self.of_all.after(cpu, lanes).0;
+        }
         Ok(left)
     }
 
@@ -227,12 +233,12 @@ impl Preset<f32> for Tensor<'_, '_> {
         const FAILURES_PRINTED: u64 = 10;
         let point = Point::new(self.rules.settings, self.rules.data_type, pair);
         self.zeros += u64::from(point.actual == 0.0);
-        self.of_all.raise(point.diff, point.rel_diff);
+        self.of_all.raise(&point);
         if self.rules.passes(&point)? {
             return self.log.point(log::EVERY_POINT, &point);
         }
         self.errors += 1;
-        self.of_errors.raise(point.diff, point.rel_diff);
+        self.of_errors.raise(&point);
         let level = if self.errors <= FAILURES_PRINTED {
             log::ALWAYS
         } else {
@@ -242,45 +248,62 @@ impl Preset<f32> for Tensor<'_, '_> {
     }
 }
 
-/// It does the rules' own arithmetic, and so needs no margins.
 #[derive(Clone, Copy)]
 struct Screen {
-    threshold: f32,
-    slack: Maxima,
+    /// The relative difference allowed.
+    rate: f32,
+    /// Differences below this pass. It is above 0, for rule 1.
+    floor: f32,
+    /// The same for small expected values.
+    small_floor: f32,
     allows_nans: bool,
 }
 
 impl Screen {
-    /// The pairs that it does not pass, the zeros among those that it does, and the maxima of all.
+    /// The pairs that it does not pass, and the zeros among those that it does.
     #[inline(always)]
-    fn run<S: Isa>(self, isa: S, lanes: Lanes<f32>) -> (Words, u64, Maxima) {
-        let zero = S::F32::splat(isa, 0);
+    fn run<S: Isa>(self, isa: S, lanes: Lanes<f32>) -> (Words, u64) {
+        let (mut left, mut zeros) = (NONE, S::F32::splat(isa, 0));
         let allows_nans = S::F32::mask_from_bits(isa, if self.allows_nans { Word::MAX } else { 0 });
-        let (mut left, mut zeros, mut most_d, mut most_r) = (NONE, zero, zero, zero);
         for (word, pairs) in left.iter_mut().zip(lanes.groups(isa)) {
             pairs.prefetch();
+            // Most groups pass whole on the cheaper test.
+            let (mut within, mut with_group) = (S::F32::mask_from_bits(isa, Word::MAX), zeros);
+            pairs.each(
+                #[inline(always)]
+                |_, e, g| {
+                    within = within
+                        & is_within(
+                            (e - g).abs(),
+                            e.abs(),
+                            float(e, self.rate),
+                            float(e, self.floor),
+                        );
+                    with_group = with_group.count_where(g.is_zero());
+                },
+            );
+            if within.all() {
+                zeros = with_group;
+                continue;
+            }
             let mut passed = 0;
             pairs.each(
                 #[inline(always)]
                 |offset, e, g| {
-                    let (d, r) = differences(e, g);
-                    let measure = S::F32::select(float(e, SMALL).lt(e.abs()), r, d);
-                    let passes = measure.le(float(e, self.threshold))
-                        | d.le(float(e, self.slack.diff))
-                        | r.le(float(e, self.slack.rel_diff))
-                        | (allows_nans & e.eq(g));
+                    let (d, size) = ((e - g).abs(), e.abs());
+                    let floor = S::F32::select(
+                        float(e, SMALL).lt(size),
+                        float(e, self.floor),
+                        float(e, self.small_floor),
+                    );
+                    let passes =
+                        is_within(d, size, float(e, self.rate), floor) | (allows_nans & e.eq(g));
                     passed |= passes.bits() << offset;
                     zeros = zeros.count_where(passes & g.is_zero());
-                    most_d = S::F32::select(most_d.lt(d), d, most_d);
-                    most_r = S::F32::select(most_r.lt(r), r, most_r);
                 },
             );
             *word = !passed;
         }
-        let maxima = Maxima {
-            diff: largest_lane(most_d),
-            rel_diff: largest_lane(most_r),
-        };
-        (left, zeros.total(), maxima)
+        (left, zeros.total())
     }
 }
