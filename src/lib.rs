@@ -76,3 +76,7 @@ pub use tolerance::Tolerance;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/tolerances.md")]
 struct TolerancesPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -64,6 +64,9 @@ impl<S: Isa, L: Lane, E: Load<L>, A: Load<L>> Pairs<'_, S, L, E, A> {
             VectorOf::<L, S>::arrays(self.expected),
             VectorOf::<L, S>::arrays(self.actual),
         );
+        if const { VectorOf::<L, S>::LANES > 1 } {
+            expected = expected.split_at_checked(self.isa.loop_length(expected.len())).unwrap_or((expected, &[])).0;
+        }
         let mut offset = 0;
         // Patterns, unlike iterators, cost no calls in an unoptimised build.
         while let ([e, later_e @ ..], [a, later_a @ ..]) = (expected, actual) {

@@ -7,6 +7,7 @@ use core::arch::aarch64::{
     float16x4_t, float32x4_t, float64x2_t, uint32x4_t, uint64x2_t, vcvt_f32_f16,
 };
 use core::mem::transmute;
+use core::arch::asm;
 use pulp::cast;
 
 pulp::simd_type! {
@@ -46,6 +47,13 @@ pub(crate) use enter;
 impl Isa for Native {
     type F32 = F32x4;
     type F64 = F64x2;
+
+    #[inline(always)]
+    fn loop_length(self, mut count: usize) -> usize {
+        // SAFETY: there is no instruction here.
+        unsafe { asm!("/* {} */", inout(reg) count, options(pure, nomem, nostack, preserves_flags)) };
+        count
+    }
 
     #[inline(always)]
     fn load_f16(self, codes: &[[u8; 2]; 4]) -> F32x4 {

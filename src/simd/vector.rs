@@ -104,6 +104,13 @@ pub trait Isa: Copy {
     fn load_bf16(self, codes: &<Self::F32 as Vector>::Array<[u8; 2]>) -> Self::F32;
     fn load_f32_as_f64(self, codes: &<Self::F64 as Vector>::Array<[u8; 4]>) -> Self::F64;
 
+    /// `count`, as the length of a loop over vectors. A back end with many of them to a group hides
+    /// it from the compiler, which would unroll the loop whole and run out of registers.
+    #[inline(always)]
+    fn loop_length(self, count: usize) -> usize {
+        count
+    }
+
     /// Asks for a cache line early. Any address is allowed.
     #[inline(always)]
     fn prefetch(self, _address: *const u8) {}
