@@ -78,5 +78,9 @@ pub use tolerance::Tolerance;
 struct TolerancesPage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/embedded.md")]
+struct EmbeddedPage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
