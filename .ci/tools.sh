@@ -67,7 +67,7 @@ use_bochs() {
 # use_target TARGET CRATES: makes `cargo build --target TARGET` work.
 #
 # It uses what `rustup target add` installed. Failing that, it builds the standard library's CRATES
-# (core, or std) once, optimised as the released ones are, into a private copy of the toolchain.
+# (core, or std,test) once, optimised as the released ones are, into a private copy of the toolchain.
 use_target() {
     local target=$1 crates=$2 version toolchain sysroot scratch
     [[ -d $(rustc --print target-libdir --target "$target") ]] && return
