@@ -112,7 +112,8 @@ impl Tolerance {
 
     /// The bit patterns are equal, NaN payloads and signs of zero included.
     ///
-    /// Invalid between two types, and with any bound or modifier.
+    /// Invalid between two types, and with any bound or modifier. Norms and step distances take no
+    /// notice of it, so for them any NaN is a failure.
     pub const BITWISE: Self = Self::NONE.with(Part::Bitwise);
 
     /// |a − e| ≤ `t`.

@@ -2,11 +2,11 @@
 
 use super::element::widen_to;
 use super::{ComparableTo, Element, Float, Input};
-use crate::data::Mask;
+use crate::data::{Mask, Word, read_unpacked};
 use crate::format::Token;
 use crate::outcome::Mismatch;
-use crate::simd::bytes_of;
-use crate::walk::{Bounds, Data, Engine, Excuse};
+use crate::simd::{bytes_of, pack_bools};
+use crate::walk::{Bounds, Data, Engine, Excuse, compiled_here};
 use core::fmt;
 use core::marker::PhantomData;
 
@@ -52,7 +52,10 @@ impl<'a, E: Element, A: ComparableTo<E>> Chunk<'a, E, A> {
 
     /// As [`Comparison::mask`](crate::Comparison::mask), for this chunk.
     pub fn mask(mut self, selected: &'a [bool]) -> Self {
-        self.data.mask = Some(Mask::unpacked(bytes_of(selected)));
+        let read = compiled_here!(|bytes: &[u8], start: usize, words: &mut [Word]| {
+            read_unpacked(bytes, start, words, pack_bools)
+        });
+        self.data.mask = Some(Mask::unpacked(bytes_of(selected), read));
         self
     }
 

@@ -216,6 +216,8 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
 
     /// Holds one figure of [`norms`](Self::norms) to a limit, at a fraction of their cost, and then the guards.
     ///
+    /// This does **not** hold the pairs to the tolerance's bounds: call [`check`](Self::check) too for that.
+    ///
     /// # Errors
     ///
     /// Anything but a pass.
@@ -235,18 +237,18 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
     ///
     /// ```
     /// let comparison = ulpcmp::Comparison::new(&[1, 2, 3], &[0, 2, 0]);
-    /// assert!(comparison.failures()?.map(|failure| failure.index()).eq([0, 2]));
+    /// assert!(comparison.mismatches()?.map(|failure| failure.index()).eq([0, 2]));
     /// # Ok::<(), ulpcmp::Error>(())
     /// ```
     ///
     /// # Errors
     ///
     /// The comparison is refused.
-    pub fn failures(&self) -> Result<impl Iterator<Item = Mismatch>, Error> {
+    pub fn mismatches(&self) -> Result<impl Iterator<Item = Mismatch>, Error> {
         Ok(run::failures(self.job()?, const { A::Lane::WALKS.scan }))
     }
 
-    /// Sets a bit of `out` for each of the [`failures`](Self::failures), clears the rest, and returns their number.
+    /// Sets a bit of `out` for each of the [`mismatches`](Self::mismatches), clears the rest, and returns their number.
     /// The bits are laid out as for [`mask_bits`](Self::mask_bits).
     ///
     /// ```

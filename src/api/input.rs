@@ -67,14 +67,14 @@ pub struct View<'a, T> {
 }
 
 impl<'a, T: Element> View<'a, T> {
-    /// All of `data`, in row-major order.
+    /// All of `data`, in row-major order. For padded rows, use [`strided`](Self::strided).
     ///
     /// # Errors
     ///
     /// The shape has more than 8 axes, overflows, or does not have exactly as many elements as `data`.
     pub fn new(data: &'a [T], shape: &[usize]) -> Result<Self, Error> {
         let view = Self::arrange(bytes_of(data), shape, None, Storage::Native)?;
-        Error::require_len("elements", view.layout.len, data.len())?;
+        Error::require_len("elements for this shape", view.layout.len, data.len())?;
         Ok(view)
     }
 
@@ -131,7 +131,7 @@ impl<'a, T: Element> View<'a, T> {
         let view = Self::arrange(bytes, shape, None, Self::LITTLE_ENDIAN)?;
         let len = view.layout.len;
         Error::require_len(
-            "bytes",
+            "bytes for this shape",
             if T::FORMAT.bits == 4 {
                 len.div_ceil(2)
             } else {

@@ -5,7 +5,7 @@ use crate::backend::Backend;
 use crate::data::{GROUP, Source};
 use crate::error::Error;
 use crate::format::{Formats, Token};
-use crate::kernel::pairs::keep;
+use crate::kernel::pairs::keep_unless;
 use crate::kernel::screen::Test;
 use crate::kernel::words::{Words, offsets};
 use crate::outcome::{Found, Mismatch};
@@ -229,7 +229,7 @@ pub(super) fn walk<L: Lane>(
 pub(super) fn left_by<L: Lane>(cpu: Cpu, test: impl Test, block: &Block<L>) -> Words {
     dispatch!(cpu, |isa| {
         let (mut sieve, mut left) = (block.lanes.sieve(isa), *block.selected);
-        keep!(sieve, &mut left, unless | e, a | test.passes(e, a));
+        keep_unless!(sieve, &mut left, |e, a| test.passes(e, a));
         left
     })
 }

@@ -35,13 +35,16 @@ pub(crate) fn set_bits(mut word: Word) -> impl Iterator<Item = usize> {
     })
 }
 
+/// Fills words from a mask's bytes, from the given pair on.
+type Read = fn(&[u8], usize, &mut [Word]);
+
 /// A caller's choice of the pairs to compare.
 #[derive(Clone, Copy)]
 pub(crate) struct Mask<'a> {
     bytes: &'a [u8],
     packed: bool,
     /// A pointer, so that a program without masks links no reader.
-    read: fn(&[u8], usize, &mut [Word]),
+    read: Read,
 }
 
 impl<'a> Mask<'a> {
@@ -55,11 +58,11 @@ impl<'a> Mask<'a> {
     }
 
     /// A byte of 0 or 1 for each pair.
-    pub fn unpacked(bytes: &'a [u8]) -> Self {
+    pub fn unpacked(bytes: &'a [u8], read: Read) -> Self {
         Self {
             bytes,
             packed: false,
-            read: read_unpacked,
+            read,
         }
     }
 
@@ -113,18 +116,17 @@ fn read_packed(bytes: &[u8], start: usize, words: &mut [Word]) {
     }
 }
 
-fn read_unpacked(bytes: &[u8], start: usize, words: &mut [Word]) {
-    // The product adds bit 8·i, shifted to bit 56 + i, and no two of its terms overlap.
-    const GATHER: u64 = 0x0102_0408_1020_4080;
-    let pack = |entries: &[u8; GROUP]| {
-        let eights = entries.as_chunks().0.iter().rev();
-        eights.fold(0, |word: Word, eight| {
-            word << 8 | (u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56) as Word
-        })
-    };
+/// A [`Read`] for a byte to each pair, given a way to `pack` a group of them.
+#[inline]
+pub(crate) fn read_unpacked(
+    bytes: &[u8],
+    start: usize,
+    words: &mut [Word],
+    pack: impl Fn(&[u8; GROUP]) -> Word,
+) {
     let (whole, rest) = window(bytes, start, bytes.len() - start).as_chunks();
     let mut whole = whole.iter();
     for word in words {
-        *word = whole.next().map_or_else(|| pack(&padded(rest, 0)), pack);
+        *word = whole.next().map_or_else(|| pack(&padded(rest, 0)), &pack);
     }
 }

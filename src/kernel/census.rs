@@ -1,7 +1,7 @@
 //! Setting aside the pairs that the measuring and summing kernels cannot take.
 
 use super::bound::NonFinite;
-use super::pairs::{Group, Lanes, Pairs, VectorOf, bits, keep};
+use super::pairs::{Group, Lanes, Pairs, VectorOf, bits, keep_if, keep_unless};
 use super::words::{NONE, Words};
 use crate::data::Word;
 use crate::simd::{Cpu, Isa, Lane, Vector, dispatch};
@@ -104,12 +104,9 @@ pub(crate) fn outside<L: Lane>(
 
     dispatch!(cpu, |isa| {
         let (mut sieve, mut words) = (lanes.sieve(isa), *open);
-        let any = keep!(
-            sieve,
-            &mut words,
-            unless | e,
-            a | inside(e, least, limit) & inside(a, least, limit)
-        ) && keep!(sieve, &mut words, if |e, a| e.finite_with(a));
+        let any = keep_unless!(sieve, &mut words, |e, a| inside(e, least, limit)
+            & inside(a, least, limit))
+            && keep_if!(sieve, &mut words, |e, a| e.finite_with(a));
         any.then_some(words)
     })
 }

@@ -1,7 +1,7 @@
 //! The second stage of a verdict: sorting pairs into passing, failing and too close to call.
 
 use super::bound::{Plan, Slope, subtracts_exactly};
-use super::pairs::{Group, Lanes, Pairs, Sieve, VectorOf, bits, keep};
+use super::pairs::{Group, Lanes, Pairs, Sieve, VectorOf, bits, keep_if, keep_unless};
 use super::screen::Test;
 use super::words::{NONE, Words, any, both, either, without};
 use crate::data::{COMPACT, Word};
@@ -32,7 +32,9 @@ fn classify_on<S: Isa, L: Lane>(
     let mut wrong_zeros = None;
     if let Some(tiny) = plan.rounds_to_zero {
         let mut wrong = open;
-        if keep!(sieve, &mut wrong, if |e, a| opposite_zero(e, a) & e.abs().le(e.constant(tiny))) {
+        if keep_if!(sieve, &mut wrong, |e, a| opposite_zero(e, a)
+            & e.abs().le(e.constant(tiny)))
+        {
             open = without(&open, &wrong);
             wrong_zeros = Some(wrong);
         }
@@ -55,14 +57,11 @@ fn classify_on<S: Isa, L: Lane>(
     (failed, open) = (either(&failed, &broken), without(&open, &broken));
 
     let mut special = open;
-    if any(&open) && keep!(sieve, &mut special, unless | e, a | e.finite_with(a)) {
+    if any(&open) && keep_unless!(sieve, &mut special, |e, a| e.finite_with(a)) {
         open = without(&open, &special);
-        keep!(
-            sieve,
-            &mut special,
-            unless | e,
-            a | plan.non_finite.overflows_alike(e, a)
-        );
+        keep_unless!(sieve, &mut special, |e, a| plan
+            .non_finite
+            .overflows_alike(e, a));
         failed = either(&failed, &special);
     }
     Some(Verdicts {
@@ -96,7 +95,7 @@ macro_rules! for_each_slope {
 fn drop_passing<S: Isa, L: Lane>(plan: &Plan, sieve: &mut Sieve<S, L>, open: &mut Words) -> bool {
     macro_rules! pass {
         (|$e:ident, $a:ident| $test:expr) => {
-            if !keep!(sieve, open, unless | $e, $a | $test) {
+            if !keep_unless!(sieve, open, |$e, $a| $test) {
                 return false;
             }
         };
@@ -149,17 +148,22 @@ fn drop_passing<S: Isa, L: Lane>(plan: &Plan, sieve: &mut Sieve<S, L>, open: &mu
 fn keep_broken<S: Isa, L: Lane>(plan: &Plan, sieve: &mut Sieve<S, L>, open: &mut Words) {
     for_each_slope!(plan, sieve, |slope| {
         let slope = *slope;
-        keep!(sieve, open, if |e, a| slope.surely_broken(e, a) & (a - e).is_finite());
+        keep_if!(sieve, open, |e, a| slope.surely_broken(e, a)
+            & (a - e).is_finite());
     });
     if !plan.has_slope() {
-        keep!(sieve, open, if |e, a| (a - e).is_finite());
+        keep_if!(sieve, open, |e, a| (a - e).is_finite());
     }
     if let Some(limit) = plan.abs {
-        keep!(sieve, open, if |e, a| limit.surely_broken((a - e).abs(), subtracts_exactly(e, a)));
+        keep_if!(sieve, open, |e, a| limit
+            .surely_broken((a - e).abs(), subtracts_exactly(e, a)));
     }
     if let Some(limit) = plan.ulp_error {
         let grid = plan.grid;
-        keep!(sieve, open, if |e, a| limit.surely_broken(grid.in_ulps((a - e).abs(), e), subtracts_exactly(e, a)));
+        keep_if!(sieve, open, |e, a| limit.surely_broken(
+            grid.in_ulps((a - e).abs(), e),
+            subtracts_exactly(e, a)
+        ));
     }
 }
 

@@ -65,7 +65,10 @@ impl<S: Isa, L: Lane, E: Load<L>, A: Load<L>> Pairs<'_, S, L, E, A> {
             VectorOf::<L, S>::arrays(self.actual),
         );
         if const { VectorOf::<L, S>::LANES > 1 } {
-            expected = expected.split_at_checked(self.isa.loop_length(expected.len())).unwrap_or((expected, &[])).0;
+            expected = expected
+                .split_at_checked(self.isa.loop_length(expected.len()))
+                .unwrap_or((expected, &[]))
+                .0;
         }
         let mut offset = 0;
         // Patterns, unlike iterators, cost no calls in an unoptimised build.
@@ -218,20 +221,31 @@ impl<S: Isa, L: Lane> Sieve<'_, S, L> {
     }
 }
 
-/// [`Sieve::keep`], with the test forced inline. `unless` keeps the pairs for which it does not hold.
-macro_rules! keep {
-    ($sieve:expr, $words:expr, $wanted:literal, |$e:pat_param, $a:pat_param| $test:expr) => {
+/// Keeps the pairs of `$words` for which a test holds, and says whether there are any.
+macro_rules! keep_if {
+    ($sieve:expr, $words:expr, |$e:pat_param, $a:pat_param| $test:expr) => {
         $sieve.keep(
             $words,
-            $wanted,
+            true,
             #[inline(always)]
             |$e, $a| $test,
         )
     };
-    ($sieve:expr, $words:expr, if $($test:tt)*) => { keep!($sieve, $words, true, $($test)*) };
-    ($sieve:expr, $words:expr, unless $($test:tt)*) => { keep!($sieve, $words, false, $($test)*) };
 }
-pub(crate) use keep;
+pub(crate) use keep_if;
+
+/// Keeps the pairs of `$words` for which a test does not hold, and says whether there are any.
+macro_rules! keep_unless {
+    ($sieve:expr, $words:expr, |$e:pat_param, $a:pat_param| $test:expr) => {
+        $sieve.keep(
+            $words,
+            false,
+            #[inline(always)]
+            |$e, $a| $test,
+        )
+    };
+}
+pub(crate) use keep_unless;
 
 /// The groups of a block, in order.
 pub(crate) struct Groups<'a, S, L: Lane> {

@@ -124,7 +124,11 @@ fn add_pass<S: Isa, L: Summable, const ALL: bool, const COUNT: usize>(
         // Each pass fetches one side, and a single pass both.
         prefetch(
             isa,
-            Code::flatten(if first % 2 == 0 { expected } else { actual }),
+            Code::flatten(if first.is_multiple_of(2) {
+                expected
+            } else {
+                actual
+            }),
         );
         if len == LANES {
             prefetch(isa, Code::flatten(actual));

@@ -192,7 +192,7 @@ impl Report {
     }
 
     /// The failures with the lowest indices, in order: at least the first 8, or all if there are fewer.
-    /// [`Comparison::failures`](crate::Comparison::failures) gives every one.
+    /// [`Comparison::mismatches`](crate::Comparison::mismatches) gives every one.
     pub fn first_failures(&self) -> impl ExactSizeIterator<Item = Mismatch> {
         self.tally
             .first_failures()
@@ -235,6 +235,21 @@ impl Report {
     }
 
     /// The largest |a − e| / ulp(e). It is kept only if the tolerance has a `ulp_error` bound.
+    ///
+    /// A pair with a NaN or an infinity is in no peak, so ask for the verdict too.
+    ///
+    /// ```
+    /// use ulpcmp::{Tolerance, report};
+    ///
+    /// let inputs = [0.1f32, 0.2, 0.3];
+    /// let (expected, actual) = (inputs.map(|x| f64::from(x).sqrt()), inputs.map(f32::sqrt));
+    /// let report = report(&expected, &actual, Tolerance::ulp_error(0.5).nan_equal())?;
+    /// assert!(report.passed(), "{report}");
+    ///
+    /// let worst = report.max_ulp_error().unwrap();
+    /// println!("{} ULP at x = {}", worst.value(), inputs[worst.index() as usize]);
+    /// # Ok::<(), ulpcmp::Error>(())
+    /// ```
     #[must_use]
     pub fn max_ulp_error(&self) -> Option<Peak<f64>> {
         self.peak(Figure::UlpError, f64::from_bits)

@@ -1,5 +1,6 @@
-//! Reading slices of elements as bytes.
+//! Reading slices of elements as bytes, and bytes as bits.
 
+use crate::data::{GROUP, Word};
 use crate::format::{F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, I4, U4};
 use half::{bf16, f16};
 
@@ -28,4 +29,31 @@ plain!(
 pub(crate) fn bytes_of<T: Plain>(values: &[T]) -> &[u8] {
     // SAFETY: `Plain` makes every byte initialised and immutable for the borrow; `u8` needs no alignment.
     unsafe { core::slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values)) }
+}
+
+/// Bytes of 0 or 1 as bits, least significant first.
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+#[inline]
+pub(crate) fn pack_bools(bools: &[u8; GROUP]) -> Word {
+    use core::arch::x86_64::{_mm_movemask_epi8, _mm_slli_epi16};
+
+    let sixteens = bools.as_chunks::<16>().0.iter().rev();
+    sixteens.fold(0, |word, &sixteen| {
+        let sixteen = pulp::cast!(sixteen);
+        // SAFETY: the target has SSE2.
+        word << 16 | unsafe { _mm_movemask_epi8(_mm_slli_epi16::<7>(sixteen)) } as Word
+    })
+}
+
+/// Bytes of 0 or 1 as bits, least significant first.
+#[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+#[inline]
+pub(crate) fn pack_bools(bools: &[u8; GROUP]) -> Word {
+    // The product adds bit 8·i, shifted to bit 56 + i, and no two of its terms overlap.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let mut packed = [0; GROUP / 8];
+    for (byte, &eight) in packed.iter_mut().zip(bools.as_chunks().0) {
+        *byte = (u64::from_le_bytes(eight).wrapping_mul(GATHER) >> 56) as u8;
+    }
+    Word::from_le_bytes(packed)
 }

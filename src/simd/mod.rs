@@ -38,6 +38,6 @@ pub(crate) mod native;
 pub use cpu::Cpu;
 pub(crate) use cpu::dispatch;
 pub(crate) use float_env::{DefaultFloats, with_default_floats};
-pub(crate) use memory::{Plain, bytes_of};
+pub(crate) use memory::{Plain, bytes_of, pack_bools};
 pub(crate) use portable::Portable;
 pub(crate) use vector::{Code, Isa, Lane, Mask, Vector};

@@ -6,8 +6,8 @@ use crate::backend::Backend;
 use core::arch::aarch64::{
     float16x4_t, float32x4_t, float64x2_t, uint32x4_t, uint64x2_t, vcvt_f32_f16,
 };
-use core::mem::transmute;
 use core::arch::asm;
+use core::mem::transmute;
 use pulp::cast;
 
 pulp::simd_type! {
@@ -51,7 +51,9 @@ impl Isa for Native {
     #[inline(always)]
     fn loop_length(self, mut count: usize) -> usize {
         // SAFETY: there is no instruction here.
-        unsafe { asm!("/* {} */", inout(reg) count, options(pure, nomem, nostack, preserves_flags)) };
+        unsafe {
+            asm!("/* {} */", inout(reg) count, options(pure, nomem, nostack, preserves_flags))
+        };
         count
     }
 

@@ -238,7 +238,7 @@ impl Outcome {
                 report: subject.report().unwrap(),
                 norms: subject.norms(),
                 gate: subject.gate(gate),
-                failures: subject.failures().unwrap().collect(),
+                failures: subject.mismatches().unwrap().collect(),
                 failure_mask: (subject.failure_mask(&mut bits).unwrap(), bits),
                 steps,
                 histogram: subject.histogram().unwrap(),

@@ -73,7 +73,7 @@ pub trait Subject {
     fn report(&self) -> Result<Report, Error>;
     fn norms(&self) -> Result<Norms, Error>;
     fn gate(&self, gate: Gate) -> Result<(), Error>;
-    fn failures(&self) -> Result<Box<dyn Iterator<Item = Mismatch> + '_>, Error>;
+    fn mismatches(&self) -> Result<Box<dyn Iterator<Item = Mismatch> + '_>, Error>;
     fn failure_mask(&self, out: &mut [u8]) -> Result<u64, Error>;
     fn step_distances(&self, out: &mut [u64]) -> Result<(), Error>;
     fn histogram(&self) -> Result<Histogram, Error>;
@@ -99,8 +99,8 @@ impl<E: Described, A: ComparableTo<E>> Subject for Comparison<'_, E, A> {
         histogram() -> Result<Histogram, Error>;
     }
 
-    fn failures(&self) -> Result<Box<dyn Iterator<Item = Mismatch> + '_>, Error> {
-        Ok(Box::new(Comparison::failures(self)?))
+    fn mismatches(&self) -> Result<Box<dyn Iterator<Item = Mismatch> + '_>, Error> {
+        Ok(Box::new(Comparison::mismatches(self)?))
     }
 }
 

@@ -17,7 +17,7 @@ fn assert_all_refuse(comparison: Comparison<f32, f32>, message: &str) {
     assert_refused(comparison.norms(), message);
     assert_refused(comparison.gate(Gate::MaxNmse(1.0)), message);
     assert_refused(comparison.histogram(), message);
-    assert_refused(comparison.failures().map(Iterator::count), message);
+    assert_refused(comparison.mismatches().map(Iterator::count), message);
     let (mut bits, mut steps) = ([0], [0; 6]);
     assert_refused(comparison.failure_mask(&mut bits), message);
     assert_refused(comparison.step_distances(&mut steps), message);

@@ -59,7 +59,7 @@ fn no_call_uses_the_heap() {
         let comparison = comparison.threads(0);
         let (report, norms) = (comparison.report().unwrap(), comparison.norms().unwrap());
         assert_eq!(
-            comparison.failures().unwrap().count() as u64,
+            comparison.mismatches().unwrap().count() as u64,
             report.failures()
         );
         assert_eq!(
