@@ -16,7 +16,7 @@ fn time(input: &mut Input<f32, f32>, comparison: Comparison<f32, f32>, passes: b
 
 pub fn run(timer: &mut dyn Timer) {
     let (expected, actual) = close_f32(LEN);
-    let in_half = |i| noise(i, 2) % 2 == 0;
+    let in_half = |i| noise(i, 2).is_multiple_of(2);
     let mut case = |name, tolerance, passes, pair: &dyn Fn(usize) -> (f32, f32)| {
         let (expected, actual) = (
             Buffer::new(LEN, |i| pair(i).0),
@@ -39,7 +39,14 @@ pub fn run(timer: &mut dyn Timer) {
     let subnormal = |i| (noise(i, 3) % 0x7f_0000) as u32 + 0x1000;
 
     case("1 in 100 fails", ABS_REL, false, &|i| {
-        off_by(i, if noise(i, 2) % 100 == 0 { 0.1 } else { 0.0 })
+        off_by(
+            i,
+            if noise(i, 2).is_multiple_of(100) {
+                0.1
+            } else {
+                0.0
+            },
+        )
     });
     case("all fail", ABS_REL, false, &|i| off_by(i, 0.1));
     case("rising error", ABS_REL, false, &|i| {
