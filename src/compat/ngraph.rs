@@ -26,7 +26,7 @@
 //! - `Ok` stands for `true`. Both `false` and an exception (different lengths or layouts) are an
 //!   [`Error`], as is an exponent outside 0 to 31, which is undefined in nGraph.
 //! - Tensors are [`View`](crate::View)s in host memory, and their layout is their strides.
-//! - Nothing is logged: [`Closeness::for_each_failure`] gives the pairs that nGraph would log.
+//! - Nothing is logged: [`Closeness::for_each_mismatch`] gives the pairs that nGraph would log.
 
 use super::preset::{Arrays, Preset, Values, left_by, route, source, walk};
 use crate::api::{Float, Input};
@@ -133,7 +133,7 @@ impl Closeness {
     /// # use ulpcmp::compat::ngraph::Closeness;
     /// let mut failed = Vec::new();
     /// let verdict = Closeness::default()
-    ///     .for_each_failure(&[1.0, 2.0, 3.0], &[0.0, 2.0, 0.0], |pair| failed.push(pair.index()));
+    ///     .for_each_mismatch(&[1.0, 2.0, 3.0], &[0.0, 2.0, 0.0], |pair| failed.push(pair.index()));
     /// assert!(verdict.is_err());
     /// assert_eq!(failed, [0, 2]);
     /// ```
@@ -141,7 +141,7 @@ impl Closeness {
     /// # Errors
     ///
     /// As for [`all_close_f`](Self::all_close_f).
-    pub fn for_each_failure(
+    pub fn for_each_mismatch(
         &self,
         expected: &(impl Input<f32> + ?Sized),
         actual: &(impl Input<f32> + ?Sized),
@@ -208,12 +208,8 @@ struct Rule<'a> {
 }
 
 impl Preset<f32> for Rule<'_> {
-    fn screen(&mut self, cpu: Cpu, block: &Block<f32>) -> Result<Words, Error> {
-        Ok(left_by(
-            cpu,
-            Close(Nearby::new::<f32>(self.steps, 0)),
-            block,
-        ))
+    fn screen(&mut self, cpu: Cpu, block: &Block<f32>) -> Words {
+        left_by(cpu, Close(Nearby::new::<f32>(self.steps, 0)), block)
     }
 
     fn judge(&mut self, pair: &Values) -> Result<(), Error> {

@@ -260,13 +260,13 @@ impl Rule<'_> {
 }
 
 impl Preset<f32> for Rule<'_> {
-    fn screen(&mut self, cpu: Cpu, block: &Block<f32>) -> Result<Words, Error> {
+    fn screen(&mut self, cpu: Cpu, block: &Block<f32>) -> Words {
         let (expected, actual) = (
             block.lanes.expected.as_flattened(),
             block.lanes.actual.as_flattened(),
         );
         self.fill(cpu, block.range.clone(), expected, actual);
-        Ok(NONE)
+        NONE
     }
 
     fn judge(&mut self, pair: &Values) -> Result<(), Error> {

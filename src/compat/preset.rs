@@ -18,7 +18,7 @@ use core::ops::ControlFlow;
 /// One tool's rule, on lanes `L`. It meets the pairs in order.
 pub(super) trait Preset<L: Lane> {
     /// Settles what it can of a block of whole groups, and returns the pairs left for `judge`.
-    fn screen(&mut self, cpu: Cpu, block: &Block<L>) -> Result<Words, Error>;
+    fn screen(&mut self, cpu: Cpu, block: &Block<L>) -> Words;
 
     /// The scalar rule, which alone defines the preset. An error ends the walk.
     fn judge(&mut self, pair: &Values) -> Result<(), Error>;
@@ -197,6 +197,28 @@ pub(super) fn check_exact(job: &Job, len: usize, exact: Exact) -> Result<(), Err
     })
 }
 
+/// Fails with the first of `len` pairs that `rule` fails. `test` is its screen, on f64 lanes.
+pub(super) fn check_each(
+    job: &Job,
+    len: usize,
+    test: impl Test,
+    rule: fn(f64, f64) -> bool,
+) -> Result<(), Error> {
+    struct Screened<T>(T, fn(f64, f64) -> bool);
+
+    impl<T: Test> Preset<f64> for Screened<T> {
+        fn screen(&mut self, cpu: Cpu, block: &Block<f64>) -> Words {
+            left_by(cpu, self.0, block)
+        }
+
+        fn judge(&mut self, pair: &Values) -> Result<(), Error> {
+            pair.require(self.1(pair.expected, pair.actual))
+        }
+    }
+
+    with_default_floats(|| walk(job, len, &mut Screened(test, rule)))
+}
+
 /// Takes the first `len` pairs of a job through a preset. The caller has set the default floats.
 #[inline(never)]
 pub(super) fn walk<L: Lane>(
@@ -213,7 +235,7 @@ pub(super) fn walk<L: Lane>(
         let block = stage.load(job, cpu, rest.clone());
         // Part of a group is padded with arbitrary lanes, which would spoil maxima and counts.
         let left = match block.range.len().is_multiple_of(GROUP) {
-            true => preset.screen(cpu, &block)?,
+            true => preset.screen(cpu, &block),
             false => *block.selected,
         };
         for offset in offsets(&left) {

@@ -299,7 +299,7 @@ fn ngraph(input: &mut Bytes, len: usize) {
     let _ = agree(|backend| {
         let (closeness, mut failures) = (closeness.backend(backend), Vec::new());
         let verdict =
-            closeness.for_each_failure(&expected, &actual, |failure| failures.push(failure));
+            closeness.for_each_mismatch(&expected, &actual, |failure| failures.push(failure));
         assert_eq!(verdict, closeness.all_close_f(&expected, &actual));
         (verdict, failures)
     });

@@ -110,7 +110,8 @@ impl Precision {
     fn modulus(self, [re, im]: [f64; 2]) -> f64 {
         match self {
             _ if im == 0.0 => re.abs(),
-            Self::Single => libm::hypotf(re as f32, im as f32).into(),
+            // As glibc does. `libm::hypotf` rounds a subnormal result twice, and one step is much of that.
+            Self::Single => self.round(libm::sqrt(re * re + im * im)),
             Self::Double => libm::hypot(re, im),
         }
     }
@@ -164,16 +165,16 @@ impl Maxima {
 }
 
 impl<L: Lane> Preset<L> for Maxima {
-    fn screen(&mut self, cpu: Cpu, block: &Block<L>) -> Result<Words, Error> {
+    fn screen(&mut self, cpu: Cpu, block: &Block<L>) -> Words {
         let lanes = block.lanes;
         let largest =
             dispatch!(cpu, |isa| largest(isa, lanes)).map(|bits| L::FORMAT.widen_to_f64(bits));
         if !largest.iter().all(|part| part.is_finite()) {
-            return Ok(*block.selected);
+            return *block.selected;
         }
         if self.form == Form::Real {
             self.offer(largest.map(|size| [size, 0.0]));
-            return Ok(NONE);
+            return NONE;
         }
         // Some element's key is at least the largest part, and at least the peak so far. An element
         // with both parts below half of that (for a sum) or 0.7 of it (for a modulus) stays below.
@@ -185,8 +186,9 @@ impl<L: Lane> Preset<L> for Maxima {
         ) {
             *floor = L::nearest(part.max(peak.key) * if by_sum { 0.49 } else { 0.7 }).max(1);
         }
+        // If either part of an element is left, both are.
         const REAL_PARTS: Word = Word::MAX / 3;
-        Ok(left_by(cpu, Below(floors), block).map(|left| ((left | left >> 1) & REAL_PARTS) * 3))
+        left_by(cpu, Below(floors), block).map(|left| ((left | left >> 1) & REAL_PARTS) * 3)
     }
 
     fn judge(&mut self, pair: &Values) -> Result<(), Error> {

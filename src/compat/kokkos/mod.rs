@@ -37,228 +37,21 @@
 //! - Different extents give an [`Error`], where Kokkos throws or reads out of bounds.
 //! - Data is in host memory, in any layout that strides can express.
 
+mod array;
 mod maxima;
+mod value;
 
-use super::preset::{Arrays, Exact, Preset, Values, check_exact, left_by, route, source, walk};
-use crate::api::View;
+pub use array::Array;
+pub use value::{Against, Inexact, Value, tolerance};
+
+use super::preset::{Arrays, Exact, check_each, check_exact};
 use crate::backend::Backend;
-use crate::data::{MAX_RANK, Source};
 use crate::error::Error;
-use crate::format::{Encoded, Token};
 use crate::kernel::screen::Test;
-use crate::kernel::words::Words;
-use crate::simd::{Cpu, Vector, with_default_floats};
-use crate::walk::Block;
+use crate::simd::Vector;
 use core::fmt;
 use maxima::{Differences, Form};
-
-/// An element: an integer of 8 to 64 bits, `f32`, `f64`, or a complex `[f32; 2]` or `[f64; 2]`.
-/// The trait is sealed.
-pub trait Value: sealed::Value {}
-
-/// The elements that have differences: all but integers. The trait is sealed.
-pub trait Inexact: Value {}
-
-/// The actual types that can be compared with an expected type `E`: `E` itself, and the other
-/// precision of a real or a complex `E`. The trait is sealed.
-pub trait Against<E: Value>: Value + sealed::Against<E> {}
-
-mod sealed {
-    use crate::api::Element;
-    use crate::format::Token;
-    use crate::walk::Route;
-
-    pub trait Value: Copy + 'static {
-        type Part: Element;
-
-        const IS_COMPLEX: bool;
-
-        fn parts(values: &[Self], _: Token) -> &[Self::Part];
-    }
-
-    pub trait Against<E> {
-        /// To lanes of the type in which the two are subtracted.
-        const ROUTE: &'static Route;
-    }
-}
-
-macro_rules! reals {
-    ($($type:ty),*) => {$(
-        impl Value for $type {}
-
-        impl sealed::Value for $type {
-            type Part = Self;
-
-            const IS_COMPLEX: bool = false;
-
-            fn parts(values: &[Self], _: Token) -> &[Self] {
-                values
-            }
-        }
-    )*};
-}
-
-macro_rules! complex {
-    ($($part:ty),*) => {$(
-        impl Value for [$part; 2] {}
-        impl Inexact for [$part; 2] {}
-        impl Inexact for $part {}
-
-        impl sealed::Value for [$part; 2] {
-            type Part = $part;
-
-            const IS_COMPLEX: bool = true;
-
-            fn parts(values: &[Self], _: Token) -> &[$part] {
-                values.as_flattened()
-            }
-        }
-    )*};
-}
-
-macro_rules! mixed {
-    ($($expected:ty, $actual:ty;)*) => {$(
-        impl Against<$expected> for $actual {}
-
-        impl sealed::Against<$expected> for $actual {
-            const ROUTE: &'static crate::walk::Route = &route::<Part<$expected>, Part<$actual>, f64>();
-        }
-    )*};
-}
-
-type Part<T> = <T as sealed::Value>::Part;
-
-reals!(i8, u8, i16, u16, i32, u32, i64, u64, f32, f64);
-complex!(f32, f64);
-mixed! {
-    f32, f64;
-    f64, f32;
-    [f32; 2], [f64; 2];
-    [f64; 2], [f32; 2];
-}
-
-impl<T: Value> Against<T> for T {}
-
-impl<T: Value> sealed::Against<T> for T {
-    const ROUTE: &'static crate::walk::Route = Exact::of::<T::Part, T::Part>().route();
-}
-
-/// The tolerance for the precision of `T`: `double` for `f64` and `[f64; 2]`, else `single`.
-///
-/// ```
-/// # use ulpcmp::compat::kokkos::tolerance;
-/// assert_eq!(tolerance::<[f64; 2]>(1e-20, 1e-10), 1e-20);
-/// ```
-#[must_use]
-pub fn tolerance<T: Inexact>(double: f64, single: f32) -> f64 {
-    match T::Part::FORMAT.bits {
-        64 => double,
-        _ => with_default_floats(|| single.into()),
-    }
-}
-
-/// A vector or a matrix. A slice converts to a flat vector, and a [`View`] to its shape.
-///
-/// ```
-/// use ulpcmp::compat::kokkos::{Array, Comparison};
-///
-/// let (one, i) = ([1.0f32, 0.0], [0.0f32, 1.0]);
-/// let (by_rows, by_columns) = ([one, i, one, one], [one, one, i, one]);
-/// let expected = Array::matrix(&by_rows, 2, 2)?;
-/// let actual = Array::strided(&by_columns, &[2, 2], &[1, 2])?;
-/// Comparison::new(expected, actual).check_same()?;
-/// # Ok::<(), ulpcmp::Error>(())
-/// ```
-#[derive(Clone, Copy)]
-#[must_use]
-pub struct Array<'a, T: Value>(Parts<'a, T::Part>);
-
-/// A complex array has its two parts along a last axis.
-#[derive(Clone, Copy)]
-#[expect(
-    clippy::large_enum_variant,
-    reason = "there is no heap to move a view to"
-)]
-enum Parts<'a, P> {
-    Flat(&'a [P]),
-    Shaped(View<'a, P>),
-}
-
-impl<'a, T: Value> Array<'a, T> {
-    /// All of `data` as a row-major matrix.
-    ///
-    /// # Errors
-    ///
-    /// `data` does not have `rows` times `columns` elements.
-    pub fn matrix(data: &'a [T], rows: usize, columns: usize) -> Result<Self, Error> {
-        let shape: &[usize] = if T::IS_COMPLEX {
-            &[rows, columns, 2]
-        } else {
-            &[rows, columns]
-        };
-        View::new(T::parts(data, Token::KEY), shape).map(|view| Self(Parts::Shaped(view)))
-    }
-
-    /// Part of `data`, with strides as [`View::strided`] takes them. One axis makes a vector, and
-    /// more a matrix.
-    ///
-    /// # Errors
-    ///
-    /// As for [`View::strided`]. The parts of a complex value count as an axis.
-    pub fn strided(data: &'a [T], shape: &[usize], strides: &[isize]) -> Result<Self, Error> {
-        let parts = T::parts(data, Token::KEY);
-        if !T::IS_COMPLEX {
-            return View::strided(parts, shape, strides).map(|view| Self(Parts::Shaped(view)));
-        }
-        Error::require_len("strides", shape.len(), strides.len())?;
-        let (mut extents, mut steps, rank) = ([2; MAX_RANK], [1; MAX_RANK], shape.len() + 1);
-        extents
-            .iter_mut()
-            .zip(shape)
-            .for_each(|(slot, extent)| *slot = *extent);
-        steps
-            .iter_mut()
-            .zip(strides)
-            .for_each(|(slot, stride)| *slot = stride.saturating_mul(2));
-        let (extents, steps) = extents
-            .get(..rank)
-            .zip(steps.get(..rank))
-            .ok_or(Error::RankTooLarge { rank })?;
-        View::strided(parts, extents, steps).map(|view| Self(Parts::Shaped(view)))
-    }
-
-    fn source(&self) -> Source<'_> {
-        match &self.0 {
-            Parts::Flat(parts) => source(parts),
-            Parts::Shaped(view) => source(view),
-        }
-    }
-
-    fn is_matrix(&self) -> bool {
-        matches!(&self.0, Parts::Shaped(view) if view.shape().len() > 1 + usize::from(T::IS_COMPLEX))
-    }
-}
-
-impl<'a, T: Value, S: AsRef<[T]> + ?Sized> From<&'a S> for Array<'a, T> {
-    fn from(values: &'a S) -> Self {
-        Self(Parts::Flat(T::parts(values.as_ref(), Token::KEY)))
-    }
-}
-
-impl<'a, T: Value<Part = T>> From<View<'a, T>> for Array<'a, T> {
-    fn from(view: View<'a, T>) -> Self {
-        Self(Parts::Shaped(view))
-    }
-}
-
-impl<T: Value> fmt::Debug for Array<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Array")
-            .field("parts", &self.source().len)
-            .field("is_matrix", &self.is_matrix())
-            .finish_non_exhaustive()
-    }
-}
+use value::sealed;
 
 /// Two vectors or two matrices, the gold data first. A flat array takes the other's extents.
 #[derive(Clone, Copy)]
@@ -270,7 +63,7 @@ pub struct Comparison<'a, E: Value, A: Value> {
 }
 
 impl<'a, E: Value, A: Against<E>> Comparison<'a, E, A> {
-    /// Takes slices, [`View`]s or [`Array`]s.
+    /// Takes slices, [`View`](crate::View)s or [`Array`]s.
     pub fn new(expected: impl Into<Array<'a, E>>, actual: impl Into<Array<'a, A>>) -> Self {
         Self {
             expected: expected.into(),
@@ -303,9 +96,10 @@ impl<'a, E: Value, A: Against<E>> Comparison<'a, E, A> {
     ///
     /// The extents differ, or a pair does. The index of a complex pair counts parts.
     pub fn check_same(&self) -> Result<(), Error> {
-        let matrix_len = match (&self.expected.0, &self.actual.0) {
-            (Parts::Flat(_), _) if self.actual.is_matrix() => Some(self.actual.source().len),
-            (_, Parts::Flat(_)) if self.expected.is_matrix() => Some(self.expected.source().len),
+        let (expected, actual) = (&self.expected, &self.actual);
+        let matrix_len = match (expected.is_flat(), actual.is_flat()) {
+            (true, _) if actual.is_matrix() => Some(actual.source().len),
+            (_, true) if expected.is_matrix() => Some(expected.source().len),
             _ => None,
         };
         check_same(
@@ -405,7 +199,7 @@ fn check_same(
     };
     match arrays.formats().same {
         true => check_exact(&job, len, exact),
-        false => with_default_floats(|| walk(&job, len, &mut Equal)),
+        false => check_each(&job, len, Equal, |e, a| e == a),
     }
 }
 
@@ -417,15 +211,5 @@ impl Test for Equal {
     #[inline(always)]
     fn passes<V: Vector>(self, e: V, a: V) -> V::Mask {
         e.eq(a)
-    }
-}
-
-impl Preset<f64> for Equal {
-    fn screen(&mut self, cpu: Cpu, block: &Block<f64>) -> Result<Words, Error> {
-        Ok(left_by(cpu, *self, block))
-    }
-
-    fn judge(&mut self, pair: &Values) -> Result<(), Error> {
-        pair.require(pair.expected == pair.actual)
     }
 }

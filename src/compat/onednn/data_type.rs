@@ -49,6 +49,7 @@ pub trait Actual: Element + Routed {
 /// Public only so that a sealed trait can mention it.
 pub trait Routed {
     /// To f32 lanes, for benchdnn compares everything as f32.
+    #[doc(hidden)]
     const ROUTE_FROM_F32: &'static Route;
 }
 
@@ -156,19 +157,9 @@ impl DataType {
         let (zero, infinity, nan) = (float(x, 0.0), float(x, f32::INFINITY), float(x, f32::NAN));
         let rounded = match self {
             Self::F32 | Self::F64 => return x,
-            Self::F16 => to_grid(size, f16::FORMAT, 65504.0, infinity),
-            Self::F8E5M2 => to_grid(
-                to_grid(size, f16::FORMAT, 65504.0, infinity),
-                F8E5M2::FORMAT,
-                57344.0,
-                infinity,
-            ),
-            Self::F8E4M3 => to_grid(
-                to_grid(size, f16::FORMAT, 65504.0, infinity),
-                F8E4M3::FORMAT,
-                448.0,
-                nan,
-            ),
+            Self::F16 => to_f16(size),
+            Self::F8E5M2 => to_grid(to_f16(size), F8E5M2::FORMAT, 57344.0, infinity),
+            Self::F8E4M3 => to_grid(to_f16(size), F8E4M3::FORMAT, 448.0, nan),
             Self::Bf16 => {
                 let last_kept = size.int_shr(x.constant(16)) & x.constant(1);
                 let nearest =
@@ -204,6 +195,11 @@ fn to_grid<V: Vector<Lane = f32>>(size: V, format: &Format, largest: f32, beyond
     let shifter = binade * size.constant(Format::F32.power_of_two(24 - format.precision as i32));
     let rounded = (size + shifter) - shifter;
     V::select(rounded.le(float(size, largest)), rounded, beyond)
+}
+
+#[inline(always)]
+fn to_f16<V: Vector<Lane = f32>>(size: V) -> V {
+    to_grid(size, f16::FORMAT, 65504.0, float(size, f32::INFINITY))
 }
 
 /// benchdnn searches by distances in f32, which tie for huge sizes. Ties go to the last even entry.

@@ -46,12 +46,13 @@ mod data_type;
 mod log;
 mod maxima;
 mod norm;
+mod outcome;
 mod point;
 mod pointwise;
 
 pub use attributes::{Binary, Eltwise, Engine, MathMode, PostOp};
 pub use data_type::{Actual, DataType};
-pub use norm::RelativeNorms;
+pub use outcome::{Outcome, RelativeNorms, State};
 pub use point::Point;
 
 use super::preset::{Arrays, source};
@@ -178,7 +179,7 @@ impl<'a> Compare<'a> {
         self
     }
 
-    /// Compares one tensor. `Ok` means that it was compared: the verdict is in the [`Outcome`].
+    /// Compares one tensor. `Ok` is not a pass: the verdict is [`Outcome::accepted`].
     ///
     /// ```
     /// # use ulpcmp::compat::onednn::Compare;
@@ -272,70 +273,5 @@ impl fmt::Debug for Compare<'_> {
             .field("post_ops", &self.post_ops)
             .field("engine", &self.engine)
             .finish_non_exhaustive()
-    }
-}
-
-/// The state of a test.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[must_use]
-pub enum State {
-    /// Every tensor passed.
-    Passed,
-    /// None failed, but one had too many zeros to prove much.
-    Mistrusted,
-    /// A tensor failed.
-    Failed,
-}
-
-/// Where a test stands after a tensor, and any that it came [after](Compare::after).
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[must_use = "the comparison may have failed"]
-pub struct Outcome {
-    state: State,
-    errors: u64,
-    total: u64,
-    norms: Option<RelativeNorms>,
-}
-
-impl Outcome {
-    /// Whether benchdnn returns `OK`, which it does for a mistrusted test too.
-    #[must_use]
-    pub fn accepted(&self) -> bool {
-        self.state != State::Failed
-    }
-
-    /// Passed, mistrusted or failed.
-    pub fn state(&self) -> State {
-        self.state
-    }
-
-    /// The failing pairs of the last tensor that failed. A failure in norm mode counts as 1.
-    #[must_use]
-    pub fn errors(&self) -> u64 {
-        self.errors
-    }
-
-    /// The pairs compared so far. Norm mode sets it to 1.
-    #[must_use]
-    pub fn total(&self) -> u64 {
-        self.total
-    }
-
-    /// The last tensor's figures, if it was compared in norm mode and was not empty.
-    #[must_use]
-    pub fn norms(&self) -> Option<RelativeNorms> {
-        self.norms
-    }
-}
-
-/// benchdnn's form: `PASSED`, `MISTRUSTED` or `FAILED (errors:1 total:8)`.
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.state {
-            State::Passed => f.write_str("PASSED"),
-            State::Mistrusted => f.write_str("MISTRUSTED"),
-            State::Failed => write!(f, "FAILED (errors:{} total:{})", self.errors, self.total),
-        }
     }
 }

@@ -7,7 +7,7 @@
 use super::log::{self, Log, general};
 use super::maxima::Maxima;
 use super::point::{S32_MAX, rounded};
-use super::{Compare, DataType, Outcome, Point, State};
+use super::{Compare, DataType, Outcome, Point, RelativeNorms, State};
 use crate::compat::preset::{Preset, Values, walk};
 use crate::error::Error;
 use crate::kernel::pairs::Lanes;
@@ -22,44 +22,6 @@ const LANES: usize = 8;
 
 /// With d = e − g, the sums of |e|, |g|, |d|, e², g² and d². Each has the bytes of its lanes.
 type Sums = [[[u8; 8]; LANES]; 6];
-
-/// The four relative differences of norm mode.
-#[derive(Clone, Copy, Debug)]
-#[must_use]
-pub struct RelativeNorms([f32; 4]);
-
-impl RelativeNorms {
-    /// L0: the largest relative difference of one pair.
-    #[must_use]
-    pub fn l0(&self) -> f32 {
-        self.0[0]
-    }
-
-    /// The L1 norm of the differences over that of the expected values.
-    #[must_use]
-    pub fn l1(&self) -> f32 {
-        self.0[1]
-    }
-
-    /// The same for L2. This one decides the verdict.
-    #[must_use]
-    pub fn l2(&self) -> f32 {
-        self.0[2]
-    }
-
-    /// The same for L∞, which benchdnn prints as `L8`.
-    #[must_use]
-    pub fn linf(&self) -> f32 {
-        self.0[3]
-    }
-}
-
-/// Floats are compared by their bits.
-impl PartialEq for RelativeNorms {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.map(f32::to_bits) == other.0.map(f32::to_bits)
-    }
-}
 
 pub(super) fn compare(
     settings: &Compare,
@@ -147,9 +109,9 @@ struct Tensor<'a, 'log> {
 }
 
 impl Preset<f32> for Tensor<'_, '_> {
-    fn screen(&mut self, cpu: Cpu, block: &Block<f32>) -> Result<Words, Error> {
+    fn screen(&mut self, cpu: Cpu, block: &Block<f32>) -> Words {
         if self.log.prints(log::EVERY_POINT) {
-            return Ok(*block.selected);
+            return *block.selected;
         }
         let lanes = rounded(cpu, self.data_type, block, &mut self.buffer);
         let (maxima, is_finite) = Maxima {
@@ -159,7 +121,7 @@ impl Preset<f32> for Tensor<'_, '_> {
         .after(cpu, lanes);
         // Both a saturated s32 and a NaN that was rounded to an integer have the size 2^31.
         if !is_finite || self.data_type.is_integer() && maxima.expected == S32_MAX {
-            return Ok(*block.selected);
+            return *block.selected;
         }
         self.maxima = Maxima {
             expected: maxima.expected.max(self.maxima.expected),
@@ -174,7 +136,7 @@ impl Preset<f32> for Tensor<'_, '_> {
         }
         sums.iter_mut()
             .for_each(|lanes| lanes.rotate_right(first_lane));
-        Ok(NONE)
+        NONE
     }
 
     fn judge(&mut self, pair: &Values) -> Result<(), Error> {

@@ -213,9 +213,9 @@ struct Tensor<'a, 'log> {
 }
 
 impl Preset<f32> for Tensor<'_, '_> {
-    fn screen(&mut self, cpu: Cpu, block: &Block<f32>) -> Result<Words, Error> {
+    fn screen(&mut self, cpu: Cpu, block: &Block<f32>) -> Words {
         if self.log.prints(log::EVERY_POINT) {
-            return Ok(*block.selected);
+            return *block.selected;
         }
         let (screen, lanes) = (
             self.rules.screen(),
@@ -226,7 +226,7 @@ impl Preset<f32> for Tensor<'_, '_> {
         if self.log.prints(log::ALWAYS) {
             self.of_all = self.of_all.after(cpu, lanes).0;
         }
-        Ok(left)
+        left
     }
 
     fn judge(&mut self, pair: &Values) -> Result<(), Error> {

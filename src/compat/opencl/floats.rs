@@ -1,9 +1,10 @@
 //! `are_equal` for floats: the scalar rule, and a screen that passes nothing that it fails.
 
 use super::Delta;
+use super::ulps::error_in;
 use crate::compat::preset::{Preset, Values, walk};
 use crate::error::Error;
-use crate::format::{Encoded, Format, Real};
+use crate::format::{Encoded, Format};
 use crate::kernel::pairs::{Group, Lanes, VectorOf};
 use crate::kernel::words::{NONE, Words};
 use crate::simd::{Cpu, Isa, Lane, Mask, Vector, dispatch};
@@ -40,21 +41,6 @@ pub(super) fn check(job: &Job, delta: &Delta, ulp: Option<f32>) -> Result<(), Er
     }
 }
 
-pub(super) fn ulp_error(format: &Format, reference: f64, value: f64) -> f32 {
-    if value == reference && reference.is_infinite() || value.is_nan() && reference.is_nan() {
-        return 0.0;
-    }
-    if value.is_nan() || reference.is_nan() {
-        return f32::NAN;
-    }
-    if reference.is_infinite() {
-        return -reference as f32;
-    }
-    let beyond_largest = libm::scalbn(1.0, 2 - format.least_normal());
-    let value = value.clamp(-beyond_largest, beyond_largest);
-    libm::scalbn(value - reference, -format.ulp(Real::new(reference).exact())) as f32
-}
-
 struct Rule<'a, L: Lane> {
     delta: &'a Delta<'a>,
     ulp: Option<f32>,
@@ -65,7 +51,7 @@ struct Rule<'a, L: Lane> {
 }
 
 impl<L: Lane> Preset<L> for Rule<'_, L> {
-    fn screen(&mut self, cpu: Cpu, block: &Block<L>) -> Result<Words, Error> {
+    fn screen(&mut self, cpu: Cpu, block: &Block<L>) -> Words {
         let (screen, lanes) = (self.screen, block.lanes);
         let scaled = match &self.delta.each {
             None => lanes.expected,
@@ -76,7 +62,7 @@ impl<L: Lane> Preset<L> for Rule<'_, L> {
                 self.lanes.lanes(cpu, codes, widen, lanes.actual.len())
             }
         };
-        Ok(dispatch!(cpu, |isa| screen.left(isa, lanes, scaled)))
+        dispatch!(cpu, |isa| screen.left(isa, lanes, scaled))
     }
 
     fn judge(&mut self, pair: &Values) -> Result<(), Error> {
@@ -105,7 +91,7 @@ impl<L: Lane> Preset<L> for Rule<'_, L> {
         // Rounding a difference of f32 values to f64 first does not change its rounding to f32.
         let too_far = in_actual_type(x - y).abs() > delta.abs().max(epsilon);
         // The suite passes the two in the wrong order, and uses the f32 routine for every type.
-        let ulps = || ulp_error(&Format::F32, y, (pair.expected as f32).into()).abs();
+        let ulps = || error_in(&Format::F32, y, (pair.expected as f32).into()).abs();
         pair.require(!too_far && !self.ulp.is_some_and(|bound| ulps() > bound))
     }
 }

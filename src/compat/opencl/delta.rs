@@ -1,0 +1,50 @@
+//! The absolute error that `are_equal` allows.
+
+use crate::api::{Float, Input};
+use crate::compat::preset::source;
+use crate::data::Source;
+use crate::format::Format;
+use crate::kernel::convert::Widen;
+
+/// δ, the absolute error allowed to each float. The default is `Delta::factor(0.001)`.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Delta<'a> {
+    pub(super) factor: f64,
+    /// What the factor multiplies, if not the expected values.
+    pub(super) each: Option<Deltas<'a>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Deltas<'a> {
+    pub source: Source<'a>,
+    pub format: &'static Format,
+    /// To f32 and to f64 lanes.
+    pub widen: [Option<Widen>; 2],
+}
+
+impl Default for Delta<'_> {
+    fn default() -> Self {
+        Self::factor(0.001)
+    }
+}
+
+impl<'a> Delta<'a> {
+    /// `factor` times the expected value, as an f64. The suite's `0.001f` is `0.001f32.into()`.
+    pub fn factor(factor: f64) -> Self {
+        Self { factor, each: None }
+    }
+
+    /// One δ for each lane. [`View::repeat`](crate::View::repeat) gives all the same one.
+    pub fn each<D: Float>(deltas: &'a (impl Input<D> + ?Sized)) -> Self {
+        let each = Deltas {
+            source: source(deltas),
+            format: D::FORMAT,
+            widen: D::WIDEN,
+        };
+        Self {
+            factor: 1.0,
+            each: Some(each),
+        }
+    }
+}

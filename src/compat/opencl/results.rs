@@ -1,0 +1,130 @@
+//! Whole arrays: their first failure, and its message.
+
+use super::{Delta, Operation, floats};
+use crate::compat::preset::{Arrays, Exact, check_each, check_exact};
+use crate::data::Source;
+use crate::error::Error;
+use crate::format::Format;
+use crate::kernel::screen::Test;
+use crate::outcome::Mismatch;
+use crate::simd::{Vector, with_default_floats};
+use crate::walk::Job;
+use core::fmt;
+
+/// An operation's results beside the expected ones, yet to be checked.
+#[derive(Clone, Copy)]
+#[must_use = "nothing is compared until `check` is called"]
+pub struct Results<'a> {
+    pub(super) operation: Operation,
+    pub(super) arrays: Arrays<'a>,
+    pub(super) kind: Kind<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Kind<'a> {
+    Floats(Delta<'a>),
+    Integers(Exact),
+    Booleans,
+}
+
+impl Results<'_> {
+    /// Applies `are_equal` to each element in turn.
+    ///
+    /// # Errors
+    ///
+    /// A lane fails: the error holds the first, with an index that counts lanes. Or the arrays differ
+    /// in length or shape, do not hold whole vectors, or do not have one δ for each lane.
+    #[inline(never)]
+    pub fn check(&self) -> Result<(), Error> {
+        let job = self.job()?;
+        match &self.kind {
+            Kind::Floats(delta) => {
+                with_default_floats(|| floats::check(&job, delta, self.operation.ulp))
+            }
+            Kind::Integers(exact) => check_exact(&job, job.len(), *exact),
+            Kind::Booleans => {
+                check_each(&job, job.len(), SameTruth, |e, a| (e == 0.0) == (a == 0.0))
+            }
+        }
+    }
+
+    /// The suite's message for a failure of [`check`](Self::check), as in the [module's example](super).
+    ///
+    /// Its index counts vectors, whose lanes are printed in braces. Floats have the fewest digits that
+    /// tell them apart.
+    #[must_use]
+    pub fn message(
+        &self,
+        failure: &Mismatch,
+        operation: &str,
+        declaration: &str,
+    ) -> impl fmt::Display {
+        let size = self.operation.vector_size.max(1);
+        let (index, formats) = (failure.index() as usize / size, self.arrays.formats());
+        let element = move |f: &mut fmt::Formatter, side: &Source, format: &Format| {
+            let (open, close) = if size > 1 { ("{", "}") } else { ("", "") };
+            f.write_str(open)?;
+            for (lane, at) in (index * size..side.len).take(size).enumerate() {
+                f.write_str(if lane == 0 { "" } else { ", " })?;
+                write_value(f, format, side.code(at))?;
+            }
+            f.write_str(close)
+        };
+        fmt::from_fn(move |f| {
+            with_default_floats(|| {
+                write!(
+                    f,
+                    "ERROR: test_{operation} {declaration} failed. Error at {index}: Expected: "
+                )?;
+                element(f, self.arrays.expected(), formats.expected)?;
+                f.write_str(", got: ")?;
+                element(f, self.arrays.actual(), formats.actual)
+            })
+        })
+    }
+
+    fn job(&self) -> Result<Job<'_>, Error> {
+        let job = self.arrays.job(self.operation.backend)?;
+        match job.len().checked_rem(self.operation.vector_size) {
+            Some(0) => Ok(job),
+            _ => Err(Error::Unsupported {
+                requirement: "the arrays must hold whole vectors of at least one lane",
+            }),
+        }
+    }
+}
+
+impl fmt::Debug for Results<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Results")
+            .field("operation", &self.operation)
+            .field("arrays", &self.arrays)
+            .finish_non_exhaustive()
+    }
+}
+
+fn write_value(f: &mut fmt::Formatter, format: &Format, code: u64) -> fmt::Result {
+    match format.decode(code).finite() {
+        Some(value) if format.is_integer() => {
+            write!(
+                f,
+                "{}{}",
+                if value.negative { "-" } else { "" },
+                value.significand
+            )
+        }
+        _ if format.bits == 32 => write!(f, "{:?}", f32::from_bits(code as u32)),
+        _ => write!(f, "{:?}", f64::from_bits(code)),
+    }
+}
+
+/// Both are zero, or neither is.
+#[derive(Clone, Copy)]
+struct SameTruth;
+
+impl Test for SameTruth {
+    #[inline(always)]
+    fn passes<V: Vector>(self, e: V, a: V) -> V::Mask {
+        (e.is_zero() & a.is_zero()) | !(e.is_zero() | a.is_zero())
+    }
+}
