@@ -1,4 +1,4 @@
-use crate::vectors::{Hex, Line, among, close, identical, passes, replay};
+use crate::vectors::{Hex, Line, among, close, identical, is_true, replay};
 use ulpcmp::compat::kokkos::{Array, Comparison, Inexact, tolerance};
 use ulpcmp::{Backend, Error, View};
 
@@ -28,7 +28,7 @@ fn case<P: Hex, T: Inexact>(line: &Line, backend: Backend, group: fn(&[P]) -> &[
             .unwrap()
         });
         let comparison = Comparison::new(e, a).backend(backend);
-        assert_eq!(comparison.is_same(), passes(same), "{}", line.place);
+        assert_eq!(comparison.is_same(), is_true(same), "{}", line.place);
         for (recorded, ours) in [
             (absolute, comparison.abs_diff()),
             (relative, comparison.rel_diff()),
@@ -155,4 +155,17 @@ fn extents_must_agree() {
         Array::strided(&[[0.0f32; 2]; 2], &[2], &[2]),
         Err(Error::OutOfBounds { .. })
     ));
+}
+
+#[test]
+fn subnormal_moduli_are_rounded_once() {
+    for backend in Backend::available() {
+        // √(m² + m) is just short of m + ½, to which 24 bits would round it.
+        for root in [63, 99, 255] {
+            let m = root * root;
+            let z = [[m, root].map(f32::from_bits); 40];
+            let comparison = Comparison::new(&z, &[[0.0f32; 2]; 40]).backend(backend);
+            assert_eq!(comparison.abs_diff(), Ok(f32::from_bits(m).into()));
+        }
+    }
 }

@@ -1,4 +1,4 @@
-use crate::vectors::{Hex, among, failure, passes, replay};
+use crate::vectors::{Hex, among, failure, is_true, replay};
 use ulpcmp::compat::ngraph::{Closeness, matching_mantissa_bits};
 use ulpcmp::{Error, View};
 
@@ -13,13 +13,13 @@ fn vectors() {
         let (e, a) = (f32::hex(e), f32::hex(a));
         assert_eq!(
             closeness.close_f(e, a).is_ok(),
-            passes(verdict),
+            is_true(verdict),
             "{}",
             line.place
         );
         for at in line.placements() {
             let found = failure(closeness.all_close_f(&among(1.0, e, at), &among(1.0, a, at)));
-            assert_eq!(found, (!passes(verdict)).then_some(at.1), "{}", line.place);
+            assert_eq!(found, (!is_true(verdict)).then_some(at.1), "{}", line.place);
         }
     });
 }

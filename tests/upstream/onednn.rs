@@ -1,4 +1,4 @@
-use crate::vectors::{Hex, among, close, identical, passes, replay};
+use crate::vectors::{Hex, among, close, identical, is_true, replay};
 use std::cell::RefCell;
 use ulpcmp::compat::onednn::{
     Actual, Binary, Compare, DataType, Eltwise, Engine, MathMode, Outcome, Point, PostOp, State,
@@ -141,7 +141,7 @@ fn point_vectors() {
         );
         for at in line.placements() {
             let outcome = run(&compare, &among(1.0, e, at), &among(1.0, a, at));
-            let wanted = if passes(verdict) {
+            let wanted = if is_true(verdict) {
                 (State::Passed, 0)
             } else {
                 (State::Failed, 1)
@@ -180,6 +180,7 @@ fn tensor_vectors() {
         let compare = settings(items, &mut post_ops)
             .threshold(f32::hex(threshold))
             .backend(backend);
+        assert!(matches!(*mode, "point" | "norm"), "{}", line.place);
         let compare = compare
             .norm_mode(*mode == "norm")
             .zero_trust_percent(f32::hex(trust));

@@ -1,4 +1,4 @@
-use crate::vectors::{Hex, Line, among, failure, identical, passes, replay};
+use crate::vectors::{Hex, Line, among, failure, identical, is_true, replay};
 use ulpcmp::compat::opencl::{Delta, Operation, ulp_error, ulp_error_half};
 use ulpcmp::{Backend, Error, f16};
 
@@ -8,14 +8,14 @@ fn are_equal<E: Hex, A: Hex, D: Hex>(line: &Line, backend: Backend) {
     };
     let (e, a, delta) = (E::hex(e), A::hex(a), D::hex(delta));
     let operation = Operation::default().backend(backend).ulp(f32::hex(ulp));
-    let operation = if *use_ulp == "1" {
+    let operation = if is_true(use_ulp) {
         operation
     } else {
         operation.without_ulp()
     };
     assert_eq!(
         operation.are_equal(e, a, delta),
-        passes(verdict),
+        is_true(verdict),
         "{}",
         line.place
     );
@@ -24,7 +24,7 @@ fn are_equal<E: Hex, A: Hex, D: Hex>(line: &Line, backend: Backend) {
         let check = |delta| failure(operation.floats(&expected, &actual, delta).check());
         let (deltas, recorded) = (
             among(0.0.into(), delta, at),
-            (!passes(verdict)).then_some(at.1),
+            (!is_true(verdict)).then_some(at.1),
         );
         assert_eq!(check(Delta::each(&deltas)), recorded, "{}", line.place);
         if size_of::<D>() == 8 && delta.into() == 0.001 * e.into() {

@@ -1,10 +1,10 @@
 //! Reading the vector files, and placing their cases inside longer arrays.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use ulpcmp::Backend;
 
-const FILES: [&str; 6] = [
+const KINDS: [&str; 6] = [
     "onednn_point",
     "onednn_tensor",
     "ngraph",
@@ -13,19 +13,35 @@ const FILES: [&str; 6] = [
     "kokkos",
 ];
 
-/// Gives `check` the columns of each line and each back end, and prints the count.
-pub fn replay(name: &str, mut check: impl FnMut(&Line, Backend)) {
+/// Replays each file whose name begins with `kind`. Another folder need not hold every kind.
+pub fn replay(kind: &str, mut check: impl FnMut(&Line, Backend)) {
     let other = std::env::var_os("ULPCMP_VECTORS").map(PathBuf::from);
-    let folder = other
-        .clone()
-        .unwrap_or(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/vectors").into());
-    let path_of = |name| folder.join(format!("{name}.tsv"));
-    let path = path_of(name);
-    if other.is_some() && !path.exists() && FILES.iter().any(|name| path_of(name).exists()) {
-        return say(&format!("{name}.tsv: SKIPPED, not in {}", folder.display()));
+    let own = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/vectors");
+    let folder = other.as_deref().unwrap_or(own.as_ref());
+    let mut names: Vec<_> = std::fs::read_dir(folder)
+        .unwrap_or_else(|error| panic!("{}: {error}", folder.display()))
+        .map(|entry| entry.unwrap().file_name().to_string_lossy().into_owned())
+        .filter(|name| name.ends_with(".tsv") && KINDS.iter().any(|kind| name.starts_with(kind)))
+        .collect();
+    let may_skip = other.is_some() && !names.is_empty();
+    names.retain(|name| name.starts_with(kind));
+    names.sort();
+    if names.is_empty() {
+        assert!(may_skip, "{} has no {kind}*.tsv", folder.display());
+        say(&format!(
+            "{kind}*.tsv: SKIPPED, not in {}",
+            folder.display()
+        ));
     }
-    let text = std::fs::read_to_string(&path)
-        .unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+    for name in names {
+        replay_file(&folder.join(&name), &name, &mut check);
+    }
+}
+
+/// Gives `check` the columns of each line and each back end, and prints the count.
+fn replay_file(path: &Path, name: &str, check: &mut dyn FnMut(&Line, Backend)) {
+    let text =
+        std::fs::read_to_string(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
     let mut count = 0;
     for (text, number) in text
         .lines()
@@ -37,7 +53,7 @@ pub fn replay(name: &str, mut check: impl FnMut(&Line, Backend)) {
             check(
                 &Line {
                     columns: &columns,
-                    place: format!("{name}.tsv:{number} on {backend}"),
+                    place: format!("{name}:{number} on {backend}"),
                     number,
                 },
                 backend,
@@ -50,7 +66,7 @@ pub fn replay(name: &str, mut check: impl FnMut(&Line, Backend)) {
         .map(|backend| backend.to_string())
         .collect();
     say(&format!(
-        "{name}.tsv: {count} cases match on {}",
+        "{name}: {count} cases match on {}",
         backends.join(", ")
     ));
 }
@@ -114,11 +130,11 @@ impl Hex for f64 {
     }
 }
 
-pub fn passes(verdict: &str) -> bool {
-    match verdict {
-        "pass" | "true" => true,
-        "fail" | "false" => false,
-        other => panic!("{other} is not a verdict"),
+pub fn is_true(column: &str) -> bool {
+    match column {
+        "pass" | "true" | "1" => true,
+        "fail" | "false" | "0" => false,
+        other => panic!("{other} is not a verdict or a flag"),
     }
 }
 
