@@ -169,3 +169,15 @@ fn subnormal_moduli_are_rounded_once() {
         }
     }
 }
+
+#[test]
+fn a_modulus_overflows_from_half_a_step_beyond_the_largest_value() {
+    for backend in Backend::available() {
+        // That is where the smaller part is 2^-26.5, or 1.05e-8, of the larger.
+        for (share, wanted) in [(1.0e-8, f64::MAX), (1.1e-8, f64::INFINITY)] {
+            let z = [[share * f64::MAX, f64::MIN]; 40];
+            let comparison = Comparison::new(&z, &[[0.0f64; 2]; 40]).backend(backend);
+            assert_eq!(comparison.abs_diff(), Ok(wanted));
+        }
+    }
+}

@@ -112,6 +112,12 @@ impl Precision {
             _ if im == 0.0 => re.abs(),
             // As glibc does. `libm::hypotf` rounds a subnormal result twice, and one step is much of that.
             Self::Single => self.round(libm::sqrt(re * re + im * im)),
+            // `libm::hypot` can be a step short, which here is an overflow missed. The first term of
+            // the series decides, since the result is the largest value or +∞.
+            Self::Double if re.abs().max(im.abs()) == f64::MAX => {
+                let other = re.abs().min(im.abs());
+                f64::MAX + other * (other / f64::MAX) / 2.0
+            }
             Self::Double => libm::hypot(re, im),
         }
     }

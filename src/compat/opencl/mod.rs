@@ -35,7 +35,7 @@
 //!
 //! # Departures
 //!
-//! - Arrays of different lengths give an [`Error`], where the suite reads out of bounds.
+//! - Arrays of different lengths give an [`Error`](crate::Error), where the suite reads out of bounds.
 //! - Data is in host memory, as slices or [`View`](crate::View)s.
 //! - Against a zero reference, `Ulp_Error` long overflowed an integer. This is its later, defined form.
 
