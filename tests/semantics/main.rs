@@ -4,6 +4,7 @@ mod arrays;
 mod errors;
 mod heap;
 mod interface;
+mod margins;
 mod norms;
 mod pairs;
 mod streams;

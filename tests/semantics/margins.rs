@@ -1,0 +1,168 @@
+//! Pairs on which one rounding, left unaccounted for, changes the answer.
+
+use ulpcmp::{
+    Backend, ComparableTo, Comparison, Element, F8E5M2, Tolerance, bf16, f16, round_to, ulp_error,
+};
+
+/// Asserts the verdict of each back end, on the pair alone and on a whole group of it.
+#[track_caller]
+fn assert_verdict<E: Element, A: ComparableTo<E>>(e: E, a: A, tolerance: Tolerance, passes: bool) {
+    let (expected, actual) = ([e; 64], [a; 64]);
+    for backend in Backend::available() {
+        // The reference has no groups.
+        let lengths = [1, 64].into_iter();
+        for len in lengths.filter(|&len| len == 1 || backend != Backend::Reference) {
+            let comparison = Comparison::new(&expected[..len], &actual[..len])
+                .tolerance(tolerance)
+                .backend(backend);
+            let report = comparison.report().unwrap();
+            assert_eq!(
+                (comparison.all_close(), report.failures()),
+                (passes, if passes { 0 } else { len as u64 }),
+                "{backend}: {report}"
+            );
+        }
+    }
+}
+
+/// Asserts that the pair passes `tolerance(bound)`, and fails under the next f64 below `bound`.
+#[track_caller]
+fn assert_on_bound(e: f32, a: f32, bound: f64, tolerance: impl Fn(f64) -> Tolerance) {
+    assert_verdict(e, a, tolerance(bound), true);
+    assert_verdict(e, a, tolerance(bound.next_down()), false);
+}
+
+fn two_to(power: i32) -> f64 {
+    libm::scalbn(1.0, power)
+}
+
+#[test]
+fn a_difference_that_rounds_down_onto_the_bound_fails() {
+    // Taking the rounded difference off either side gives back a neighbour of the other.
+    let both_off_by_one = (two_to(23) + 3.0, -two_to(24) - 26.0);
+    // The smaller side leaves no trace in the difference, or loses its last bit.
+    let smaller_lost = (1.0, -two_to(25));
+    let last_bit_lost = (two_to(-13), -8193.0 * two_to(-39));
+    for (e, a) in [both_off_by_one, smaller_lost, last_bit_lost] {
+        let rounded = f64::from(e as f32 - a as f32);
+        assert!(rounded < e - a);
+        assert_verdict(e as f32, a as f32, Tolerance::abs(rounded), false);
+        assert_on_bound(e as f32, a as f32, e - a, Tolerance::abs);
+    }
+}
+
+#[test]
+fn a_product_that_rounds_up_onto_the_difference_fails() {
+    // ¾ (1 + ε) rounds to ¾ + ε.
+    assert_verdict(1f32.next_up(), 0.25f32, Tolerance::rel(0.75), false);
+    // In least subnormals, ½ · 3 rounds to 2, and 2048½ · 8191 = 16779263½ to 8191 + 16771073.
+    let least = f32::from_bits;
+    assert_verdict(least(3), least(1), Tolerance::rel(0.5), false);
+    assert_verdict(
+        least(8191),
+        -least(16_771_073),
+        Tolerance::rel(2048.5),
+        false,
+    );
+}
+
+#[test]
+fn only_the_difference_can_lie_on_a_relative_bound() {
+    // The bound is ½, as |a + e| and |a / e| are for −½. The last two are off by 1 + ½ and 1 / ½.
+    for (actual, passes) in [
+        (0.5f32, true),
+        (1.5, true),
+        (-0.5, false),
+        (2.5, false),
+        (3.0, false),
+    ] {
+        assert_verdict(1.0f32, actual, Tolerance::rel(0.5), passes);
+    }
+}
+
+/// In f32 the rate, the base, the product, the sum and the difference all round. Few pairs have
+/// them all go the wrong way.
+#[test]
+fn a_base_and_a_rate_are_exact_on_their_bound() {
+    // Without a fused multiply-add, one step down from the nearest rate is still too high.
+    let rate_too_high = (9_718_664.0, -10_038_413.0, 64_155_398.0);
+    // And one step up is still too low.
+    let rate_too_low = (11_623_740.0, -11_146_067.0, 65_414_218.0);
+    // The nearest base is too high by more than a small rate's margin makes up for.
+    let base_too_high = (12_682_078.0, -4_919_511.0, 382_498.0);
+    for (e, a, rate) in [rate_too_high, rate_too_low, base_too_high] {
+        // All terms are multiples of 2^-25 below 2^25, and so exact in f64.
+        let rate = rate * two_to(-25);
+        let base = e - a - rate * e;
+        assert_on_bound(e as f32, a as f32, base, |base| {
+            Tolerance::abs_rel(base, rate)
+        });
+    }
+}
+
+#[test]
+fn a_difference_and_a_bound_that_both_overflow_are_told_apart() {
+    let huge = (1.5 * two_to(127)) as f32;
+    assert_verdict(huge, -huge, Tolerance::rel(1.5), false);
+    assert_on_bound(huge, -huge, 2.0, Tolerance::rel);
+}
+
+#[test]
+fn a_tie_is_a_step_from_its_odd_neighbour() {
+    let [odd, even] = [0x3f81, 0x3f82].map(bf16::from_bits);
+    let tie = f32::from_bits(0x3f81_8000);
+    assert_verdict(tie, even, Tolerance::EXACT, true);
+    assert_verdict(tie, odd, Tolerance::EXACT, false);
+    assert_verdict(tie.next_down(), odd, Tolerance::EXACT, true);
+}
+
+#[test]
+fn the_largest_value_is_far_from_minus_zero_though_their_bits_are_near() {
+    let steps = f32::MAX.to_bits().into();
+    for (most, passes) in [(1 << 24, false), (steps - 1, false), (steps, true)] {
+        assert_verdict(f32::MAX, -0.0f32, Tolerance::ulps(most), passes);
+    }
+    // On the grid of bf16, it rounds up to position 0x7f80.
+    for (most, passes) in [(128, false), (0x7f7f, false), (0x7f80, true)] {
+        assert_verdict(f32::MAX, bf16::NEG_ZERO, Tolerance::ulps(most), passes);
+    }
+}
+
+#[test]
+fn ties_round_to_zero_and_to_infinity() {
+    let signed_zeros = Tolerance::abs(1.0).signed_zeros();
+    let half_a_step = -two_to(-25) as f32;
+    assert_verdict(half_a_step, f16::ZERO, signed_zeros, false);
+    assert_verdict(half_a_step.next_down(), f16::ZERO, signed_zeros, true);
+
+    let midpoint = 65520.0f32;
+    assert_verdict(midpoint, f16::INFINITY, Tolerance::EXACT, true);
+    assert_verdict(midpoint.next_down(), f16::INFINITY, Tolerance::EXACT, false);
+}
+
+#[test]
+fn differences_that_round_to_one_f32_tie_for_the_peak() {
+    let expected = [0.0, -two_to(-25) as f32];
+    for backend in Backend::available() {
+        let comparison = Comparison::new(&expected, &[1.0f32; 2]).backend(backend);
+        let peak = comparison.report().unwrap().max_abs().unwrap();
+        assert_eq!((peak.index(), peak.value()), (0, 1.0), "{backend}");
+    }
+}
+
+#[test]
+fn bits_beyond_the_first_64_break_a_tie() {
+    // Each difference is a little over 1 + ε/2, and so rounds to 1 + ε.
+    for excess in [two_to(-70), two_to(-63) + two_to(-70)] {
+        let expected = -two_to(-53) - excess;
+        let ulp = two_to(-53 - 52);
+        assert_eq!(ulp_error(expected, 1.0) * ulp, 1f64.next_up());
+    }
+}
+
+#[test]
+fn a_nan_rounds_to_the_quiet_nan() {
+    assert_eq!(round_to(f64::NAN).map(f32::to_bits), Some(0x7fc0_0000));
+    assert_eq!(round_to(f64::NAN).map(f16::to_bits), Some(0x7e00));
+    assert_eq!(round_to(f64::NAN).map(F8E5M2::to_bits), Some(0x7e));
+}
