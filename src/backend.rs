@@ -48,6 +48,8 @@ impl PartialEq for MadeBy {
     }
 }
 
+impl Eq for MadeBy {}
+
 impl fmt::Debug for MadeBy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("_")

@@ -186,6 +186,9 @@ pub enum Error {
         /// The number received.
         received: u64,
     },
+    /// An earlier update of this stream did not finish, because its predicate panicked.
+    #[non_exhaustive]
+    Interrupted {},
     /// A stream would hold more than `u64::MAX` pairs.
     #[non_exhaustive]
     CountOverflow {
@@ -331,7 +334,7 @@ impl Error {
             Self::DifferenceTooLarge { measured, allowed } => {
                 Fields::Numbers("", [measured.to_bits(), allowed.to_bits(), 0])
             }
-            Self::LogFailed {} => Fields::Names("", ""),
+            Self::LogFailed {} | Self::Interrupted {} => Fields::Names("", ""),
         }
     }
 }
@@ -343,5 +346,7 @@ impl PartialEq for Error {
             && self.fields() == other.fields()
     }
 }
+
+impl Eq for Error {}
 
 impl core::error::Error for Error {}

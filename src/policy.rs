@@ -74,7 +74,7 @@ pub(crate) fn share_is_within(part: u64, whole: u64, fraction: Real) -> bool {
 }
 
 /// Everything that turns the pairs' verdicts into the array's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Policy {
     pub budget: Option<Budget>,
     pub min_compared: u64,
@@ -82,6 +82,12 @@ pub(crate) struct Policy {
 }
 
 impl Policy {
+    pub const NONE: Self = Self {
+        budget: None,
+        min_compared: 0,
+        max_zero_fraction: None,
+    };
+
     pub fn has_guards(&self) -> bool {
         self.min_compared > 0 || self.max_zero_fraction.is_some()
     }

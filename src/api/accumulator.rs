@@ -46,8 +46,9 @@ impl<E: Element, A: ComparableTo<E>> Accumulator<E, A> {
         let mut stream = Stream::new(Report::empty(
             formats,
             &tolerance,
-            &Policy::default(),
+            &Policy::NONE,
             Backend::detect(),
+            None,
         ));
         stream.configure("the tolerance", |_| tolerance.validate(formats));
         Self {
@@ -131,7 +132,7 @@ impl<E: Element, A: ComparableTo<E>> Accumulator<E, A> {
                 run::extend_report(
                     report,
                     &Job { shape: None, ..job },
-                    const { A::Lane::WALKS.survey },
+                    const { A::Lane::WALKS.record },
                     Threads::ONE,
                 );
                 Ok(())
@@ -139,6 +140,7 @@ impl<E: Element, A: ComparableTo<E>> Accumulator<E, A> {
     }
 
     /// Adds the part of the stream that comes next, with its indices moved behind this one's.
+    /// Its predicates have seen them as they were before the move.
     ///
     /// ```
     /// use rayon::prelude::*;

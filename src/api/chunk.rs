@@ -80,7 +80,8 @@ impl<'a, E: Element, A: ComparableTo<E>> Chunk<'a, E, A> {
         self
     }
 
-    /// As [`Comparison::excuse`](crate::Comparison::excuse). The predicate sees indices in the stream.
+    /// As [`Comparison::excuse`](crate::Comparison::excuse). The predicate sees no coordinates, and
+    /// indices that count from the start of its own accumulator: a later merge is unknown to it.
     pub fn excuse(mut self, predicate: &'a (dyn Fn(&Mismatch) -> bool + Sync)) -> Self {
         self.data.excuse = Some(Excuse::new(predicate));
         self

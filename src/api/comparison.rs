@@ -183,7 +183,7 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
         run::check(
             &self.job()?,
             const { A::Lane::WALKS.scan },
-            const { A::Lane::WALKS.survey },
+            const { A::Lane::WALKS.record },
             &self.settings,
         )
     }
@@ -196,8 +196,9 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
     pub fn report(&self) -> Result<Report, Error> {
         run::report(
             &self.unscreened_job()?,
-            const { A::Lane::WALKS.survey },
-            &self.settings,
+            const { A::Lane::WALKS.record },
+            &self.settings.policy,
+            self.settings.threads,
         )
     }
 
@@ -210,7 +211,7 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
         run::norms(
             &self.unscreened_job()?,
             const { A::Lane::WALKS.sum },
-            &self.settings,
+            self.settings.threads,
         )
     }
 
@@ -229,7 +230,7 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
             self.settings.threads,
             gate,
         )?;
-        run::check_guards(&job, const { A::Lane::WALKS.survey }, &self.settings)
+        run::check_guards(&job, const { A::Lane::WALKS.record }, &self.settings)
     }
 
     /// Every pair that fails and is not excused, in order, found as the iterator advances.

@@ -5,7 +5,7 @@ use super::{Chunk, ComparableTo, Comparison, Element, Input, run};
 use crate::data::COMPACT;
 use crate::error::Error;
 use crate::outcome::{Norms, Report};
-use crate::policy::Gate;
+use crate::policy::{Gate, Policy};
 use crate::simd::Cpu;
 use crate::tolerance::Tolerance;
 use crate::walk::{Data, Engine, Job, Route, Scan, scan_unstaged};
@@ -102,9 +102,14 @@ pub fn report<E: Element, A: ComparableTo<E>>(
     actual: &(impl Input<A> + ?Sized),
     tolerance: Tolerance,
 ) -> Result<Report, Error> {
-    Comparison::new(expected, actual)
-        .tolerance(tolerance)
-        .report()
+    let chunk = Chunk::new(expected, actual);
+    let job = job(A::UNSCREENED_ROUTE, &chunk.data, &tolerance)?;
+    run::report(
+        &job,
+        const { A::Lane::WALKS.record },
+        &Policy::NONE,
+        Threads::ONE,
+    )
 }
 
 /// The norms of both arrays and of their difference. Any NaN counts as a failure;
@@ -165,7 +170,7 @@ pub fn gate<E: Element, A: ComparableTo<E>>(
 /// Panics with the [`Report`] unless the arrays match.
 ///
 /// Without a tolerance it uses [`Tolerance::default_for`] the actual type. A message with format
-/// arguments may follow the tolerance.
+/// arguments may follow the tolerance. The arrays are borrowed, so pass a generic `&impl Input<T>` as `*x`.
 ///
 /// ```
 /// use ulpcmp::{Tolerance, assert_close};

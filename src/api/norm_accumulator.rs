@@ -16,7 +16,8 @@ use core::marker::PhantomData;
 ///
 /// The norms are the same as those of the whole array, bit for bit, however the stream was cut.
 /// Only [`merge`](Self::merge) can change their last bits. Errors are sticky, and settings come
-/// first, as in an [`Accumulator`](crate::Accumulator).
+/// first, as in an [`Accumulator`](crate::Accumulator). Norms give no verdict, so there are no guards
+/// here: use [`total_len`](Self::total_len) and [`Norms::finite_pairs`].
 ///
 /// ```
 /// use ulpcmp::{Gate, NormAccumulator};

@@ -66,7 +66,7 @@ impl Iterator for Shares {
 }
 
 /// A result that threads build in parts.
-pub(super) trait Part: Send {
+pub(super) trait Partial: Send {
     #[cfg(feature = "std")]
     fn empty() -> Self;
 
@@ -82,7 +82,7 @@ pub(super) trait Part: Send {
 
 /// Does `work` on every piece under the default floating-point environment, gathering into `whole`.
 #[inline]
-pub(super) fn run<T: Part, I: Iterator + Send>(
+pub(super) fn run<T: Partial, I: Iterator + Send>(
     threads: usize,
     mut pieces: I,
     whole: &mut T,
@@ -102,7 +102,7 @@ pub(super) fn run<T: Part, I: Iterator + Send>(
 
 #[cfg(feature = "std")]
 #[inline(never)]
-fn run_on_threads<T: Part, I: Iterator + Send>(
+fn run_on_threads<T: Partial, I: Iterator + Send>(
     threads: usize,
     pieces: I,
     whole: &mut T,

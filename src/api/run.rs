@@ -1,6 +1,6 @@
 //! The operations of a comparison, free of type parameters.
 
-use super::parallel::{self, Part, Threads};
+use super::parallel::{self, Partial, Threads};
 use crate::backend::Backend;
 use crate::data::{COMPACT, Word, set_bits};
 use crate::error::Error;
@@ -9,7 +9,7 @@ use crate::policy::{Gate, Policy};
 use crate::reference::Sums;
 use crate::simd::{Cpu, DefaultFloats, with_default_floats};
 use crate::tolerance::Tolerance;
-use crate::walk::{Data, Job, Route, Scan, Steps, Sum, Survey};
+use crate::walk::{Data, Job, Record, Route, Scan, Steps, Sum};
 use core::hint::black_box;
 use core::ops::{ControlFlow, Range};
 
@@ -28,7 +28,7 @@ impl Settings {
         Self {
             tolerance,
             backend: Backend::detect(),
-            policy: Policy::default(),
+            policy: Policy::NONE,
             threads: Threads::ONE,
         }
     }
@@ -66,7 +66,7 @@ pub(super) fn passes_at_once(route: &Route, data: &Data, tolerance: &Tolerance, 
 /// The index of the first failure.
 struct First(Option<usize>);
 
-impl Part for First {
+impl Partial for First {
     #[cfg(feature = "std")]
     fn empty() -> Self {
         Self(None)
@@ -114,26 +114,26 @@ pub(super) fn check_pairs(job: &Job, scan: Scan, threads: Threads) -> Result<(),
 pub(super) fn check(
     job: &Job,
     scan: Scan,
-    survey: Survey,
+    record: Record,
     settings: &Settings,
 ) -> Result<(), Error> {
     if settings.policy.budget.is_some() {
-        return report(job, survey, settings)?.check();
+        return judge_report(job, record, settings, Report::check);
     }
     check_pairs(job, scan, settings.threads)?;
-    check_guards(job, survey, settings)
+    check_guards(job, record, settings)
 }
 
 /// Counts only if there is a guard that needs it.
-pub(super) fn check_guards(job: &Job, survey: Survey, settings: &Settings) -> Result<(), Error> {
+pub(super) fn check_guards(job: &Job, record: Record, settings: &Settings) -> Result<(), Error> {
     if settings.policy.has_guards() {
-        report(job, survey, settings)?.check_guards()
+        judge_report(job, record, settings, Report::check_guards)
     } else {
         Ok(())
     }
 }
 
-impl Part for Tally {
+impl Partial for Tally {
     #[cfg(feature = "std")]
     fn empty() -> Self {
         Self::default()
@@ -145,34 +145,75 @@ impl Part for Tally {
     }
 }
 
-/// It cannot fail. Building the caller's `Result` here spares the stack a copy of the report.
-pub(super) fn report(job: &Job, survey: Survey, settings: &Settings) -> Result<Report, Error> {
-    let mut report = Report::empty(
+/// Out of line, so that the report is on the stack only where it is needed.
+#[inline(never)]
+fn judge_report(
+    job: &Job,
+    record: Record,
+    settings: &Settings,
+    judge: fn(&Report) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let mut report = empty_report(job, &settings.policy);
+    extend_report(&mut report, job, record, settings.threads);
+    judge(&report)
+}
+
+/// It cannot fail, but writes straight into its caller's `Result`. To spare the stack, the walk has
+/// a bare tally, and the report is made afterwards.
+pub(super) fn report(
+    job: &Job,
+    record: Record,
+    policy: &Policy,
+    threads: Threads,
+) -> Result<Report, Error> {
+    #[inline(never)]
+    fn finish(tally: &Tally, job: &Job, policy: &Policy) -> Result<Report, Error> {
+        let mut report = empty_report(job, policy);
+        report.tally.clone_from(tally);
+        conclude(&mut report, job);
+        Ok(report)
+    }
+
+    let mut tally = Tally::default();
+    extend_tally(&mut tally, job, record, policy, threads);
+    finish(&tally, job, policy)
+}
+
+#[inline(always)]
+fn empty_report(job: &Job, policy: &Policy) -> Report {
+    Report::empty(
         job.formats(),
-        &settings.tolerance,
-        &settings.policy,
-        settings.backend,
-    );
-    report.shape = job.shape.copied();
-    extend_report(&mut report, job, survey, settings.threads);
-    Ok(report)
+        job.tolerance,
+        policy,
+        job.backend(),
+        job.shape,
+    )
 }
 
 /// Adds a job's pairs to a report, which then stands for them all.
-pub(super) fn extend_report(report: &mut Report, job: &Job, survey: Survey, threads: Threads) {
+pub(super) fn extend_report(report: &mut Report, job: &Job, record: Record, threads: Threads) {
+    extend_tally(&mut report.tally, job, record, &report.policy, threads);
+    conclude(report, job);
+}
+
+fn extend_tally(tally: &mut Tally, job: &Job, record: Record, policy: &Policy, threads: Threads) {
     let (shares, limit) = (
         threads.share(job.len()),
-        report.policy.budget.as_ref().map(|budget| &budget.limit),
+        policy.budget.as_ref().map(|budget| &budget.limit),
     );
-    parallel::run(shares.threads, shares, &mut report.tally, |tally, range| {
-        survey(job, range, limit, tally)
+    parallel::run(shares.threads, shares, tally, |tally, range| {
+        record(job, range, limit, tally)
     });
+}
+
+/// Brings a report up to date with a job that its tally has taken in.
+fn conclude(report: &mut Report, job: &Job) {
     report.len += job.len() as u64;
     report.has_own_bounds |= job.data.bounds.is_some();
     with_default_floats(|| report.conclude());
 }
 
-impl Part for Sums {
+impl Partial for Sums {
     #[cfg(feature = "std")]
     fn empty() -> Self {
         Self::ZERO
@@ -191,10 +232,10 @@ pub(super) fn extend_sums(sums: &mut Sums, job: &Job, sum: Sum, threads: Threads
     });
 }
 
-pub(super) fn norms(job: &Job, sum: Sum, settings: &Settings) -> Result<Norms, Error> {
+pub(super) fn norms(job: &Job, sum: Sum, threads: Threads) -> Result<Norms, Error> {
     let mut sums = Sums::ZERO;
-    extend_sums(&mut sums, job, sum, settings.threads);
-    with_default_floats(|| Norms::new(&sums, settings.backend))
+    extend_sums(&mut sums, job, sum, threads);
+    with_default_floats(|| Norms::new(&sums, job.backend()))
 }
 
 pub(super) fn gate(job: &Job, sum: Sum, threads: Threads, gate: Gate) -> Result<(), Error> {
@@ -207,7 +248,7 @@ pub(super) fn gate(job: &Job, sum: Sum, threads: Threads, gate: Gate) -> Result<
 /// A number of failures.
 struct Count(u64);
 
-impl Part for Count {
+impl Partial for Count {
     #[cfg(feature = "std")]
     fn empty() -> Self {
         Self(0)
@@ -287,7 +328,7 @@ pub(super) fn histogram(job: &Job, steps: Steps) -> Histogram {
 }
 
 impl Norms {
-    /// Holds these norms to a gate, as [`gate`](crate::gate) does for two arrays.
+    /// Holds these norms to a gate, as [`gate`](crate::gate) does for two arrays. No guard applies.
     ///
     /// # Errors
     ///

@@ -11,6 +11,8 @@ pub(super) struct Open<S> {
     pub state: S,
     received: u64,
     declared: Option<u64>,
+    /// Set during a step, and so left set if a caller's predicate panics halfway through one.
+    is_mid_step: bool,
 }
 
 impl<S> Stream<S> {
@@ -20,13 +22,29 @@ impl<S> Stream<S> {
             state,
             received: 0,
             declared: None,
+            is_mid_step: false,
         }))
+    }
+
+    #[inline]
+    fn open(&self) -> Result<&Open<S>, Error> {
+        match &self.0 {
+            Ok(open) if open.is_mid_step => Err(Error::Interrupted {}),
+            Ok(open) => Ok(open),
+            Err(error) => Err(error.clone()),
+        }
     }
 
     /// Takes one step. An error from it ends the stream for good.
     #[inline]
     fn step(&mut self, step: impl FnOnce(&mut Open<S>) -> Result<(), Error>) -> Result<(), Error> {
-        let result = step(self.0.as_mut().map_err(|error| error.clone())?);
+        let result = match &mut self.0 {
+            Ok(open) if !open.is_mid_step => {
+                open.is_mid_step = true;
+                step(open).map(|()| open.is_mid_step = false)
+            }
+            _ => return self.open().map(|_| ()),
+        };
         result.inspect_err(|error| self.0 = Err(error.clone()))
     }
 
@@ -83,9 +101,9 @@ impl<S> Stream<S> {
         later: &Self,
         join: impl FnOnce(&mut S, &S, u64) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let later = match &later.0 {
+        let later = match later.open() {
             Ok(later) => later,
-            Err(error) => return self.step(|_| Err(error.clone())),
+            Err(error) => return self.step(|_| Err(error)),
         };
         self.step(|open| {
             require_same(
@@ -102,7 +120,7 @@ impl<S> Stream<S> {
     /// The state, if no call was refused and no pair is missing.
     #[inline]
     pub fn complete(&self) -> Result<&S, Error> {
-        let open = self.0.as_ref().map_err(Error::clone)?;
+        let open = self.open()?;
         match open.declared {
             Some(declared) if declared != open.received => Err(Error::StreamLength {
                 declared,

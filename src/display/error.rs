@@ -57,6 +57,9 @@ impl Error {
                 )
             }
             Self::Unsupported { requirement } => f.write_str(requirement),
+            Self::Interrupted {} => {
+                f.write_str("an earlier update of this stream was cut short by a panic")
+            }
             Self::LogFailed {} => f.write_str("the log could not be written"),
             Self::LengthMismatch { expected, actual } => {
                 write!(

@@ -4,10 +4,11 @@ use super::{Padded, Place, describe, width};
 use crate::format::{Format, Value};
 use crate::outcome::Mismatch;
 use crate::reference::{Errors, Settled};
+use crate::simd::with_default_floats;
 use crate::tolerance::{Part, Tolerance};
 use core::fmt::{self, Display};
 
-/// A value, with the fewest digits that identify it, and its bits.
+/// A value, with the digits that identify it as an f32 or an f64, and its bits.
 struct Shown(&'static Format, u64);
 
 impl Display for Shown {
@@ -116,5 +117,24 @@ impl Mismatch {
         )?;
         self.write_error(f, "   ")?;
         self.write_in_units_of(f, rule)
+    }
+}
+
+impl fmt::Debug for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        with_default_floats(|| {
+            f.debug_struct("Mismatch")
+                .field("index", &self.index())
+                .field("coordinates", &self.coordinates())
+                .field(
+                    "expected",
+                    &format_args!("{:?} ({:#x})", self.expected(), self.expected_bits()),
+                )
+                .field(
+                    "actual",
+                    &format_args!("{:?} ({:#x})", self.actual(), self.actual_bits()),
+                )
+                .finish()
+        })
     }
 }

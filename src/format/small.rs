@@ -44,7 +44,10 @@ macro_rules! small_formats {
 
         impl fmt::Debug for $name {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                fmt::Debug::fmt(&f64::from(*self), f)
+                match f64::from(*self) {
+                    value if Self::FORMAT.is_integer() => fmt::Debug::fmt(&(value as i8), f),
+                    value => fmt::Debug::fmt(&value, f),
+                }
             }
         }
 
@@ -76,4 +79,16 @@ small_formats! {
     /// An integer from 0 to 15. A slice holds one in each byte;
     /// [`View::from_le_bytes`](crate::View::from_le_bytes) reads two from each.
     U4 = Format::integer("u4", 4, Encoding::Unsigned);
+}
+
+impl From<I4> for i8 {
+    fn from(value: I4) -> Self {
+        (value.0 << 4).cast_signed() >> 4
+    }
+}
+
+impl From<U4> for u8 {
+    fn from(value: U4) -> Self {
+        value.0
+    }
 }

@@ -76,8 +76,8 @@ impl Grid {
         )
     }
 
-    /// `difference` / ulp(e) for a float type. It is exact unless it overflows: a non-zero
-    /// difference is never so far below |e| that a product could underflow.
+    /// `difference` / ulp(e) for a float type. It is exact unless it overflows: a small `e`
+    /// scales the difference up, and a large one has no non-zero difference small enough to underflow.
     #[inline(always)]
     pub fn in_ulps<V: Vector>(&self, difference: V, e: V) -> V {
         let exponent_bits = e.constant(V::Lane::INFINITY);

@@ -3,7 +3,6 @@
 use crate::data::Axes;
 use crate::format::{Formats, Real};
 use crate::reference::{Pair, Settled};
-use core::fmt;
 
 /// A pair and its index.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -97,22 +96,5 @@ impl Mismatch {
 
     pub(crate) fn settled(&self) -> Settled {
         self.found.pair.settle(self.formats, false, self.saturating)
-    }
-}
-
-impl fmt::Debug for Mismatch {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Mismatch")
-            .field("index", &self.index())
-            .field("coordinates", &self.coordinates())
-            .field(
-                "expected",
-                &format_args!("{:?} ({:#x})", self.expected(), self.expected_bits()),
-            )
-            .field(
-                "actual",
-                &format_args!("{:?} ({:#x})", self.actual(), self.actual_bits()),
-            )
-            .finish()
     }
 }

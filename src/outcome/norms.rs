@@ -49,7 +49,8 @@ fn relative(error: Dyadic, reference: Dyadic) -> Real {
     match (error.is_zero(), reference.is_zero()) {
         (true, _) => Real::ZERO,
         (false, true) => Real::INFINITY,
-        (false, false) => error.over(reference).into(),
+        // A quotient that underflowed to zero would pass a gate of zero.
+        (false, false) => Real::from(error.over(reference)).max(Real::new(f64::from_bits(1))),
     }
 }
 
@@ -121,7 +122,7 @@ impl GateFigures {
 /// +∞, [`snr_db`](Self::snr_db) is −∞ and [`cosine`](Self::cosine) is −1.
 ///
 /// Relative figures are 0 when the difference is 0, and +∞ when only the expected norm is.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Norms {
     expected: Norm,

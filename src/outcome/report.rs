@@ -18,7 +18,7 @@ use core::ops::Range;
 /// The peaks cover all finite pairs, passing or not. Of pairs with the same reported value, the
 /// lowest index wins. Step counts are exact up to `u64::MAX`; the other peaks are right to 1e-6
 /// relative, and +∞ beyond f64.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use = "a report is returned for failures too: ask it whether it `passed`"]
 pub struct Report {
     pub(crate) tally: Tally,
@@ -30,7 +30,7 @@ pub struct Report {
     pub(crate) shape: Option<Axes>,
     pub(crate) has_own_bounds: bool,
     /// The two fractions are judged once, under the default floating-point environment.
-    within_budget: bool,
+    over_budget: bool,
     too_many_zeros: bool,
     pub(crate) made_by: MadeBy,
 }
@@ -42,6 +42,7 @@ impl Report {
         tolerance: &Tolerance,
         policy: &Policy,
         backend: Backend,
+        shape: Option<&Axes>,
     ) -> Self {
         Self {
             tally: Tally::default(),
@@ -49,9 +50,9 @@ impl Report {
             formats,
             tolerance: *tolerance,
             policy: *policy,
-            shape: None,
+            shape: shape.copied(),
             has_own_bounds: false,
-            within_budget: false,
+            over_budget: false,
             too_many_zeros: false,
             made_by: MadeBy(backend),
         }
@@ -64,11 +65,11 @@ impl Report {
             zeros,
             ..
         } = self.tally;
-        self.within_budget = self
+        self.over_budget = self
             .policy
             .budget
             .as_ref()
-            .is_some_and(|budget| budget.covers(failures, compared));
+            .is_some_and(|budget| !budget.covers(failures, compared));
         self.too_many_zeros = self
             .policy
             .max_zero_fraction
@@ -105,7 +106,7 @@ impl Report {
         }
         match self.first_failure() {
             Some(first) if self.policy.budget.is_none() => Err(Error::Mismatch { first }),
-            Some(first) if !self.within_budget => Err(Error::OverBudget {
+            Some(first) if self.over_budget => Err(Error::OverBudget {
                 first,
                 failures: self.failures(),
             }),
@@ -201,6 +202,7 @@ impl Report {
     }
 
     /// The first pair that failed on a NaN or an infinity, or else the failure with the largest |a − e|.
+    /// Differences are ranked as [`max_abs`](Self::max_abs) reports them, so those within 1e-6 may tie.
     #[must_use]
     pub fn worst_failure(&self) -> Option<Mismatch> {
         self.tally
@@ -308,6 +310,8 @@ impl<T> PartialEq for Peak<T> {
         (self.bits, self.index, self.coordinates) == (other.bits, other.index, other.coordinates)
     }
 }
+
+impl<T> Eq for Peak<T> {}
 
 impl<T: fmt::Debug> fmt::Debug for Peak<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

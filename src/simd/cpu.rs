@@ -17,6 +17,14 @@ impl Cpu {
         Native::best().map_or(Self::Portable, Self::Native)
     }
 
+    #[inline]
+    pub(crate) fn backend(self) -> Backend {
+        match self {
+            Self::Portable => Backend::Portable,
+            Self::Native(native) => native.backend(),
+        }
+    }
+
     /// The instruction set of a back end, or `None` for the reference, which runs no kernels.
     #[inline]
     pub(crate) fn of(backend: Backend) -> Result<Option<Self>, Error> {
@@ -36,7 +44,7 @@ impl Backend {
     #[inline]
     #[must_use]
     pub fn detect() -> Self {
-        Native::best().map_or(Self::Portable, Native::backend)
+        Cpu::best().backend()
     }
 
     /// Every back end that can run here, slowest first.

@@ -98,7 +98,15 @@ pub(super) fn apply<L: Lane>(
 
 /// All the bounds are read before any pair is judged, so that an early exit cannot hide a bad one.
 fn validate(bounds: &Bounds, job: &Job) -> Result<(), Error> {
-    common_shape(job.shape, bounds.source.shape())?;
+    match common_shape(job.shape, bounds.source.shape()) {
+        Err(Error::RankMismatch { expected, actual }) => {
+            Error::require_len("axes of bounds", expected, actual)
+        }
+        Err(Error::ShapeMismatch {
+            expected, actual, ..
+        }) => Error::require_len("bounds along an axis", expected, actual),
+        other => other.map(|_| ()),
+    }?;
     Error::require_len("bounds", job.len(), bounds.source.len)?;
     if job.tolerance.has(Part::Bitwise) {
         return Err(Error::BitwiseWithBounds {

@@ -13,7 +13,7 @@ use crate::tolerance::Tolerance;
 use core::ops::{ControlFlow, Range};
 
 pub(crate) type Scan = fn(&Job, Range<usize>, Sink) -> ControlFlow<()>;
-pub(crate) type Survey = fn(&Job, Range<usize>, Option<&Tolerance>, &mut Tally);
+pub(crate) type Record = fn(&Job, Range<usize>, Option<&Tolerance>, &mut Tally);
 pub(crate) type Sum = fn(&Job, Range<usize>, &mut Sums);
 pub(crate) type Steps = fn(&Job, &mut dyn FnMut(Distances));
 
@@ -23,7 +23,7 @@ pub(crate) type Steps = fn(&Job, &mut dyn FnMut(Distances));
 #[derive(Debug)]
 pub struct Walks {
     pub(crate) scan: Scan,
-    pub(crate) survey: Survey,
+    pub(crate) record: Record,
     pub(crate) sum: Sum,
     pub(crate) sum_for_gate: Sum,
     pub(crate) steps: Steps,
@@ -52,7 +52,7 @@ macro_rules! engines {
                 scan: compiled_here!(|job: &Job, range: Range<usize>, sink: Sink| -> ControlFlow<()> {
                     scan::scan::<$lane>(job, range, sink)
                 }),
-                survey: compiled_here!(|job: &Job, range: Range<usize>, limit: Option<&Tolerance>, out: &mut Tally| {
+                record: compiled_here!(|job: &Job, range: Range<usize>, limit: Option<&Tolerance>, out: &mut Tally| {
                     tally::tally::<$lane>(job, range, limit, out)
                 }),
                 sum: compiled_here!(|job: &Job, range: Range<usize>, out: &mut Sums| {

@@ -1,7 +1,8 @@
 //! A comparison with its element types erased.
 
 use super::Bounds;
-use crate::data::{Axes, Mask, Source, Word, set_bits};
+use crate::backend::Backend;
+use crate::data::{Axes, COMPACT, Mask, Source, Word, set_bits};
 use crate::dyadic::Dyadic;
 use crate::error::Error;
 use crate::format::{Formats, Value};
@@ -9,7 +10,7 @@ use crate::kernel::convert::Widen;
 use crate::kernel::screen::Screen;
 use crate::outcome::{Context, Found, Mismatch};
 use crate::reference::{Pair, Settled};
-use crate::simd::Cpu;
+use crate::simd::{Cpu, Lane};
 use crate::tolerance::{Part, Tolerance};
 
 /// The kernels of one pair of types. Public only so that sealed traits can mention it.
@@ -39,6 +40,10 @@ pub(crate) struct Excuse<'a> {
     /// A pointer, so that a program without predicates links no code to ask one.
     ask: fn(Predicate, &Job, Found) -> bool,
 }
+
+// A predicate is `Sync`, and a stream refuses to go on after one has panicked.
+impl core::panic::UnwindSafe for Excuse<'_> {}
+impl core::panic::RefUnwindSafe for Excuse<'_> {}
 
 impl<'a> Excuse<'a> {
     pub fn new(predicate: Predicate<'a>) -> Self {
@@ -128,11 +133,26 @@ impl<'a> Job<'a> {
         self.route.formats
     }
 
+    pub(crate) fn backend(&self) -> Backend {
+        self.cpu.map_or(Backend::Reference, Cpu::backend)
+    }
+
     pub(crate) fn context(&self) -> Context<'a> {
         Context {
             formats: self.formats(),
             saturating: self.tolerance.has(Part::Saturating),
             shape: self.shape,
+        }
+    }
+
+    /// A microcontroller does f64 in software, where the kernels for reports and norms would gain
+    /// little on the reference, and cost much stack.
+    #[inline(always)]
+    pub(super) fn cpu_for_statistics<L: Lane>(&self) -> Option<Cpu> {
+        if const { COMPACT && L::FORMAT.bits == 64 } {
+            None
+        } else {
+            self.cpu
         }
     }
 

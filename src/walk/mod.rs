@@ -15,7 +15,7 @@ mod sums;
 mod tally;
 
 pub(crate) use bounds::Bounds;
-pub(crate) use engine::{Engine, Scan, Steps, Sum, Survey, compiled_here};
+pub(crate) use engine::{Engine, Record, Scan, Steps, Sum, compiled_here};
 pub(crate) use job::{Data, Excuse, Job, Route};
 pub(crate) use scan::scan_unstaged;
 pub(crate) use stage::{Block, Buffer, Stage};

@@ -7,7 +7,6 @@ use crate::dyadic::Dyadic;
 use crate::format::Value;
 use crate::kernel::words::{Words, count, offsets};
 use crate::outcome::{Found, Tally};
-use crate::reference::Settled;
 use crate::simd::Lane;
 use crate::tolerance::Tolerance;
 
@@ -21,8 +20,8 @@ pub(super) struct Recorder<'a> {
 impl Recorder<'_> {
     /// The reference: records everything about one pair.
     pub fn pair(&mut self, found: Found) {
+        let rank = self.count(found);
         let (job, tally) = (self.job, &mut *self.tally);
-        let rank = tally.count(job.formats(), found.index, job.settle(found.pair));
         if !job.fails(found) {
             return;
         }
@@ -36,7 +35,14 @@ impl Recorder<'_> {
         if let Some(shape) = job.shape {
             tally.region.cover(shape, found.index as usize, 1);
         }
-        self.hold_to_limit(found);
+        self.hold_to_limit(found, rank != Tally::NON_FINITE);
+    }
+
+    /// Out of line, so that its frame is gone when the judge needs the stack.
+    #[inline(never)]
+    fn count(&mut self, found: Found) -> u64 {
+        self.tally
+            .count(self.job.formats(), found.index, self.job.settle(found.pair))
     }
 
     /// Takes the excused pairs out of `failed`, and records all about the rest but the worst and the limit.
@@ -73,10 +79,9 @@ impl Recorder<'_> {
     }
 
     /// Notes a failure if no budget can cover it.
-    pub fn hold_to_limit(&mut self, found: Found) {
+    pub fn hold_to_limit(&mut self, found: Found, is_finite: bool) {
         let Some(limit) = self.limit else { return };
-        let finite = matches!(self.job.settle(found.pair), Settled::Finite { .. });
-        if !finite
+        if !is_finite
             || !found
                 .pair
                 .passes(self.job.formats(), limit, Value::Finite(Dyadic::ZERO))

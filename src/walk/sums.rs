@@ -35,7 +35,7 @@ pub(super) fn sum<L: Summable, const ALL: bool>(
         let mut part = range.start..range.start + range.len().min(left_in_segment);
         let ends_segment = part.len() == left_in_segment;
         range.start = part.end;
-        match job.cpu {
+        match job.cpu_for_statistics::<L>() {
             Some(cpu) => {
                 while !part.is_empty() {
                     part.start += walker.stretch(cpu, &part).unwrap_or_else(|| {

@@ -28,7 +28,7 @@ pub(super) fn tally<L: Lane>(
     tally: &mut Tally,
 ) {
     let mut recorder = Recorder { job, limit, tally };
-    match job.cpu {
+    match job.cpu_for_statistics::<L>() {
         Some(cpu) => tally_blocks::<L>(recorder, cpu, range),
         None => range
             .filter(|&index| job.selects(index))
@@ -75,15 +75,16 @@ struct Walker<'a, L: Lane> {
 fn tally_blocks<L: Lane>(recorder: Recorder, cpu: Cpu, mut range: Range<usize>) {
     let job = recorder.job;
     let format = job.formats().actual;
-    let suits_lanes = |limit: &&Tolerance| {
-        !COMPACT
-            && !limit.has(Part::Bitwise)
-            && limit.has(Part::Saturating) == job.tolerance.has(Part::Saturating)
+    let limit_plan = match recorder.limit {
+        Some(limit)
+            if !COMPACT
+                && !limit.has(Part::Bitwise)
+                && limit.has(Part::Saturating) == job.tolerance.has(Part::Saturating) =>
+        {
+            Some(Plan::new::<L>(limit, format))
+        }
+        _ => None,
     };
-    let limit_plan = recorder
-        .limit
-        .filter(suits_lanes)
-        .map(|limit| Plan::new::<L>(limit, format));
     let (mut stage, mut blanked) = (Stage::<L>::new(), Blanked::new());
     let mut walker = Walker {
         recorder: Recorder {
@@ -216,7 +217,7 @@ impl<L: Lane> Walker<'_, L> {
                 self.recorder
                     .tally
                     .offer_worst(Tally::NON_FINITE, block.found(offset));
-                self.recorder.hold_to_limit(block.found(offset));
+                self.recorder.hold_to_limit(block.found(offset), false);
             }
         }
         finite
@@ -246,7 +247,7 @@ impl<L: Lane> Walker<'_, L> {
             if !self.recorder.minds_limit_at(block.index(offset)) {
                 break;
             }
-            self.recorder.hold_to_limit(block.found(offset));
+            self.recorder.hold_to_limit(block.found(offset), true);
         }
     }
 

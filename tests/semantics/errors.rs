@@ -51,7 +51,9 @@ fn different_shapes() {
         [&[2, 3][..], &[3, 2], &[6]].map(|shape| View::new(&ONES, shape).unwrap());
     let message = "shapes differ on axis 0: expected has 2, actual has 3";
     assert_all_refuse(Comparison::new(&wide, &tall), message);
-    assert_all_refuse(Comparison::new(&wide, &ONES).bounds(&tall), message);
+    let bounded = |bounds| Comparison::new(&wide, &ONES).bounds(bounds);
+    assert_all_refuse(bounded(&tall), "2 bounds along an axis are required, not 3");
+    assert_all_refuse(bounded(&flat), "2 axes of bounds are required, not 1");
     assert!(!all_close(&wide, &tall, Tolerance::EXACT));
     assert_all_refuse(
         Comparison::new(&wide, &flat),

@@ -103,3 +103,10 @@ fn equality_goes_by_bits_and_ignores_the_back_end() {
             && near.0.max_abs() == near.0.max_abs()
     );
 }
+
+#[test]
+fn four_bit_integers_convert_and_print_as_integers() {
+    let (least, greatest) = (ulpcmp::I4::from_bits(8), ulpcmp::U4::from_bits(15));
+    assert_eq!((i8::from(least), u8::from(greatest)), (-8, 15));
+    assert_eq!(format!("{least:?} {least} {greatest:?}"), "-8 -8 15");
+}

@@ -113,3 +113,12 @@ fn a_gate_holds_at_its_limit_and_no_further() {
     assert_failed(under(Gate::MaxNmse(0.005)), "NMSE 1.000000e-2 exceeds 5e-3");
     assert_failed(under(Gate::MinSnrDb(30.0)), "SNR 20.0000 dB is below 30 dB");
 }
+
+#[test]
+fn a_gate_of_zero_fails_an_error_too_small_for_f64() {
+    let (expected, actual) = ([1e300, 1e-300], [1e300, 0.0]);
+    for limit in [Gate::MaxNmse(0.0), Gate::MaxRelL2(0.0)] {
+        assert!(gate(&expected, &actual, limit).is_err_and(|error| error.is_failure()));
+    }
+    assert_eq!(norms(&expected, &actual).unwrap().nmse().to_bits(), 1);
+}

@@ -169,3 +169,25 @@ fn accumulators_fit_in_1_kib() {
     assert!(size_of::<Accumulator<f64, f64>>() <= 1024);
     assert!(size_of::<NormAccumulator<f64, f64>>() <= 1024);
 }
+
+#[test]
+fn a_predicate_that_panics_ends_the_stream() {
+    let message = "an earlier update of this stream was cut short by a panic";
+    for backend in Backend::available() {
+        let mut stream = reports().backend(backend);
+        let chunk = Chunk::new(&[1u8], &[2u8]).excuse(&|_: &Mismatch| panic!("on purpose"));
+        let update = std::panic::AssertUnwindSafe(|| stream.update_chunk(&chunk));
+        assert!(std::panic::catch_unwind(update).is_err());
+        assert_refused(stream.report(), message);
+        assert_refused(reports().backend(backend).merge(&stream), message);
+        assert_refused(stream.update(&[1], &[1]), message);
+    }
+}
+
+#[test]
+fn an_empty_chunk_changes_nothing() {
+    let mut stream = reports().budget(Budget::count(1, Tolerance::EXACT));
+    let before = stream.report();
+    stream.update(&[], &[]).unwrap();
+    assert_eq!(stream.report(), before);
+}
