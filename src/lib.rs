@@ -34,6 +34,8 @@
 //! panic. Only [`assert_close!`] panics.
 
 #![no_std]
+// Private supertraits seal the public traits. Other crates can neither use their items nor clash with their names.
+#![allow(private_bounds)]
 
 #[cfg(feature = "std")]
 extern crate std;

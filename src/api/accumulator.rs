@@ -132,7 +132,7 @@ impl<E: Element, A: ComparableTo<E>> Accumulator<E, A> {
                 run::extend_report(
                     report,
                     &Job { shape: None, ..job },
-                    const { A::Lane::WALKS.record },
+                    const { A::PairLane::WALKS.record },
                     Threads::ONE,
                 );
                 Ok(())

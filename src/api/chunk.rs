@@ -3,7 +3,6 @@
 use super::element::widen_to;
 use super::{ComparableTo, Element, Float, Input};
 use crate::data::{Mask, Word, read_unpacked};
-use crate::format::Token;
 use crate::outcome::Mismatch;
 use crate::simd::{bytes_of, pack_bools};
 use crate::walk::{Bounds, Data, Engine, Excuse, compiled_here};
@@ -34,10 +33,7 @@ impl<'a, E: Element, A: ComparableTo<E>> Chunk<'a, E, A> {
         expected: &'a (impl Input<E> + ?Sized),
         actual: &'a (impl Input<A> + ?Sized),
     ) -> Self {
-        let (expected, actual) = (
-            expected.erase_elements(Token::KEY),
-            actual.erase_elements(Token::KEY),
-        );
+        let (expected, actual) = (expected.erase_elements(), actual.erase_elements());
         Self {
             data: Data {
                 expected,
@@ -68,14 +64,14 @@ impl<'a, E: Element, A: ComparableTo<E>> Chunk<'a, E, A> {
     /// As [`Comparison::bounds`](crate::Comparison::bounds), for this chunk.
     pub fn bounds<B: Float>(mut self, bounds: &'a (impl Input<B> + ?Sized)) -> Self {
         let (source, widen) = (
-            bounds.erase_elements(Token::KEY),
-            const { widen_to::<B, A::Lane>() },
+            bounds.erase_elements(),
+            const { widen_to::<B, A::PairLane>() },
         );
         self.data.bounds = Some(Bounds::new(
             source,
             B::FORMAT,
             widen,
-            const { A::Lane::WALKS.apply_bounds },
+            const { A::PairLane::WALKS.apply_bounds },
         ));
         self
     }

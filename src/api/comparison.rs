@@ -182,8 +182,8 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
     pub fn check(&self) -> Result<(), Error> {
         run::check(
             &self.job()?,
-            const { A::Lane::WALKS.scan },
-            const { A::Lane::WALKS.record },
+            const { A::PairLane::WALKS.scan },
+            const { A::PairLane::WALKS.record },
             &self.settings,
         )
     }
@@ -196,7 +196,7 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
     pub fn report(&self) -> Result<Report, Error> {
         run::report(
             &self.unscreened_job()?,
-            const { A::Lane::WALKS.record },
+            const { A::PairLane::WALKS.record },
             &self.settings.policy,
             self.settings.threads,
         )
@@ -210,7 +210,7 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
     pub fn norms(&self) -> Result<Norms, Error> {
         run::norms(
             &self.unscreened_job()?,
-            const { A::Lane::WALKS.sum },
+            const { A::PairLane::WALKS.sum },
             self.settings.threads,
         )
     }
@@ -226,11 +226,11 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
         let job = self.unscreened_job()?;
         run::gate(
             &job,
-            const { A::Lane::WALKS.sum_for_gate },
+            const { A::PairLane::WALKS.sum_for_gate },
             self.settings.threads,
             gate,
         )?;
-        run::check_guards(&job, const { A::Lane::WALKS.record }, &self.settings)
+        run::check_guards(&job, const { A::PairLane::WALKS.record }, &self.settings)
     }
 
     /// Every pair that fails and is not excused, in order, found as the iterator advances.
@@ -246,7 +246,10 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
     ///
     /// The comparison is refused.
     pub fn mismatches(&self) -> Result<impl Iterator<Item = Mismatch>, Error> {
-        Ok(run::failures(self.job()?, const { A::Lane::WALKS.scan }))
+        Ok(run::failures(
+            self.job()?,
+            const { A::PairLane::WALKS.scan },
+        ))
     }
 
     /// Sets a bit of `out` for each of the [`mismatches`](Self::mismatches), clears the rest, and returns their number.
@@ -266,7 +269,7 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
         let written = self.job().and_then(|job| {
             run::failure_mask(
                 &job,
-                const { A::Lane::WALKS.scan },
+                const { A::PairLane::WALKS.scan },
                 self.settings.threads,
                 out,
             )
@@ -291,7 +294,7 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
     pub fn step_distances(&self, out: &mut [u64]) -> Result<(), Error> {
         let written = self
             .job()
-            .and_then(|job| run::step_distances(&job, const { A::Lane::WALKS.steps }, out));
+            .and_then(|job| run::step_distances(&job, const { A::PairLane::WALKS.steps }, out));
         written.inspect_err(|_| out.fill(u64::MAX))
     }
 
@@ -307,6 +310,9 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
     ///
     /// The comparison is refused.
     pub fn histogram(&self) -> Result<Histogram, Error> {
-        Ok(run::histogram(&self.job()?, const { A::Lane::WALKS.steps }))
+        Ok(run::histogram(
+            &self.job()?,
+            const { A::PairLane::WALKS.steps },
+        ))
     }
 }

@@ -35,7 +35,7 @@ impl Float for f32 {}
 impl Float for f64 {}
 
 /// The kernels of one type.
-pub trait Compiled: Encoded + Plain {
+pub(crate) trait Compiled: Encoded + Plain {
     /// The lanes of a comparison with itself.
     type OwnLane: Engine;
 
@@ -45,8 +45,8 @@ pub trait Compiled: Encoded + Plain {
 }
 
 /// The kernels of one pair of types.
-pub trait Routed<E>: Compiled {
-    type Lane: Engine;
+pub(crate) trait Routed<E>: Compiled {
+    type PairLane: Engine;
 
     const FORMATS: &'static Formats;
     const ROUTE: &'static Route;
@@ -71,10 +71,10 @@ const fn formats<E: Compiled, A: Compiled>(same: bool) -> Formats {
 
 const fn route<E: Compiled, A: Routed<E>>(screen: Option<Screen>) -> Route {
     // The reference rounds its figures as these lanes do.
-    assert!(A::FORMATS.precision() == A::Lane::FORMAT.precision);
+    assert!(A::FORMATS.precision() == A::PairLane::FORMAT.precision);
     Route {
         formats: A::FORMATS,
-        widen: [widen_to::<E, A::Lane>(), widen_to::<A, A::Lane>()],
+        widen: [widen_to::<E, A::PairLane>(), widen_to::<A, A::PairLane>()],
         screen,
     }
 }
@@ -162,7 +162,7 @@ lane_element!(f64 as u64, [widener!(f64, u64 => f32), None]);
 impl<T: Element> ComparableTo<T> for T {}
 
 impl<T: Element> Routed<T> for T {
-    type Lane = T::OwnLane;
+    type PairLane = T::OwnLane;
 
     const FORMATS: &'static Formats = &formats::<T, T>(true);
     const ROUTE: &'static Route = &route::<T, T>(Some(T::OWN_SCREEN));
@@ -181,7 +181,7 @@ macro_rules! pairs {
         impl ComparableTo<$expected> for $actual {}
 
         impl Routed<$expected> for $actual {
-            type Lane = $lane;
+            type PairLane = $lane;
 
             const FORMATS: &'static Formats = &formats::<$expected, $actual>(false);
             const ROUTE: &'static Route = &route::<$expected, $actual>($screen);

@@ -24,7 +24,7 @@ const fn scan<E: Element, A: ComparableTo<E>>() -> Scan {
     if COMPACT && A::ROUTE.screen.is_some() {
         scan_unstaged
     } else {
-        A::Lane::WALKS.scan
+        A::PairLane::WALKS.scan
     }
 }
 
@@ -106,7 +106,7 @@ pub fn report<E: Element, A: ComparableTo<E>>(
     let job = job(A::UNSCREENED_ROUTE, &chunk.data, &tolerance)?;
     run::report(
         &job,
-        const { A::Lane::WALKS.record },
+        const { A::PairLane::WALKS.record },
         &Policy::NONE,
         Threads::ONE,
     )
@@ -161,7 +161,7 @@ pub fn gate<E: Element, A: ComparableTo<E>>(
             &Chunk::new(expected, actual).data,
             &Tolerance::EXACT,
         )?,
-        const { A::Lane::WALKS.sum_for_gate },
+        const { A::PairLane::WALKS.sum_for_gate },
         Threads::ONE,
         gate,
     )

@@ -3,7 +3,6 @@
 use super::Element;
 use crate::data::{Layout, Source, Storage};
 use crate::error::Error;
-use crate::format::Token;
 use crate::simd::bytes_of;
 use core::fmt;
 use core::marker::PhantomData;
@@ -11,8 +10,8 @@ use core::marker::PhantomData;
 /// An array of `T`: any `AsRef<[T]>`, a [`View`], or a reference to a view. The trait is sealed.
 pub trait Input<T: Element>: Sourced<T> {}
 
-pub trait Sourced<T> {
-    fn erase_elements(&self, _: Token) -> Source<'_>;
+pub(crate) trait Sourced<T> {
+    fn erase_elements(&self) -> Source<'_>;
 }
 
 impl<T: Element, S: AsRef<[T]> + ?Sized> Input<T> for S {}
@@ -21,7 +20,7 @@ impl<T: Element> Input<T> for &View<'_, T> {}
 
 impl<T: Element, S: AsRef<[T]> + ?Sized> Sourced<T> for S {
     #[inline]
-    fn erase_elements(&self, _: Token) -> Source<'_> {
+    fn erase_elements(&self) -> Source<'_> {
         let values = self.as_ref();
         Source::flat(bytes_of(values), size_of::<T>(), values.len())
     }
@@ -29,15 +28,15 @@ impl<T: Element, S: AsRef<[T]> + ?Sized> Sourced<T> for S {
 
 impl<T: Element> Sourced<T> for View<'_, T> {
     #[inline]
-    fn erase_elements(&self, _: Token) -> Source<'_> {
+    fn erase_elements(&self) -> Source<'_> {
         Source::arranged(self.bytes, &self.layout)
     }
 }
 
 impl<T: Element> Sourced<T> for &View<'_, T> {
     #[inline]
-    fn erase_elements(&self, token: Token) -> Source<'_> {
-        View::erase_elements(self, token)
+    fn erase_elements(&self) -> Source<'_> {
+        View::erase_elements(self)
     }
 }
 

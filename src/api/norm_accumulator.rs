@@ -124,7 +124,7 @@ impl<E: Element, A: ComparableTo<E>> NormAccumulator<E, A> {
                 run::extend_sums(
                     &mut state.sums,
                     &job,
-                    const { A::Lane::WALKS.sum },
+                    const { A::PairLane::WALKS.sum },
                     Threads::ONE,
                 );
                 Ok(())

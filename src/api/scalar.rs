@@ -1,7 +1,7 @@
 //! Measures of single values.
 
 use super::{ComparableTo, Element};
-use crate::format::{Format, Real, Token, Value};
+use crate::format::{Format, Real, Value};
 use crate::reference::{Pair, Settled, steps};
 
 /// The steps between two values of one type, counted through zero. +0 and −0 are the same point.
@@ -44,8 +44,8 @@ pub fn ulp_error<E: Element, A: ComparableTo<E>>(expected: E, actual: A) -> f64 
 
 fn settle<E: Element, A: ComparableTo<E>>(expected: E, actual: A, nan_equal: bool) -> Settled {
     let pair = Pair {
-        expected: expected.to_code(Token::KEY),
-        actual: actual.to_code(Token::KEY),
+        expected: expected.to_code(),
+        actual: actual.to_code(),
     };
     pair.settle(A::FORMATS, nan_equal, false)
 }
@@ -66,7 +66,5 @@ fn settle<E: Element, A: ComparableTo<E>>(expected: E, actual: A, nan_equal: boo
 #[must_use]
 pub fn round_to<A: Element>(x: f64) -> Option<A> {
     let value: Value = Format::F64.decode(x.to_bits());
-    A::FORMAT
-        .encode(value)
-        .map(|code| A::from_code(code, Token::KEY))
+    A::FORMAT.encode(value).map(|code| A::from_code(code))
 }

@@ -31,7 +31,6 @@ use crate::api::Input;
 use crate::backend::Backend;
 use crate::data::Source;
 use crate::error::Error;
-use crate::format::Token;
 use crate::kernel::words::{NONE, Words};
 use crate::simd::{Cpu, dispatch, with_default_floats};
 use crate::walk::Block;
@@ -45,7 +44,7 @@ impl Operand for f32 {}
 impl<I: Input<f32> + ?Sized> Operand for &I {}
 
 mod sealed {
-    use super::{Input, Source, Token, source};
+    use super::{Input, Source, source};
 
     #[derive(Debug)]
     pub enum Side<'a> {
@@ -53,18 +52,18 @@ mod sealed {
         Array(Source<'a>),
     }
 
-    pub trait Operand {
-        fn side(&self, _: Token) -> Side<'_>;
+    pub(crate) trait Operand {
+        fn side(&self) -> Side<'_>;
     }
 
     impl Operand for f32 {
-        fn side(&self, _: Token) -> Side<'_> {
+        fn side(&self) -> Side<'_> {
             Side::Value(*self)
         }
     }
 
     impl<I: Input<f32> + ?Sized> Operand for &I {
-        fn side(&self, _: Token) -> Side<'_> {
+        fn side(&self) -> Side<'_> {
             Side::Array(source(*self))
         }
     }
@@ -121,7 +120,7 @@ impl Relation {
         actual: &(impl Input<f32> + ?Sized),
         out: &mut [f32],
     ) -> Result<(), Error> {
-        self.run(expected.side(Token::KEY), Some(source(actual)), out)
+        self.run(expected.side(), Some(source(actual)), out)
     }
 
     /// Replaces `actual` with the mask.
@@ -138,7 +137,7 @@ impl Relation {
     ///
     /// The lengths differ. Then `actual` is unchanged.
     pub fn mask_in_place(&self, expected: impl Operand, actual: &mut [f32]) -> Result<(), Error> {
-        self.run(expected.side(Token::KEY), None, actual)
+        self.run(expected.side(), None, actual)
     }
 
     /// The mask as a new vector. It needs the `std` feature.

@@ -4,7 +4,7 @@ use crate::api::{ComparableTo, Element, Input};
 use crate::backend::Backend;
 use crate::data::{GROUP, Source};
 use crate::error::Error;
-use crate::format::{Formats, Token};
+use crate::format::Formats;
 use crate::kernel::pairs::keep_unless;
 use crate::kernel::screen::Test;
 use crate::kernel::words::{Words, offsets};
@@ -63,7 +63,7 @@ impl<'a> Values<'a> {
 }
 
 pub(super) fn source<T: Element>(input: &(impl Input<T> + ?Sized)) -> Source<'_> {
-    input.erase_elements(Token::KEY)
+    input.erase_elements()
 }
 
 /// The route of any two types to lanes `L`, to which both must have a conversion.
@@ -93,7 +93,7 @@ impl Exact {
     pub const fn of<E: Element, A: ComparableTo<E>>() -> Self {
         Self {
             route: A::ROUTE,
-            scan: A::Lane::WALKS.scan,
+            scan: A::PairLane::WALKS.scan,
         }
     }
 

@@ -10,5 +10,5 @@ pub(crate) use group::{COMPACT, GROUP, Word, low_bits, set_bits};
 pub(crate) use layout::{Layout, Storage};
 pub(crate) use mask::{Mask, read_unpacked};
 pub(crate) use shape::{Axes, MAX_RANK, Region};
-pub use source::Source;
+pub(crate) use source::Source;
 pub(crate) use source::{copy, read_code, window};

@@ -2,10 +2,9 @@
 
 use super::{Axes, Layout};
 
-/// An array of codes, each `width` bytes when unpacked. Public only so that sealed traits can
-/// mention it.
+/// An array of codes, each `width` bytes when unpacked.
 #[derive(Clone, Copy, Debug)]
-pub struct Source<'a> {
+pub(crate) struct Source<'a> {
     bytes: &'a [u8],
     pub(crate) width: usize,
     pub(crate) len: usize,

@@ -3,20 +3,12 @@
 use super::{Encoding, Format};
 use half::{bf16, f16};
 
-/// An argument that other crates cannot make, so they cannot call the sealed traits' methods.
-#[derive(Clone, Copy, Debug)]
-pub struct Token(());
-
-impl Token {
-    pub(crate) const KEY: Self = Self(());
-}
-
 /// A type whose values are the codes of one format.
-pub trait Encoded: Copy + Send + Sync + 'static {
+pub(crate) trait Encoded: Copy + Send + Sync + 'static {
     const FORMAT: &'static Format;
 
-    fn to_code(self, _: Token) -> u64;
-    fn from_code(code: u64, _: Token) -> Self;
+    fn to_code(self) -> u64;
+    fn from_code(code: u64) -> Self;
 }
 
 macro_rules! encoded {
@@ -25,13 +17,13 @@ macro_rules! encoded {
             const FORMAT: &'static Format = $format;
 
             #[inline]
-            fn to_code(self, _: Token) -> u64 {
+            fn to_code(self) -> u64 {
                 let bits: $bits = $to_bits(self);
                 bits.into()
             }
 
             #[inline]
-            fn from_code(code: u64, _: Token) -> Self {
+            fn from_code(code: u64) -> Self {
                 $from_bits(code as $bits)
             }
         }

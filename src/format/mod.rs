@@ -10,7 +10,7 @@ mod real;
 mod small;
 mod widen;
 
-pub(crate) use encoded::{Encoded, Token};
+pub(crate) use encoded::Encoded;
 pub(crate) use real::Real;
 pub use small::{F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, I4, U4};
 
@@ -55,9 +55,9 @@ pub(crate) enum Encoding {
     Unsigned,
 }
 
-/// The description of one format. Public only so that sealed traits can mention it.
+/// The description of one format.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Format {
+pub(crate) struct Format {
     pub(crate) name: &'static str,
     pub(crate) bits: u32,
     /// Significant bits, the implicit one included.
@@ -243,9 +243,9 @@ impl Format {
     }
 }
 
-/// The formats of the two sides of a comparison. Public only so that sealed traits can mention it.
+/// The formats of the two sides of a comparison.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Formats {
+pub(crate) struct Formats {
     pub(crate) expected: &'static Format,
     pub(crate) actual: &'static Format,
     /// Whether the two are one format.

@@ -1,6 +1,6 @@
 //! Element types for the formats that Rust has no type for.
 
-use super::encoded::{Encoded, Token, encoded};
+use super::encoded::{Encoded, encoded};
 use super::{Encoding, Format};
 use core::fmt;
 

@@ -6,7 +6,7 @@ use crate::error::Error;
 
 /// An instruction set that is known to be available.
 #[derive(Clone, Copy, Debug)]
-pub enum Cpu {
+pub(crate) enum Cpu {
     Portable,
     Native(Native),
 }

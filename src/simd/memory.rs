@@ -9,7 +9,7 @@ use half::{bf16, f16};
 /// # Safety
 ///
 /// The type has no padding and no interior mutability.
-pub unsafe trait Plain: Copy {}
+pub(crate) unsafe trait Plain: Copy {}
 
 macro_rules! plain {
     ($($type:ty),*) => {$(

@@ -5,7 +5,7 @@ use crate::format::Encoded;
 use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Sub};
 
 /// The bytes of one element. Kernels read these, so that no buffer needs to be aligned.
-pub trait Code: Copy + 'static {
+pub(crate) trait Code: Copy + 'static {
     const ZERO: Self;
 
     fn split(bytes: &[u8]) -> &[Self];
@@ -62,7 +62,7 @@ macro_rules! codes {
 codes!(u8, u16, u32, u64);
 
 /// The float type that a kernel computes in: f32 or f64. Constants travel as their bits, in a `u64`.
-pub trait Lane: Encoded {
+pub(crate) trait Lane: Encoded {
     type Code: Code;
     type Vector<S: Isa>: Vector<Isa = S, Lane = Self>;
 
@@ -96,7 +96,7 @@ impl Lane for f64 {
 }
 
 /// Proof that an instruction set is available, and the loads that convert as they go.
-pub trait Isa: Copy {
+pub(crate) trait Isa: Copy {
     type F32: Vector<Isa = Self, Lane = f32>;
     type F64: Vector<Isa = Self, Lane = f64>;
 
@@ -117,14 +117,16 @@ pub trait Isa: Copy {
 }
 
 /// A truth value for each lane.
-pub trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> {
+pub(crate) trait Mask:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self>
+{
     /// Lane `i` as bit `i`.
     fn bits(self) -> Word;
     fn all(self) -> bool;
 }
 
 /// Lanes that can be read as floats (the arithmetic operators) or as integers (the `int_` methods).
-pub trait Vector:
+pub(crate) trait Vector:
     Copy
     + Add<Output = Self>
     + Sub<Output = Self>

@@ -17,11 +17,10 @@ pub(crate) type Record = fn(&Job, Range<usize>, Option<&Tolerance>, &mut Tally);
 pub(crate) type Sum = fn(&Job, Range<usize>, &mut Sums);
 pub(crate) type Steps = fn(&Job, &mut dyn FnMut(Distances));
 
-/// The walks of one lane type. Public only so that sealed traits can mention it.
+/// The walks of one lane type.
 ///
 /// Take a field inside `const { }`, so that the others are not linked at any optimisation level.
-#[derive(Debug)]
-pub struct Walks {
+pub(crate) struct Walks {
     pub(crate) scan: Scan,
     pub(crate) record: Record,
     pub(crate) sum: Sum,
@@ -30,7 +29,7 @@ pub struct Walks {
     pub(crate) apply_bounds: Apply,
 }
 
-pub trait Engine: Lane {
+pub(crate) trait Engine: Lane {
     const WALKS: Walks;
 }
 

@@ -13,9 +13,9 @@ use crate::reference::{Pair, Settled};
 use crate::simd::{Cpu, Lane};
 use crate::tolerance::{Part, Tolerance};
 
-/// The kernels of one pair of types. Public only so that sealed traits can mention it.
+/// The kernels of one pair of types.
 #[derive(Debug)]
-pub struct Route {
+pub(crate) struct Route {
     pub(crate) formats: &'static Formats,
     /// For the expected and the actual side; `None` where the codes are lanes already.
     pub(crate) widen: [Option<Widen>; 2],

@@ -110,3 +110,30 @@ fn four_bit_integers_convert_and_print_as_integers() {
     assert_eq!((i8::from(least), u8::from(greatest)), (-8, 15));
     assert_eq!(format!("{least:?} {least} {greatest:?}"), "-8 -8 15");
 }
+
+#[test]
+fn a_callers_names_do_not_clash_with_the_sealed_traits() {
+    trait Case: ulpcmp::Element {
+        type Lane: Default;
+        const FORMAT: &'static str;
+        fn from_code(code: u64) -> Self;
+        fn to_code(self) -> u64;
+    }
+
+    impl Case for u8 {
+        type Lane = u64;
+        const FORMAT: &'static str = "byte";
+        fn from_code(code: u64) -> Self {
+            code as u8
+        }
+        fn to_code(self) -> u64 {
+            self.into()
+        }
+    }
+
+    fn describe<T: Case + ulpcmp::ComparableTo<f64>>() -> (&'static str, u64, T::Lane) {
+        (T::FORMAT, T::from_code(7).to_code(), T::Lane::default())
+    }
+
+    assert_eq!(describe::<u8>(), ("byte", 7, 0));
+}

@@ -5,7 +5,6 @@ use crate::api::View;
 use crate::compat::preset::source;
 use crate::data::{MAX_RANK, Source};
 use crate::error::Error;
-use crate::format::Token;
 use core::fmt;
 
 /// A vector or a matrix. A slice converts to a flat vector, and a [`View`] to its shape.
@@ -47,7 +46,7 @@ impl<'a, T: Value> Array<'a, T> {
         } else {
             &[rows, columns]
         };
-        View::new(T::parts(data, Token::KEY), shape).map(|view| Self(Parts::Shaped(view)))
+        View::new(T::parts(data), shape).map(|view| Self(Parts::Shaped(view)))
     }
 
     /// Part of `data`, with strides as [`View::strided`] takes them. One axis makes a vector, and
@@ -57,7 +56,7 @@ impl<'a, T: Value> Array<'a, T> {
     ///
     /// As for [`View::strided`]. The parts of a complex value count as an axis.
     pub fn strided(data: &'a [T], shape: &[usize], strides: &[isize]) -> Result<Self, Error> {
-        let parts = T::parts(data, Token::KEY);
+        let parts = T::parts(data);
         if !T::IS_COMPLEX {
             return View::strided(parts, shape, strides).map(|view| Self(Parts::Shaped(view)));
         }
@@ -96,7 +95,7 @@ impl<'a, T: Value> Array<'a, T> {
 
 impl<'a, T: Value, S: AsRef<[T]> + ?Sized> From<&'a S> for Array<'a, T> {
     fn from(values: &'a S) -> Self {
-        Self(Parts::Flat(T::parts(values.as_ref(), Token::KEY)))
+        Self(Parts::Flat(T::parts(values.as_ref())))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The element types, and which of them can be compared.
 
 use crate::compat::preset::{Exact, route};
-use crate::format::{Encoded, Token};
+use crate::format::Encoded;
 use crate::simd::with_default_floats;
 use crate::walk::Route;
 
@@ -18,18 +18,17 @@ pub trait Against<E: Value>: Value + sealed::Against<E> {}
 
 pub(super) mod sealed {
     use crate::api::Element;
-    use crate::format::Token;
     use crate::walk::Route;
 
-    pub trait Value: Copy + 'static {
+    pub(crate) trait Value: Copy + 'static {
         type Part: Element;
 
         const IS_COMPLEX: bool;
 
-        fn parts(values: &[Self], _: Token) -> &[Self::Part];
+        fn parts(values: &[Self]) -> &[Self::Part];
     }
 
-    pub trait Against<E> {
+    pub(crate) trait Against<E> {
         /// To lanes of the type in which the two are subtracted.
         const ROUTE: &'static Route;
     }
@@ -44,7 +43,7 @@ macro_rules! reals {
 
             const IS_COMPLEX: bool = false;
 
-            fn parts(values: &[Self], _: Token) -> &[Self] {
+            fn parts(values: &[Self]) -> &[Self] {
                 values
             }
         }
@@ -62,7 +61,7 @@ macro_rules! complex {
 
             const IS_COMPLEX: bool = true;
 
-            fn parts(values: &[Self], _: Token) -> &[$part] {
+            fn parts(values: &[Self]) -> &[$part] {
                 values.as_flattened()
             }
         }

@@ -46,10 +46,8 @@ pub trait Actual: Element + Routed {
     const DATA_TYPE: DataType;
 }
 
-/// Public only so that a sealed trait can mention it.
-pub trait Routed {
+pub(crate) trait Routed {
     /// To f32 lanes, for benchdnn compares everything as f32.
-    #[doc(hidden)]
     const ROUTE_FROM_F32: &'static Route;
 }
 
