@@ -57,7 +57,8 @@ def main() -> None:
     print("instructions calls spills lane-moves, cycles for 32 bytes loaded on", *cpus)
     for function, loop in loops(ASSEMBLY.read_text()):
         size = loaded_bytes(loop)
-        if size < 16 or not re.search("kernel|element", function) or not any(re.search(r"\.(16b|8h|4s|2d)", line) for line in loop):
+        is_vector_loop = size >= 16 and any(re.search(r"\.(16b|8h|4s|2d)", line) for line in loop)
+        if not is_vector_loop or "Portable" in function:
             continue
         patterns = [r"^blr?\t", r"\t.*[qd]\d+, \[(sp|x29)", r"^[su]?mov\t.*\[\d+\]"]
         counts = [sum(bool(re.search(pattern, line)) for line in loop) for pattern in patterns]

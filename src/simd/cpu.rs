@@ -76,7 +76,7 @@ pub(crate) use dispatch;
 
 impl super::Portable {
     /// Out of line where there are other back ends, so that they do not pay for its stack frame.
-    #[cfg_attr(target_arch = "x86_64", inline(never))]
+    #[cfg_attr(any(target_arch = "x86_64", target_arch = "aarch64"), inline(never))]
     pub(crate) fn run<R>(kernel: impl FnOnce(Self) -> R) -> R {
         kernel(Self)
     }
