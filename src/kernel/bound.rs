@@ -84,7 +84,7 @@ impl Line {
     pub fn of<L: Lane>(tolerance: &Tolerance, actual: &Format) -> Self {
         let mut floor = L::nearest(tolerance.abs.get());
         if actual.is_integer() {
-            // Less than n + ½ from an integer is at most n steps from it. The cap keeps n + ½ exact.
+            // Less than n + ½ from an integer is at most n steps from it. The cap prevents overflow.
             let twice = L::nearest((2 * tolerance.ulps.min(1 << 22) as u32 + 1).into());
             let steps = if tolerance.has(Part::Ulps) {
                 twice - (1 << L::FRACTION_BITS)
