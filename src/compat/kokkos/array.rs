@@ -25,7 +25,7 @@ pub struct Array<'a, T: Value>(Parts<'a, T::Part>);
 
 /// A complex array has its two parts along a last axis.
 #[derive(Clone, Copy)]
-#[expect(
+#[allow(
     clippy::large_enum_variant,
     reason = "there is no heap to move a view to"
 )]
