@@ -1,4 +1,4 @@
-//! Threads against one pass. Each case has millions of pairs, so it would starve another target.
+//! Threads against one pass. Each case has tens of thousands of pairs, so it would starve another target.
 
 #![no_main]
 

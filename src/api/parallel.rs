@@ -6,7 +6,8 @@ use core::ops::Range;
 
 /// The pairs that a thread takes at a time: enough to hide the end of a report's walk, and few
 /// enough for a failure to stop the others soon. Whole segments keep the sums the same as one thread's.
-const PIECE: usize = 16 * SEGMENT;
+/// A fuzzer gets the same sharing on far smaller arrays.
+const PIECE: usize = if cfg!(fuzzing) { 1 } else { 16 } * SEGMENT;
 
 /// How many threads the caller allows; 0 for one on each core.
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +20,7 @@ impl Threads {
     #[cfg(feature = "std")]
     fn for_len(self, len: usize) -> usize {
         /// Starting and joining a thread takes about as long as the fastest kernel needs for a tenth of this.
-        const LEAST_PER_THREAD: usize = 8 * PIECE;
+        const LEAST_PER_THREAD: usize = if cfg!(fuzzing) { 1 } else { 8 } * PIECE;
         match (self.0, len / LEAST_PER_THREAD) {
             (1, _) | (_, 0 | 1) => 1,
             (0, most) => std::thread::available_parallelism()

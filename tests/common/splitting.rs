@@ -119,7 +119,7 @@ pub fn assert_stream_is_one_pass(dice: &mut Dice, most: usize) {
 }
 
 /// Threads start only on arrays of this many pairs.
-pub const LEAST_FOR_THREADS: usize = 1 << 22;
+pub const LEAST_FOR_THREADS: usize = 1 << if cfg!(fuzzing) { 15 } else { 22 };
 
 /// Stretches a case to a length that threads share, by repeating each pair with a stride of 0.
 pub fn assert_threads_are_one_pass(dice: &mut Dice) {
