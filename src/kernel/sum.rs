@@ -121,17 +121,21 @@ fn add_pass<S: Isa, L: Summable, const ALL: bool, const COUNT: usize>(
     let [expected, actual] =
         [lanes.expected, lanes.actual].map(|side| side.as_flattened().as_chunks::<LANES>().0);
     for (expected, actual) in expected.iter().zip(actual) {
-        // Each pass fetches one side, and a single pass both.
-        prefetch(
-            isa,
-            Code::flatten(if first.is_multiple_of(2) {
+        if len == LANES {
+            prefetch(isa, Code::flatten(expected));
+            prefetch(isa, Code::flatten(actual));
+        } else {
+            // Each pass fetches one side of the next block, so that memory is busy during them all.
+            let side = if first.is_multiple_of(2) {
                 expected
             } else {
                 actual
-            }),
-        );
-        if len == LANES {
-            prefetch(isa, Code::flatten(actual));
+            };
+            isa.prefetch(
+                Code::flatten(side)
+                    .as_ptr()
+                    .wrapping_add(size_of_val(lanes.actual)),
+            );
         }
         let expected = S::F64::arrays(window(expected, start.min(LANES - len), len));
         let actual = S::F64::arrays(window(actual, start.min(LANES - len), len));
