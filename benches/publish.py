@@ -29,11 +29,12 @@ Rows = list[list[str]]
 def load() -> Times:
     """Nanoseconds by input and contender. Noise only ever adds time, so the fastest sample counts."""
     times: Times = {}
-    for path in ROOT.glob("target/criterion/*/*/new/benchmark.json"):
+    for path in ROOT.glob("target/criterion/**/new/benchmark.json"):
         benchmark = json.loads(path.read_text())
         sample = json.loads(path.with_name("sample.json").read_text())
         each = [time / repeats for time, repeats in zip(sample["times"], sample["iters"])]
-        times[benchmark["group_id"], benchmark["function_id"]] = min(each)
+        name = benchmark["group_id"], benchmark["function_id"]
+        times[name] = min(*each, times.get(name, each[0]))
     if not times:
         raise SystemExit("no results in target/criterion: run `cargo bench --features std` first")
     return times

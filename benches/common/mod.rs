@@ -11,13 +11,13 @@ use std::time::Duration;
 /// The length of most benchmarks: two f32 arrays of it fit a core's L2 cache.
 pub const LEN: usize = 32_768;
 
-/// Short runs, since there are many and each is steady.
+/// Short runs, since there are many.
 pub fn criterion() -> Criterion {
     Criterion::default()
-        .warm_up_time(Duration::from_millis(100))
-        .measurement_time(Duration::from_millis(400))
-        .sample_size(20)
-        .nresamples(2000)
+        .warm_up_time(Duration::from_millis(15))
+        .measurement_time(Duration::from_millis(50))
+        .sample_size(10)
+        .nresamples(1001)
         .configure_from_args()
 }
 
