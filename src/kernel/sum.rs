@@ -120,17 +120,18 @@ fn add_pass<S: Isa, L: Summable, const ALL: bool, const COUNT: usize>(
     );
     let [expected, actual] =
         [lanes.expected, lanes.actual].map(|side| side.as_flattened().as_chunks::<LANES>().0);
-    let ([expected_bytes, actual_bytes], rows) = (lanes.bytes(), actual.len());
-    for (row, (expected, actual)) in expected.iter().zip(actual).enumerate() {
+    let [expected_bytes, actual_bytes] = lanes.bytes();
+    let share = len * size_of::<<L as Lane>::Code>();
+    let mut ahead = actual_bytes.len() + first * actual.len() * share;
+    for (expected, actual) in expected.iter().zip(actual) {
         if len == LANES {
             prefetch(isa, Code::flatten(expected));
             prefetch(isa, Code::flatten(actual));
         } else {
             // Each pass fetches its share of the next block, so that memory is busy during them all.
-            let ahead = size_of_val(lanes.actual)
-                + (first * rows + row) * len * size_of::<<L as Lane>::Code>();
             isa.prefetch(expected_bytes.as_ptr().wrapping_add(ahead));
             isa.prefetch(actual_bytes.as_ptr().wrapping_add(ahead));
+            ahead = ahead.wrapping_add(share);
         }
         let expected = S::F64::arrays(window(expected, start.min(LANES - len), len));
         let actual = S::F64::arrays(window(actual, start.min(LANES - len), len));
