@@ -66,7 +66,7 @@ impl Dyadic {
     }
 
     /// floor(log2 |self|). A zero lies below every other number.
-    #[cfg_attr(target_pointer_width = "32", inline(never))]
+    #[cfg_attr(ulpcmp_compact, inline(never))]
     pub const fn log2(self) -> i32 {
         match self.significand.checked_ilog2() {
             Some(bit) => self.exponent + bit as i32,
@@ -81,7 +81,7 @@ impl Dyadic {
     }
 
     /// Orders by absolute value.
-    #[cfg_attr(target_pointer_width = "32", inline(never))]
+    #[cfg_attr(ulpcmp_compact, inline(never))]
     pub fn compare_size(self, other: Self) -> Ordering {
         self.log2()
             .cmp(&other.log2())
@@ -170,7 +170,7 @@ impl Dyadic {
 }
 
 /// `value >> shift`, with the last bit set if any were lost.
-#[cfg_attr(target_pointer_width = "32", inline(never))]
+#[cfg_attr(ulpcmp_compact, inline(never))]
 fn shift_sticky(value: u128, shift: u32) -> u128 {
     let shift = shift.min(127);
     (value >> shift) | u128::from(value & ((1 << shift) - 1) != 0)
@@ -181,7 +181,7 @@ fn shift_sticky(value: u128, shift: u32) -> u128 {
 ///
 /// Terms are added from the finest unit to the coarsest, flooring the running sum to each new
 /// unit. Nested floors equal one floor, and a floor never changes the answer to "≥ 0".
-#[cfg_attr(target_pointer_width = "32", inline(never))]
+#[cfg_attr(ulpcmp_compact, inline(never))]
 pub(crate) fn sum_is_nonnegative(factor: Dyadic, terms: &mut [Dyadic; 4]) -> bool {
     const TAKEN: i32 = i32::MAX;
     terms[0].exponent += factor.exponent;

@@ -62,6 +62,7 @@ mod outcome;
 mod policy;
 mod reference;
 mod tolerance;
+mod tuning;
 
 pub use api::{
     Accumulator, Chunk, ComparableTo, Comparison, Element, Float, Input, NormAccumulator, View,

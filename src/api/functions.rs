@@ -2,12 +2,12 @@
 
 use super::parallel::Threads;
 use super::{Chunk, ComparableTo, Comparison, Element, Input, run};
-use crate::data::COMPACT;
 use crate::error::Error;
 use crate::outcome::{Norms, Report};
 use crate::policy::{Gate, Policy};
 use crate::simd::Cpu;
 use crate::tolerance::Tolerance;
+use crate::tuning::SHORT_VERDICTS_USE_BLOCKS;
 use crate::walk::{Data, Engine, Job, Route, Scan, scan_unstaged};
 
 #[inline]
@@ -21,7 +21,7 @@ fn job<'a>(
 
 /// On a microcontroller, types with a screen of their own do without the block kernels, to save flash.
 const fn scan<E: Element, A: ComparableTo<E>>() -> Scan {
-    if COMPACT && A::ROUTE.screen.is_some() {
+    if !SHORT_VERDICTS_USE_BLOCKS && A::ROUTE.screen.is_some() {
         scan_unstaged
     } else {
         A::PairLane::WALKS.scan

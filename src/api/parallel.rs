@@ -2,12 +2,11 @@
 
 use crate::reference::SEGMENT;
 use crate::simd::with_default_floats;
+use crate::tuning::PIECE;
 use core::ops::Range;
 
-/// The pairs that a thread takes at a time: enough to hide the end of a report's walk, and few
-/// enough for a failure to stop the others soon. Whole segments keep the sums the same as one thread's.
-/// A fuzzer gets the same sharing on far smaller arrays.
-const PIECE: usize = if cfg!(fuzzing) { 1 } else { 16 } * SEGMENT;
+// Whole segments keep the sums the same as one thread's.
+const _: () = assert!(PIECE.is_multiple_of(SEGMENT));
 
 /// How many threads the caller allows; 0 for one on each core.
 #[derive(Clone, Copy, Debug)]
@@ -19,9 +18,7 @@ impl Threads {
     /// The number worth using on `len` pairs.
     #[cfg(feature = "std")]
     fn for_len(self, len: usize) -> usize {
-        /// Starting and joining a thread takes about as long as the fastest kernel needs for a tenth of this.
-        const LEAST_PER_THREAD: usize = if cfg!(fuzzing) { 1 } else { 8 } * PIECE;
-        match (self.0, len / LEAST_PER_THREAD) {
+        match (self.0, len / crate::tuning::LEAST_PER_THREAD) {
             (1, _) | (_, 0 | 1) => 1,
             (0, most) => std::thread::available_parallelism()
                 .map_or(1, usize::from)

@@ -2,13 +2,14 @@
 
 use super::parallel::{self, Partial, Threads};
 use crate::backend::Backend;
-use crate::data::{COMPACT, Word, set_bits};
+use crate::data::{Word, set_bits};
 use crate::error::Error;
 use crate::outcome::{GateFigures, Histogram, Mismatch, Norms, Report, Tally};
 use crate::policy::{Gate, Policy};
 use crate::reference::Sums;
 use crate::simd::{Cpu, DefaultFloats, with_default_floats};
 use crate::tolerance::Tolerance;
+use crate::tuning::LONGEST_WITHOUT_JOB;
 use crate::walk::{Data, Job, Record, Route, Scan, Steps, Sum};
 use core::hint::black_box;
 use core::ops::{ControlFlow, Range};
@@ -44,7 +45,6 @@ impl Settings {
 /// `false` decides nothing, and wastes little.
 #[inline]
 pub(super) fn passes_at_once(route: &Route, data: &Data, tolerance: &Tolerance, cpu: Cpu) -> bool {
-    const LONGEST: usize = 4096;
     let (Some(expected), Some(actual), len) = (
         data.expected.as_slice(),
         data.actual.as_slice(),
@@ -52,8 +52,7 @@ pub(super) fn passes_at_once(route: &Route, data: &Data, tolerance: &Tolerance, 
     ) else {
         return false;
     };
-    !COMPACT
-        && len <= LONGEST
+    LONGEST_WITHOUT_JOB.is_some_and(|longest| len <= longest)
         && len == data.expected.len
         && tolerance.validate(route.formats).is_ok()
         && route.screen_for(tolerance).is_some_and(|screen| {

@@ -1,16 +1,6 @@
 //! Groups: as many pairs as a word has bits.
 
-/// Whether the target is a microcontroller, where flash and stack count for more than the speed of rare cases.
-pub(crate) const COMPACT: bool = Word::BITS < 32;
-
-/// One bit for each pair of a group, least significant first.
-#[cfg(not(all(target_os = "none", target_pointer_width = "32")))]
-pub(crate) type Word = usize;
-#[cfg(all(target_os = "none", target_pointer_width = "32"))]
-pub(crate) type Word = u16;
-
-/// The pairs in a group.
-pub(crate) const GROUP: usize = Word::BITS as usize;
+use crate::tuning::{GROUP, Word};
 
 /// A word with the lowest `count` bits set, or all of them.
 #[inline]

@@ -2,9 +2,7 @@
 
 use super::{Axes, MAX_RANK, copy, window};
 use crate::error::Error;
-
-/// Shorter rows are copied together, since starting a kernel costs about as much as reading this many.
-const LEAST_ROW_IN_PLACE: usize = 128;
+use crate::tuning::LEAST_ROW_IN_PLACE;
 
 /// How a buffer holds its elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

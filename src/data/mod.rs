@@ -6,7 +6,8 @@ mod mask;
 mod shape;
 mod source;
 
-pub(crate) use group::{COMPACT, GROUP, Word, low_bits, set_bits};
+pub(crate) use crate::tuning::{GROUP, Word};
+pub(crate) use group::{low_bits, set_bits};
 pub(crate) use layout::{Layout, Storage};
 pub(crate) use mask::{Mask, read_unpacked};
 pub(crate) use shape::{Axes, MAX_RANK, Region};

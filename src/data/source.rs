@@ -53,7 +53,7 @@ impl<'a> Source<'a> {
 
     /// The codes from `start` on that can be read in place, and their number.
     /// There are none where the layout's rows are too short to be worth it.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(not(ulpcmp_compact), inline(always))]
     pub(crate) fn in_place(&self, start: usize) -> (&'a [u8], usize) {
         let (position, count) = match self.layout {
             None => (start, self.len - start),

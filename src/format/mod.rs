@@ -155,7 +155,7 @@ impl Format {
     }
 
     /// The value at a position.
-    #[cfg_attr(target_pointer_width = "32", inline(never))]
+    #[cfg_attr(ulpcmp_compact, inline(never))]
     pub(crate) const fn point(&self, negative: bool, position: u64) -> Dyadic {
         if self.is_integer() {
             return Dyadic::new(negative, position, 0);
@@ -171,7 +171,7 @@ impl Format {
     }
 
     /// The position nearest to |`value`|, ties to even, on the grid continued past the largest value.
-    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(ulpcmp_compact), inline(always))]
     pub(crate) fn position(&self, value: Dyadic) -> u128 {
         let step = self.step_in(value.log2());
         let doublings = (step - self.least_step) as u32;
@@ -191,7 +191,7 @@ impl Format {
         self.step_in(value.log2() - i32::from(value.significand.is_power_of_two()))
     }
 
-    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(ulpcmp_compact), inline(always))]
     pub(crate) const fn decode(&self, code: u64) -> Value {
         let sign = code & self.sign_bit() != 0;
         let (negative, position) = match self.encoding {
@@ -209,7 +209,7 @@ impl Format {
     }
 
     /// The code of `value` rounded once, or `None` where the format has none for the result.
-    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(ulpcmp_compact), inline(always))]
     pub(crate) fn encode(&self, value: Value) -> Option<u64> {
         let (negative, position) = match value {
             Value::Finite(value) => (value.negative, self.position(value)),

@@ -30,7 +30,7 @@ impl Real {
     }
 
     /// The exact value of a finite number, and zero for any other.
-    #[cfg_attr(target_pointer_width = "32", inline(never))]
+    #[cfg_attr(ulpcmp_compact, inline(never))]
     pub const fn exact(self) -> Dyadic {
         match Format::F64.decode(self.0) {
             Value::Finite(value) => value,

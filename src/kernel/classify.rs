@@ -4,8 +4,9 @@ use super::bound::{Plan, Slope, subtracts_exactly};
 use super::pairs::{Group, Lanes, Pairs, Sieve, VectorOf, bits, keep_if, keep_unless};
 use super::screen::Test;
 use super::words::{NONE, Words, any, both, either, without};
-use crate::data::{COMPACT, Word};
+use crate::data::Word;
 use crate::simd::{Cpu, Isa, Lane, Mask, Vector, dispatch};
+use crate::tuning::{KERNELS_DECIDE_FAILURES, SPECIALISED_LOOPS};
 
 /// The pairs of a block that did not surely pass. The two sets are disjoint.
 pub(crate) struct Verdicts {
@@ -46,7 +47,7 @@ fn classify_on<S: Isa, L: Lane>(
         });
     }
     let mut failed = wrong_zeros.unwrap_or(NONE);
-    if COMPACT {
+    if !KERNELS_DECIDE_FAILURES {
         return Some(Verdicts {
             failed,
             unsure: open,
@@ -104,7 +105,7 @@ fn drop_passing<S: Isa, L: Lane>(plan: &Plan, sieve: &mut Sieve<S, L>, open: &mu
     // The commonest bound takes matching infinities and NaNs along, while the values are in registers.
     for_each_slope!(plan, sieve, |slope| {
         let line = slope.below;
-        if nan_equal && !COMPACT {
+        if nan_equal && SPECIALISED_LOOPS {
             // What two quiet NaNs have in common is a NaN.
             pass!(|e, a| line.passes(e, a) | e.eq(a) | (e & a).is_nan());
         } else {
@@ -125,7 +126,7 @@ fn drop_passing<S: Isa, L: Lane>(plan: &Plan, sieve: &mut Sieve<S, L>, open: &mu
     if nan_equal || !plan.has_slope() {
         pass!(|e, a| plan.non_finite.matches(e, a));
     }
-    if COMPACT {
+    if !KERNELS_DECIDE_FAILURES {
         return true;
     }
     if let Some(limit) = plan.both_below {

@@ -6,9 +6,9 @@ use super::bound::Plan;
 use super::grid::Grid;
 use super::pairs::{Group, Lanes, Pairs, VectorOf, bits};
 use super::words::{NONE, Words};
-use crate::data::COMPACT;
 use crate::outcome::Figure;
 use crate::simd::{Cpu, Isa, Lane, Mask, Vector, dispatch};
+use crate::tuning::SPECIALISED_LOOPS;
 
 /// What one pass over a block found.
 pub(crate) struct Survey {
@@ -55,7 +55,7 @@ pub(crate) fn survey<L: Lane>(cpu: Cpu, plan: &Plan, lanes: Lanes<L>, extras: Ex
     dispatch!(
         cpu,
         |isa| match (plan.grid.is_native, extras.ulp_error, extras.line) {
-            (is_native, ulp_error, _) if COMPACT =>
+            (is_native, ulp_error, _) if !SPECIALISED_LOOPS =>
                 survey_on(isa, plan, lanes, (is_native, ulp_error, true)),
             (true, false, false) => survey_on(isa, plan, lanes, (true, false, false)),
             (true, false, true) => survey_on(isa, plan, lanes, (true, false, true)),

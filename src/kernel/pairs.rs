@@ -3,6 +3,7 @@
 use super::words::Words;
 use crate::data::{GROUP, Word};
 use crate::simd::{Code, Isa, Lane, Mask, Vector};
+use crate::tuning::PREFETCH_AHEAD;
 use half::{bf16, f16};
 
 pub(crate) type Group<L> = [<L as Lane>::Code; GROUP];
@@ -109,11 +110,9 @@ impl<S: Isa, L: Lane, E: Load<L>, A: Load<L>> Pairs<'_, S, L, E, A> {
 #[inline(always)]
 pub(crate) fn prefetch(isa: impl Isa, bytes: &[u8]) {
     const CACHE_LINE: usize = 64;
-    /// Enough to cover the latency of main memory at the kernels' speed.
-    const AHEAD: usize = 2048;
     let mut offset = 0;
     while offset < bytes.len() {
-        isa.prefetch(bytes.as_ptr().wrapping_add(AHEAD + offset));
+        isa.prefetch(bytes.as_ptr().wrapping_add(PREFETCH_AHEAD + offset));
         offset += CACHE_LINE;
     }
 }

@@ -3,10 +3,11 @@
 use super::bound::{Line, Ramp};
 use super::grid::Grid;
 use super::pairs::{Load, Pairs, VectorOf};
-use crate::data::{COMPACT, GROUP, window};
+use crate::data::{GROUP, window};
 use crate::format::Format;
 use crate::simd::{Code, Cpu, Isa, Lane, Portable, Vector, dispatch};
 use crate::tolerance::{Part, Tolerance};
+use crate::tuning::SPECIALISED_LOOPS;
 
 /// Takes equally many expected and actual codes, and returns how many leading pairs surely pass.
 /// It knows nothing of `saturating`: the caller has clamped the expected values, or does not call it.
@@ -96,7 +97,7 @@ pub(crate) fn screen<L: Lane, E: Load<L>, A: Load<L>>(
     {
         let line = Line::of::<L>(tolerance, format);
         passed = match line.without_floor() {
-            Some(ramp) if !COMPACT => skip::<L, E, A>(cpu, ramp, expected, actual, passed),
+            Some(ramp) if SPECIALISED_LOOPS => skip::<L, E, A>(cpu, ramp, expected, actual, passed),
             _ => skip::<L, E, A>(cpu, line, expected, actual, passed),
         };
     }

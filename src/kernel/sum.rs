@@ -1,9 +1,10 @@
 //! Adding a block to the sums behind the norms, in the order that the reference defines.
 
 use super::pairs::{Lanes, Load, prefetch};
-use crate::data::{COMPACT, window};
+use crate::data::window;
 use crate::reference::{LANES, Partials, SERIES};
 use crate::simd::{Code, Cpu, Isa, Lane, Mask, Vector, bytes_of, dispatch};
+use crate::tuning::SPECIALISED_LOOPS;
 use core::hint::black_box;
 
 /// A lane type that the summing kernel can read.
@@ -63,7 +64,7 @@ fn add_columns<S: Isa, L: Summable, const ALL: bool, const COLUMNS: usize>(
             sums[series % SERIES] = Vector::load(isa, codes);
         }
     }
-    if ALL || COMPACT {
+    if ALL || !SPECIALISED_LOOPS {
         // The sums of one column fill the registers, so the columns take a pass each.
         for (column, sums) in sums.iter_mut().enumerate() {
             [*sums] = add_pass::<S, L, ALL, 1>(isa, lanes, column, [*sums], &mut peaks);

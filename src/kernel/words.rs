@@ -1,13 +1,7 @@
 //! Sets of a block's pairs, as one bit for each.
 
 use crate::data::{GROUP, Word};
-
-/// The groups in a block. On a host, a block's buffers together fit the L1 cache;
-/// without an operating system, stack matters more.
-pub(crate) const GROUPS: usize = if cfg!(target_os = "none") { 1 } else { 16 };
-
-/// The most pairs in a block.
-pub(crate) const BLOCK: usize = GROUPS * GROUP;
+pub(crate) use crate::tuning::{BLOCK, GROUPS};
 
 pub(crate) type Words = [Word; GROUPS];
 

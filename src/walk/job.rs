@@ -2,7 +2,7 @@
 
 use super::Bounds;
 use crate::backend::Backend;
-use crate::data::{Axes, COMPACT, Mask, Source, Word, set_bits};
+use crate::data::{Axes, Mask, Source, Word, set_bits};
 use crate::dyadic::Dyadic;
 use crate::error::Error;
 use crate::format::{Formats, Value};
@@ -12,6 +12,7 @@ use crate::outcome::{Context, Found, Mismatch};
 use crate::reference::{Pair, Settled};
 use crate::simd::{Cpu, Lane};
 use crate::tolerance::{Part, Tolerance};
+use crate::tuning::STATISTICS_IN_F64_LANES;
 
 /// The kernels of one pair of types.
 #[derive(Debug)]
@@ -145,11 +146,9 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// A microcontroller does f64 in software, where the kernels for reports and norms would gain
-    /// little on the reference, and cost much stack.
     #[inline(always)]
     pub(super) fn cpu_for_statistics<L: Lane>(&self) -> Option<Cpu> {
-        if const { COMPACT && L::FORMAT.bits == 64 } {
+        if const { !STATISTICS_IN_F64_LANES && L::FORMAT.bits == 64 } {
             None
         } else {
             self.cpu

@@ -10,13 +10,11 @@ use crate::kernel::screen::screen_lanes;
 use crate::kernel::words::{NONE, Words, any, either, whole_groups, without};
 use crate::simd::{Cpu, Lane};
 use crate::tolerance::Part;
+use crate::tuning::UNSCREENED_BLOCKS;
 use core::ops::{ControlFlow, Range};
 
 /// Takes the index of a word's bit 0, and a word of failures that is not zero.
 pub(super) type Sink<'a> = &'a mut dyn FnMut(usize, Word) -> ControlFlow<()>;
-
-/// After a block in which the screens got nowhere, this many go without them.
-const UNSCREENED_BLOCKS: u32 = 7;
 
 /// Gives `sink` the failures of `range` that are not excused, in order, until it breaks.
 #[inline]

@@ -15,7 +15,7 @@ use crate::simd::{Code, Cpu, Lane};
 use crate::tolerance::Part;
 use core::ops::Range;
 
-#[cfg_attr(not(target_os = "none"), repr(align(64)))]
+#[cfg_attr(not(ulpcmp_compact), repr(align(64)))]
 struct Aligned<C>([[C; GROUP]; GROUPS]);
 
 /// Room for a block of codes. It costs no time until it is used.
@@ -123,7 +123,7 @@ impl<L: Lane, C: Code> Stage<L, C> {
     }
 
     /// The first block of a range that is not empty. Given a block's range, it returns that block again.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(not(ulpcmp_compact), inline(always))]
     pub fn load<'a>(&'a mut self, job: &'a Job<'a>, cpu: Cpu, range: Range<usize>) -> Block<'a, L> {
         let (start, data) = (range.start, job.data);
         let ((place_e, row_e), (place_a, row_a)) =
@@ -278,7 +278,7 @@ impl<L: Lane> Blanked<L> {
     }
 
     /// The block's lanes, with zeros on both sides of each pair that is not in `keep`; and how many are.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(not(ulpcmp_compact), inline(always))]
     pub fn only<'a>(
         &'a mut self,
         cpu: Cpu,

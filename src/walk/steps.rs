@@ -64,7 +64,7 @@ pub(super) fn distances<L: Lane>(job: &Job, sink: &mut dyn FnMut(Distances)) {
             for bit in set_bits(!counted[group] & low_bits(len)) {
                 steps[bit] = match deferred[group] >> bit & 1 {
                     1 => distance(job, block.found(group * GROUP + bit)).0,
-                    _ => (census.failed[group] as u64 >> bit & 1).wrapping_neg(),
+                    _ => u64::from(census.failed[group] >> bit & 1 == 1).wrapping_neg(),
                 };
             }
             let start = block.range.start + group * GROUP;

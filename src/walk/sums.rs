@@ -2,7 +2,7 @@
 
 use super::Job;
 use super::stage::{Blanked, Block, Stage, ready_lanes};
-use crate::data::{COMPACT, GROUP};
+use crate::data::GROUP;
 use crate::format::{Format, Real};
 use crate::kernel::bound::NonFinite;
 use crate::kernel::census::{census, outside};
@@ -12,6 +12,7 @@ use crate::kernel::words::{Words, any, count, offsets, without};
 use crate::outcome::Found;
 use crate::reference::{LANE_RANGE, LANES, Partials, SEGMENT, Sums};
 use crate::simd::{Cpu, Lane};
+use crate::tuning::LONGEST_UNSTAGED_SUM;
 use core::marker::PhantomData;
 use core::ops::Range;
 
@@ -79,9 +80,8 @@ impl<L: Summable, const ALL: bool> Walker<'_, L, ALL> {
     /// Adds the first pairs of `range` without staging them, if they are ready and finite, and says how many.
     #[inline]
     fn stretch(&mut self, cpu: Cpu, range: &Range<usize>) -> Option<usize> {
-        // All the sums can take several passes, so then the pairs must stay in the L1 cache.
-        let longest = if ALL { 2048 } else { SEGMENT };
-        if COMPACT || L::FORMAT.bits == 64 || self.expects_non_finite {
+        let longest = LONGEST_UNSTAGED_SUM.map(|longest| if ALL { longest } else { SEGMENT })?;
+        if L::FORMAT.bits == 64 || self.expects_non_finite {
             return None;
         }
         let lanes = ready_lanes::<L>(

@@ -8,7 +8,7 @@ use super::Job;
 use super::record::Recorder;
 use super::scan::decide;
 use super::stage::{Blanked, Block, Stage};
-use crate::data::{COMPACT, GROUP};
+use crate::data::GROUP;
 use crate::kernel::bound::Plan;
 use crate::kernel::census::census;
 use crate::kernel::classify::classify;
@@ -17,6 +17,7 @@ use crate::kernel::words::{Words, any, both, either, offsets, without};
 use crate::outcome::{Figure, Tally};
 use crate::simd::{Cpu, Lane};
 use crate::tolerance::{Part, Tolerance};
+use crate::tuning::KERNELS_DECIDE_FAILURES;
 use core::ops::Range;
 
 /// Adds the pairs of `range` to `tally`. `limit` is the budget's, if there is one.
@@ -77,7 +78,7 @@ fn tally_blocks<L: Lane>(recorder: Recorder, cpu: Cpu, mut range: Range<usize>) 
     let format = job.formats().actual;
     let limit_plan = match recorder.limit {
         Some(limit)
-            if !COMPACT
+            if KERNELS_DECIDE_FAILURES
                 && !limit.has(Part::Bitwise)
                 && limit.has(Part::Saturating) == job.tolerance.has(Part::Saturating) =>
         {

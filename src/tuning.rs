@@ -1,0 +1,67 @@
+//! Every size that is chosen for speed or footprint, and every switch for small targets.
+//! None of them changes a result.
+//!
+//! There are two builds. The *compact* one is for bare metal, where flash and stack count for more
+//! than the speed of rare cases. `build.rs` selects it there, and `--cfg ulpcmp_compact` does so
+//! anywhere, which lets a host test it. Besides the constants below, that `cfg` only decides what is
+//! inlined, and whether buffers are aligned.
+//!
+//! The tests include this file to find the boundaries, so it uses nothing else in the crate.
+
+const COMPACT: bool = cfg!(ulpcmp_compact);
+
+/// One bit for each pair of a group, least significant first.
+#[cfg(not(ulpcmp_compact))]
+pub(crate) type Word = u64;
+/// One bit for each pair of a group. A block's buffers are on the stack, so groups are short.
+#[cfg(ulpcmp_compact)]
+pub(crate) type Word = u16;
+
+/// The pairs in a group.
+pub(crate) const GROUP: usize = Word::BITS as usize;
+
+/// The groups in a block. On a host, a block's buffers together fit the L1 cache.
+pub(crate) const GROUPS: usize = if COMPACT { 1 } else { 16 };
+
+/// The most pairs in a block.
+pub(crate) const BLOCK: usize = GROUPS * GROUP;
+
+/// Shorter rows are copied together, since starting a kernel costs about as much as reading this many.
+pub(crate) const LEAST_ROW_IN_PLACE: usize = 128;
+
+/// Bytes to prefetch ahead: enough to cover the latency of main memory at the kernels' speed.
+pub(crate) const PREFETCH_AHEAD: usize = 2048;
+
+/// After a block in which a screen got nowhere, this many go without it.
+pub(crate) const UNSCREENED_BLOCKS: u32 = 7;
+
+/// The longest slices that are screened before a job is set up. A failure has them read twice.
+/// The compact build does without, since each call site would hold a copy of the test.
+pub(crate) const LONGEST_WITHOUT_JOB: Option<usize> = if COMPACT { None } else { Some(4096) };
+
+/// The most pairs that go to the norms' sums at once without being staged: the sums take several
+/// passes, so the pairs must stay in the L1 cache. The compact build has flash for only the staged way.
+pub(crate) const LONGEST_UNSTAGED_SUM: Option<usize> = if COMPACT { None } else { Some(2048) };
+
+/// The pairs that a thread takes at a time: enough to hide the end of a report's walk, and few
+/// enough for a failure to stop the others soon. A fuzzer gets the same sharing on far smaller arrays.
+pub(crate) const PIECE: usize = 1 << if cfg!(fuzzing) { 14 } else { 18 };
+
+/// Starting and joining a thread takes about as long as the fastest kernel needs for a tenth of this.
+#[cfg(feature = "std")]
+pub(crate) const LEAST_PER_THREAD: usize = if cfg!(fuzzing) { 1 } else { 8 } * PIECE;
+
+/// Whether a kernel has a loop for each common case. One general loop takes less flash.
+pub(crate) const SPECIALISED_LOOPS: bool = !COMPACT;
+
+/// Whether the kernels decide failures, ties and the rarer bounds. The reference is linked anyway,
+/// so leaving those pairs to it saves flash.
+pub(crate) const KERNELS_DECIDE_FAILURES: bool = !COMPACT;
+
+/// Whether the functions `all_close` and `check` go on to the block kernels where the types have a
+/// screen of their own. Without those kernels, a verdict fits 8 KiB of flash.
+pub(crate) const SHORT_VERDICTS_USE_BLOCKS: bool = !COMPACT;
+
+/// Whether reports and norms use kernels on f64 lanes. A microcontroller does f64 in software, where
+/// they would gain little on the reference, and cost much stack.
+pub(crate) const STATISTICS_IN_F64_LANES: bool = !COMPACT;
