@@ -1,7 +1,7 @@
 //! Rules for a whole array: outlier budgets, guards and norm gates.
 
 use crate::error::Error;
-use crate::format::{Formats, Real};
+use crate::format::{F64Bits, Formats};
 use crate::tolerance::Tolerance;
 use core::fmt;
 
@@ -28,7 +28,7 @@ pub struct Budget {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Allowance {
     Count(u64),
-    Fraction(Real),
+    Fraction(F64Bits),
 }
 
 impl Budget {
@@ -43,7 +43,7 @@ impl Budget {
     /// Allows up to `fraction` (0 to 1) of the compared pairs to be outliers, each within `limit`.
     pub const fn fraction(fraction: f64, limit: Tolerance) -> Self {
         Self {
-            allowance: Allowance::Fraction(Real::new(fraction)),
+            allowance: Allowance::Fraction(F64Bits::new(fraction)),
             limit,
         }
     }
@@ -69,7 +69,7 @@ impl fmt::Display for Budget {
 }
 
 /// The quotient is rounded as a decimal literal is, so that 3 of 10 is within 0.3.
-pub(crate) fn share_is_within(part: u64, whole: u64, fraction: Real) -> bool {
+pub(crate) fn share_is_within(part: u64, whole: u64, fraction: F64Bits) -> bool {
     part == 0 || part as f64 / whole as f64 <= fraction.get()
 }
 
@@ -78,7 +78,7 @@ pub(crate) fn share_is_within(part: u64, whole: u64, fraction: Real) -> bool {
 pub(crate) struct Policy {
     pub budget: Option<Budget>,
     pub min_compared: u64,
-    pub max_zero_fraction: Option<Real>,
+    pub max_zero_fraction: Option<F64Bits>,
 }
 
 impl Policy {
@@ -105,8 +105,8 @@ impl Policy {
     }
 }
 
-fn validate_fraction(name: &'static str, fraction: Real) -> Result<(), Error> {
-    if fraction.bits() <= Real::new(1.0).bits() || fraction == Real::new(-0.0) {
+fn validate_fraction(name: &'static str, fraction: F64Bits) -> Result<(), Error> {
+    if fraction.bits() <= F64Bits::new(1.0).bits() || fraction == F64Bits::new(-0.0) {
         Ok(())
     } else {
         Err(Error::InvalidFraction {

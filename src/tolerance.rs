@@ -1,7 +1,7 @@
 //! The rule that a pair must meet.
 
 use crate::error::Error;
-use crate::format::{Formats, Real};
+use crate::format::{F64Bits, Formats};
 use core::fmt;
 
 /// When a computed value `a` counts as matching its expected value `e`.
@@ -23,24 +23,24 @@ use core::fmt;
 #[must_use]
 pub struct Tolerance {
     // An absent bound is zero here, and its flag is clear.
-    pub(crate) abs: Real,
-    pub(crate) rel: Real,
+    pub(crate) abs: F64Bits,
+    pub(crate) rel: F64Bits,
     /// The `t` of `abs_rel(t, r)`.
-    pub(crate) base: Real,
+    pub(crate) base: F64Bits,
     /// The `r` of `abs_rel(t, r)`.
-    pub(crate) rate: Real,
+    pub(crate) rate: F64Bits,
     pub(crate) ulps: u64,
-    pub(crate) ulp_error: Real,
-    pub(crate) both_below: Real,
+    pub(crate) ulp_error: F64Bits,
+    pub(crate) both_below: F64Bits,
     flags: u16,
     /// The first bad parameter, with its value in `invalid_value`.
-    invalid: Option<Part>,
-    invalid_value: Real,
+    invalid: Option<Flag>,
+    invalid_value: F64Bits,
 }
 
 /// A bound or a modifier.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Part {
+pub(crate) enum Flag {
     Bitwise,
     AbsRel,
     Ulps,
@@ -55,7 +55,7 @@ pub(crate) enum Part {
     Saturating,
 }
 
-impl Part {
+impl Flag {
     const fn flag(self) -> u16 {
         1 << self as u16
     }
@@ -82,10 +82,10 @@ impl Part {
 macro_rules! loosen {
     ($tolerance:expr, $part:expr, $field:ident, $value:expr) => {{
         let mut tolerance = $tolerance.with($part);
-        let value = Real::new($value);
-        if value.bits() < Real::INFINITY.bits() {
+        let value = F64Bits::new($value);
+        if value.bits() < F64Bits::INFINITY.bits() {
             tolerance.$field = tolerance.$field.max(value);
-        } else if value.bits() != Real::new(-0.0).bits() && tolerance.invalid.is_none() {
+        } else if value.bits() != F64Bits::new(-0.0).bits() && tolerance.invalid.is_none() {
             tolerance.invalid = Some($part);
             tolerance.invalid_value = value;
         }
@@ -95,16 +95,16 @@ macro_rules! loosen {
 
 impl Tolerance {
     const NONE: Self = Self {
-        abs: Real::ZERO,
-        rel: Real::ZERO,
-        base: Real::ZERO,
-        rate: Real::ZERO,
+        abs: F64Bits::ZERO,
+        rel: F64Bits::ZERO,
+        base: F64Bits::ZERO,
+        rate: F64Bits::ZERO,
         ulps: 0,
-        ulp_error: Real::ZERO,
-        both_below: Real::ZERO,
+        ulp_error: F64Bits::ZERO,
+        both_below: F64Bits::ZERO,
         flags: 0,
         invalid: None,
-        invalid_value: Real::ZERO,
+        invalid_value: F64Bits::ZERO,
     };
 
     /// `a` is `e` rounded to `a`'s type: the same as `ulps(0)`. +0 equals −0, and NaN fails.
@@ -114,7 +114,7 @@ impl Tolerance {
     ///
     /// Invalid between two types, and with any bound or modifier. Norms and step distances take no
     /// notice of it, so for them any NaN is a failure.
-    pub const BITWISE: Self = Self::NONE.with(Part::Bitwise);
+    pub const BITWISE: Self = Self::NONE.with(Flag::Bitwise);
 
     /// |a − e| ≤ `t`.
     #[inline]
@@ -132,8 +132,8 @@ impl Tolerance {
     #[inline]
     pub const fn abs_rel(t: f64, r: f64) -> Self {
         loosen!(
-            loosen!(Self::NONE, Part::AbsRel, base, t),
-            Part::AbsRel,
+            loosen!(Self::NONE, Flag::AbsRel, base, t),
+            Flag::AbsRel,
             rate,
             r
         )
@@ -156,13 +156,13 @@ impl Tolerance {
     /// Also passes what [`abs`](Self::abs) does.
     #[inline]
     pub const fn or_abs(self, t: f64) -> Self {
-        loosen!(self, Part::Abs, abs, t)
+        loosen!(self, Flag::Abs, abs, t)
     }
 
     /// Also passes what [`rel`](Self::rel) does.
     #[inline]
     pub const fn or_rel(self, r: f64) -> Self {
-        loosen!(self, Part::Rel, rel, r)
+        loosen!(self, Flag::Rel, rel, r)
     }
 
     /// Also passes what [`ulps`](Self::ulps) does.
@@ -171,60 +171,60 @@ impl Tolerance {
         if n > self.ulps {
             self.ulps = n;
         }
-        self.with(Part::Ulps)
+        self.with(Flag::Ulps)
     }
 
     /// Also passes what [`ulp_error`](Self::ulp_error) does.
     #[inline]
     pub const fn or_ulp_error(self, x: f64) -> Self {
-        loosen!(self, Part::UlpError, ulp_error, x)
+        loosen!(self, Flag::UlpError, ulp_error, x)
     }
 
     /// Also passes a pair with |e| < `s` and |a| < `s`.
     #[inline]
     pub const fn or_both_below(self, s: f64) -> Self {
-        loosen!(self, Part::BothBelow, both_below, s)
+        loosen!(self, Flag::BothBelow, both_below, s)
     }
 
     /// Also passes a zero against a value below the least normal of `a`'s type, if that is a float.
     #[inline]
     pub const fn flush_subnormals(self) -> Self {
-        self.with(Part::FlushSubnormals)
+        self.with(Flag::FlushSubnormals)
     }
 
     /// Puts max(|e|, |a|) in place of |e| in `rel` and `abs_rel`.
     #[inline]
     pub const fn symmetric(self) -> Self {
-        self.with(Part::Symmetric)
+        self.with(Flag::Symmetric)
     }
 
     /// Passes a NaN against any other NaN.
     #[inline]
     pub const fn nan_equal(self) -> Self {
-        self.with(Part::NanEqual)
+        self.with(Flag::NanEqual)
     }
 
     /// Fails a zero `a` against an `e` that rounds to the other zero, whatever the bounds.
     #[inline]
     pub const fn signed_zeros(self) -> Self {
-        self.with(Part::SignedZeros)
+        self.with(Flag::SignedZeros)
     }
 
     /// Clamps `e` to the finite range of `a`'s type, for the verdict and for every statistic.
     /// An infinity still matches itself.
     #[inline]
     pub const fn saturating(self) -> Self {
-        self.with(Part::Saturating)
+        self.with(Flag::Saturating)
     }
 
     #[inline]
-    const fn with(mut self, part: Part) -> Self {
+    const fn with(mut self, part: Flag) -> Self {
         self.flags |= part.flag();
         self
     }
 
     #[inline]
-    pub(crate) const fn has(&self, part: Part) -> bool {
+    pub(crate) const fn has(&self, part: Flag) -> bool {
         self.flags & part.flag() != 0
     }
 
@@ -235,9 +235,9 @@ impl Tolerance {
                 name: part.name(),
                 value: self.invalid_value.get(),
             })
-        } else if self.has(Part::Bitwise) && self.flags != Part::Bitwise.flag() {
+        } else if self.has(Flag::Bitwise) && self.flags != Flag::Bitwise.flag() {
             Err(Error::BitwiseWithBounds { tolerance: *self })
-        } else if self.has(Part::Bitwise) && !formats.same {
+        } else if self.has(Flag::Bitwise) && !formats.same {
             Err(Error::BitwiseAcrossTypes {
                 expected: formats.expected.name,
                 actual: formats.actual.name,
@@ -250,7 +250,7 @@ impl Tolerance {
 
 impl fmt::Display for Tolerance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        use Part::*;
+        use Flag::*;
         if let Some(part) = self.invalid {
             return write!(f, "invalid {} {:e}", part.name(), self.invalid_value.get());
         }

@@ -5,7 +5,7 @@ use super::stream::{Stream, require_same};
 use super::{Chunk, ComparableTo, Element, Input, run};
 use crate::backend::{Backend, MadeBy};
 use crate::error::Error;
-use crate::format::Real;
+use crate::format::F64Bits;
 use crate::outcome::Report;
 use crate::policy::{Budget, Policy};
 use crate::simd::{Cpu, with_default_floats};
@@ -78,7 +78,7 @@ impl<E: Element, A: ComparableTo<E>> Accumulator<E, A> {
     /// As [`Comparison::max_zero_fraction`](crate::Comparison::max_zero_fraction), for the whole stream.
     pub fn max_zero_fraction(self, fraction: f64) -> Self {
         self.with_policy("max_zero_fraction", |policy| {
-            policy.max_zero_fraction = Some(Real::new(fraction))
+            policy.max_zero_fraction = Some(F64Bits::new(fraction))
         })
     }
 

@@ -2,7 +2,7 @@
 
 use super::element::widen_to;
 use super::{ComparableTo, Element, Float, Input};
-use crate::data::{Mask, Word, read_unpacked};
+use crate::data::{Selection, Word, read_unpacked};
 use crate::outcome::Mismatch;
 use crate::simd::{bytes_of, pack_bools};
 use crate::walk::{Bounds, Data, Engine, Excuse, compiled_here};
@@ -51,13 +51,13 @@ impl<'a, E: Element, A: ComparableTo<E>> Chunk<'a, E, A> {
         let read = compiled_here!(|bytes: &[u8], start: usize, words: &mut [Word]| {
             read_unpacked(bytes, start, words, pack_bools)
         });
-        self.data.mask = Some(Mask::unpacked(bytes_of(selected), read));
+        self.data.mask = Some(Selection::unpacked(bytes_of(selected), read));
         self
     }
 
     /// As [`Comparison::mask_bits`](crate::Comparison::mask_bits). Bit 0 is this chunk's first pair.
     pub fn mask_bits(mut self, selected: &'a [u8]) -> Self {
-        self.data.mask = Some(Mask::packed(selected));
+        self.data.mask = Some(Selection::packed(selected));
         self
     }
 

@@ -4,7 +4,7 @@ use super::run::{self, Settings};
 use super::{Chunk, ComparableTo, Element, Float, Input};
 use crate::backend::Backend;
 use crate::error::Error;
-use crate::format::Real;
+use crate::format::F64Bits;
 use crate::outcome::{Histogram, Mismatch, Norms, Report};
 use crate::policy::{Budget, Gate};
 use crate::simd::Cpu;
@@ -140,7 +140,7 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
 
     /// A guard: fails a verdict or a gate if more than `fraction` (0 to 1) of the actual values compared are zero.
     pub fn max_zero_fraction(mut self, fraction: f64) -> Self {
-        self.settings.policy.max_zero_fraction = Some(Real::new(fraction));
+        self.settings.policy.max_zero_fraction = Some(F64Bits::new(fraction));
         self
     }
 

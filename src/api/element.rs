@@ -7,7 +7,7 @@ use crate::kernel::convert::{Widen, widen, widen_by_load};
 use crate::kernel::screen::{Screen, screen, screen_lanes};
 use crate::kernel::{codes, codes::Bits};
 use crate::simd::{Cpu, Plain};
-use crate::tolerance::{Part, Tolerance};
+use crate::tolerance::{Flag, Tolerance};
 use crate::walk::{Engine, Route, compiled_here};
 use half::{bf16, f16};
 
@@ -147,7 +147,7 @@ macro_rules! lane_element {
             $type,
             $type,
             $widen,
-            screener!(|cpu, tolerance, e, a| match tolerance.has(Part::Bitwise) {
+            screener!(|cpu, tolerance, e, a| match tolerance.has(Flag::Bitwise) {
                 true => codes::screen::<$type, $bits>(cpu, tolerance, e, a),
                 false => screen_lanes::<$type>(cpu, tolerance, <$type>::FORMAT, e, a),
             })

@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::outcome::Norms;
 use crate::reference::Sums;
 use crate::simd::{Cpu, with_default_floats};
-use crate::tolerance::{Part, Tolerance};
+use crate::tolerance::{Flag, Tolerance};
 use crate::walk::{Engine, Job};
 use core::marker::PhantomData;
 
@@ -62,8 +62,8 @@ impl<E: Element, A: ComparableTo<E>> NormAccumulator<E, A> {
     /// Takes `nan_equal` and `saturating` from a tolerance. Norms have no use for its bounds.
     pub fn tolerance(mut self, tolerance: Tolerance) -> Self {
         self.stream.configure("the tolerance", |open| {
-            open.state.nan_equal = tolerance.has(Part::NanEqual);
-            open.state.saturating = tolerance.has(Part::Saturating);
+            open.state.nan_equal = tolerance.has(Flag::NanEqual);
+            open.state.saturating = tolerance.has(Flag::Saturating);
             tolerance.validate(A::FORMATS)
         });
         self

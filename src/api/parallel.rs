@@ -64,7 +64,7 @@ impl Iterator for Shares {
 }
 
 /// A result that threads build in parts.
-pub(super) trait Partial: Send {
+pub(super) trait Merge: Send {
     #[cfg(feature = "std")]
     fn empty() -> Self;
 
@@ -80,7 +80,7 @@ pub(super) trait Partial: Send {
 
 /// Does `work` on every piece under the default floating-point environment, gathering into `whole`.
 #[inline]
-pub(super) fn run<T: Partial, I: Iterator + Send>(
+pub(super) fn run<T: Merge, I: Iterator + Send>(
     threads: usize,
     mut pieces: I,
     whole: &mut T,
@@ -100,7 +100,7 @@ pub(super) fn run<T: Partial, I: Iterator + Send>(
 
 #[cfg(feature = "std")]
 #[inline(never)]
-fn run_on_threads<T: Partial, I: Iterator + Send>(
+fn run_on_threads<T: Merge, I: Iterator + Send>(
     threads: usize,
     pieces: I,
     whole: &mut T,

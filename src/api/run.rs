@@ -1,6 +1,6 @@
 //! The operations of a comparison, free of type parameters.
 
-use super::parallel::{self, Partial, Threads};
+use super::parallel::{self, Merge, Threads};
 use crate::backend::Backend;
 use crate::data::{Word, set_bits};
 use crate::error::Error;
@@ -65,7 +65,7 @@ pub(super) fn passes_at_once(route: &Route, data: &Data, tolerance: &Tolerance, 
 /// The index of the first failure.
 struct First(Option<usize>);
 
-impl Partial for First {
+impl Merge for First {
     #[cfg(feature = "std")]
     fn empty() -> Self {
         Self(None)
@@ -132,7 +132,7 @@ pub(super) fn check_guards(job: &Job, record: Record, settings: &Settings) -> Re
     }
 }
 
-impl Partial for Tally {
+impl Merge for Tally {
     #[cfg(feature = "std")]
     fn empty() -> Self {
         Self::default()
@@ -212,7 +212,7 @@ fn conclude(report: &mut Report, job: &Job) {
     with_default_floats(|| report.conclude());
 }
 
-impl Partial for Sums {
+impl Merge for Sums {
     #[cfg(feature = "std")]
     fn empty() -> Self {
         Self::ZERO
@@ -247,7 +247,7 @@ pub(super) fn gate(job: &Job, sum: Sum, threads: Threads, gate: Gate) -> Result<
 /// A number of failures.
 struct Count(u64);
 
-impl Partial for Count {
+impl Merge for Count {
     #[cfg(feature = "std")]
     fn empty() -> Self {
         Self(0)

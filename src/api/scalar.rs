@@ -1,7 +1,7 @@
 //! Measures of single values.
 
 use super::{ComparableTo, Element};
-use crate::format::{Format, Real, Value};
+use crate::format::{F64Bits, Format, Value};
 use crate::reference::{Pair, Settled, steps};
 
 /// The steps between two values of one type, counted through zero. +0 and −0 are the same point.
@@ -36,7 +36,7 @@ pub fn ulp_distance<T: Element>(a: T, b: T) -> Option<u64> {
 #[must_use]
 pub fn ulp_error<E: Element, A: ComparableTo<E>>(expected: E, actual: A) -> f64 {
     match settle(expected, actual, true) {
-        Settled::Finite { e, a } => Real::from(a.minus(e).scaled(-A::FORMAT.ulp(e))).get(),
+        Settled::Finite { e, a } => F64Bits::from(a.minus(e).scaled(-A::FORMAT.ulp(e))).get(),
         Settled::NonFinite { passes: true, .. } => 0.0,
         Settled::NonFinite { passes: false, .. } => f64::INFINITY,
     }

@@ -31,7 +31,7 @@ use crate::api::Input;
 use crate::backend::Backend;
 use crate::data::Source;
 use crate::error::Error;
-use crate::kernel::words::{NONE, Words};
+use crate::kernel::pair_set::{NONE, Words};
 use crate::simd::{Cpu, dispatch, with_default_floats};
 use crate::walk::Block;
 use core::iter::zip;

@@ -5,10 +5,10 @@ use crate::backend::Backend;
 use crate::data::{GROUP, Source};
 use crate::error::Error;
 use crate::format::Formats;
+use crate::kernel::pair_set::{Words, offsets};
 use crate::kernel::pairs::keep_unless;
 use crate::kernel::screen::Test;
-use crate::kernel::words::{Words, offsets};
-use crate::outcome::{Found, Mismatch};
+use crate::outcome::{IndexedPair, Mismatch};
 use crate::simd::{Cpu, Lane, dispatch, with_default_floats};
 use crate::tolerance::Tolerance;
 use crate::walk::{Block, Data, Engine, Job, Route, Scan, Stage};
@@ -28,12 +28,12 @@ pub(super) trait Preset<L: Lane> {
 pub(super) struct Values<'a> {
     pub expected: f64,
     pub actual: f64,
-    found: Found,
+    found: IndexedPair,
     job: &'a Job<'a>,
 }
 
 impl<'a> Values<'a> {
-    fn new(job: &'a Job<'a>, found: Found) -> Self {
+    fn new(job: &'a Job<'a>, found: IndexedPair) -> Self {
         let formats = job.formats();
         Self {
             expected: formats.expected.widen_to_f64(found.pair.expected),

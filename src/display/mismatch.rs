@@ -3,9 +3,9 @@
 use super::{Padded, Place, describe, width};
 use crate::format::{Format, Value};
 use crate::outcome::Mismatch;
-use crate::reference::{Errors, Settled};
+use crate::reference::{Distance, Settled};
 use crate::simd::with_default_floats;
-use crate::tolerance::{Part, Tolerance};
+use crate::tolerance::{Flag, Tolerance};
 use core::fmt::{self, Display};
 
 /// A value, with the digits that identify it as an f32 or an f64, and its bits.
@@ -67,17 +67,17 @@ impl Mismatch {
         let Settled::Finite { e, a } = self.settled() else {
             return Ok(());
         };
-        let errors = Errors::of(self.formats, e, a);
+        let errors = Distance::of(self.formats, e, a);
         if let Some(rel) = errors
             .rel
-            .filter(|_| rule.has(Part::Rel) || rule.has(Part::AbsRel))
+            .filter(|_| rule.has(Flag::Rel) || rule.has(Flag::AbsRel))
         {
             write!(f, ", rel {:.2e}", rel.get())?;
         }
-        if rule.has(Part::Ulps) {
+        if rule.has(Flag::Ulps) {
             write!(f, ", ulps {}", errors.steps)?;
         }
-        if rule.has(Part::UlpError) {
+        if rule.has(Flag::UlpError) {
             write!(f, ", ulp_error {:.3e}", errors.ulp_error.get())?;
         }
         Ok(())

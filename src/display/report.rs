@@ -5,7 +5,7 @@ use crate::error::Error;
 use crate::format::Value;
 use crate::outcome::{Mismatch, Peak, Report};
 use crate::reference::{Pair, Settled};
-use crate::tolerance::Part;
+use crate::tolerance::Flag;
 use core::fmt::{self, Formatter};
 
 /// How many of the first failures are printed.
@@ -52,7 +52,7 @@ impl Report {
             99.99.. if failures < compared => f.write_str("(>99.99%) "),
             percent => write!(f, "({percent:.2}%) "),
         }?;
-        let verb = if self.tolerance.has(Part::Bitwise) {
+        let verb = if self.tolerance.has(Flag::Bitwise) {
             "differ"
         } else {
             "exceed"
@@ -105,11 +105,11 @@ impl Report {
         write!(f, "\n  max    abs {abs}")?;
         if let Some(rel) = self
             .max_rel()
-            .filter(|_| self.tolerance.has(Part::Rel) || self.tolerance.has(Part::AbsRel))
+            .filter(|_| self.tolerance.has(Flag::Rel) || self.tolerance.has(Flag::AbsRel))
         {
             write!(f, ", rel {rel}")?;
         }
-        if let Some(steps) = self.max_ulps().filter(|_| self.tolerance.has(Part::Ulps)) {
+        if let Some(steps) = self.max_ulps().filter(|_| self.tolerance.has(Flag::Ulps)) {
             write!(f, ", ulps {steps}")?;
         }
         if let Some(error) = self.max_ulp_error() {
@@ -142,7 +142,7 @@ impl Report {
         let all = |explains: &dyn Fn(Settled) -> bool| {
             self.all_kept(&|failure| explains(failure.settled()))
         };
-        if self.tolerance.has(Part::Bitwise) {
+        if self.tolerance.has(Flag::Bitwise) {
             None
         } else if all(&|pair| {
             matches!(
@@ -157,9 +157,9 @@ impl Report {
             Some(
                 "both sides are NaN in these failures; if that is intended, nan_equal() accepts it",
             )
-        } else if self.tolerance.has(Part::SignedZeros) && all(&|pair| pair.is_wrong_zero(format)) {
+        } else if self.tolerance.has(Flag::SignedZeros) && all(&|pair| pair.is_wrong_zero(format)) {
             Some("these failures are zeros of the wrong sign, which signed_zeros() rejects")
-        } else if !self.tolerance.has(Part::FlushSubnormals) && all(&|pair| pair.is_flushed(format))
+        } else if !self.tolerance.has(Flag::FlushSubnormals) && all(&|pair| pair.is_flushed(format))
         {
             Some(
                 "these failures are subnormals against zero; if the device flushes them, flush_subnormals() accepts that",

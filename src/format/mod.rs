@@ -6,12 +6,12 @@
 //! folds into them; smaller CPUs share one copy.
 
 mod encoded;
-mod real;
+mod f64_bits;
 mod small;
 mod widen;
 
 pub(crate) use encoded::Encoded;
-pub(crate) use real::Real;
+pub(crate) use f64_bits::F64Bits;
 pub use small::{F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, I4, U4};
 
 use crate::dyadic::Dyadic;

@@ -1,9 +1,9 @@
 //! The second stage of a verdict: sorting pairs into passing, failing and too close to call.
 
-use super::bound::{Plan, Slope, subtracts_exactly};
-use super::pairs::{Group, Lanes, Pairs, Sieve, VectorOf, bits, keep_if, keep_unless};
+use super::pair_set::{NONE, Words, any, both, either, without};
+use super::pairs::{Group, LanePairs, Pairs, Sieve, VectorOf, bits, keep_if, keep_unless};
+use super::plan::{Plan, Slope, subtracts_exactly};
 use super::screen::Test;
-use super::words::{NONE, Words, any, both, either, without};
 use crate::data::Word;
 use crate::simd::{Cpu, Isa, Lane, Mask, Vector, dispatch};
 use crate::tuning::{KERNELS_DECIDE_FAILURES, SPECIALISED_LOOPS};
@@ -18,7 +18,7 @@ pub(crate) struct Verdicts {
 pub(crate) fn classify<L: Lane>(
     cpu: Cpu,
     plan: &Plan,
-    lanes: Lanes<L>,
+    lanes: LanePairs<L>,
     open: &Words,
 ) -> Option<Verdicts> {
     dispatch!(cpu, |isa| classify_on(plan, &mut lanes.sieve(isa), *open))
@@ -173,7 +173,7 @@ fn keep_broken<S: Isa, L: Lane>(plan: &Plan, sieve: &mut Sieve<S, L>, open: &mut
 pub(crate) fn apply_bounds<L: Lane>(
     cpu: Cpu,
     plan: &Plan,
-    lanes: Lanes<L>,
+    lanes: LanePairs<L>,
     (bounds, exact): (&[Group<L>], bool),
     verdicts: &mut Verdicts,
 ) {

@@ -2,11 +2,11 @@
 //!
 //! These are plain loops, which the compiler vectorises for the instruction set in use.
 
-use super::words::{BLOCK, Words};
+use super::pair_set::{BLOCK, Words};
 use crate::data::{GROUP, Word, window};
 use crate::format::{Encoded, Encoding, Format};
 use crate::simd::{Code, Cpu, Isa, dispatch};
-use crate::tolerance::{Part, Tolerance};
+use crate::tolerance::{Flag, Tolerance};
 use core::ops::{BitAnd, BitOr, BitXor};
 
 /// An unsigned integer as wide as a format's codes.
@@ -63,7 +63,7 @@ pub(crate) fn screen<T: Encoded, B: Bits>(
 ) -> usize {
     let format = T::FORMAT;
     let (expected, actual) = (B::Code::split(expected), B::Code::split(actual));
-    if tolerance.has(Part::Bitwise) {
+    if tolerance.has(Flag::Bitwise) {
         return dispatch!(cpu, |isa| skip::<B>(isa, expected, actual, B::bitxor));
     }
     let steps = if const { T::FORMAT.is_integer() } {
@@ -76,8 +76,8 @@ pub(crate) fn screen<T: Encoded, B: Bits>(
                 .get() as u64,
         )
     } else if const { T::FORMAT.bits <= 16 }
-        && tolerance.has(Part::Ulps)
-        && !(tolerance.has(Part::SignedZeros) && format.has_two_zeros())
+        && tolerance.has(Flag::Ulps)
+        && !(tolerance.has(Flag::SignedZeros) && format.has_two_zeros())
     {
         tolerance.ulps
     } else {

@@ -14,14 +14,14 @@
 //! Nearly all margins rest on one fact: rounding never reverses an order. If the rounded difference
 //! is *strictly* below a rounded bound, then so is the true one; and likewise above.
 
-pub(crate) mod bound;
-pub(crate) mod census;
 pub(crate) mod classify;
 pub(crate) mod codes;
 pub(crate) mod convert;
 pub(crate) mod grid;
-pub(crate) mod measure;
+pub(crate) mod pair_set;
 pub(crate) mod pairs;
+pub(crate) mod peaks;
+pub(crate) mod plan;
 pub(crate) mod screen;
+pub(crate) mod set_aside;
 pub(crate) mod sum;
-pub(crate) mod words;

@@ -1,6 +1,6 @@
 //! Loops over the vectors of a run of pairs.
 
-use super::words::Words;
+use super::pair_set::Words;
 use crate::data::{GROUP, Word};
 use crate::simd::{Code, Isa, Lane, Mask, Vector};
 use crate::tuning::PREFETCH_AHEAD;
@@ -130,12 +130,12 @@ pub(crate) use bits;
 
 /// A block of pairs as lanes, padded to whole groups.
 #[derive(Clone, Copy)]
-pub(crate) struct Lanes<'a, L: Lane> {
+pub(crate) struct LanePairs<'a, L: Lane> {
     pub expected: &'a [Group<L>],
     pub actual: &'a [Group<L>],
 }
 
-impl<'a, L: Lane> Lanes<'a, L> {
+impl<'a, L: Lane> LanePairs<'a, L> {
     #[inline(always)]
     pub fn groups<S: Isa>(self, isa: S) -> Groups<'a, S, L> {
         Groups { isa, rest: self }
@@ -178,7 +178,7 @@ impl<'a, L: Lane> Lanes<'a, L> {
 /// Whittles down sets of a block's pairs. Each test is a tight loop of its own.
 pub(crate) struct Sieve<'a, S, L: Lane> {
     isa: S,
-    lanes: Lanes<'a, L>,
+    lanes: LanePairs<'a, L>,
     /// Whether a test has run, so that there is nothing left to prefetch.
     is_cached: bool,
 }
@@ -213,7 +213,7 @@ impl<S: Isa, L: Lane> Sieve<'_, S, L> {
     /// Exchanges the expected and the actual side.
     #[inline(always)]
     pub fn flip(&mut self) {
-        self.lanes = Lanes {
+        self.lanes = LanePairs {
             expected: self.lanes.actual,
             actual: self.lanes.expected,
         };
@@ -249,7 +249,7 @@ pub(crate) use keep_unless;
 /// The groups of a block, in order.
 pub(crate) struct Groups<'a, S, L: Lane> {
     isa: S,
-    rest: Lanes<'a, L>,
+    rest: LanePairs<'a, L>,
 }
 
 impl<'a, S: Isa, L: Lane> Iterator for Groups<'a, S, L> {

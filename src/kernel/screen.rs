@@ -1,12 +1,12 @@
 //! The first stage of a verdict: skipping pairs that one cheap test passes.
 
-use super::bound::{Line, Ramp};
 use super::grid::Grid;
 use super::pairs::{Load, Pairs, VectorOf};
+use super::plan::{Line, Ramp};
 use crate::data::{GROUP, window};
 use crate::format::Format;
 use crate::simd::{Code, Cpu, Isa, Lane, Portable, Vector, dispatch};
-use crate::tolerance::{Part, Tolerance};
+use crate::tolerance::{Flag, Tolerance};
 use crate::tuning::SPECIALISED_LOOPS;
 
 /// Takes equally many expected and actual codes, and returns how many leading pairs surely pass.
@@ -84,16 +84,16 @@ pub(crate) fn screen<L: Lane, E: Load<L>, A: Load<L>>(
     expected: &[u8],
     actual: &[u8],
 ) -> usize {
-    if tolerance.has(Part::SignedZeros) || tolerance.has(Part::Bitwise) {
+    if tolerance.has(Flag::SignedZeros) || tolerance.has(Flag::Bitwise) {
         return 0;
     }
     let (expected, actual) = (E::Code::split(expected), A::Code::split(actual));
     // Each of the tolerance's tests goes on from where the one before stopped.
     let mut passed = 0;
     if format.is_integer()
-        || tolerance.has(Part::AbsRel)
-        || tolerance.has(Part::Rel)
-        || tolerance.has(Part::Abs)
+        || tolerance.has(Flag::AbsRel)
+        || tolerance.has(Flag::Rel)
+        || tolerance.has(Flag::Abs)
     {
         let line = Line::of::<L>(tolerance, format);
         passed = match line.without_floor() {
@@ -101,11 +101,11 @@ pub(crate) fn screen<L: Lane, E: Load<L>, A: Load<L>>(
             _ => skip::<L, E, A>(cpu, line, expected, actual, passed),
         };
     }
-    if !format.is_integer() && tolerance.has(Part::Ulps) {
+    if !format.is_integer() && tolerance.has(Flag::Ulps) {
         let test = Nearby::new::<L>(tolerance.ulps, Grid::new::<L>(format).spare_bits);
         passed = skip::<L, E, A>(cpu, test, expected, actual, passed);
     }
-    if !format.is_integer() && tolerance.has(Part::UlpError) {
+    if !format.is_integer() && tolerance.has(Flag::UlpError) {
         let test = FewUlps {
             grid: Grid::new::<L>(format),
             limit: L::nearest(tolerance.ulp_error.get()).max(1),

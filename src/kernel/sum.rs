@@ -1,8 +1,8 @@
 //! Adding a block to the sums behind the norms, in the order that the reference defines.
 
-use super::pairs::{Lanes, Load, prefetch};
+use super::pairs::{LanePairs, Load, prefetch};
 use crate::data::window;
-use crate::reference::{LANES, Partials, SERIES};
+use crate::reference::{LaneSums, SERIES, SUM_LANES};
 use crate::simd::{Code, Cpu, Isa, Lane, Mask, Vector, bytes_of, dispatch};
 use crate::tuning::SPECIALISED_LOOPS;
 use core::hint::black_box;
@@ -18,8 +18,8 @@ impl<L: Lane + Load<f64, Code = <L as Lane>::Code>> Summable for L {}
 /// If the block holds a NaN or an infinity, this changes nothing and returns `false`.
 pub(crate) fn add<L: Summable, const ALL: bool>(
     cpu: Cpu,
-    lanes: Lanes<L>,
-    partials: &mut Partials,
+    lanes: LanePairs<L>,
+    partials: &mut LaneSums,
     largest: &mut [u64; 3],
 ) -> bool {
     dispatch!(cpu, |isa| add_on::<_, L, ALL>(
@@ -31,8 +31,8 @@ pub(crate) fn add<L: Summable, const ALL: bool>(
 #[inline(always)]
 fn add_on<S: Isa, L: Summable, const ALL: bool>(
     isa: S,
-    lanes: Lanes<L>,
-    partials: &mut Partials,
+    lanes: LanePairs<L>,
+    partials: &mut LaneSums,
     largest: &mut [u64; 3],
 ) -> bool {
     if const { S::F64::LANES == 8 } {
@@ -42,15 +42,15 @@ fn add_on<S: Isa, L: Summable, const ALL: bool>(
     } else if const { S::F64::LANES == 2 } {
         add_columns::<S, L, ALL, 4>(isa, lanes, partials, largest)
     } else {
-        add_columns::<S, L, ALL, LANES>(isa, lanes, partials, largest)
+        add_columns::<S, L, ALL, SUM_LANES>(isa, lanes, partials, largest)
     }
 }
 
 #[inline(always)]
 fn add_columns<S: Isa, L: Summable, const ALL: bool, const COLUMNS: usize>(
     isa: S,
-    lanes: Lanes<L>,
-    partials: &mut Partials,
+    lanes: LanePairs<L>,
+    partials: &mut LaneSums,
     largest: &mut [u64; 3],
 ) -> bool {
     let kept = if ALL { SERIES } else { 2 };
@@ -103,7 +103,7 @@ fn add_columns<S: Isa, L: Summable, const ALL: bool, const COLUMNS: usize>(
 #[inline(always)]
 fn add_pass<S: Isa, L: Summable, const ALL: bool, const COUNT: usize>(
     isa: S,
-    lanes: Lanes<L>,
+    lanes: LanePairs<L>,
     first: usize,
     mut sums: [[S::F64; SERIES]; COUNT],
     peaks: &mut [S::F64; 3],
@@ -120,12 +120,12 @@ fn add_pass<S: Isa, L: Summable, const ALL: bool, const COUNT: usize>(
         .to_bits(),
     );
     let [expected, actual] =
-        [lanes.expected, lanes.actual].map(|side| side.as_flattened().as_chunks::<LANES>().0);
+        [lanes.expected, lanes.actual].map(|side| side.as_flattened().as_chunks::<SUM_LANES>().0);
     let [expected_bytes, actual_bytes] = lanes.bytes();
     let share = len * size_of::<<L as Lane>::Code>();
     let mut ahead = actual_bytes.len() + first * actual.len() * share;
     for (expected, actual) in expected.iter().zip(actual) {
-        if len == LANES {
+        if len == SUM_LANES {
             prefetch(isa, Code::flatten(expected));
             prefetch(isa, Code::flatten(actual));
         } else {
@@ -134,8 +134,8 @@ fn add_pass<S: Isa, L: Summable, const ALL: bool, const COUNT: usize>(
             isa.prefetch(actual_bytes.as_ptr().wrapping_add(ahead));
             ahead = ahead.wrapping_add(share);
         }
-        let expected = S::F64::arrays(window(expected, start.min(LANES - len), len));
-        let actual = S::F64::arrays(window(actual, start.min(LANES - len), len));
+        let expected = S::F64::arrays(window(expected, start.min(SUM_LANES - len), len));
+        let actual = S::F64::arrays(window(actual, start.min(SUM_LANES - len), len));
         for (sums, (e, a)) in sums.iter_mut().zip(expected.iter().zip(actual)) {
             let (e, a) = (
                 <L as Load<f64>>::load(isa, e),

@@ -1,12 +1,12 @@
 //! One failing pair.
 
 use crate::data::Axes;
-use crate::format::{Formats, Real};
+use crate::format::{F64Bits, Formats};
 use crate::reference::{Pair, Settled};
 
 /// A pair and its index.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Found {
+pub(crate) struct IndexedPair {
     pub index: u64,
     pub pair: Pair,
 }
@@ -24,7 +24,7 @@ impl Context<'_> {
         self.shape.map(|shape| shape.coordinates_of(index as usize))
     }
 
-    pub fn mismatch(&self, found: Found) -> Mismatch {
+    pub fn mismatch(&self, found: IndexedPair) -> Mismatch {
         Mismatch {
             found,
             formats: self.formats,
@@ -39,7 +39,7 @@ impl Context<'_> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[must_use]
 pub struct Mismatch {
-    found: Found,
+    found: IndexedPair,
     pub(crate) formats: &'static Formats,
     saturating: bool,
     // Not an `Option`, which would take `Error` to the size at which clippy warns its users.
@@ -89,7 +89,7 @@ impl Mismatch {
     #[must_use]
     pub fn abs_error(&self) -> f64 {
         match self.settled() {
-            Settled::Finite { e, a } => Real::from(a.minus(e).abs()).get(),
+            Settled::Finite { e, a } => F64Bits::from(a.minus(e).abs()).get(),
             Settled::NonFinite { .. } => f64::INFINITY,
         }
     }

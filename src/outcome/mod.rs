@@ -8,8 +8,8 @@ mod tally;
 
 pub use histogram::Histogram;
 pub use mismatch::Mismatch;
-pub(crate) use mismatch::{Context, Found};
+pub(crate) use mismatch::{Context, IndexedPair};
 pub(crate) use norms::GateFigures;
 pub use norms::{Norm, Norms};
 pub use report::{Peak, Report};
-pub(crate) use tally::{Figure, Tally};
+pub(crate) use tally::{Metric, Tally};

@@ -3,7 +3,7 @@
 use crate::backend::{Backend, MadeBy};
 use crate::dyadic::Dyadic;
 use crate::error::Error;
-use crate::format::Real;
+use crate::format::F64Bits;
 use crate::policy::Gate;
 use crate::reference::{SERIES, Sums};
 
@@ -11,9 +11,9 @@ use crate::reference::{SERIES, Sums};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Norm {
-    l1: Real,
-    l2: Real,
-    linf: Real,
+    l1: F64Bits,
+    l2: F64Bits,
+    linf: F64Bits,
 }
 
 impl Norm {
@@ -45,21 +45,21 @@ impl Norm {
 }
 
 /// `error` over `reference`: 0 without an error, and +∞ where only the reference is 0.
-fn relative(error: Dyadic, reference: Dyadic) -> Real {
+fn relative(error: Dyadic, reference: Dyadic) -> F64Bits {
     match (error.is_zero(), reference.is_zero()) {
-        (true, _) => Real::ZERO,
-        (false, true) => Real::INFINITY,
+        (true, _) => F64Bits::ZERO,
+        (false, true) => F64Bits::INFINITY,
         // A quotient that underflowed to zero would pass a gate of zero.
-        (false, false) => Real::from(error.over(reference)).max(Real::new(f64::from_bits(1))),
+        (false, false) => F64Bits::from(error.over(reference)).max(F64Bits::new(f64::from_bits(1))),
     }
 }
 
 /// The figures that need only the sums of e² and (a − e)².
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct GateFigures {
-    rel_l2: Real,
-    nmse: Real,
-    snr_db: Real,
+    rel_l2: F64Bits,
+    nmse: F64Bits,
+    snr_db: F64Bits,
     non_finite_failures: u64,
 }
 
@@ -67,10 +67,10 @@ impl GateFigures {
     pub fn new(sums: &Sums, totals: &[Dyadic; SERIES]) -> Result<Self, Error> {
         let non_finite_failures = sums.non_finite_failures;
         if non_finite_failures > 0 {
-            let snr_db = Real::new(f64::NEG_INFINITY);
+            let snr_db = F64Bits::new(f64::NEG_INFINITY);
             return Ok(Self {
-                rel_l2: Real::INFINITY,
-                nmse: Real::INFINITY,
+                rel_l2: F64Bits::INFINITY,
+                nmse: F64Bits::INFINITY,
                 snr_db,
                 non_finite_failures,
             });
@@ -81,7 +81,7 @@ impl GateFigures {
             });
         }
         let [signal, noise, ..] = *totals;
-        let snr_db = Real::new(match (noise.is_zero(), signal.is_zero()) {
+        let snr_db = F64Bits::new(match (noise.is_zero(), signal.is_zero()) {
             (true, _) => f64::INFINITY,
             (false, true) => f64::NEG_INFINITY,
             (false, false) => 10.0 * signal.over(noise).log10(),
@@ -129,11 +129,11 @@ pub struct Norms {
     actual: Norm,
     diff: Norm,
     pub(crate) gated: GateFigures,
-    rel_l1: Real,
-    rel_linf: Real,
-    rmse: Real,
-    cosine: Real,
-    bias: Real,
+    rel_l1: F64Bits,
+    rel_linf: F64Bits,
+    rmse: F64Bits,
+    cosine: F64Bits,
+    bias: F64Bits,
     finite: u64,
     non_finite_passes: u64,
     made_by: MadeBy,
@@ -157,16 +157,16 @@ impl Norms {
             expected: Norm::new(abs_e, squared_e, largest_e),
             actual: Norm::new(abs_a, squared_a, largest_a),
             diff: Norm {
-                l1: Real::INFINITY,
-                l2: Real::INFINITY,
-                linf: Real::INFINITY,
+                l1: F64Bits::INFINITY,
+                l2: F64Bits::INFINITY,
+                linf: F64Bits::INFINITY,
             },
             gated: GateFigures::new(sums, &totals)?,
-            rel_l1: Real::INFINITY,
-            rel_linf: Real::INFINITY,
-            rmse: Real::INFINITY,
-            cosine: Real::new(-1.0),
-            bias: Real::INFINITY,
+            rel_l1: F64Bits::INFINITY,
+            rel_linf: F64Bits::INFINITY,
+            rmse: F64Bits::INFINITY,
+            cosine: F64Bits::new(-1.0),
+            bias: F64Bits::INFINITY,
             finite: sums.finite,
             non_finite_passes: sums.non_finite_passes,
             made_by: MadeBy(backend),
@@ -178,7 +178,7 @@ impl Norms {
             norms.rel_linf = relative(sums.largest_d, largest_e);
             norms.rmse = squared_d.over(count).sqrt().into();
             norms.bias = plain_d.over(count).into();
-            norms.cosine = Real::new(
+            norms.cosine = F64Bits::new(
                 match (
                     squared_d.is_zero(),
                     squared_e.is_zero() || squared_a.is_zero(),
@@ -186,9 +186,11 @@ impl Norms {
                     (true, _) => 1.0,
                     (false, true) => 0.0,
                     // Rounding can take the quotient a step beyond ±1.
-                    (false, false) => Real::from(product.over(squared_e.times(squared_a).sqrt()))
-                        .get()
-                        .clamp(-1.0, 1.0),
+                    (false, false) => {
+                        F64Bits::from(product.over(squared_e.times(squared_a).sqrt()))
+                            .get()
+                            .clamp(-1.0, 1.0)
+                    }
                 },
             );
         }

@@ -1,12 +1,12 @@
 //! The whole picture of a comparison.
 
-use super::{Context, Figure, Mismatch, Tally};
+use super::{Context, Metric, Mismatch, Tally};
 use crate::backend::{Backend, MadeBy};
 use crate::data::Axes;
 use crate::error::Error;
 use crate::format::Formats;
 use crate::policy::{Policy, share_is_within};
-use crate::tolerance::{Part, Tolerance};
+use crate::tolerance::{Flag, Tolerance};
 use core::fmt;
 use core::ops::Range;
 
@@ -74,15 +74,15 @@ impl Report {
             .policy
             .max_zero_fraction
             .is_some_and(|most| !share_is_within(zeros, compared, most));
-        if !self.tolerance.has(Part::UlpError) {
-            self.tally.peaks[Figure::UlpError as usize] = None;
+        if !self.tolerance.has(Flag::UlpError) {
+            self.tally.peaks[Metric::UlpError as usize] = None;
         }
     }
 
     fn context(&self) -> Context<'_> {
         Context {
             formats: self.formats,
-            saturating: self.tolerance.has(Part::Saturating),
+            saturating: self.tolerance.has(Flag::Saturating),
             shape: self.shape.as_ref(),
         }
     }
@@ -221,19 +221,19 @@ impl Report {
     /// The largest |a − e|. `None` without a finite pair.
     #[must_use]
     pub fn max_abs(&self) -> Option<Peak<f64>> {
-        self.peak(Figure::Abs, f64::from_bits)
+        self.peak(Metric::Abs, f64::from_bits)
     }
 
     /// The largest |a − e| / |e|, leaving out pairs with e = 0.
     #[must_use]
     pub fn max_rel(&self) -> Option<Peak<f64>> {
-        self.peak(Figure::Rel, f64::from_bits)
+        self.peak(Metric::Rel, f64::from_bits)
     }
 
     /// The most steps of the actual type between `a` and `e` rounded to that type.
     #[must_use]
     pub fn max_ulps(&self) -> Option<Peak<u64>> {
-        self.peak(Figure::Steps, |steps| steps)
+        self.peak(Metric::Steps, |steps| steps)
     }
 
     /// The largest |a − e| / ulp(e). It is kept only if the tolerance has a `ulp_error` bound.
@@ -254,7 +254,7 @@ impl Report {
     /// ```
     #[must_use]
     pub fn max_ulp_error(&self) -> Option<Peak<f64>> {
-        self.peak(Figure::UlpError, f64::from_bits)
+        self.peak(Metric::UlpError, f64::from_bits)
     }
 
     /// The back end that did the work. Equality ignores it.
@@ -263,7 +263,7 @@ impl Report {
         self.made_by.0
     }
 
-    fn peak<T>(&self, figure: Figure, decode: impl Fn(u64) -> T) -> Option<Peak<T>> {
+    fn peak<T>(&self, figure: Metric, decode: impl Fn(u64) -> T) -> Option<Peak<T>> {
         let summit = (*self.tally.peaks.get(figure as usize)?)?;
         let coordinates = self.context().coordinates(summit.index);
         Some(Peak {

@@ -1,20 +1,20 @@
 //! The running state behind a report. Pairs and parts may arrive in any order.
 
-use super::Found;
+use super::IndexedPair;
 use crate::data::Region;
 use crate::format::{Formats, Value};
-use crate::reference::{Errors, Settled};
+use crate::reference::{Distance, Settled};
 
 /// A measure whose peak is kept.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Figure {
+pub(crate) enum Metric {
     Abs,
     Rel,
     Steps,
     UlpError,
 }
 
-impl Figure {
+impl Metric {
     pub const COUNT: usize = 4;
     pub const ALL: [Self; Self::COUNT] = [Self::Abs, Self::Rel, Self::Steps, Self::UlpError];
 }
@@ -44,14 +44,14 @@ pub(crate) struct Tally {
     pub nans: [u64; 2],
     pub infinities: [u64; 2],
     pub zeros: u64,
-    pub peaks: [Option<Summit>; Figure::COUNT],
+    pub peaks: [Option<Summit>; Metric::COUNT],
     /// The failures with the lowest indices, in order.
-    first: [Found; KEPT],
+    first: [IndexedPair; KEPT],
     kept: u8,
     /// The worst failure, with its rank.
-    pub worst: Option<(u64, Found)>,
+    pub worst: Option<(u64, IndexedPair)>,
     /// The first failure that no budget covers. It is kept only under a budget.
-    pub first_beyond_limit: Option<Found>,
+    pub first_beyond_limit: Option<IndexedPair>,
     pub region: Region,
 }
 
@@ -59,7 +59,7 @@ impl Tally {
     /// The rank of a failure on a NaN or an infinity. A finite one's is the bits of its |a − e|.
     pub const NON_FINITE: u64 = u64::MAX;
 
-    pub fn first_failures(&self) -> &[Found] {
+    pub fn first_failures(&self) -> &[IndexedPair] {
         self.first.get(..self.kept.into()).unwrap_or_default()
     }
 
@@ -85,7 +85,7 @@ impl Tally {
         let Settled::Finite { e, a } = pair else {
             return Self::NON_FINITE;
         };
-        let errors = Errors::of(formats, e, a);
+        let errors = Distance::of(formats, e, a);
         let values = [
             Some(errors.abs.bits()),
             errors.rel.map(|rel| rel.bits()),
@@ -99,7 +99,7 @@ impl Tally {
     }
 
     /// Keeps a failure if it is among the first.
-    pub fn offer_first(&mut self, mut found: Found) {
+    pub fn offer_first(&mut self, mut found: IndexedPair) {
         for (position, slot) in self.first.iter_mut().enumerate() {
             if position == self.kept.into() {
                 *slot = found;
@@ -116,8 +116,8 @@ impl Tally {
         usize::from(self.kept) < KEPT || index < self.first[KEPT - 1].index
     }
 
-    pub fn offer_worst(&mut self, rank: u64, found: Found) {
-        let summit = |(value, found): (u64, Found)| Summit {
+    pub fn offer_worst(&mut self, rank: u64, found: IndexedPair) {
+        let summit = |(value, found): (u64, IndexedPair)| Summit {
             value,
             index: found.index,
         };
@@ -129,7 +129,7 @@ impl Tally {
         }
     }
 
-    pub fn offer_beyond_limit(&mut self, found: Found) {
+    pub fn offer_beyond_limit(&mut self, found: IndexedPair) {
         if self
             .first_beyond_limit
             .is_none_or(|first| found.index < first.index)
@@ -140,7 +140,7 @@ impl Tally {
 
     /// Adds another part, with `offset` added to its indices.
     pub fn join(&mut self, other: &Self, offset: u64) {
-        let moved = |found: Found| Found {
+        let moved = |found: IndexedPair| IndexedPair {
             index: found.index + offset,
             ..found
         };

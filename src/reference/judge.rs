@@ -2,8 +2,8 @@
 
 use super::steps;
 use crate::dyadic::{Dyadic, sum_is_nonnegative};
-use crate::format::{Format, Formats, Real, Value};
-use crate::tolerance::{Part, Tolerance};
+use crate::format::{F64Bits, Format, Formats, Value};
+use crate::tolerance::{Flag, Tolerance};
 
 /// The bit patterns of one pair.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,22 +57,22 @@ impl Pair {
     pub fn settle_under(self, formats: &Formats, tolerance: &Tolerance) -> Settled {
         self.settle(
             formats,
-            tolerance.has(Part::NanEqual),
-            tolerance.has(Part::Saturating),
+            tolerance.has(Flag::NanEqual),
+            tolerance.has(Flag::Saturating),
         )
     }
 
     /// The whole rule. `own_bound` is this pair's own absolute bound, zero or more.
     #[inline(never)]
     pub fn passes(self, formats: &Formats, tolerance: &Tolerance, own_bound: Value) -> bool {
-        if tolerance.has(Part::Bitwise) {
+        if tolerance.has(Flag::Bitwise) {
             return self.expected == self.actual;
         }
         let format = formats.actual;
         match self.settle_under(formats, tolerance) {
             Settled::NonFinite { passes, .. } => passes,
             Settled::Finite { e, a }
-                if tolerance.has(Part::SignedZeros) && is_wrong_zero(format, e, a) =>
+                if tolerance.has(Flag::SignedZeros) && is_wrong_zero(format, e, a) =>
             {
                 false
             }
@@ -114,7 +114,7 @@ fn any_bound_holds(
     a: Dyadic,
 ) -> bool {
     let (large, small) = e.by_size(a);
-    let size = if tolerance.has(Part::Symmetric) {
+    let size = if tolerance.has(Flag::Symmetric) {
         large
     } else {
         e
@@ -122,16 +122,16 @@ fn any_bound_holds(
     let ulp = Dyadic::power_of_two(format.ulp(e));
     let lines = [
         (&tolerance.base, &tolerance.rate, &size),
-        (&Real::ZERO, &tolerance.rel, &size),
-        (&Real::ZERO, &tolerance.ulp_error, &ulp),
-        (&tolerance.abs, &Real::ZERO, &size),
+        (&F64Bits::ZERO, &tolerance.rel, &size),
+        (&F64Bits::ZERO, &tolerance.ulp_error, &ulp),
+        (&tolerance.abs, &F64Bits::ZERO, &size),
     ];
     // Whether t + r·size − |a − e| ≥ 0, where |a − e| = |large| ∓ |small|.
     let small = Dyadic {
         negative: e.negative != a.negative,
         ..small
     };
-    let within = |t: Dyadic, r: &Real, size: &Dyadic| {
+    let within = |t: Dyadic, r: &F64Bits, size: &Dyadic| {
         sum_is_nonnegative(
             r.exact(),
             &mut [size.abs(), t, large.abs().negated(), small],
@@ -140,8 +140,8 @@ fn any_bound_holds(
     lines
         .iter()
         .any(|&(t, r, size)| t.bits() | r.bits() != 0 && within(t.exact(), r, size))
-        || (tolerance.has(Part::Ulps) && steps(format, e, a) <= tolerance.ulps.into())
-        || (tolerance.has(Part::FlushSubnormals) && is_flushed(format, (large, small)))
+        || (tolerance.has(Flag::Ulps) && steps(format, e, a) <= tolerance.ulps.into())
+        || (tolerance.has(Flag::FlushSubnormals) && is_flushed(format, (large, small)))
         || large.is_smaller_than(tolerance.both_below.exact())
-        || within(own_bound, &Real::ZERO, &size)
+        || within(own_bound, &F64Bits::ZERO, &size)
 }

@@ -3,11 +3,11 @@
 //! The kernels send it the pairs that are too close to call, and
 //! [`Backend::Reference`](crate::Backend::Reference) sends it all of them.
 
+mod distance;
 mod judge;
-mod measure;
 mod sums;
 mod total;
 
+pub(crate) use distance::{Distance, steps};
 pub(crate) use judge::{Pair, Settled};
-pub(crate) use measure::{Errors, steps};
-pub(crate) use sums::{LANE_RANGE, LANES, Partials, SEGMENT, SERIES, Sums};
+pub(crate) use sums::{LANE_RANGE, LaneSums, SEGMENT, SERIES, SUM_LANES, Sums};

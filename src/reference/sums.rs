@@ -1,6 +1,6 @@
 //! The sums behind the norms, and the one order in which every back end adds them.
 //!
-//! Pair `i` is added in f64 to lane `i % LANES`. At each multiple of `SEGMENT` the lanes are emptied
+//! Pair `i` is added in f64 to lane `i % SUM_LANES`. At each multiple of `SEGMENT` the lanes are emptied
 //! into totals for which order does not matter. So neither vector width, nor cuts in a stream, nor
 //! threads that take whole segments can change a bit. Pairs that f64 could not square safely skip
 //! the lanes and go straight to the totals.
@@ -8,10 +8,10 @@
 use super::Settled;
 use super::total::Total;
 use crate::dyadic::Dyadic;
-use crate::format::{Format, Real};
+use crate::format::{F64Bits, Format};
 use core::ops::Range;
 
-pub(crate) const LANES: usize = 8;
+pub(crate) const SUM_LANES: usize = 8;
 
 /// A lane takes 2^11 terms from a segment, and so errs by at most 2^-42 (2.3e-13) of their sizes.
 pub(crate) const SEGMENT: usize = 1 << 14;
@@ -24,14 +24,14 @@ pub(crate) const LANE_RANGE: Range<i32> = -450..500;
 pub(crate) const SERIES: usize = 8;
 
 /// The sums of the current segment, by series and lane.
-pub(crate) type Partials = [[f64; LANES]; SERIES];
+pub(crate) type LaneSums = [[f64; SUM_LANES]; SERIES];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Sums {
-    pub partials: Partials,
+    pub partials: LaneSums,
     totals: [Total; SERIES],
     /// The largest |e| and |a|, to the nearest f64.
-    pub largest: [Real; 2],
+    pub largest: [F64Bits; 2],
     /// The largest |d|, which can exceed every f64.
     pub largest_d: Dyadic,
     pub finite: u64,
@@ -41,9 +41,9 @@ pub(crate) struct Sums {
 
 impl Sums {
     pub const ZERO: Self = Self {
-        partials: [[0.0; LANES]; SERIES],
+        partials: [[0.0; SUM_LANES]; SERIES],
         totals: [Total::ZERO; SERIES],
-        largest: [Real::ZERO; 2],
+        largest: [F64Bits::ZERO; 2],
         largest_d: Dyadic::ZERO,
         finite: 0,
         non_finite_passes: 0,
@@ -73,11 +73,11 @@ impl Sums {
         let range = LANE_RANGE.start..Self::lane_ceiling(actual);
         if (e.is_zero() || range.contains(&e.log2())) && (a.is_zero() || range.contains(&a.log2()))
         {
-            let float = |value| Real::from(value).get();
+            let float = |value| F64Bits::from(value).get();
             let (e, a, d) = (float(e), float(a), float(d));
             let terms = [e * e, d * d, a * a, e.abs(), d.abs(), a.abs(), d, e * a];
             for (lanes, term) in self.partials.iter_mut().zip(&terms) {
-                lanes[index as usize % LANES] += term;
+                lanes[index as usize % SUM_LANES] += term;
             }
         } else {
             let terms = [
@@ -96,7 +96,7 @@ impl Sums {
         }
     }
 
-    pub fn raise_largest(&mut self, e: Real, a: Real, d: Dyadic) {
+    pub fn raise_largest(&mut self, e: F64Bits, a: F64Bits, d: Dyadic) {
         self.largest = [self.largest[0].max(e), self.largest[1].max(a)];
         self.largest_d = self.largest_d.larger(d);
     }
@@ -132,6 +132,6 @@ impl Sums {
     }
 }
 
-fn sum_of(lanes: &[f64; LANES]) -> Dyadic {
-    Real::new(lanes.iter().sum()).exact()
+fn sum_of(lanes: &[f64; SUM_LANES]) -> Dyadic {
+    F64Bits::new(lanes.iter().sum()).exact()
 }

@@ -1,11 +1,11 @@
 //! The walks, compiled for each lane type.
 
-use super::bounds::Apply;
+use super::element_bounds::Apply;
 use super::scan::Sink;
 use super::steps::Distances;
-use super::{Bounds, Job, bounds, scan, steps, sums, tally};
-use crate::kernel::bound::Plan;
+use super::{Bounds, Job, element_bounds, report, scan, steps, sums};
 use crate::kernel::classify::Verdicts;
+use crate::kernel::plan::Plan;
 use crate::outcome::Tally;
 use crate::reference::Sums;
 use crate::simd::{Cpu, Lane};
@@ -52,7 +52,7 @@ macro_rules! engines {
                     scan::scan::<$lane>(job, range, sink)
                 }),
                 record: compiled_here!(|job: &Job, range: Range<usize>, limit: Option<&Tolerance>, out: &mut Tally| {
-                    tally::tally::<$lane>(job, range, limit, out)
+                    report::tally::<$lane>(job, range, limit, out)
                 }),
                 sum: compiled_here!(|job: &Job, range: Range<usize>, out: &mut Sums| {
                     sums::sum::<$lane, true>(job, range, out)
@@ -65,7 +65,7 @@ macro_rules! engines {
                 }),
                 apply_bounds: compiled_here!(|bounds: &Bounds, cpu: Cpu, plan: &Plan, range: Range<usize>,
                     lanes: [&[u8]; 2], out: &mut Verdicts| {
-                    bounds::apply::<$lane>(bounds, cpu, plan, range, lanes, out)
+                    element_bounds::apply::<$lane>(bounds, cpu, plan, range, lanes, out)
                 }),
             };
         }

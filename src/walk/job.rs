@@ -2,16 +2,16 @@
 
 use super::Bounds;
 use crate::backend::Backend;
-use crate::data::{Axes, Mask, Source, Word, set_bits};
+use crate::data::{Axes, Selection, Source, Word, set_bits};
 use crate::dyadic::Dyadic;
 use crate::error::Error;
 use crate::format::{Formats, Value};
 use crate::kernel::convert::Widen;
 use crate::kernel::screen::Screen;
-use crate::outcome::{Context, Found, Mismatch};
+use crate::outcome::{Context, IndexedPair, Mismatch};
 use crate::reference::{Pair, Settled};
 use crate::simd::{Cpu, Lane};
-use crate::tolerance::{Part, Tolerance};
+use crate::tolerance::{Flag, Tolerance};
 use crate::tuning::STATISTICS_IN_F64_LANES;
 
 /// The kernels of one pair of types.
@@ -28,7 +28,7 @@ impl Route {
     /// The screen, unless the tolerance needs the expected values changed first.
     #[inline]
     pub(crate) fn screen_for(&self, tolerance: &Tolerance) -> Option<Screen> {
-        self.screen.filter(|_| !tolerance.has(Part::Saturating))
+        self.screen.filter(|_| !tolerance.has(Flag::Saturating))
     }
 }
 
@@ -39,7 +39,7 @@ pub(crate) type Predicate<'a> = &'a (dyn Fn(&Mismatch) -> bool + Sync);
 pub(crate) struct Excuse<'a> {
     predicate: Predicate<'a>,
     /// A pointer, so that a program without predicates links no code to ask one.
-    ask: fn(Predicate, &Job, Found) -> bool,
+    ask: fn(Predicate, &Job, IndexedPair) -> bool,
 }
 
 // A predicate is `Sync`, and a stream refuses to go on after one has panicked.
@@ -60,7 +60,7 @@ impl<'a> Excuse<'a> {
 pub(crate) struct Data<'a> {
     pub expected: Source<'a>,
     pub actual: Source<'a>,
-    pub mask: Option<Mask<'a>>,
+    pub mask: Option<Selection<'a>>,
     pub bounds: Option<Bounds<'a>>,
     pub excuse: Option<Excuse<'a>>,
 }
@@ -141,7 +141,7 @@ impl<'a> Job<'a> {
     pub(crate) fn context(&self) -> Context<'a> {
         Context {
             formats: self.formats(),
-            saturating: self.tolerance.has(Part::Saturating),
+            saturating: self.tolerance.has(Flag::Saturating),
             shape: self.shape,
         }
     }
@@ -162,12 +162,12 @@ impl<'a> Job<'a> {
             .is_none_or(|mask| mask.selects(index))
     }
 
-    pub(crate) fn found(&self, index: usize) -> Found {
+    pub(crate) fn found(&self, index: usize) -> IndexedPair {
         let pair = Pair {
             expected: self.data.expected.code(index),
             actual: self.data.actual.code(index),
         };
-        Found {
+        IndexedPair {
             index: self.origin + index as u64,
             pair,
         }
@@ -178,7 +178,7 @@ impl<'a> Job<'a> {
     }
 
     /// The exact verdict, before any excuse.
-    pub(super) fn fails(&self, found: Found) -> bool {
+    pub(super) fn fails(&self, found: IndexedPair) -> bool {
         let own_bound = match &self.data.bounds {
             Some(bounds) => bounds.at((found.index - self.origin) as usize),
             None => Value::Finite(Dyadic::ZERO),
@@ -186,7 +186,7 @@ impl<'a> Job<'a> {
         !found.pair.passes(self.formats(), self.tolerance, own_bound)
     }
 
-    pub(super) fn excuses(&self, found: Found) -> bool {
+    pub(super) fn excuses(&self, found: IndexedPair) -> bool {
         self.data
             .excuse
             .is_some_and(|excuse| (excuse.ask)(excuse.predicate, self, found))
@@ -194,7 +194,7 @@ impl<'a> Job<'a> {
 
     /// Which of a group's `failed` pairs are excused. `found` gives the pair at a bit.
     #[inline]
-    pub(super) fn excused_among(&self, failed: Word, found: impl Fn(usize) -> Found) -> Word {
+    pub(super) fn excused_among(&self, failed: Word, found: impl Fn(usize) -> IndexedPair) -> Word {
         if self.data.excuse.is_some() {
             filter(failed, |bit| self.excuses(found(bit)))
         } else {

@@ -4,18 +4,18 @@
 //! it is optimised as this crate is, and names each operation apart, so that a program links only
 //! those that it uses.
 
-mod bounds;
+mod element_bounds;
 mod engine;
 mod job;
+mod reader;
 mod record;
+mod report;
 mod scan;
-mod stage;
 mod steps;
 mod sums;
-mod tally;
 
-pub(crate) use bounds::Bounds;
+pub(crate) use element_bounds::Bounds;
 pub(crate) use engine::{Engine, Record, Scan, Steps, Sum, compiled_here};
 pub(crate) use job::{Data, Excuse, Job, Route};
+pub(crate) use reader::{Block, Buffer, Stage};
 pub(crate) use scan::scan_unstaged;
-pub(crate) use stage::{Block, Buffer, Stage};

@@ -1,12 +1,12 @@
 //! Entering single pairs and blocks of failures in a tally.
 
 use super::Job;
-use super::stage::Block;
+use super::reader::Block;
 use crate::data::GROUP;
 use crate::dyadic::Dyadic;
 use crate::format::Value;
-use crate::kernel::words::{Words, count, offsets};
-use crate::outcome::{Found, Tally};
+use crate::kernel::pair_set::{Words, count, offsets};
+use crate::outcome::{IndexedPair, Tally};
 use crate::simd::Lane;
 use crate::tolerance::Tolerance;
 
@@ -19,7 +19,7 @@ pub(super) struct Recorder<'a> {
 
 impl Recorder<'_> {
     /// The reference: records everything about one pair.
-    pub fn pair(&mut self, found: Found) {
+    pub fn pair(&mut self, found: IndexedPair) {
         let rank = self.count(found);
         let (job, tally) = (self.job, &mut *self.tally);
         if !job.fails(found) {
@@ -40,7 +40,7 @@ impl Recorder<'_> {
 
     /// Out of line, so that its frame is gone when the judge needs the stack.
     #[inline(never)]
-    fn count(&mut self, found: Found) -> u64 {
+    fn count(&mut self, found: IndexedPair) -> u64 {
         self.tally
             .count(self.job.formats(), found.index, self.job.settle(found.pair))
     }
@@ -79,7 +79,7 @@ impl Recorder<'_> {
     }
 
     /// Notes a failure if no budget can cover it.
-    pub fn hold_to_limit(&mut self, found: Found, is_finite: bool) {
+    pub fn hold_to_limit(&mut self, found: IndexedPair, is_finite: bool) {
         let Some(limit) = self.limit else { return };
         if !is_finite
             || !found

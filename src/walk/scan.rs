@@ -2,14 +2,14 @@
 
 use super::Job;
 use super::job::filter;
-use super::stage::{Block, Stage};
+use super::reader::{Block, Stage};
 use crate::data::{GROUP, Word, window};
-use crate::kernel::bound::Plan;
 use crate::kernel::classify::classify;
+use crate::kernel::pair_set::{NONE, Words, any, either, whole_groups, without};
+use crate::kernel::plan::Plan;
 use crate::kernel::screen::screen_lanes;
-use crate::kernel::words::{NONE, Words, any, either, whole_groups, without};
 use crate::simd::{Cpu, Lane};
-use crate::tolerance::Part;
+use crate::tolerance::Flag;
 use crate::tuning::UNSCREENED_BLOCKS;
 use core::ops::{ControlFlow, Range};
 
@@ -125,7 +125,7 @@ fn failures<L: Lane>(
     block: &Block<L>,
     screened: usize,
 ) -> Option<Words> {
-    if job.tolerance.has(Part::Bitwise) {
+    if job.tolerance.has(Flag::Bitwise) {
         return Some(block.differing());
     }
     let beyond = block.beyond_lanes(cpu);

@@ -1,14 +1,14 @@
 //! The step distance of each pair.
 
 use super::Job;
-use super::stage::{Buffer, Stage};
+use super::reader::{Buffer, Stage};
 use crate::data::{GROUP, Word, low_bits, set_bits};
-use crate::kernel::bound::NonFinite;
-use crate::kernel::census::census;
 use crate::kernel::grid::Grid;
-use crate::kernel::measure::write_steps;
-use crate::kernel::words::{NONE, either, without};
-use crate::outcome::Found;
+use crate::kernel::pair_set::{NONE, either, without};
+use crate::kernel::peaks::write_steps;
+use crate::kernel::plan::NonFinite;
+use crate::kernel::set_aside::census;
+use crate::outcome::IndexedPair;
 use crate::reference::{Settled, steps};
 use crate::simd::{Code, Lane};
 
@@ -79,7 +79,7 @@ pub(super) fn distances<L: Lane>(job: &Job, sink: &mut dyn FnMut(Distances)) {
 }
 
 /// The reference: a pair's distance, and whether it is finite.
-fn distance(job: &Job, found: Found) -> (u64, bool) {
+fn distance(job: &Job, found: IndexedPair) -> (u64, bool) {
     match job.settle(found.pair) {
         Settled::Finite { e, a } => (
             steps(job.formats().actual, e, a)

@@ -1,16 +1,16 @@
 //! Filling in the sums behind the norms.
 
 use super::Job;
-use super::stage::{Blanked, Block, Stage, ready_lanes};
+use super::reader::{Blanked, Block, Stage, ready_lanes};
 use crate::data::GROUP;
-use crate::format::{Format, Real};
-use crate::kernel::bound::NonFinite;
-use crate::kernel::census::{census, outside};
-use crate::kernel::pairs::Lanes;
+use crate::format::{F64Bits, Format};
+use crate::kernel::pair_set::{Words, any, count, offsets, without};
+use crate::kernel::pairs::LanePairs;
+use crate::kernel::plan::NonFinite;
+use crate::kernel::set_aside::{census, outside};
 use crate::kernel::sum::{Summable, add};
-use crate::kernel::words::{Words, any, count, offsets, without};
-use crate::outcome::Found;
-use crate::reference::{LANE_RANGE, LANES, Partials, SEGMENT, Sums};
+use crate::outcome::IndexedPair;
+use crate::reference::{LANE_RANGE, LaneSums, SEGMENT, SUM_LANES, Sums};
 use crate::simd::{Cpu, Lane};
 use crate::tuning::LONGEST_UNSTAGED_SUM;
 use core::marker::PhantomData;
@@ -54,7 +54,9 @@ pub(super) fn sum<L: Summable, const ALL: bool>(
             walker.sums.end_segment();
         }
     }
-    let [e, a, d] = walker.largest.map(|bits| Real::new(f64::from_bits(bits)));
+    let [e, a, d] = walker
+        .largest
+        .map(|bits| F64Bits::new(f64::from_bits(bits)));
     sums.raise_largest(e, a, d.exact());
 }
 
@@ -69,7 +71,7 @@ struct Walker<'a, L: Lane, const ALL: bool> {
 }
 
 impl<L: Summable, const ALL: bool> Walker<'_, L, ALL> {
-    fn pair(&mut self, found: Found) {
+    fn pair(&mut self, found: IndexedPair) {
         self.sums.add(
             found.index,
             self.job.formats().actual,
@@ -141,11 +143,14 @@ impl<L: Summable, const ALL: bool> Walker<'_, L, ALL> {
     }
 
     #[inline]
-    fn add(&mut self, cpu: Cpu, lanes: Lanes<L>, start: usize, pairs: u32) -> bool {
-        let first_lane = (self.job.origin + start as u64) as usize % LANES;
+    fn add(&mut self, cpu: Cpu, lanes: LanePairs<L>, start: usize, pairs: u32) -> bool {
+        let first_lane = (self.job.origin + start as u64) as usize % SUM_LANES;
         rotate(&mut self.sums.partials, first_lane);
         let added = add::<L, ALL>(cpu, lanes, &mut self.sums.partials, &mut self.largest);
-        rotate(&mut self.sums.partials, (LANES - first_lane) % LANES);
+        rotate(
+            &mut self.sums.partials,
+            (SUM_LANES - first_lane) % SUM_LANES,
+        );
         if added {
             self.sums.finite += u64::from(pairs);
         }
@@ -155,10 +160,10 @@ impl<L: Summable, const ALL: bool> Walker<'_, L, ALL> {
 
 /// Moves lane `by` of each series to lane 0.
 #[inline]
-fn rotate(partials: &mut Partials, by: usize) {
+fn rotate(partials: &mut LaneSums, by: usize) {
     if by != 0 {
         for lanes in partials {
-            *lanes = core::array::from_fn(|lane| lanes[(lane + by) % LANES]);
+            *lanes = core::array::from_fn(|lane| lanes[(lane + by) % SUM_LANES]);
         }
     }
 }

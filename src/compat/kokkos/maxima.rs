@@ -5,9 +5,9 @@ use crate::compat::preset::{Arrays, Preset, Values, left_by, walk};
 use crate::data::Word;
 use crate::error::Error;
 use crate::format::Format;
-use crate::kernel::pairs::{Lanes, VectorOf};
+use crate::kernel::pair_set::{NONE, Words};
+use crate::kernel::pairs::{LanePairs, VectorOf};
 use crate::kernel::screen::Test;
-use crate::kernel::words::{NONE, Words};
 use crate::simd::{Cpu, Isa, Lane, Vector, dispatch, with_default_floats};
 use crate::walk::Block;
 use core::iter::zip;
@@ -218,7 +218,7 @@ impl<L: Lane> Preset<L> for Maxima {
 
 /// The bits of the largest |e|, |a| and |e − a|. As integers, NaNs are the largest of all.
 #[inline(always)]
-fn largest<S: Isa, L: Lane>(isa: S, lanes: Lanes<L>) -> [u64; 3] {
+fn largest<S: Isa, L: Lane>(isa: S, lanes: LanePairs<L>) -> [u64; 3] {
     let zero = VectorOf::<L, S>::splat(isa, 0);
     let (mut of_e, mut of_a, mut of_d) = (zero, zero, zero);
     for pairs in lanes.groups(isa) {

@@ -3,7 +3,7 @@
 use super::Point;
 use super::data_type::float;
 use crate::data::Word;
-use crate::kernel::pairs::Lanes;
+use crate::kernel::pairs::LanePairs;
 use crate::simd::{Cpu, Isa, Mask, Vector, dispatch};
 
 /// The largest sizes so far. NaNs are passed over.
@@ -27,12 +27,12 @@ impl Maxima {
 
     /// The maxima after a block, and whether all its differences are finite.
     #[inline(never)]
-    pub fn after(self, cpu: Cpu, lanes: Lanes<f32>) -> (Self, bool) {
+    pub fn after(self, cpu: Cpu, lanes: LanePairs<f32>) -> (Self, bool) {
         dispatch!(cpu, |isa| self.after_on(isa, lanes))
     }
 
     #[inline(always)]
-    fn after_on<S: Isa>(self, isa: S, lanes: Lanes<f32>) -> (Self, bool) {
+    fn after_on<S: Isa>(self, isa: S, lanes: LanePairs<f32>) -> (Self, bool) {
         let zero = S::F32::splat(isa, 0);
         let (mut of_e, mut of_g) = (float(zero, self.expected), float(zero, self.actual));
         let (mut of_d, mut of_r) = (float(zero, self.diff), float(zero, self.rel_diff));

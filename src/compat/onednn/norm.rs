@@ -10,8 +10,8 @@ use super::point::{S32_MAX, rounded};
 use super::{Compare, DataType, Outcome, Point, RelativeNorms, State};
 use crate::compat::preset::{Preset, Values, walk};
 use crate::error::Error;
-use crate::kernel::pairs::Lanes;
-use crate::kernel::words::{NONE, Words};
+use crate::kernel::pair_set::{NONE, Words};
+use crate::kernel::pairs::LanePairs;
 use crate::simd::{Cpu, Isa, Portable, Vector, dispatch};
 use crate::walk::{Block, Buffer, Job};
 use core::hint::black_box;
@@ -166,7 +166,7 @@ impl Preset<f32> for Tensor<'_, '_> {
 
 /// Adds a block whose first pair belongs to lane 0. Each vector of lanes takes a pass, in registers.
 #[inline(always)]
-fn add_block<S: Isa, const LOGGED: bool>(isa: S, lanes: Lanes<f32>, sums: &mut Sums) {
+fn add_block<S: Isa, const LOGGED: bool>(isa: S, lanes: LanePairs<f32>, sums: &mut Sums) {
     let expected = lanes.expected.as_flattened().as_chunks::<LANES>().0;
     let actual = lanes.actual.as_flattened().as_chunks::<LANES>().0;
     let one = S::F64::splat(isa, black_box(1f64.to_bits()));

@@ -2,7 +2,7 @@
 
 use super::{Compare, DataType, Engine};
 use crate::compat::preset::Values;
-use crate::kernel::pairs::Lanes;
+use crate::kernel::pairs::LanePairs;
 use crate::simd::Cpu;
 use crate::walk::{Block, Buffer};
 
@@ -111,14 +111,14 @@ pub(super) fn rounded<'a>(
     data_type: DataType,
     block: &Block<'a, f32>,
     buffer: &'a mut Buffer<[u8; 4]>,
-) -> Lanes<'a, f32> {
-    let Lanes { expected, actual } = block.lanes;
+) -> LanePairs<'a, f32> {
+    let LanePairs { expected, actual } = block.lanes;
     if matches!(data_type, DataType::F32 | DataType::F64) {
         return block.lanes;
     }
     let out = buffer.groups(actual.len());
     data_type.round_block(cpu, expected, out);
-    Lanes {
+    LanePairs {
         expected: out,
         actual,
     }

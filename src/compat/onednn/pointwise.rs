@@ -9,8 +9,8 @@ use super::{Compare, DEFAULT_ZERO_TRUST, DataType, Engine, MathMode, Outcome, Po
 use crate::compat::preset::{Preset, Values, walk};
 use crate::data::Word;
 use crate::error::Error;
-use crate::kernel::pairs::Lanes;
-use crate::kernel::words::{NONE, Words};
+use crate::kernel::pair_set::{NONE, Words};
+use crate::kernel::pairs::LanePairs;
 use crate::simd::{Cpu, Isa, Mask, Vector, dispatch};
 use crate::walk::{Block, Buffer, Job};
 
@@ -262,7 +262,7 @@ struct Screen {
 impl Screen {
     /// The pairs that it does not pass, and the zeros among those that it does.
     #[inline(always)]
-    fn run<S: Isa>(self, isa: S, lanes: Lanes<f32>) -> (Words, u64) {
+    fn run<S: Isa>(self, isa: S, lanes: LanePairs<f32>) -> (Words, u64) {
         let (mut left, mut zeros) = (NONE, S::F32::splat(isa, 0));
         let allows_nans = S::F32::mask_from_bits(isa, if self.allows_nans { Word::MAX } else { 0 });
         for (word, pairs) in left.iter_mut().zip(lanes.groups(isa)) {

@@ -5,8 +5,8 @@ use super::ulps::error_in;
 use crate::compat::preset::{Preset, Values, walk};
 use crate::error::Error;
 use crate::format::{Encoded, Format};
-use crate::kernel::pairs::{Group, Lanes, VectorOf};
-use crate::kernel::words::{NONE, Words};
+use crate::kernel::pair_set::{NONE, Words};
+use crate::kernel::pairs::{Group, LanePairs, VectorOf};
 use crate::simd::{Cpu, Isa, Lane, Mask, Vector, dispatch};
 use crate::walk::{Block, Buffer, Job};
 use core::iter::zip;
@@ -132,7 +132,7 @@ impl Screen {
 
     /// The pairs that it does not pass. δ is the factor times `scaled`.
     #[inline(always)]
-    fn left<S: Isa, L: Lane>(self, isa: S, lanes: Lanes<L>, scaled: &[Group<L>]) -> Words {
+    fn left<S: Isa, L: Lane>(self, isa: S, lanes: LanePairs<L>, scaled: &[Group<L>]) -> Words {
         let mut left = NONE;
         for (word, (pairs, scaled)) in zip(&mut left, zip(lanes.groups(isa), scaled)) {
             pairs.prefetch();

@@ -1,6 +1,6 @@
 //! `Ulp_Error`.
 
-use crate::format::{Encoded, Format, Real};
+use crate::format::{Encoded, F64Bits, Format};
 use crate::simd::with_default_floats;
 use half::f16;
 
@@ -43,5 +43,8 @@ pub(super) fn error_in(format: &Format, expected: f64, actual: f64) -> f32 {
     }
     let beyond_largest = libm::scalbn(1.0, 2 - format.least_normal());
     let actual = actual.clamp(-beyond_largest, beyond_largest);
-    libm::scalbn(actual - expected, -format.ulp(Real::new(expected).exact())) as f32
+    libm::scalbn(
+        actual - expected,
+        -format.ulp(F64Bits::new(expected).exact()),
+    ) as f32
 }

@@ -8,14 +8,14 @@ type Read = fn(&[u8], usize, &mut [Word]);
 
 /// A caller's choice of the pairs to compare.
 #[derive(Clone, Copy)]
-pub(crate) struct Mask<'a> {
+pub(crate) struct Selection<'a> {
     bytes: &'a [u8],
     packed: bool,
     /// A pointer, so that a program without masks links no reader.
     read: Read,
 }
 
-impl<'a> Mask<'a> {
+impl<'a> Selection<'a> {
     /// Eight pairs to a byte, least significant bit first.
     pub fn packed(bytes: &'a [u8]) -> Self {
         Self {

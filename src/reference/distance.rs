@@ -1,7 +1,7 @@
 //! How far apart a finite pair is.
 
 use crate::dyadic::Dyadic;
-use crate::format::{Format, Formats, Real};
+use crate::format::{F64Bits, Format, Formats};
 
 /// The steps of `format` from `e`, rounded, to `a`.
 pub(crate) fn steps(format: &Format, e: Dyadic, a: Dyadic) -> u128 {
@@ -18,15 +18,15 @@ pub(crate) fn steps(format: &Format, e: Dyadic, a: Dyadic) -> u128 {
 /// The difference and the quotient are rounded to [`Formats::precision`] with an unbounded
 /// exponent. Short of overflow that is what the kernels' lanes compute, so both rank pairs alike.
 #[derive(Clone, Copy)]
-pub(crate) struct Errors {
-    pub abs: Real,
+pub(crate) struct Distance {
+    pub abs: F64Bits,
     /// `None` where `e` is zero.
-    pub rel: Option<Real>,
-    pub ulp_error: Real,
+    pub rel: Option<F64Bits>,
+    pub ulp_error: F64Bits,
     pub steps: u64,
 }
 
-impl Errors {
+impl Distance {
     pub fn of(formats: &Formats, e: Dyadic, a: Dyadic) -> Self {
         let precision = formats.precision();
         let difference = a.minus(e).abs().rounded(precision);

@@ -2,30 +2,30 @@
 //!
 //! Figures are non-negative, so their bits order as integers, with a NaN above all others.
 
-use super::bound::Plan;
 use super::grid::Grid;
-use super::pairs::{Group, Lanes, Pairs, VectorOf, bits};
-use super::words::{NONE, Words};
-use crate::outcome::Figure;
+use super::pair_set::{NONE, Words};
+use super::pairs::{Group, LanePairs, Pairs, VectorOf, bits};
+use super::plan::Plan;
+use crate::outcome::Metric;
 use crate::simd::{Cpu, Isa, Lane, Mask, Vector, dispatch};
 use crate::tuning::SPECIALISED_LOOPS;
 
 /// What one pass over a block found.
-pub(crate) struct Survey {
-    /// The bits of each [`Figure`]'s largest value, if it has one.
-    pub peaks: [Option<u64>; Figure::COUNT],
+pub(crate) struct BlockPeaks {
+    /// The bits of each [`Metric`]'s largest value, if it has one.
+    pub peaks: [Option<u64>; Metric::COUNT],
     /// Zeros in `actual`.
     pub zeros: u64,
     /// Whether the plan's line was tried, and passes every pair.
     pub within_line: bool,
 }
 
-impl Survey {
+impl BlockPeaks {
     /// A figure that overflowed, or met a NaN or an infinity. If there is one, the peaks mean nothing.
-    pub fn overflowed<L: Lane>(&self) -> Option<Figure> {
-        let mut figures = Figure::ALL.into_iter().zip(&self.peaks);
+    pub fn overflowed<L: Lane>(&self) -> Option<Metric> {
+        let mut figures = Metric::ALL.into_iter().zip(&self.peaks);
         figures
-            .find(|&(figure, &peak)| figure != Figure::Steps && peak >= Some(L::INFINITY))
+            .find(|&(figure, &peak)| figure != Metric::Steps && peak >= Some(L::INFINITY))
             .map(|(figure, _)| figure)
     }
 
@@ -50,7 +50,12 @@ pub(crate) struct Extras {
 }
 
 /// Surveys every lane of a block. Where `e` is zero, the relative error counts as zero.
-pub(crate) fn survey<L: Lane>(cpu: Cpu, plan: &Plan, lanes: Lanes<L>, extras: Extras) -> Survey {
+pub(crate) fn survey<L: Lane>(
+    cpu: Cpu,
+    plan: &Plan,
+    lanes: LanePairs<L>,
+    extras: Extras,
+) -> BlockPeaks {
     // Each arm is a loop without branches. The line adds little to the slower ones, so they always try it.
     dispatch!(
         cpu,
@@ -70,9 +75,9 @@ pub(crate) fn survey<L: Lane>(cpu: Cpu, plan: &Plan, lanes: Lanes<L>, extras: Ex
 fn survey_on<S: Isa, L: Lane>(
     isa: S,
     plan: &Plan,
-    lanes: Lanes<L>,
+    lanes: LanePairs<L>,
     (is_native, with_ulp_error, with_line): (bool, bool, bool),
-) -> Survey {
+) -> BlockPeaks {
     let (grid, line) = (plan.grid, plan.line);
     let zero = VectorOf::<L, S>::splat(isa, 0);
     let [mut abs, mut rel, mut steps, mut ulp_error, mut zeros] = [zero; 5];
@@ -92,7 +97,7 @@ fn survey_on<S: Isa, L: Lane>(
             within_line = within_line & line.surely_holds(difference, e.abs());
         },
     );
-    Survey {
+    BlockPeaks {
         peaks: [
             Some(abs.largest()),
             Some(rel.largest()),
@@ -108,9 +113,9 @@ fn survey_on<S: Isa, L: Lane>(
 pub(crate) fn find<L: Lane>(
     cpu: Cpu,
     grid: &Grid,
-    lanes: Lanes<L>,
+    lanes: LanePairs<L>,
     open: &Words,
-    (figure, value): (Figure, u64),
+    (figure, value): (Metric, u64),
     first_only: bool,
 ) -> Words {
     #[inline(always)]
@@ -123,13 +128,13 @@ pub(crate) fn find<L: Lane>(
         for ((pairs, open), word) in lanes.groups(isa).zip(open).zip(&mut words) {
             *word = open
                 & match figure {
-                    Figure::Abs => bits!(pairs, |e, a| is((a - e).abs(), value)),
-                    Figure::Rel => bits!(pairs, |e, a| is((a - e).abs() / e.abs(), value)
+                    Metric::Abs => bits!(pairs, |e, a| is((a - e).abs(), value)),
+                    Metric::Rel => bits!(pairs, |e, a| is((a - e).abs() / e.abs(), value)
                         & !e.is_zero()),
-                    Figure::Steps => {
+                    Metric::Steps => {
                         bits!(pairs, |e, a| is(grid.steps(grid.is_native, e, a), value))
                     }
-                    Figure::UlpError => {
+                    Metric::UlpError => {
                         bits!(pairs, |e, a| is(grid.in_ulps((a - e).abs(), e), value))
                     }
                 };
@@ -142,9 +147,9 @@ pub(crate) fn find<L: Lane>(
 }
 
 /// The bits of the largest |a − e| among `open`.
-pub(crate) fn largest_difference<L: Lane>(cpu: Cpu, lanes: Lanes<L>, open: &Words) -> u64 {
+pub(crate) fn largest_difference<L: Lane>(cpu: Cpu, lanes: LanePairs<L>, open: &Words) -> u64 {
     #[inline(always)]
-    fn on<S: Isa, L: Lane>(isa: S, lanes: Lanes<L>, open: &Words) -> u64 {
+    fn on<S: Isa, L: Lane>(isa: S, lanes: LanePairs<L>, open: &Words) -> u64 {
         let zero = VectorOf::<L, S>::splat(isa, 0);
         let mut largest = zero;
         for (pairs, &open) in lanes.groups(isa).zip(open) {
@@ -163,7 +168,12 @@ pub(crate) fn largest_difference<L: Lane>(cpu: Cpu, lanes: Lanes<L>, open: &Word
 }
 
 /// Writes each pair's step count as an unsigned integer. Those of non-finite pairs mean nothing.
-pub(crate) fn write_steps<L: Lane>(cpu: Cpu, grid: &Grid, lanes: Lanes<L>, out: &mut [Group<L>]) {
+pub(crate) fn write_steps<L: Lane>(
+    cpu: Cpu,
+    grid: &Grid,
+    lanes: LanePairs<L>,
+    out: &mut [Group<L>],
+) {
     #[inline(always)]
     fn on<S: Isa, L: Lane>(grid: &Grid, pairs: &Pairs<S, L>, out: &mut Group<L>) {
         let mut out = VectorOf::<L, S>::arrays_mut(out).iter_mut();

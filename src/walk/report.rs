@@ -5,18 +5,18 @@
 //! once at the end.
 
 use super::Job;
+use super::reader::{Blanked, Block, Stage};
 use super::record::Recorder;
 use super::scan::decide;
-use super::stage::{Blanked, Block, Stage};
 use crate::data::GROUP;
-use crate::kernel::bound::Plan;
-use crate::kernel::census::census;
 use crate::kernel::classify::classify;
-use crate::kernel::measure::{Extras, Survey, find, largest_difference, survey};
-use crate::kernel::words::{Words, any, both, either, offsets, without};
-use crate::outcome::{Figure, Tally};
+use crate::kernel::pair_set::{Words, any, both, either, offsets, without};
+use crate::kernel::peaks::{BlockPeaks, Extras, find, largest_difference, survey};
+use crate::kernel::plan::Plan;
+use crate::kernel::set_aside::census;
+use crate::outcome::{Metric, Tally};
 use crate::simd::{Cpu, Lane};
-use crate::tolerance::{Part, Tolerance};
+use crate::tolerance::{Flag, Tolerance};
 use crate::tuning::KERNELS_DECIDE_FAILURES;
 use core::ops::Range;
 
@@ -39,13 +39,13 @@ pub(super) fn tally<L: Lane>(
 
 /// The first block in which a figure took its largest value so far.
 #[derive(Default)]
-struct Lead {
+struct BestBlock {
     value: Option<u64>,
     range: Range<usize>,
     candidates: Words,
 }
 
-impl Lead {
+impl BestBlock {
     #[inline]
     fn offer(&mut self, value: Option<u64>, range: &Range<usize>, candidates: &Words) {
         if value > self.value {
@@ -68,8 +68,8 @@ struct Walker<'a, L: Lane> {
     blanked: &'a mut Blanked<L>,
     /// Whether the last block had non-finite pairs, so that this one is likely to have some too.
     expects_non_finite: bool,
-    peaks: [Lead; Figure::COUNT],
-    worst: Lead,
+    peaks: [BestBlock; Metric::COUNT],
+    worst: BestBlock,
 }
 
 #[inline(never)]
@@ -79,8 +79,8 @@ fn tally_blocks<L: Lane>(recorder: Recorder, cpu: Cpu, mut range: Range<usize>) 
     let limit_plan = match recorder.limit {
         Some(limit)
             if KERNELS_DECIDE_FAILURES
-                && !limit.has(Part::Bitwise)
-                && limit.has(Part::Saturating) == job.tolerance.has(Part::Saturating) =>
+                && !limit.has(Flag::Bitwise)
+                && limit.has(Flag::Saturating) == job.tolerance.has(Flag::Saturating) =>
         {
             Some(Plan::new::<L>(limit, format))
         }
@@ -97,13 +97,13 @@ fn tally_blocks<L: Lane>(recorder: Recorder, cpu: Cpu, mut range: Range<usize>) 
         limit_plan: limit_plan.as_ref(),
         extras: Extras {
             // An integer's ULP error peaks where its absolute error does.
-            ulp_error: job.tolerance.has(Part::UlpError) && !format.is_integer(),
+            ulp_error: job.tolerance.has(Flag::UlpError) && !format.is_integer(),
             line: false,
         },
         blanked: &mut blanked,
         expects_non_finite: false,
         peaks: Default::default(),
-        worst: Lead::default(),
+        worst: BestBlock::default(),
     };
     while !range.is_empty() {
         let block = stage.load(job, cpu, range.clone());
@@ -152,7 +152,7 @@ impl<L: Lane> Walker<'_, L> {
         }
         self.note(block, finite, &survey, measured);
         let peaks_pass = survey.peaks_pass(self.plan);
-        let mut failed = if job.tolerance.has(Part::Bitwise) {
+        let mut failed = if job.tolerance.has(Flag::Bitwise) {
             Some(both(&block.differing(), finite))
         } else if (peaks_pass || survey.within_line) && self.plan.rounds_to_zero.is_none() {
             None
@@ -162,20 +162,20 @@ impl<L: Lane> Walker<'_, L> {
         // The next block is likely to be like this one, which the line would have served only if it passed.
         self.extras.line = !peaks_pass && failed.is_none();
         if let Some(failed) = &mut failed {
-            self.finite_failures(block, failed, survey.peaks[Figure::Abs as usize]);
+            self.finite_failures(block, failed, survey.peaks[Metric::Abs as usize]);
         }
     }
 
     /// Counts the `measured` pairs of `finite`, and notes their peaks.
     #[inline]
-    fn note(&mut self, block: &Block<L>, finite: &Words, survey: &Survey, measured: u64) {
+    fn note(&mut self, block: &Block<L>, finite: &Words, survey: &BlockPeaks, measured: u64) {
         let tally = &mut *self.recorder.tally;
         tally.compared += measured;
         // Blanked lanes hold zeros.
         tally.zeros += survey.zeros - ((block.lanes.actual.len() * GROUP) as u64 - measured);
-        for ((lead, &value), figure) in self.peaks.iter_mut().zip(&survey.peaks).zip(Figure::ALL) {
+        for ((lead, &value), figure) in self.peaks.iter_mut().zip(&survey.peaks).zip(Metric::ALL) {
             // A relative error of zero may stand for a block in which every `e` is zero.
-            let is_void = figure == Figure::Rel
+            let is_void = figure == Metric::Rel
                 && (value, lead.value) == (Some(0), None)
                 && !any(&find(
                     self.cpu,
@@ -209,7 +209,7 @@ impl<L: Lane> Walker<'_, L> {
             tally.nans[side] += u64::from(census.nans[side]);
             tally.infinities[side] += u64::from(census.infinities[side]);
         }
-        if self.recorder.job.tolerance.has(Part::Bitwise) {
+        if self.recorder.job.tolerance.has(Flag::Bitwise) {
             census.failed = both(&block.differing(), &without(open, &finite));
         }
         if any(&census.failed) {
@@ -254,7 +254,7 @@ impl<L: Lane> Walker<'_, L> {
 
     fn locate_peaks(&mut self, stage: &mut Stage<L>) {
         let (job, tally) = (self.recorder.job, &mut *self.recorder.tally);
-        let mut locate = |lead: &Lead, figure: Figure| {
+        let mut locate = |lead: &BestBlock, figure: Metric| {
             let value = lead.value?;
             let block = stage.load(job, self.cpu, lead.range.clone());
             let offset = offsets(&find(
@@ -273,10 +273,10 @@ impl<L: Lane> Walker<'_, L> {
                 found,
             ))
         };
-        for (lead, figure) in self.peaks.iter().zip(Figure::ALL) {
+        for (lead, figure) in self.peaks.iter().zip(Metric::ALL) {
             locate(lead, figure);
         }
-        if let Some((rank, found)) = locate(&self.worst, Figure::Abs) {
+        if let Some((rank, found)) = locate(&self.worst, Metric::Abs) {
             tally.offer_worst(rank, found);
         }
     }

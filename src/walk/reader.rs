@@ -2,17 +2,17 @@
 
 use super::Job;
 use crate::data::{GROUP, Source, Word, copy, low_bits, read_code, window};
-use crate::kernel::bound::nearest;
-use crate::kernel::census::{blank, outside};
 use crate::kernel::codes::differing;
 use crate::kernel::convert::{Widen, saturate};
 use crate::kernel::grid::Grid;
-use crate::kernel::pairs::{Group, Lanes};
-use crate::kernel::words::{BLOCK, GROUPS, NONE, Words, both, whole_groups};
-use crate::outcome::Found;
+use crate::kernel::pair_set::{BLOCK, GROUPS, NONE, Words, both, whole_groups};
+use crate::kernel::pairs::{Group, LanePairs};
+use crate::kernel::plan::nearest;
+use crate::kernel::set_aside::{blank, outside};
+use crate::outcome::IndexedPair;
 use crate::reference::Pair;
 use crate::simd::{Code, Cpu, Lane};
-use crate::tolerance::Part;
+use crate::tolerance::Flag;
 use core::ops::Range;
 
 #[cfg_attr(not(ulpcmp_compact), repr(align(64)))]
@@ -103,7 +103,7 @@ pub(crate) struct Stage<L: Lane, C = <L as Lane>::Code> {
 pub(crate) struct Block<'a, L: Lane> {
     pub range: Range<usize>,
     /// With the expected values saturated, if the tolerance asks for it.
-    pub lanes: Lanes<'a, L>,
+    pub lanes: LanePairs<'a, L>,
     /// The pairs that exist and are not masked out.
     pub selected: &'a Words,
     /// Whether those are all of its lanes.
@@ -142,7 +142,7 @@ impl<L: Lane, C: Code> Stage<L, C> {
             codes_a.codes(&data.actual, place_a, &range),
         ];
         let actual = lanes_a.lanes(cpu, codes[1], job.route.widen[1], groups);
-        let expected = match job.tolerance.has(Part::Saturating) {
+        let expected = match job.tolerance.has(Flag::Saturating) {
             true => saturated::<L>(job, cpu, codes[0], actual, lanes_e),
             false => lanes_e.lanes(cpu, codes[0], job.route.widen[0], groups),
         };
@@ -159,7 +159,7 @@ impl<L: Lane, C: Code> Stage<L, C> {
         }
         Block {
             range,
-            lanes: Lanes { expected, actual },
+            lanes: LanePairs { expected, actual },
             selected,
             is_whole,
             job,
@@ -170,12 +170,15 @@ impl<L: Lane, C: Code> Stage<L, C> {
 
 /// The leading whole groups of `range`, if there are any that are lanes just as they lie in memory.
 #[inline]
-pub(super) fn ready_lanes<'a, L: Lane>(job: &Job<'a>, range: Range<usize>) -> Option<Lanes<'a, L>> {
+pub(super) fn ready_lanes<'a, L: Lane>(
+    job: &Job<'a>,
+    range: Range<usize>,
+) -> Option<LanePairs<'a, L>> {
     let (data, [widen_e, widen_a]) = (job.data, job.route.widen);
     if widen_e.is_some()
         || widen_a.is_some()
         || data.mask.is_some()
-        || job.tolerance.has(Part::Saturating)
+        || job.tolerance.has(Flag::Saturating)
     {
         return None;
     }
@@ -183,7 +186,7 @@ pub(super) fn ready_lanes<'a, L: Lane>(job: &Job<'a>, range: Range<usize>) -> Op
         |source: &Source<'a>| L::Code::split(source.in_place(range.start).0).as_chunks().0;
     let (expected, actual) = (groups_of(&data.expected), groups_of(&data.actual));
     let groups = expected.len().min(actual.len()).min(range.len() / GROUP);
-    (groups > 0).then(|| Lanes {
+    (groups > 0).then(|| LanePairs {
         expected: window(expected, 0, groups),
         actual: window(actual, 0, groups),
     })
@@ -218,10 +221,10 @@ impl<L: Lane> Block<'_, L> {
     }
 
     #[inline]
-    pub fn found(&self, offset: usize) -> Found {
+    pub fn found(&self, offset: usize) -> IndexedPair {
         let expected = read_code(self.codes[0], self.job.data.expected.width, offset);
         let actual = read_code(self.codes[1], self.job.data.actual.width, offset);
-        Found {
+        IndexedPair {
             index: self.index(offset),
             pair: Pair { expected, actual },
         }
@@ -284,13 +287,13 @@ impl<L: Lane> Blanked<L> {
         cpu: Cpu,
         block: &Block<'a, L>,
         keep: &Words,
-    ) -> (Lanes<'a, L>, u32) {
+    ) -> (LanePairs<'a, L>, u32) {
         if block.is_covered_by(keep) {
             return (block.lanes, block.range.len() as u32);
         }
         let (groups, [expected, actual]) = (block.lanes.actual.len(), &mut self.0);
         let (expected, actual) = (expected.groups(groups), actual.groups(groups));
         let kept = blank(cpu, block.lanes, keep, expected, actual);
-        (Lanes { expected, actual }, kept)
+        (LanePairs { expected, actual }, kept)
     }
 }

@@ -5,9 +5,9 @@ use crate::dyadic::Dyadic;
 
 /// An f64 kept as its bits, so that equality is by bits and flush-to-zero cannot touch it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Real(u64);
+pub(crate) struct F64Bits(u64);
 
-impl Real {
+impl F64Bits {
     pub const ZERO: Self = Self::new(0.0);
     pub const INFINITY: Self = Self::new(f64::INFINITY);
 
@@ -39,13 +39,13 @@ impl Real {
     }
 }
 
-impl From<Dyadic> for Real {
+impl From<Dyadic> for F64Bits {
     fn from(value: Dyadic) -> Self {
         Self::new(Value::Finite(value).to_f64())
     }
 }
 
-impl core::fmt::Debug for Real {
+impl core::fmt::Debug for F64Bits {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         self.get().fmt(f)
     }
@@ -81,7 +81,7 @@ impl Dyadic {
     /// The quotient to f64's precision. The divisor must not be zero.
     pub fn over(self, divisor: Self) -> Self {
         let ((top, top_power), (bottom, bottom_power)) = (self.split(), divisor.split());
-        Real::new(top / bottom)
+        F64Bits::new(top / bottom)
             .exact()
             .scaled(top_power - bottom_power)
     }
@@ -94,14 +94,16 @@ impl Dyadic {
         } else {
             fraction
         };
-        Real::new(libm::sqrt(fraction)).exact().scaled(power >> 1)
+        F64Bits::new(libm::sqrt(fraction))
+            .exact()
+            .scaled(power >> 1)
     }
 
     /// The common logarithm of a positive number.
     pub fn log10(self) -> f64 {
         // Only what f64 cannot hold is split off, so that powers of ten come out exact.
         let outside = self.log2() - self.log2().clamp(-1000, 1000);
-        libm::log10(Real::from(self.scaled(-outside)).get())
+        libm::log10(F64Bits::from(self.scaled(-outside)).get())
             + f64::from(outside) * core::f64::consts::LOG10_2
     }
 }

@@ -2,17 +2,17 @@
 
 use super::Job;
 use super::job::common_shape;
-use super::stage::Buffer;
+use super::reader::Buffer;
 use crate::data::{GROUP, Source};
 use crate::error::Error;
 use crate::format::{Format, Value};
-use crate::kernel::bound::Plan;
 use crate::kernel::classify::{Verdicts, apply_bounds};
 use crate::kernel::convert::Widen;
-use crate::kernel::pairs::Lanes;
-use crate::kernel::words::BLOCK;
+use crate::kernel::pair_set::BLOCK;
+use crate::kernel::pairs::LanePairs;
+use crate::kernel::plan::Plan;
 use crate::simd::{Code, Cpu, Lane};
-use crate::tolerance::Part;
+use crate::tolerance::Flag;
 use core::ops::Range;
 
 /// Applies the bounds of a range to its verdicts, given its lanes as bytes.
@@ -58,7 +58,7 @@ impl<'a> Bounds<'a> {
         cpu: Cpu,
         plan: &Plan,
         range: Range<usize>,
-        lanes: Lanes<L>,
+        lanes: LanePairs<L>,
         verdicts: &mut Verdicts,
     ) {
         (self.apply)(self, cpu, plan, range, lanes.bytes(), verdicts);
@@ -90,7 +90,7 @@ pub(super) fn apply<L: Lane>(
     apply_bounds::<L>(
         cpu,
         plan,
-        Lanes { expected, actual },
+        LanePairs { expected, actual },
         (values, bounds.format.bits <= L::FORMAT.bits),
         verdicts,
     );
@@ -108,7 +108,7 @@ fn validate(bounds: &Bounds, job: &Job) -> Result<(), Error> {
         other => other.map(|_| ()),
     }?;
     Error::require_len("bounds", job.len(), bounds.source.len)?;
-    if job.tolerance.has(Part::Bitwise) {
+    if job.tolerance.has(Flag::Bitwise) {
         return Err(Error::BitwiseWithBounds {
             tolerance: *job.tolerance,
         });

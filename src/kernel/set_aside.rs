@@ -1,13 +1,13 @@
 //! Setting aside the pairs that the measuring and summing kernels cannot take.
 
-use super::bound::NonFinite;
-use super::pairs::{Group, Lanes, Pairs, VectorOf, bits, keep_if, keep_unless};
-use super::words::{NONE, Words};
+use super::pair_set::{NONE, Words};
+use super::pairs::{Group, LanePairs, Pairs, VectorOf, bits, keep_if, keep_unless};
+use super::plan::NonFinite;
 use crate::data::Word;
 use crate::simd::{Cpu, Isa, Lane, Vector, dispatch};
 
 /// The pairs of a block with a NaN or an infinity.
-pub(crate) struct Census {
+pub(crate) struct NonFiniteCounts {
     pub pairs: u32,
     pub failed: Words,
     /// On the expected side, and on the actual side.
@@ -21,9 +21,9 @@ pub(crate) struct Census {
 pub(crate) fn census<L: Lane>(
     cpu: Cpu,
     rule: NonFinite,
-    lanes: Lanes<L>,
+    lanes: LanePairs<L>,
     open: &mut Words,
-) -> Census {
+) -> NonFiniteCounts {
     dispatch!(cpu, |isa| census_on(isa, rule, lanes, open))
 }
 
@@ -31,10 +31,10 @@ pub(crate) fn census<L: Lane>(
 fn census_on<S: Isa, L: Lane>(
     isa: S,
     rule: NonFinite,
-    lanes: Lanes<L>,
+    lanes: LanePairs<L>,
     open: &mut Words,
-) -> Census {
-    let mut census = Census {
+) -> NonFiniteCounts {
+    let mut census = NonFiniteCounts {
         pairs: 0,
         failed: NONE,
         nans: [0; 2],
@@ -91,7 +91,7 @@ fn census_on<S: Isa, L: Lane>(
 /// The finite pairs among `open` with a non-zero value whose size is outside `least..limit`, if there are any.
 pub(crate) fn outside<L: Lane>(
     cpu: Cpu,
-    lanes: Lanes<L>,
+    lanes: LanePairs<L>,
     open: &Words,
     least: u64,
     limit: u64,
@@ -114,7 +114,7 @@ pub(crate) fn outside<L: Lane>(
 /// Copies a block, with zeros on both sides of each pair that is not in `keep`. Returns how many are.
 pub(crate) fn blank<L: Lane>(
     cpu: Cpu,
-    lanes: Lanes<L>,
+    lanes: LanePairs<L>,
     keep: &Words,
     expected: &mut [Group<L>],
     actual: &mut [Group<L>],

@@ -2,9 +2,9 @@
 
 use super::grid::Grid;
 use crate::dyadic::Dyadic;
-use crate::format::{Format, Real, Value};
+use crate::format::{F64Bits, Format, Value};
 use crate::simd::{Lane, Vector};
-use crate::tolerance::{Part, Tolerance};
+use crate::tolerance::{Flag, Tolerance};
 
 /// The bits of the lane value nearest to a positive `value`.
 pub(crate) fn nearest<L: Lane>(value: Dyadic) -> u64 {
@@ -24,19 +24,19 @@ pub(crate) fn subtracts_exactly<V: Vector>(e: V, a: V) -> V::Mask {
 
 /// A constant bound, between the lane values on either side of it.
 #[derive(Clone, Copy)]
-pub(crate) struct Limit {
+pub(crate) struct Bracket {
     pub down: u64,
     pub up: u64,
 }
 
-impl Limit {
+impl Bracket {
     /// `None` for zero, which passes only what equality does.
-    pub fn new<L: Lane>(limit: Real) -> Option<Self> {
+    pub fn new<L: Lane>(limit: F64Bits) -> Option<Self> {
         let near = L::nearest(limit.get());
         let side = L::FORMAT.point(false, near).compare_size(limit.exact());
         let down = near - u64::from(side.is_gt() || near == L::INFINITY);
         let up = (near + u64::from(side.is_lt())).min(L::INFINITY);
-        (limit != Real::ZERO).then_some(Self { down, up })
+        (limit != F64Bits::ZERO).then_some(Self { down, up })
     }
 
     /// `error` is a rounded figure, or the true one where `exact`.
@@ -70,7 +70,7 @@ pub(crate) struct Line {
 impl Line {
     /// `floor` is the bits of a bound's nearest lane value.
     #[inline(always)]
-    fn new<L: Lane>(base: Real, rate: Real, floor: u64) -> Self {
+    fn new<L: Lane>(base: F64Bits, rate: F64Bits, floor: u64) -> Self {
         Self {
             base: L::nearest(base.get()).saturating_sub(1),
             rate: L::nearest(rate.get()).saturating_sub(RATE_MARGIN),
@@ -86,14 +86,14 @@ impl Line {
         if actual.is_integer() {
             // Less than n + ½ from an integer is at most n steps from it. The cap prevents overflow.
             let twice = L::nearest((2 * tolerance.ulps.min(1 << 22) as u32 + 1).into());
-            let steps = if tolerance.has(Part::Ulps) {
+            let steps = if tolerance.has(Flag::Ulps) {
                 twice - (1 << L::FRACTION_BITS)
             } else {
                 0
             };
             floor = floor.max(steps).max(L::nearest(tolerance.ulp_error.get()));
         }
-        let rate = if tolerance.has(Part::AbsRel) {
+        let rate = if tolerance.has(Flag::AbsRel) {
             tolerance.rate
         } else {
             tolerance.rel
@@ -153,14 +153,14 @@ pub(crate) struct Slope {
 }
 
 impl Slope {
-    /// `None` without a rate, when the bound is a [`Limit`].
-    fn new<L: Lane>(base: Real, rate: Real) -> Option<Self> {
-        let limit = Limit::new::<L>(rate)?;
+    /// `None` without a rate, when the bound is a [`Bracket`].
+    fn new<L: Lane>(base: F64Bits, rate: F64Bits) -> Option<Self> {
+        let limit = Bracket::new::<L>(rate)?;
         Some(Self {
             below: Line::new::<L>(base, rate, 0),
-            base_above: Limit::new::<L>(base).map_or(0, |base| base.up),
+            base_above: Bracket::new::<L>(base).map_or(0, |base| base.up),
             rate_above: (L::nearest(rate.get()) + RATE_MARGIN).min(L::INFINITY),
-            exact_rate: (base == Real::ZERO && limit.down == limit.up).then_some(limit.down),
+            exact_rate: (base == F64Bits::ZERO && limit.down == limit.up).then_some(limit.down),
         })
     }
 
@@ -197,10 +197,10 @@ pub(crate) struct Plan {
     /// From `abs_rel` and from `rel`.
     pub slopes: [Option<Slope>; 2],
     pub symmetric: bool,
-    pub abs: Option<Limit>,
-    pub ulp_error: Option<Limit>,
+    pub abs: Option<Bracket>,
+    pub ulp_error: Option<Bracket>,
     pub steps: Option<u64>,
-    pub both_below: Option<Limit>,
+    pub both_below: Option<Bracket>,
     pub flush_subnormals: bool,
     /// Under `signed_zeros`, the largest size that rounds to zero.
     pub rounds_to_zero: Option<u64>,
@@ -215,33 +215,33 @@ impl Plan {
 
     pub fn new<L: Lane>(tolerance: &Tolerance, actual: &Format) -> Self {
         let integer = actual.is_integer();
-        let constant_base = if tolerance.rate == Real::ZERO {
+        let constant_base = if tolerance.rate == F64Bits::ZERO {
             tolerance.base
         } else {
-            Real::ZERO
+            F64Bits::ZERO
         };
         // An integer's ulp is 1.
         let (abs_ulps, float_ulps) = if integer {
-            (tolerance.ulp_error, Real::ZERO)
+            (tolerance.ulp_error, F64Bits::ZERO)
         } else {
-            (Real::ZERO, tolerance.ulp_error)
+            (F64Bits::ZERO, tolerance.ulp_error)
         };
-        let signed_zeros = tolerance.has(Part::SignedZeros) && actual.has_two_zeros();
+        let signed_zeros = tolerance.has(Flag::SignedZeros) && actual.has_two_zeros();
         Self {
             grid: Grid::new::<L>(actual),
             line: Line::of::<L>(tolerance, actual),
             slopes: [
                 Slope::new::<L>(tolerance.base, tolerance.rate),
-                Slope::new::<L>(Real::ZERO, tolerance.rel),
+                Slope::new::<L>(F64Bits::ZERO, tolerance.rel),
             ],
-            symmetric: tolerance.has(Part::Symmetric),
-            abs: Limit::new::<L>(tolerance.abs.max(constant_base).max(abs_ulps)),
-            ulp_error: Limit::new::<L>(float_ulps),
+            symmetric: tolerance.has(Flag::Symmetric),
+            abs: Bracket::new::<L>(tolerance.abs.max(constant_base).max(abs_ulps)),
+            ulp_error: Bracket::new::<L>(float_ulps),
             steps: tolerance
-                .has(Part::Ulps)
+                .has(Flag::Ulps)
                 .then_some(tolerance.ulps.min(L::ALL_ONES)),
-            both_below: Limit::new::<L>(tolerance.both_below),
-            flush_subnormals: tolerance.has(Part::FlushSubnormals) && !integer,
+            both_below: Bracket::new::<L>(tolerance.both_below),
+            flush_subnormals: tolerance.has(Flag::FlushSubnormals) && !integer,
             rounds_to_zero: signed_zeros
                 .then(|| nearest::<L>(Dyadic::power_of_two(actual.least_step - 1))),
             non_finite: NonFinite::new::<L>(tolerance, actual),
@@ -280,7 +280,7 @@ impl NonFinite {
         // The largest value is odd, so the midpoint above it rounds up.
         let midpoint = nearest::<L>(actual.limit(false)) + (1u64 << spare_bits).div_ceil(2);
         Self {
-            nan_equal: tolerance.has(Part::NanEqual),
+            nan_equal: tolerance.has(Flag::NanEqual),
             overflow: midpoint,
         }
     }
