@@ -79,7 +79,9 @@ fn check_functions(out: &mut dyn Write) -> Outcome {
         let report = report(
             &expected,
             &actual,
-            Tolerance::ulp_error(function.ulp_error).nan_equal(),
+            Tolerance::ulp_error(function.ulp_error)
+                .signed_zeros()
+                .nan_equal(),
         )?;
         writeln!(
             out,
@@ -91,6 +93,8 @@ fn check_functions(out: &mut dyn Write) -> Outcome {
     Ok(())
 }
 
+/// Rounding to bf16 changes no value by more than this share of itself.
+const BF16_ROUNDOFF: f64 = 1.0 / 256.0;
 const ROWS: usize = 48;
 const COLUMNS: usize = 100;
 const DEPTH: usize = 70;
@@ -156,13 +160,12 @@ fn check_products(out: &mut dyn Write) -> Outcome {
     let expected = View::new(&reference, &[ROWS, COLUMNS])?;
     let mut check = |title: &str, output: Vec<bf16>| -> Result<_, Box<dyn Error>> {
         let actual = View::strided(&output, &[ROWS, COLUMNS], &[PITCH as isize, 1])?;
-        // One step for the final rounding. Where the terms cancel, the f32 sum's own error is larger.
+        // The absolute part is for the f32 sum, and the relative part for its rounding to bf16.
         let comparison =
-            Comparison::new(&expected, &actual).tolerance(Tolerance::ulps(1).or_abs(1e-4));
+            Comparison::new(&expected, &actual).tolerance(Tolerance::abs_rel(1e-4, BF16_ROUNDOFF));
         let report = comparison.report()?;
         writeln!(out, "\n{title}\n{report}\n{}", comparison.norms()?)?;
-        // Rounding to bf16 changes no value by more than 2^-8 of itself.
-        Ok((report, comparison.gate(Gate::MaxRelL2(1.0 / 256.0))))
+        Ok((report, comparison.gate(Gate::MaxRelL2(BF16_ROUNDOFF))))
     };
 
     let (report, gate) = check(
