@@ -1,6 +1,6 @@
 use crate::vectors::{Hex, Line, among, close, identical, is_true, replay};
 use ulpcmp::compat::kokkos::{Array, Comparison, Inexact, tolerance};
-use ulpcmp::{Backend, Error, View};
+use ulpcmp::{Backend, Element, Error, Tolerance, View, report};
 
 /// Checks the case as given, stored by columns, and repeated along its first axis after rows of zeros.
 fn case<P: Hex, T: Inexact>(line: &Line, backend: Backend, group: fn(&[P]) -> &[T]) {
@@ -180,4 +180,16 @@ fn a_modulus_overflows_from_half_a_step_beyond_the_largest_value() {
             assert_eq!(comparison.abs_diff(), Ok(wanted));
         }
     }
+}
+
+#[test]
+fn a_native_report_gives_the_absolute_difference_of_integers() {
+    fn abs_diff<T: Element>(a: &[T], b: &[T]) -> u64 {
+        let report = report(a, b, Tolerance::EXACT).unwrap();
+        report.max_ulps().map_or(0, |peak| peak.value())
+    }
+    assert_eq!(abs_diff(&[1, -5, 9], &[3, 2, 9]), 7);
+    assert_eq!(abs_diff(&[3u8, 200], &[250, 199]), 247);
+    assert_eq!(abs_diff(&[i64::MIN], &[i64::MAX - 1]), u64::MAX - 1);
+    assert_eq!([abs_diff(&[4], &[4]), abs_diff::<i32>(&[], &[])], [0, 0]);
 }

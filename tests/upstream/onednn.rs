@@ -356,3 +356,17 @@ fn only_what_upstream_cannot_do_is_refused() {
         Err(Error::Unsupported { .. })
     ));
 }
+
+#[test]
+fn an_empty_actual_tensor_is_accepted() {
+    let (expected, empty) = ([1.0f32, 2.0], [0.0f32; 0]);
+    for norm_mode in [false, true] {
+        let outcome = Compare::default()
+            .norm_mode(norm_mode)
+            .run(&expected, &empty)
+            .unwrap();
+        assert_eq!((outcome.state(), outcome.total()), (State::Passed, 0));
+        assert!(outcome.accepted());
+    }
+    assert!(!ulpcmp::Comparison::new(&expected, &empty).all_close());
+}

@@ -1,6 +1,6 @@
 use crate::vectors::{Hex, Line, among, failure, identical, is_true, replay};
 use ulpcmp::compat::opencl::{Delta, Operation, ulp_error, ulp_error_half};
-use ulpcmp::{Backend, Error, f16};
+use ulpcmp::{Backend, Error, Tolerance, check, f16};
 
 fn are_equal<E: Hex, A: Hex, D: Hex>(line: &Line, backend: Backend) {
     let [_, _, _, e, a, delta, use_ulp, ulp, verdict, ..] = line.columns else {
@@ -132,4 +132,26 @@ fn bad_lengths_are_refused() {
             Err(Error::Unsupported { .. })
         ));
     }
+}
+
+#[test]
+fn a_ulp_bound_of_nan_leaves_the_delta_to_decide() {
+    let (expected, actual) = (
+        among(1.0f32, 1.0, (200, 77)),
+        among(1.0f32, 1000.0, (200, 77)),
+    );
+    for backend in Backend::available() {
+        let first_failure = |ulp, factor| {
+            let operation = Operation::default().backend(backend).ulp(ulp);
+            failure(
+                operation
+                    .floats(&expected, &actual, Delta::factor(factor))
+                    .check(),
+            )
+        };
+        assert_eq!(first_failure(4.0, 1e6), Some(77));
+        assert_eq!(first_failure(f32::NAN, 1e6), None);
+        assert_eq!(first_failure(f32::NAN, 0.001), Some(77));
+    }
+    assert!(check(&expected, &expected, Tolerance::ulp_error(f64::NAN)).is_err());
 }

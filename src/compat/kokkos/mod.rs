@@ -34,6 +34,9 @@
 //!
 //! - A NaN on either side, or an infinity without its equal, makes both differences +∞, so it cannot
 //!   pass. Kokkos skips it. Equal infinite elements are left out of differences and magnitudes.
+//! - `vector_abs_diff` of integers has no entry point here. An integer's step is 1, so it is exactly
+//!   the [`max_ulps`](crate::Report::max_ulps) of a native [`report`](crate::report):
+//!   `report(&a, &b, Tolerance::EXACT)?.max_ulps().map_or(0, |peak| peak.value())`.
 //! - Different extents give an [`Error`], where Kokkos throws or reads out of bounds.
 //! - Data is in host memory, in any layout that strides can express.
 

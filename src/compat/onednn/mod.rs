@@ -29,6 +29,7 @@
 //! | An e8m0 reference loses its sign and is truncated; a bf16 one loses its subnormals | `EXACT` |
 //! | Exactly right data is mistrusted for its zeros, yet accepted | [`max_zero_fraction`](crate::Comparison::max_zero_fraction) |
 //! | Shapes are not compared, and the expected tensor may be the longer | any |
+//! | An empty actual tensor is accepted, whatever was expected | any; [`min_compared`](crate::Comparison::min_compared) if both are empty |
 //! | Norm mode ignores whatever meets an expected infinity, and fails on equal NaNs | [`gate`](crate::gate) |
 //! | In norm mode a large element hides a small one, and a zero reference allows no error | `abs_rel(t, r)` |
 //!

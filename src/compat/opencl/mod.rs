@@ -27,6 +27,7 @@
 //! |---|---|
 //! | A subnormal matches anything, even 1000 or a NaN | `flush_subnormals()` |
 //! | An infinite expected value makes δ infinite, and may then match any result | any |
+//! | A ULP bound of NaN passes any number of ULPs, so δ alone decides | `ulp_error(x)`, which refuses a NaN |
 //! | The ULP is taken at the result, against the expected value rounded to f32; so +∞ is one ULP from a result of `f32::MAX` | `ulp_error(x)` |
 //! | f64 data is measured in f32's ULPs, and within f32's range | `ulp_error(x)` |
 //! | A relative δ vanishes at zero, down to a floor that depends on δ's type | `rel(r).or_abs(t)` |
