@@ -1,5 +1,13 @@
 //! The source of every random choice, so that property tests and fuzzers share their generators.
 
+/// What every fixed seed is XORed with: `RUST_ULPCMP_SEED`, or 0.
+pub fn seed() -> u64 {
+    std::env::var_os("RUST_ULPCMP_SEED").map_or(0, |seed| {
+        let number = seed.to_str().and_then(|seed| seed.parse().ok());
+        number.expect("RUST_ULPCMP_SEED is a whole number below 2^64")
+    })
+}
+
 /// Reads choices from a tape, which a fuzzer mutates or proptest shrinks, and then from a generator
 /// that the tape seeds.
 pub struct Dice<'a> {
@@ -14,13 +22,16 @@ impl<'a> Dice<'a> {
         Self { tape, state }
     }
 
-    pub fn seeded(state: u64) -> Self {
+    /// Dice without a tape. `RUST_ULPCMP_SEED` changes what they give.
+    pub fn seeded(fixed: u64) -> Self {
+        let state = fixed ^ seed();
         Self { tape: &[], state }
     }
 
     /// Dice for bulk data, which would use up the tape.
     pub fn fork(&mut self) -> Dice<'static> {
-        Dice::seeded(self.draw(4))
+        let state = self.draw(4);
+        Dice { tape: &[], state }
     }
 
     fn draw(&mut self, bytes: usize) -> u64 {

@@ -9,9 +9,19 @@ use super::subject::{ALL_TYPES, Types};
 use super::values::{self, Pair, distance, nudged, ones};
 use ulpcmp::Gate;
 
-/// The sizes in which the crate works: a word of verdicts, a staged block, a segment of the sums.
-pub const GROUP: usize = 64;
-pub const BLOCK: usize = 1024;
+#[path = "../../src/tuning.rs"]
+mod tuning;
+
+/// The pairs in a word of verdicts.
+pub const GROUP: usize = tuning::GROUP;
+/// The pairs in a staged block. In the compact build, that is one group.
+pub const BLOCK: usize = tuning::BLOCK;
+/// Two rows that are each long enough to be read in place.
+pub const TWO_LONG_ROWS: usize = 2 * tuning::LEAST_ROW_IN_PLACE;
+/// Threads start only on arrays of this many pairs.
+#[cfg(feature = "std")]
+pub const LEAST_FOR_THREADS: usize = 2 * tuning::LEAST_PER_THREAD;
+/// The pairs in a segment of the sums. It is not tuning: it decides the norms' last bits.
 pub const SEGMENT: usize = 16384;
 
 /// Any pair of types. Those with kernels of their own come up more often.
@@ -33,7 +43,7 @@ pub fn types(dice: &mut Dice) -> &'static Types {
 
 /// A length up to about `most`, mostly beside a multiple of one of the crate's sizes.
 pub fn len(dice: &mut Dice, most: usize) -> usize {
-    let unit = dice.pick(&[1, 4, 8, 16, GROUP, GROUP, 256, BLOCK, BLOCK]);
+    let unit = dice.pick(&[1, 4, 8, 16, GROUP, GROUP, TWO_LONG_ROWS, BLOCK, BLOCK]);
     let len = (unit * (1 + dice.below(3))).saturating_add_signed(dice.around(2) as isize);
     if len > most || dice.one_in(4) {
         dice.below(most + 1)

@@ -6,6 +6,8 @@
 //! Two environment variables adapt a run to an emulator:
 //! - `RUST_ULPCMP_BACKEND` names the back end that must be detected. Only it and the reference run.
 //! - `RUST_ULPCMP_EFFORT` scales the number of random cases, in percent.
+//!
+//! Every run sees the same random cases. A number other than 0 in `RUST_ULPCMP_SEED` picks others.
 
 #![allow(dead_code, unused_imports, reason = "each binary uses a part")]
 

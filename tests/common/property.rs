@@ -1,10 +1,11 @@
 //! Running a property on seeded tapes, and shrinking one that breaks it.
 
-use crate::common::{dice::Dice, scaled};
+use crate::common::dice::{Dice, seed};
+use crate::common::scaled;
 use proptest::prelude::{ProptestConfig, any};
 use proptest::test_runner::{RngAlgorithm, TestRng, TestRunner};
 
-/// Runs `property` on `cases` tapes at full effort. Every run sees the same ones.
+/// Runs `property` on `cases` tapes at full effort. `RUST_ULPCMP_SEED` decides which.
 pub fn holds(cases: usize, property: &dyn Fn(&mut Dice)) {
     let config = ProptestConfig {
         cases: scaled(cases) as u32,
@@ -12,7 +13,14 @@ pub fn holds(cases: usize, property: &dyn Fn(&mut Dice)) {
         max_shrink_iters: 16,
         ..ProptestConfig::default()
     };
-    let random = TestRng::deterministic_rng(RngAlgorithm::XorShift);
+    let random = match seed() {
+        0 => TestRng::deterministic_rng(RngAlgorithm::XorShift),
+        _ => {
+            let dice = &mut Dice::seeded(0);
+            let state = [dice.bits(), dice.bits()].map(u64::to_le_bytes);
+            TestRng::from_seed(RngAlgorithm::XorShift, state.as_flattened())
+        }
+    };
     let outcome = TestRunner::new_with_rng(config, random).run(&any::<[u8; 16]>(), |tape| {
         property(&mut Dice::new(&tape));
         Ok(())

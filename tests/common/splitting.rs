@@ -118,10 +118,11 @@ pub fn assert_stream_is_one_pass(dice: &mut Dice, most: usize) {
     }
 }
 
-/// Threads start only on arrays of this many pairs.
-pub const LEAST_FOR_THREADS: usize = 1 << if cfg!(fuzzing) { 15 } else { 22 };
+#[cfg(feature = "std")]
+pub use generate::LEAST_FOR_THREADS;
 
 /// Stretches a case to a length that threads share, by repeating each pair with a stride of 0.
+#[cfg(feature = "std")]
 pub fn assert_threads_are_one_pass(dice: &mut Dice) {
     let (types, len) = (generate::types(dice), 100 + dice.below(100));
     let mut case = generate::case(dice, types, len).flattened();

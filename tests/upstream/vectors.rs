@@ -1,5 +1,6 @@
 //! Reading the vector files, and placing their cases inside longer arrays.
 
+use crate::tuning::{BLOCK, GROUP};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use ulpcmp::Backend;
@@ -88,14 +89,14 @@ impl Line<'_> {
     /// Lengths and positions for the case: alone, in a vector of the first or second block, and in a tail.
     pub fn placements(&self) -> [(usize, usize); 3] {
         let len = if self.number.is_multiple_of(16) {
-            1088
+            BLOCK + GROUP
         } else {
-            128
+            2 * GROUP
         };
         [
             (1, 0),
-            (len, len - 1 - self.number % 128),
-            (71, 64 + self.number % 7),
+            (len, len - 1 - self.number % (2 * GROUP)),
+            (GROUP + 7, GROUP + self.number % 7),
         ]
     }
 }
