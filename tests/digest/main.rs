@@ -1,4 +1,4 @@
-//! Every back end gives the one committed digest, with and without flush-to-zero.
+//! Every back end gives the committed digests, with and without flush-to-zero.
 //!
 //! `.ci/run` repeats this on other CPUs, and runs the same workload on a bare Cortex-M4.
 
@@ -10,7 +10,7 @@ mod workload;
 
 use common::float_mode::{CAN_FLUSH, flushing};
 use ulpcmp::Backend;
-use workload::{COMMITTED, digest};
+use workload::{COMMITTED, COMMITTED_LONG, LONG_LEN, digest, long_digest};
 
 fn assert_committed(backend: Backend, found: u64) {
     assert!(found == COMMITTED, "{backend} gives {found:#018x}");
@@ -20,6 +20,15 @@ fn assert_committed(backend: Backend, found: u64) {
 fn every_back_end_gives_the_committed_digest() {
     for &backend in common::backends() {
         assert_committed(backend, digest(backend));
+    }
+}
+
+#[test]
+fn every_back_end_gives_the_committed_digest_of_long_arrays() {
+    const { assert!(LONG_LEN > 2 * common::generate::BLOCK) };
+    for &backend in common::backends() {
+        let found = long_digest(backend);
+        assert!(found == COMMITTED_LONG, "{backend} gives {found:#018x}");
     }
 }
 

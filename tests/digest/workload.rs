@@ -11,10 +11,16 @@ use ulpcmp::{
 
 /// What [`digest`] gives everywhere. It may change with the workload, but never with the kernels.
 pub const COMMITTED: u64 = 0x492c_e974_92c9_7560;
+/// The same for [`long_digest`].
+pub const COMMITTED_LONG: u64 = 0xb254_1fee_2262_89b1;
 
-/// More than a block of the kernels, and no multiple of a vector.
+/// Several groups, and no multiple of a vector. On a host, that is less than a block.
 const SHAPE: [usize; 2] = [19, 31];
 const LEN: usize = SHAPE[0] * SHAPE[1];
+
+/// More than two of a host's blocks, and no multiple of a vector.
+const LONG_SHAPE: [usize; 2] = [13, 167];
+pub const LONG_LEN: usize = LONG_SHAPE[0] * LONG_SHAPE[1];
 
 const TOLERANCES: [Tolerance; 6] = [
     Tolerance::EXACT.signed_zeros(),
@@ -32,6 +38,14 @@ struct Workload {
 }
 
 impl Workload {
+    fn new(backend: Backend) -> Self {
+        Self {
+            backend,
+            random: Random(0),
+            hash: Hash(0),
+        }
+    }
+
     fn compare<E: Element, A: ComparableTo<E>>(&mut self, comparison: Comparison<E, A>) {
         let comparison = comparison.backend(self.backend);
         for tolerance in TOLERANCES {
@@ -84,6 +98,31 @@ impl Workload {
         self.compare(Comparison::new(&expected, &actual));
     }
 
+    /// Peaks, failures and sums that are carried from block to block, in slices and in a masked view.
+    fn long<E: Element, A: ComparableTo<E>>(&mut self, exponents: Range<i64>, precision: u32) {
+        let grid = Grid {
+            exponents,
+            precision,
+        };
+        let (mut expected, mut actual) = ([nearest::<E>(0); LONG_LEN], [nearest::<A>(0); LONG_LEN]);
+        Scene::Close.fill(&grid, &mut self.random, &mut expected, &mut actual);
+        // Only the end is faulty, so that a verdict has whole blocks to pass first.
+        let end = LONG_LEN - 100..;
+        Scene::Faulty.fill(
+            &grid,
+            &mut self.random,
+            &mut expected[end.clone()],
+            &mut actual[end],
+        );
+        self.compare(Comparison::new(&expected, &actual));
+
+        let strides = [1, LONG_SHAPE[0] as isize];
+        let expected = View::strided(&expected, &LONG_SHAPE, &strides).unwrap();
+        let actual = View::strided(&actual, &LONG_SHAPE, &strides).unwrap();
+        let mask: [u8; LONG_LEN.div_ceil(8)] = array::from_fn(|_| self.random.word() as u8);
+        self.compare(Comparison::new(&expected, &actual).mask_bits(&mask));
+    }
+
     /// Two merged streams of ragged chunks, long enough for the sums to be carried over a segment.
     fn streams<E: Element, A: ComparableTo<E>>(&mut self, exponents: Range<i64>, precision: u32) {
         let grid = Grid {
@@ -110,11 +149,7 @@ impl Workload {
 }
 
 pub fn digest(backend: Backend) -> u64 {
-    let mut work = Workload {
-        backend,
-        random: Random(0),
-        hash: Hash(0),
-    };
+    let mut work = Workload::new(backend);
     work.arrays::<f64, f64>(-1074..1024, 53);
     work.arrays::<f32, f32>(-149..128, 24);
     work.arrays::<f64, f32>(-149..128, 24);
@@ -138,5 +173,15 @@ pub fn digest(backend: Backend) -> u64 {
     work.arrays::<f64, i64>(0..63, 53);
     work.streams::<f32, f32>(-149..128, 24);
     work.streams::<f64, f64>(-1074..1024, 53);
+    work.hash.0
+}
+
+/// A few pairs of types, on arrays of several blocks.
+pub fn long_digest(backend: Backend) -> u64 {
+    let mut work = Workload::new(backend);
+    work.long::<f32, f32>(-149..128, 24);
+    work.long::<f64, f64>(-1074..1024, 53);
+    work.long::<f32, bf16>(-133..128, 8);
+    work.long::<i16, i16>(0..15, 10);
     work.hash.0
 }
