@@ -1,6 +1,8 @@
 //! Each back end gives the reference's results, bit for bit.
 
 mod common;
+#[path = "backends/flags.rs"]
+mod flags;
 #[path = "common/property.rs"]
 mod property;
 
@@ -9,7 +11,7 @@ use common::array::{Array, Layout};
 use common::case::Case;
 use common::dice::Dice;
 use common::float_mode::{CAN_FLUSH, flushing};
-use common::generate::{self, BLOCK, GROUP, SEGMENT};
+use common::generate::{self, BLOCK, GROUP, SEGMENT, TWO_LONG_ROWS};
 use common::rule::Rule;
 use common::subject::{ALL_TYPES, Types};
 use common::values::ones;
@@ -34,7 +36,7 @@ fn short_cases_with_any_options() {
 #[test]
 fn cases_of_several_blocks() {
     holds(600, &|dice| {
-        assert_same_outcome(&generate::any_case(dice, 3 * BLOCK + 2))
+        assert_same_outcome(&generate::any_case(dice, 3 * BLOCK.max(TWO_LONG_ROWS) + 2))
     });
 }
 
@@ -97,11 +99,12 @@ const RULES: [&str; 4] = [
 #[test]
 fn no_position_is_skipped() {
     let len = BLOCK + GROUP + 19;
+    assert!(!len.is_multiple_of(5), "the step would skip positions");
     for (turn, types) in ALL_TYPES.iter().enumerate() {
         let mut case = Case::flat(types, Rule::default(), &vec![ones(types); len]);
         let mut rules = RULES.map(Rule::parse).to_vec();
         rules.extend(types.are_same().then(|| Rule::parse("bitwise")));
-        for round in 0..scaled(len / 8) {
+        for round in 0..scaled((len / 8).max(3 * 16)) {
             case.rule = rules[round % rules.len()];
             // From the end, by a step that is coprime to the length and to every vector's width.
             assert_finds(&mut case, len - 1 - (turn % 4 + 5 * round) % len);
@@ -135,7 +138,7 @@ fn every_alignment() {
                 layout(offset + round / 128 * 3),
             );
             let mut case = Case::new(types, Rule::parse(RULES[round % 3]), expected, actual);
-            for index in [0, offset, len - 1] {
+            for index in [0, offset % len, len - 1] {
                 assert_finds(&mut case, index);
             }
         }

@@ -1,9 +1,10 @@
-//! Setting the CPU to flush-to-zero and denormals-are-zero, as a test rig might.
+//! Setting flush-to-zero and denormals-are-zero, and reading the exception flags, as a test rig might.
 
 #![allow(unsafe_code)]
 
 use std::hint::black_box;
 
+/// Whether this module knows the CPU's registers.
 pub const CAN_FLUSH: bool = cfg!(any(
     target_arch = "x86",
     target_arch = "x86_64",
@@ -33,6 +34,18 @@ pub fn flushing(work: &mut dyn FnMut()) {
     );
 }
 
+/// Runs `work` with the sticky exception flags clear, and again with them set. Gives the bits of
+/// those, inexact aside, that either run changed.
+pub fn flags_changed_by(work: &mut dyn FnMut()) -> control::Register {
+    let mut changed = 0;
+    for flags in [0, control::FLAGS] {
+        control::write_status(control::read_status() & !control::FLAGS | flags);
+        black_box(&mut *work)();
+        changed |= control::read_status() & control::FLAGS ^ flags;
+    }
+    changed
+}
+
 #[inline(never)]
 fn flushes() -> bool {
     black_box(black_box(f32::MIN_POSITIVE) * 0.5).to_bits() == 0
@@ -46,6 +59,10 @@ mod control {
     pub const FLUSH: Register = 1 << 15 | 1 << 6;
     /// All but the sticky exception flags.
     pub const MODE: Register = !0x3f;
+    /// Invalid, denormal, division by zero, overflow and underflow.
+    pub const FLAGS: Register = 0x1f;
+
+    pub use {read as read_status, write as write_status};
 
     pub fn read() -> Register {
         let mut value = 0;
@@ -68,6 +85,8 @@ mod control {
     /// FZ, which flushes inputs too.
     pub const FLUSH: Register = 1 << 24;
     pub const MODE: Register = !0;
+    /// Invalid, division by zero, overflow, underflow, input denormal and saturation.
+    pub const FLAGS: Register = 0x0800_008f;
 
     pub fn read() -> Register {
         let value;
@@ -80,6 +99,18 @@ mod control {
         // SAFETY: no trap is enabled, and the tests do no arithmetic of their own meanwhile.
         unsafe { asm!("msr fpcr, {}", in(reg) value, options(nostack)) };
     }
+
+    pub fn read_status() -> Register {
+        let value;
+        // SAFETY: reading the register has no effect.
+        unsafe { asm!("mrs {}, fpsr", out(reg) value, options(nostack)) };
+        value
+    }
+
+    pub fn write_status(value: Register) {
+        // SAFETY: the flags change no arithmetic.
+        unsafe { asm!("msr fpsr, {}", in(reg) value, options(nostack)) };
+    }
 }
 
 #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
@@ -87,6 +118,9 @@ mod control {
     pub type Register = u8;
     pub const FLUSH: Register = 0;
     pub const MODE: Register = 0;
+    pub const FLAGS: Register = 0;
+
+    pub use {read as read_status, write as write_status};
 
     pub fn read() -> Register {
         unreachable!("callers ask CAN_FLUSH first")
