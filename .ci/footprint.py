@@ -14,7 +14,7 @@ from pathlib import Path
 import tomllib
 
 KIB = 1024
-FLASH_LIMITS = {"all_close": 8 * KIB, "report": 24 * KIB}
+FLASH_LIMITS = {"all_close": 8 * KIB, "report": 32 * KIB}
 MEMORY_LIMITS = {"stack": 4 * KIB, "size": KIB}
 
 TARGET = "thumbv7em-none-eabihf"

@@ -43,6 +43,10 @@ impl Dyadic {
         self.significand == 0
     }
 
+    pub const fn is_whole(self) -> bool {
+        self.is_zero() || self.exponent + self.significand.trailing_zeros() as i32 >= 0
+    }
+
     pub const fn abs(self) -> Self {
         Self {
             negative: false,

@@ -122,6 +122,22 @@ pub enum Error {
         /// The elements in the buffer.
         found: usize,
     },
+    /// A view's offset leaves no room for the elements that negative strides put before it.
+    #[non_exhaustive]
+    OffsetTooSmall {
+        /// The least offset that would do.
+        required: usize,
+        /// The offset given.
+        found: usize,
+    },
+    /// One side is `bool`, and the other is not.
+    #[non_exhaustive]
+    IncomparableTypes {
+        /// The name of the expected type.
+        expected: &'static str,
+        /// The name of the actual type.
+        actual: &'static str,
+    },
     /// A parameter of a tolerance or a gate is negative, NaN or infinite.
     #[non_exhaustive]
     InvalidParameter {
@@ -206,22 +222,67 @@ pub enum Error {
     /// The writer of a log returned an error.
     #[non_exhaustive]
     LogFailed {},
+    /// This crate found a slip of its own, and refused to go on. Please report it.
+    #[non_exhaustive]
+    Internal {},
+}
+
+/// A slip of our own, such as a block that came out short. It ends the walk, so that pairs which
+/// were never read cannot pass. It takes no room, unlike the [`Error`] that it becomes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Fault;
+
+impl From<Fault> for Error {
+    fn from(_: Fault) -> Self {
+        Self::Internal {}
+    }
+}
+
+/// Gives every variant its kind, and says whether it is a failure. The matches are exhaustive, so a
+/// new variant cannot become a refusal by default.
+macro_rules! kinds {
+    (failures: $($failure:ident $failure_kind:literal),*; refusals: $($refusal:ident $refusal_kind:literal),*) => {
+        impl Error {
+            /// Whether the data was compared and failed, as opposed to the request being refused.
+            #[must_use]
+            pub fn is_failure(&self) -> bool {
+                match self {
+                    $(Self::$failure { .. })|* => true,
+                    $(Self::$refusal { .. })|* => false,
+                }
+            }
+
+            /// The variant's name in snake case, such as `shape_mismatch`. Unlike the message, it never changes.
+            #[must_use]
+            pub fn kind(&self) -> &'static str {
+                match self {
+                    $(Self::$failure { .. } => $failure_kind,)*
+                    $(Self::$refusal { .. } => $refusal_kind,)*
+                }
+            }
+        }
+    };
+}
+
+kinds! {
+    failures:
+        Mismatch "mismatch", OverBudget "over_budget", BeyondLimit "beyond_limit",
+        TooFewCompared "too_few_compared", TooManyZeros "too_many_zeros", GateFailed "gate_failed",
+        DifferenceTooLarge "difference_too_large";
+    refusals:
+        LengthMismatch "length_mismatch", RankMismatch "rank_mismatch",
+        ShapeMismatch "shape_mismatch", WrongLength "wrong_length", RankTooLarge "rank_too_large",
+        ShapeOverflow "shape_overflow", OutOfBounds "out_of_bounds",
+        OffsetTooSmall "offset_too_small", IncomparableTypes "incomparable_types",
+        InvalidParameter "invalid_parameter", InvalidFraction "invalid_fraction",
+        InvalidBound "invalid_bound", BitwiseWithBounds "bitwise_with_bounds",
+        BitwiseAcrossTypes "bitwise_across_types", BackendUnavailable "backend_unavailable",
+        NoFinitePairs "no_finite_pairs", SettingsDiffer "settings_differ",
+        StreamLength "stream_length", Interrupted "interrupted", CountOverflow "count_overflow",
+        Unsupported "unsupported", LogFailed "log_failed", Internal "internal"
 }
 
 impl Error {
-    /// Whether the data was compared and failed, as opposed to the request being refused.
-    #[must_use]
-    pub fn is_failure(&self) -> bool {
-        self.mismatch().is_some()
-            || matches!(
-                self,
-                Self::TooFewCompared { .. }
-                    | Self::TooManyZeros { .. }
-                    | Self::GateFailed { .. }
-                    | Self::DifferenceTooLarge { .. }
-            )
-    }
-
     /// The failing pair that the error holds, if any.
     #[must_use]
     pub fn mismatch(&self) -> Option<Mismatch> {
@@ -303,6 +364,10 @@ impl Error {
                 expected: x,
                 actual: y,
             }
+            | Self::OffsetTooSmall {
+                required: x,
+                found: y,
+            }
             | Self::OutOfBounds {
                 required: x,
                 found: y,
@@ -325,7 +390,8 @@ impl Error {
             }
             Self::InvalidBound { index, value } => Fields::Numbers("", [index, value.to_bits(), 0]),
             Self::BitwiseWithBounds { ref tolerance } => Fields::Tolerance(tolerance),
-            Self::BitwiseAcrossTypes { expected, actual } => Fields::Names(expected, actual),
+            Self::BitwiseAcrossTypes { expected, actual }
+            | Self::IncomparableTypes { expected, actual } => Fields::Names(expected, actual),
             Self::BackendUnavailable { backend } => Fields::Backend(backend),
             Self::NoFinitePairs { compared } => Fields::Numbers("", [compared, 0, 0]),
             Self::SettingsDiffer { setting: text } | Self::Unsupported { requirement: text } => {
@@ -334,7 +400,7 @@ impl Error {
             Self::DifferenceTooLarge { measured, allowed } => {
                 Fields::Numbers("", [measured.to_bits(), allowed.to_bits(), 0])
             }
-            Self::LogFailed {} | Self::Interrupted {} => Fields::Names("", ""),
+            Self::LogFailed {} | Self::Internal {} | Self::Interrupted {} => Fields::Names("", ""),
         }
     }
 }

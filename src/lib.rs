@@ -21,7 +21,8 @@
 //! | counts, peaks and places | [`report`] |
 //! | the error of the whole array | [`norms`], [`gate`] |
 //! | masks, budgets, guards, threads, per-element results | [`Comparison`] |
-//! | shapes, strides, raw bytes | [`View`] |
+//! | shapes, strides, raw bytes | [`View`], [`Layout`] |
+//! | types that are known only at run time | [`Operand`], [`DType`] |
 //! | a stream | [`Accumulator`], [`NormAccumulator`] |
 //! | the verdicts of oneDNN, nGraph, OpenCL, Kokkos or NiuTrans | [`compat`] |
 //! | single values | [`ulp_distance`], [`ulp_error`], [`round_to`] |
@@ -46,6 +47,8 @@ pub mod compat;
 mod api;
 mod display;
 
+mod engine;
+
 mod walk;
 
 mod kernel;
@@ -65,12 +68,15 @@ mod tolerance;
 mod tuning;
 
 pub use api::{
-    Accumulator, Chunk, ComparableTo, Comparison, Element, Float, Input, NormAccumulator, View,
-    all_close, check, gate, norms, report, round_to, ulp_distance, ulp_error,
+    Accumulator, Chunk, ComparableTo, Comparison, Dynamic, Element, Float, Input, Item,
+    NormAccumulator, Operand, PairsWith, View, all_close, check, gate, norms, report, round_to,
+    ulp_distance, ulp_error,
 };
 pub use backend::Backend;
+pub use data::Layout;
+pub use display::ParseError;
 pub use error::Error;
-pub use format::{F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, I4, U4};
+pub use format::{DType, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, I4, U4};
 pub use half::{bf16, f16};
 pub use outcome::{Histogram, Mismatch, Norm, Norms, Peak, Report};
 pub use policy::{Budget, Gate};

@@ -41,6 +41,8 @@ impl Budget {
     }
 
     /// Allows up to `fraction` (0 to 1) of the compared pairs to be outliers, each within `limit`.
+    ///
+    /// Their share is a quotient rounded to an f64, so that 3 of 10 is within 0.3.
     pub const fn fraction(fraction: f64, limit: Tolerance) -> Self {
         Self {
             allowance: Allowance::Fraction(F64Bits::new(fraction)),
@@ -88,6 +90,12 @@ impl Policy {
         max_zero_fraction: None,
     };
 
+    #[inline]
+    pub fn is_none(&self) -> bool {
+        self.budget.is_none() && !self.has_guards()
+    }
+
+    #[inline]
     pub fn has_guards(&self) -> bool {
         self.min_compared > 0 || self.max_zero_fraction.is_some()
     }
@@ -117,6 +125,9 @@ fn validate_fraction(name: &'static str, fraction: F64Bits) -> Result<(), Error>
 }
 
 /// A limit on the error of a whole array, for [`gate`](crate::gate).
+///
+/// Unlike a pair's verdict, a gate's is not exact: its figure is right to about 1e-12, relative, so an
+/// array that close to the limit may go either way. It goes the same way on every CPU.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Gate {
@@ -129,11 +140,14 @@ pub enum Gate {
 }
 
 impl Gate {
+    /// As an [`Error::InvalidParameter`] gives them.
+    pub(crate) const NAMES: [&str; 3] = ["MaxRelL2", "MaxNmse", "MinSnrDb"];
+
     pub(crate) fn validate(self) -> Result<(), Error> {
         let (name, value, signed) = match self {
-            Self::MaxRelL2(value) => ("MaxRelL2", value, false),
-            Self::MaxNmse(value) => ("MaxNmse", value, false),
-            Self::MinSnrDb(value) => ("MinSnrDb", value, true),
+            Self::MaxRelL2(value) => (Self::NAMES[0], value, false),
+            Self::MaxNmse(value) => (Self::NAMES[1], value, false),
+            Self::MinSnrDb(value) => (Self::NAMES[2], value, true),
         };
         if value.is_finite() && (signed || value >= 0.0) {
             Ok(())

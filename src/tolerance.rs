@@ -1,14 +1,15 @@
 //! The rule that a pair must meet.
 
 use crate::error::Error;
-use crate::format::{F64Bits, Formats};
-use core::fmt;
+use crate::format::{DType, F64Bits, Formats};
 
 /// When a computed value `a` counts as matching its expected value `e`.
 ///
 /// A finite pair passes if `a = e`, or if **any** of the tolerance's bounds holds in real
 /// arithmetic. A NaN fails unless [`nan_equal`](Self::nan_equal) is set, and an infinity passes only
 /// against itself or a finite `e` that rounds to it. Adding a bound twice keeps the looser.
+///
+/// It prints as text such as `ulps=2,abs=1e-6,nan_equal`, and parses from that without loss.
 ///
 /// A negative, NaN or infinite parameter makes the tolerance invalid, whatever is added to it
 /// later. Comparing under an invalid tolerance gives an [`Error`], or `false`.
@@ -32,69 +33,97 @@ pub struct Tolerance {
     pub(crate) ulps: u64,
     pub(crate) ulp_error: F64Bits,
     pub(crate) both_below: F64Bits,
-    flags: u16,
-    /// The first bad parameter, with its value in `invalid_value`.
+    pub(crate) flags: Flags,
+    /// The first bad parameter. Its value is then in `abs`, since no bound matters any more.
     invalid: Option<Flag>,
-    invalid_value: F64Bits,
 }
 
-/// A bound or a modifier.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Flag {
-    Bitwise,
-    AbsRel,
-    Ulps,
-    UlpError,
-    Rel,
-    Abs,
-    BothBelow,
-    FlushSubnormals,
-    Symmetric,
-    NanEqual,
-    SignedZeros,
-    Saturating,
+macro_rules! flags {
+    ($($flag:ident $name:literal,)*) => {
+        /// A bound or a modifier.
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub(crate) enum Flag {
+            $($flag,)*
+        }
+
+        impl Flag {
+            /// In the order in which they are printed.
+            pub const ALL: [Self; [$($name),*].len()] = [$(Self::$flag),*];
+
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$flag => $name,)*
+                }
+            }
+        }
+    };
 }
 
-impl Flag {
-    const fn flag(self) -> u16 {
-        1 << self as u16
+flags! {
+    Bitwise "bitwise",
+    AbsRel "abs_rel",
+    Ulps "ulps",
+    UlpError "ulp_error",
+    Rel "rel",
+    Abs "abs",
+    BothBelow "both_below",
+    FlushSubnormals "flush_subnormals",
+    Symmetric "symmetric",
+    NanEqual "nan_equal",
+    SignedZeros "signed_zeros",
+    Saturating "saturating",
+    OverflowToNan "overflow_to_nan",
+}
+
+/// A set of [`Flag`]s.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Flags(u16);
+
+impl Flags {
+    pub const NONE: Self = Self(0);
+
+    #[inline]
+    pub const fn with(self, flag: Flag) -> Self {
+        Self(self.0 | 1 << flag as u16)
     }
 
-    const fn name(self) -> &'static str {
-        match self {
-            Self::Bitwise => "bitwise",
-            Self::AbsRel => "abs_rel",
-            Self::Ulps => "ulps",
-            Self::UlpError => "ulp_error",
-            Self::Rel => "rel",
-            Self::Abs => "abs",
-            Self::BothBelow => "both_below",
-            Self::FlushSubnormals => "flush_subnormals",
-            Self::Symmetric => "symmetric",
-            Self::NanEqual => "nan_equal",
-            Self::SignedZeros => "signed_zeros",
-            Self::Saturating => "saturating",
-        }
+    #[inline]
+    pub const fn has(self, flag: Flag) -> bool {
+        self.with(flag).0 == self.0
+    }
+
+    /// Only the modifiers that act before any bound, which are all that norms heed.
+    pub const fn before_bounds(self) -> Self {
+        Self(
+            self.0
+                & Self::NONE
+                    .with(Flag::NanEqual)
+                    .with(Flag::Saturating)
+                    .with(Flag::OverflowToNan)
+                    .0,
+        )
     }
 }
 
 /// Loosens one bound to `$value`, or records that the value is bad.
 macro_rules! loosen {
-    ($tolerance:expr, $part:expr, $field:ident, $value:expr) => {{
-        let mut tolerance = $tolerance.with($part);
+    ($tolerance:expr, $flag:expr, $field:ident, $value:expr) => {{
+        let mut tolerance = $tolerance.with($flag);
         let value = F64Bits::new($value);
-        if value.bits() < F64Bits::INFINITY.bits() {
+        if tolerance.invalid.is_some() {
+            // The first bad parameter stands.
+        } else if value.bits() < F64Bits::INFINITY.bits() {
             tolerance.$field = tolerance.$field.max(value);
-        } else if value.bits() != F64Bits::new(-0.0).bits() && tolerance.invalid.is_none() {
-            tolerance.invalid = Some($part);
-            tolerance.invalid_value = value;
+        } else if value.bits() != F64Bits::new(-0.0).bits() {
+            tolerance.invalid = Some($flag);
+            tolerance.abs = value;
         }
         tolerance
     }};
 }
 
 impl Tolerance {
-    const NONE: Self = Self {
+    pub(crate) const NONE: Self = Self {
         abs: F64Bits::ZERO,
         rel: F64Bits::ZERO,
         base: F64Bits::ZERO,
@@ -102,12 +131,13 @@ impl Tolerance {
         ulps: 0,
         ulp_error: F64Bits::ZERO,
         both_below: F64Bits::ZERO,
-        flags: 0,
+        flags: Flags::NONE,
         invalid: None,
-        invalid_value: F64Bits::ZERO,
     };
 
     /// `a` is `e` rounded to `a`'s type: the same as `ulps(0)`. +0 equals −0, and NaN fails.
+    ///
+    /// Between two types this is no test of equality: 2.4 passes as the integer 2. That is `abs(0.0)`.
     pub const EXACT: Self = Self::ulps(0);
 
     /// The bit patterns are equal, NaN payloads and signs of zero included.
@@ -131,17 +161,13 @@ impl Tolerance {
     /// |a − e| ≤ `t` + `r`·|e|, the rule of numpy and PyTorch. The absolute part comes first.
     #[inline]
     pub const fn abs_rel(t: f64, r: f64) -> Self {
-        loosen!(
-            loosen!(Self::NONE, Flag::AbsRel, base, t),
-            Flag::AbsRel,
-            rate,
-            r
-        )
+        Self::NONE.with_abs_rel(t, r)
     }
 
     /// `a` is at most `n` steps of its type from `e` rounded to that type.
     ///
-    /// Steps are counted through zero, and go on past the type's largest value.
+    /// Steps are counted through zero, and go on past the type's largest value. One step lets a wrong
+    /// rounding through, so hold a cast or a quantiser to [`ulp_error`](Self::ulp_error) instead.
     #[inline]
     pub const fn ulps(n: u64) -> Self {
         Self::NONE.or_ulps(n)
@@ -217,27 +243,73 @@ impl Tolerance {
         self.with(Flag::Saturating)
     }
 
+    /// Passes a NaN against an `e` that is infinite or rounds beyond the largest value of `a`'s type,
+    /// if that type has a NaN and no infinity. Casts that do not saturate give such NaNs.
+    ///
+    /// ```
+    /// use ulpcmp::{F8E4M3, Tolerance, all_close};
+    ///
+    /// let nan = [F8E4M3::from_bits(0x7f)];
+    /// assert!(all_close(&[1e6f32], &nan, Tolerance::EXACT.overflow_to_nan()));
+    /// assert!(!all_close(&[464f32], &nan, Tolerance::EXACT.overflow_to_nan()), "that rounds to 448");
+    /// ```
     #[inline]
-    const fn with(mut self, part: Flag) -> Self {
-        self.flags |= part.flag();
+    pub const fn overflow_to_nan(self) -> Self {
+        self.with(Flag::OverflowToNan)
+    }
+
+    #[inline]
+    pub(crate) const fn with_abs_rel(self, t: f64, r: f64) -> Self {
+        loosen!(loosen!(self, Flag::AbsRel, base, t), Flag::AbsRel, rate, r)
+    }
+
+    #[inline]
+    pub(crate) const fn with(mut self, flag: Flag) -> Self {
+        self.flags = self.flags.with(flag);
         self
     }
 
-    #[inline]
-    pub(crate) const fn has(&self, part: Flag) -> bool {
-        self.flags & part.flag() != 0
+    /// No bound, and these modifiers.
+    pub(crate) const fn of_modifiers(flags: Flags) -> Self {
+        Self {
+            flags,
+            ..Self::NONE
+        }
     }
 
     #[inline]
+    pub(crate) const fn has(&self, flag: Flag) -> bool {
+        self.flags.has(flag)
+    }
+
+    /// Whether every finite pair that meets a bound, or is equal, passes.
+    #[inline]
+    pub(crate) const fn bounds_suffice(&self) -> bool {
+        !self.has(Flag::Bitwise) && !self.has(Flag::SignedZeros)
+    }
+
+    /// The first bad parameter, and its value.
+    #[inline]
+    pub(crate) fn invalid(&self) -> Option<(Flag, f64)> {
+        self.invalid.map(|flag| (flag, self.abs.get()))
+    }
+
+    /// Whether this tolerance can compare these two types.
+    #[inline]
     pub(crate) fn validate(&self, formats: &Formats) -> Result<(), Error> {
-        if let Some(part) = self.invalid {
+        if let Some((flag, value)) = self.invalid() {
             Err(Error::InvalidParameter {
-                name: part.name(),
-                value: self.invalid_value.get(),
+                name: flag.name(),
+                value,
             })
-        } else if self.has(Flag::Bitwise) && self.flags != Flag::Bitwise.flag() {
+        } else if (formats.expected.dtype == DType::Bool) != (formats.actual.dtype == DType::Bool) {
+            Err(Error::IncomparableTypes {
+                expected: formats.expected.name,
+                actual: formats.actual.name,
+            })
+        } else if self.has(Flag::Bitwise) && self.flags != Self::BITWISE.flags {
             Err(Error::BitwiseWithBounds { tolerance: *self })
-        } else if self.has(Flag::Bitwise) && !formats.same {
+        } else if self.has(Flag::Bitwise) && !formats.are_same() {
             Err(Error::BitwiseAcrossTypes {
                 expected: formats.expected.name,
                 actual: formats.actual.name,
@@ -245,46 +317,5 @@ impl Tolerance {
         } else {
             Ok(())
         }
-    }
-}
-
-impl fmt::Display for Tolerance {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        use Flag::*;
-        if let Some(part) = self.invalid {
-            return write!(f, "invalid {} {:e}", part.name(), self.invalid_value.get());
-        }
-        let mut separator = "";
-        for part in [Bitwise, AbsRel, Ulps, UlpError, Rel, Abs, BothBelow] {
-            if !self.has(part) {
-                continue;
-            }
-            f.write_str(core::mem::replace(&mut separator, " or "))?;
-            match part {
-                AbsRel => write!(f, "abs {:e} + rel {:e}", self.base.get(), self.rate.get()),
-                Ulps => write!(f, "ulps {}", self.ulps),
-                UlpError => write!(f, "ulp_error {:?}", self.ulp_error),
-                Rel => write!(f, "rel {:e}", self.rel.get()),
-                Abs => write!(f, "abs {:e}", self.abs.get()),
-                BothBelow => write!(f, "both_below {:e}", self.both_below.get()),
-                _ => f.write_str(part.name()),
-            }?;
-        }
-        [
-            FlushSubnormals,
-            Symmetric,
-            NanEqual,
-            SignedZeros,
-            Saturating,
-        ]
-        .into_iter()
-        .filter(|&part| self.has(part))
-        .try_for_each(|part| write!(f, ", {}", part.name()))
-    }
-}
-
-impl fmt::Debug for Tolerance {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Tolerance({self})")
     }
 }

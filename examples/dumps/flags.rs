@@ -52,7 +52,7 @@ const LIMITS: [&str; 5] = [
 
 type Modifier = fn(Tolerance) -> Tolerance;
 
-const MODIFIERS: [Flag<Modifier>; 5] = [
+const MODIFIERS: [Flag<Modifier>; 6] = [
     (
         "flush-subnormals",
         "Also pass a zero against a subnormal",
@@ -77,6 +77,11 @@ const MODIFIERS: [Flag<Modifier>; 5] = [
         "saturating",
         "Clamp e to the finite range of a's type",
         Tolerance::saturating,
+    ),
+    (
+        "overflow-to-nan",
+        "Pass a NaN against an e beyond the range of a type without infinities",
+        Tolerance::overflow_to_nan,
     ),
 ];
 

@@ -1,16 +1,14 @@
 //! A report over a stream.
 
-use super::parallel::Threads;
-use super::stream::{Stream, require_same};
-use super::{Chunk, ComparableTo, Element, Input, run};
-use crate::backend::{Backend, MadeBy};
+use super::element::Lookups;
+use super::{Chunk, ComparableTo, Dynamic, Element, Input, Item, PairsWith};
+use crate::backend::Backend;
+use crate::engine::Stream;
 use crate::error::Error;
-use crate::format::F64Bits;
+use crate::format::{DType, F64Bits, Formats};
 use crate::outcome::Report;
-use crate::policy::{Budget, Policy};
-use crate::simd::{Cpu, with_default_floats};
+use crate::policy::Budget;
 use crate::tolerance::Tolerance;
-use crate::walk::{Engine, Job};
 use core::marker::PhantomData;
 
 /// Builds a [`Report`] from chunks of any size, in at most 1 KiB.
@@ -24,9 +22,9 @@ use core::marker::PhantomData;
 /// ```
 /// use ulpcmp::{Accumulator, Tolerance};
 ///
-/// let mut stream = Accumulator::<f32, i8>::new(Tolerance::ulps(1)).total_len(4);
-/// stream.update(&[0.4, 9.6], &[0, 9])?;
-/// assert!(stream.report().is_err(), "two pairs are missing");
+/// let mut stream = Accumulator::<f32, i8>::new(Tolerance::ulp_error(0.501)).total_len(4);
+/// stream.update(&[0.4, 9.6], &[0, 10])?;
+/// assert!(stream.check().is_err(), "two pairs are missing");
 ///
 /// stream.update(&[-3.0, 7.0], &[-3, 5])?;
 /// assert_eq!(stream.report()?.first_failure().map(|failure| failure.index()), Some(3));
@@ -42,51 +40,49 @@ pub struct Accumulator<E, A> {
 impl<E: Element, A: ComparableTo<E>> Accumulator<E, A> {
     /// An empty stream, on [`Backend::detect`].
     pub fn new(tolerance: Tolerance) -> Self {
-        let formats = A::FORMATS;
-        let mut stream = Stream::new(Report::empty(
-            formats,
-            &tolerance,
-            &Policy::NONE,
-            Backend::detect(),
-            None,
-        ));
-        stream.configure("the tolerance", |_| tolerance.validate(formats));
         Self {
-            stream,
+            stream: Stream::of_reports(Formats::of::<E, A>(), &tolerance),
             elements: PhantomData,
         }
     }
+}
 
+impl Accumulator<Dynamic, Dynamic> {
+    /// An empty stream of [`Operand`](crate::Operand)s. A chunk of other types is an error.
+    pub fn of_types(expected: DType, actual: DType, tolerance: Tolerance) -> Self {
+        Self {
+            stream: Stream::of_reports(Dynamic::formats([expected, actual]), &tolerance),
+            elements: PhantomData,
+        }
+    }
+}
+
+impl<E: Item, A: PairsWith<E>> Accumulator<E, A> {
     /// Sets the back end.
     pub fn backend(mut self, backend: Backend) -> Self {
-        self.stream.configure("the back end", |open| {
-            Cpu::of(backend).map(|_| open.state.made_by = MadeBy(backend))
-        });
+        self.stream.set_backend(backend);
         self
     }
 
     /// As [`Comparison::budget`](crate::Comparison::budget), for the whole stream.
-    pub fn budget(self, budget: Budget) -> Self {
-        self.with_policy("the budget", |policy| policy.budget = Some(budget))
+    pub fn budget(mut self, budget: Budget) -> Self {
+        self.stream
+            .set_policy("the budget", &|policy| policy.budget = Some(budget));
+        self
     }
 
     /// As [`Comparison::min_compared`](crate::Comparison::min_compared), for the whole stream.
-    pub fn min_compared(self, count: u64) -> Self {
-        self.with_policy("min_compared", |policy| policy.min_compared = count)
+    pub fn min_compared(mut self, count: u64) -> Self {
+        self.stream
+            .set_policy("min_compared", &|policy| policy.min_compared = count);
+        self
     }
 
     /// As [`Comparison::max_zero_fraction`](crate::Comparison::max_zero_fraction), for the whole stream.
-    pub fn max_zero_fraction(self, fraction: f64) -> Self {
-        self.with_policy("max_zero_fraction", |policy| {
-            policy.max_zero_fraction = Some(F64Bits::new(fraction))
-        })
-    }
-
-    #[inline]
-    fn with_policy(mut self, setting: &'static str, change: impl FnOnce(&mut Policy)) -> Self {
-        self.stream.configure(setting, |open| {
-            change(&mut open.state.policy);
-            open.state.policy.validate(A::FORMATS)
+    pub fn max_zero_fraction(mut self, fraction: f64) -> Self {
+        let fraction = Some(F64Bits::new(fraction));
+        self.stream.set_policy("max_zero_fraction", &|policy| {
+            policy.max_zero_fraction = fraction
         });
         self
     }
@@ -103,7 +99,7 @@ impl<E: Element, A: ComparableTo<E>> Accumulator<E, A> {
     /// # Errors
     ///
     /// The chunk is refused, takes the stream beyond its total or `u64::MAX` pairs, or comes after
-    /// an error. A failing pair is *not* an error here.
+    /// an error. A failing pair is *not* an error here, but at [`check`](Self::check).
     pub fn update(
         &mut self,
         expected: &(impl Input<E> + ?Sized),
@@ -118,25 +114,7 @@ impl<E: Element, A: ComparableTo<E>> Accumulator<E, A> {
     ///
     /// As for [`update`](Self::update).
     pub fn update_chunk(&mut self, chunk: &Chunk<'_, E, A>) -> Result<(), Error> {
-        self.stream
-            .extend(chunk.data.expected.len as u64, |report, origin| {
-                let tolerance = report.tolerance;
-                let job = Job::new(
-                    A::UNSCREENED_ROUTE,
-                    &chunk.data,
-                    &tolerance,
-                    Cpu::of(report.backend())?,
-                    origin,
-                )?;
-                // A chunk's shape says nothing about places in the stream.
-                run::extend_report(
-                    report,
-                    &Job { shape: None, ..job },
-                    const { A::PairLane::WALKS.record },
-                    Threads::ONE,
-                );
-                Ok(())
-            })
+        self.stream.update(&chunk.data, A::report)
     }
 
     /// Adds the part of the stream that comes next, with its indices moved behind this one's.
@@ -163,27 +141,25 @@ impl<E: Element, A: ComparableTo<E>> Accumulator<E, A> {
     ///
     /// Either part has had an error, their settings differ, or together they are too long.
     pub fn merge(&mut self, later: &Self) -> Result<(), Error> {
-        self.stream.merge(&later.stream, join)
+        self.stream.append(&later.stream)
+    }
+
+    /// The verdict on the pairs so far. The stream can go on afterwards.
+    ///
+    /// # Errors
+    ///
+    /// Anything but a pass: what [`report`](Self::report) refuses, or what [`Report::check`] fails.
+    pub fn check(&self) -> Result<(), Error> {
+        self.stream.complete()?.check()
     }
 
     /// The report on the pairs so far. The stream can go on afterwards.
     ///
     /// # Errors
     ///
-    /// An earlier call was refused, or the stream is short of its declared total.
+    /// An earlier call was refused, or the stream is short of its declared total. A failure is *not*
+    /// an error here, so `is_ok()` is no verdict: that is [`check`](Self::check).
     pub fn report(&self) -> Result<Report, Error> {
         self.stream.complete().cloned()
     }
-}
-
-fn join(report: &mut Report, later: &Report, offset: u64) -> Result<(), Error> {
-    require_same("the tolerance", &report.tolerance, &later.tolerance)?;
-    require_same("the back end", &report.backend(), &later.backend())?;
-    require_same("the budget", &report.policy.budget, &later.policy.budget)?;
-    require_same("each guard", &report.policy, &later.policy)?;
-    report.tally.join(&later.tally, offset);
-    report.len += later.len;
-    report.has_own_bounds |= later.has_own_bounds;
-    with_default_floats(|| report.conclude());
-    Ok(())
 }

@@ -1,11 +1,12 @@
 //! Two arrays with all that is given for each of their elements.
 
-use super::element::widen_to;
-use super::{ComparableTo, Element, Float, Input};
-use crate::data::{Selection, Word, read_unpacked};
+use super::{Float, Input, Item, PairsWith};
+use crate::data::{Selection, read_unpacked};
+use crate::engine::wideners;
 use crate::outcome::Mismatch;
 use crate::simd::{bytes_of, pack_bools};
-use crate::walk::{Bounds, Data, Engine, Excuse, compiled_here};
+use crate::tuning::Word;
+use crate::walk::{Data, ElementBounds, Excuse, compiled_here};
 use core::fmt;
 use core::marker::PhantomData;
 
@@ -26,22 +27,15 @@ pub struct Chunk<'a, E, A> {
     elements: PhantomData<(E, A)>,
 }
 
-impl<'a, E: Element, A: ComparableTo<E>> Chunk<'a, E, A> {
+impl<'a, E: Item, A: PairsWith<E>> Chunk<'a, E, A> {
     /// Every pair of two arrays.
     #[inline]
     pub fn new(
         expected: &'a (impl Input<E> + ?Sized),
         actual: &'a (impl Input<A> + ?Sized),
     ) -> Self {
-        let (expected, actual) = (expected.erase_elements(), actual.erase_elements());
         Self {
-            data: Data {
-                expected,
-                actual,
-                mask: None,
-                bounds: None,
-                excuse: None,
-            },
+            data: Data::new(expected.erase_elements(), actual.erase_elements()),
             elements: PhantomData,
         }
     }
@@ -63,15 +57,14 @@ impl<'a, E: Element, A: ComparableTo<E>> Chunk<'a, E, A> {
 
     /// As [`Comparison::bounds`](crate::Comparison::bounds), for this chunk.
     pub fn bounds<B: Float>(mut self, bounds: &'a (impl Input<B> + ?Sized)) -> Self {
-        let (source, widen) = (
-            bounds.erase_elements(),
-            const { widen_to::<B, A::PairLane>() },
+        let (widen, apply) = (
+            const { wideners(B::FORMAT.dtype) },
+            A::bounds(self.data.formats()),
         );
-        self.data.bounds = Some(Bounds::new(
-            source,
-            B::FORMAT,
+        self.data.bounds = Some(ElementBounds::new(
+            bounds.erase_elements(),
             widen,
-            const { A::PairLane::WALKS.apply_bounds },
+            apply.without_route(),
         ));
         self
     }

@@ -1,15 +1,13 @@
 //! The long form of a comparison.
 
-use super::run::{self, Settings};
-use super::{Chunk, ComparableTo, Element, Float, Input};
+use super::{Chunk, Float, Input, Item, PairsWith};
 use crate::backend::Backend;
+use crate::engine::{Request, Settings, default_tolerance};
 use crate::error::Error;
 use crate::format::F64Bits;
 use crate::outcome::{Histogram, Mismatch, Norms, Report};
 use crate::policy::{Budget, Gate};
-use crate::simd::Cpu;
 use crate::tolerance::Tolerance;
-use crate::walk::{Engine, Job};
 
 /// A comparison of two arrays, with every option.
 ///
@@ -36,19 +34,24 @@ pub struct Comparison<'a, E, A> {
     settings: Settings,
 }
 
-impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
+impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
     /// Every pair, under [`Tolerance::default_for`] the actual type, on [`Backend::detect`] and one thread.
+    /// Two [`Operand`](crate::Operand)s get [`Tolerance::default_between`] their types.
+    ///
+    /// Anything that is `AsRef<[T]>` is taken as flat, in the order of memory: see [`Input`].
     pub fn new(
         expected: &'a (impl Input<E> + ?Sized),
         actual: &'a (impl Input<A> + ?Sized),
     ) -> Self {
+        let chunk = Chunk::new(expected, actual);
         Self {
-            chunk: Chunk::new(expected, actual),
-            settings: Settings::new(const { Tolerance::default_for::<A>() }),
+            chunk,
+            settings: Settings::new(default_tolerance(chunk.data.formats())),
         }
     }
 
-    /// Sets the rule for each pair. Norms and step distances heed only its `nan_equal` and `saturating`.
+    /// Sets the rule for each pair. Norms and step distances heed only its `nan_equal`,
+    /// `saturating` and `overflow_to_nan`.
     pub fn tolerance(mut self, tolerance: Tolerance) -> Self {
         self.settings.tolerance = tolerance;
         self
@@ -63,11 +66,11 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
     /// Uses up to `count` scoped threads, or one for each core if it is 0, for verdicts, reports,
     /// norms, gates and failure masks. Results are the same as one thread's, bit for bit.
     ///
-    /// Each thread gets at least 2²¹ pairs, so smaller arrays stay on the calling thread.
+    /// Each thread gets at least 2²¹ pairs and a core, so smaller arrays stay on the calling thread.
     /// If a thread cannot be started, the others do its share.
     #[cfg(feature = "std")]
     pub fn threads(mut self, count: usize) -> Self {
-        self.settings.threads = super::parallel::Threads(count);
+        self.settings.threads = crate::engine::Threads(count);
         self
     }
 
@@ -91,13 +94,14 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
 
     /// Also passes a finite pair with |a − e| at most its own entry in `bounds`.
     ///
-    /// This *adds* to the tolerance, so set [`Tolerance::EXACT`] for the bounds to decide alone.
+    /// This *adds* to the tolerance, so set `Tolerance::abs(0.0)` for the bounds to decide alone.
+    /// [`EXACT`](Tolerance::EXACT) would not do: it passes 2.4 as the integer 2, whatever the bound.
     /// A negative or NaN entry is an error, unless its pair is masked out.
     ///
     /// ```
     /// use ulpcmp::{Comparison, Tolerance};
     ///
-    /// let comparison = Comparison::new(&[1.0f32, 0.0], &[1.0f32, 0.25]).tolerance(Tolerance::EXACT);
+    /// let comparison = Comparison::new(&[1.0f32, 0.0], &[1.0f32, 0.25]).tolerance(Tolerance::abs(0.0));
     /// assert!(comparison.bounds(&[0.0f32, 0.25]).all_close());
     /// assert!(!comparison.bounds(&[0.25f32, 0.0]).all_close());
     /// ```
@@ -111,7 +115,8 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
     /// Lets `predicate` excuse pairs that fail, by returning `true`. It is asked about no others.
     ///
     /// It may be asked in any order and more than once about a pair, so it should depend on the
-    /// [`Mismatch`] alone.
+    /// [`Mismatch`] alone. It runs under the CPU's default floating-point mode. If it panics, all
+    /// threads stop, and the panic goes on in the caller.
     ///
     /// ```
     /// use ulpcmp::Comparison;
@@ -139,39 +144,21 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
     }
 
     /// A guard: fails a verdict or a gate if more than `fraction` (0 to 1) of the actual values compared are zero.
+    /// Their share is a quotient rounded to an f64, so that 3 of 10 is within 0.3.
     pub fn max_zero_fraction(mut self, fraction: f64) -> Self {
         self.settings.policy.max_zero_fraction = Some(F64Bits::new(fraction));
         self
     }
 
-    fn job(&self) -> Result<Job<'_>, Error> {
-        self.settings.job(A::ROUTE, &self.chunk.data)
-    }
-
     #[inline]
-    fn passes_at_once(&self) -> bool {
-        let Settings {
-            tolerance,
-            backend,
-            policy,
-            ..
-        } = &self.settings;
-        let plain = self.chunk.data.mask.is_none()
-            && self.chunk.data.bounds.is_none()
-            && policy.budget.is_none()
-            && !policy.has_guards();
-        plain
-            && matches!(Cpu::of(*backend), Ok(Some(cpu)) if run::passes_at_once(A::ROUTE, &self.chunk.data, tolerance, cpu))
-    }
-
-    fn unscreened_job(&self) -> Result<Job<'_>, Error> {
-        self.settings.job(A::UNSCREENED_ROUTE, &self.chunk.data)
+    fn request(&self) -> Request<'_> {
+        self.settings.request(&self.chunk.data)
     }
 
     /// Whether [`check`](Self::check) gives `Ok`.
     #[must_use]
     pub fn all_close(&self) -> bool {
-        self.passes_at_once() || self.check().is_ok()
+        self.request().passes_at_once(A::scan) || self.check().is_ok()
     }
 
     /// The verdict, which always agrees with the report's. Without a budget it stops at the first failure.
@@ -180,57 +167,39 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
     ///
     /// Anything but a pass.
     pub fn check(&self) -> Result<(), Error> {
-        run::check(
-            &self.job()?,
-            const { A::PairLane::WALKS.scan },
-            const { A::PairLane::WALKS.record },
-            &self.settings,
-        )
+        self.request().check(A::scan, A::report)
     }
 
     /// The whole picture, pass or fail.
     ///
     /// # Errors
     ///
-    /// The comparison is refused. A failure is *not* an error here.
+    /// The comparison is refused. A failure is *not* an error here, so `is_ok()` is no verdict: ask
+    /// [`Report::passed`].
     pub fn report(&self) -> Result<Report, Error> {
-        run::report(
-            &self.unscreened_job()?,
-            const { A::PairLane::WALKS.record },
-            &self.settings.policy,
-            self.settings.threads,
-        )
+        self.request().report(A::report)
     }
 
-    /// The norms of the selected pairs. Bounds, predicates, budgets and guards play no part.
+    /// The norms of the selected pairs, which are no verdict. Bounds, predicates, budgets and guards play no part.
     ///
     /// # Errors
     ///
     /// The comparison is refused, or has neither a finite pair nor a non-finite one that fails.
     pub fn norms(&self) -> Result<Norms, Error> {
-        run::norms(
-            &self.unscreened_job()?,
-            const { A::PairLane::WALKS.sum },
-            self.settings.threads,
-        )
+        self.request().norms(A::sum)
     }
 
     /// Holds one figure of [`norms`](Self::norms) to a limit, at a fraction of their cost, and then the guards.
     ///
     /// This does **not** hold the pairs to the tolerance's bounds: call [`check`](Self::check) too for that.
+    /// Nor is it exact, as a pair's verdict is: see [`Gate`].
     ///
     /// # Errors
     ///
     /// Anything but a pass.
     pub fn gate(&self, gate: Gate) -> Result<(), Error> {
-        let job = self.unscreened_job()?;
-        run::gate(
-            &job,
-            const { A::PairLane::WALKS.sum_for_gate },
-            self.settings.threads,
-            gate,
-        )?;
-        run::check_guards(&job, const { A::PairLane::WALKS.record }, &self.settings)
+        self.request().gate(A::sum_for_gate, gate)?;
+        self.request().check_guards(A::report)
     }
 
     /// Every pair that fails and is not excused, in order, found as the iterator advances.
@@ -246,10 +215,7 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
     ///
     /// The comparison is refused.
     pub fn mismatches(&self) -> Result<impl Iterator<Item = Mismatch>, Error> {
-        Ok(run::failures(
-            self.job()?,
-            const { A::PairLane::WALKS.scan },
-        ))
+        self.request().mismatches(A::scan)
     }
 
     /// Sets a bit of `out` for each of the [`mismatches`](Self::mismatches), clears the rest, and returns their number.
@@ -266,15 +232,7 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
     ///
     /// The comparison is refused, or `out` has the wrong length. Every bit is then set.
     pub fn failure_mask(&self, out: &mut [u8]) -> Result<u64, Error> {
-        let written = self.job().and_then(|job| {
-            run::failure_mask(
-                &job,
-                const { A::PairLane::WALKS.scan },
-                self.settings.threads,
-                out,
-            )
-        });
-        written.inspect_err(|_| out.fill(u8::MAX))
+        self.request().failure_mask(A::scan, out)
     }
 
     /// Writes each pair's distance in steps of the actual type, as `ulps` counts them, up to `u64::MAX`.
@@ -292,10 +250,7 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
     ///
     /// The comparison is refused, or `out` has the wrong length. Every entry is then `u64::MAX`.
     pub fn step_distances(&self, out: &mut [u64]) -> Result<(), Error> {
-        let written = self
-            .job()
-            .and_then(|job| run::step_distances(&job, const { A::PairLane::WALKS.steps }, out));
-        written.inspect_err(|_| out.fill(u64::MAX))
+        self.request().step_distances(A::steps, out)
     }
 
     /// How the [`step_distances`](Self::step_distances) of the selected pairs are spread.
@@ -310,9 +265,6 @@ impl<'a, E: Element, A: ComparableTo<E>> Comparison<'a, E, A> {
     ///
     /// The comparison is refused.
     pub fn histogram(&self) -> Result<Histogram, Error> {
-        Ok(run::histogram(
-            &self.job()?,
-            const { A::PairLane::WALKS.steps },
-        ))
+        self.request().histogram(A::steps)
     }
 }

@@ -1,37 +1,18 @@
 //! The short forms. Each links only the walk that it needs.
 
-use super::parallel::Threads;
-use super::{Chunk, ComparableTo, Comparison, Element, Input, run};
+use super::{Chunk, Input, Item, PairsWith};
+use crate::backend::Backend;
+use crate::engine::Request;
 use crate::error::Error;
 use crate::outcome::{Norms, Report};
-use crate::policy::{Gate, Policy};
-use crate::simd::Cpu;
+use crate::policy::Gate;
 use crate::tolerance::Tolerance;
-use crate::tuning::SHORT_VERDICTS_USE_BLOCKS;
-use crate::walk::{Data, Engine, Job, Route, Scan, scan_unstaged};
-
-#[inline]
-fn job<'a>(
-    route: &'static Route,
-    data: &'a Data<'a>,
-    tolerance: &'a Tolerance,
-) -> Result<Job<'a>, Error> {
-    Job::new(route, data, tolerance, Some(Cpu::best()), 0)
-}
-
-/// On a microcontroller, types with a screen of their own do without the block kernels, to save flash.
-const fn scan<E: Element, A: ComparableTo<E>>() -> Scan {
-    if !SHORT_VERDICTS_USE_BLOCKS && A::ROUTE.screen.is_some() {
-        scan_unstaged
-    } else {
-        A::PairLane::WALKS.scan
-    }
-}
 
 /// Whether every pair passes. It stops at the first failure.
 ///
 /// Different lengths or shapes and invalid tolerances give `false`; [`check`] says why.
-/// Two empty arrays pass. Untyped float literals infer as `f64`.
+/// Two empty arrays pass. Untyped float literals infer as `f64`. Anything that is `AsRef<[T]>` is
+/// taken as flat, so the shapes of two matrices are not compared: see [`Input`].
 ///
 /// ```
 /// use ulpcmp::{Tolerance, all_close};
@@ -41,16 +22,14 @@ const fn scan<E: Element, A: ComparableTo<E>>() -> Scan {
 /// ```
 #[must_use]
 #[inline]
-pub fn all_close<E: Element, A: ComparableTo<E>>(
+pub fn all_close<E: Item, A: PairsWith<E>>(
     expected: &(impl Input<E> + ?Sized),
     actual: &(impl Input<A> + ?Sized),
     tolerance: Tolerance,
 ) -> bool {
     let chunk = Chunk::new(expected, actual);
-    run::passes_at_once(A::ROUTE, &chunk.data, &tolerance, Cpu::best())
-        || job(A::ROUTE, &chunk.data, &tolerance).is_ok_and(|job| {
-            run::first_failure(&job, const { scan::<E, A>() }, Threads::ONE).is_none()
-        })
+    let request = Request::new(&chunk.data, &tolerance, Backend::detect());
+    request.passes_at_once(A::short_scan) || request.no_pair_fails(A::short_scan)
 }
 
 /// As [`all_close`], with the reason.
@@ -66,20 +45,18 @@ pub fn all_close<E: Element, A: ComparableTo<E>>(
 ///
 /// Anything but a pass: the first failure, different lengths or shapes, or an invalid tolerance.
 #[inline]
-pub fn check<E: Element, A: ComparableTo<E>>(
+pub fn check<E: Item, A: PairsWith<E>>(
     expected: &(impl Input<E> + ?Sized),
     actual: &(impl Input<A> + ?Sized),
     tolerance: Tolerance,
 ) -> Result<(), Error> {
     let chunk = Chunk::new(expected, actual);
-    if run::passes_at_once(A::ROUTE, &chunk.data, &tolerance, Cpu::best()) {
-        return Ok(());
+    let request = Request::new(&chunk.data, &tolerance, Backend::detect());
+    if request.passes_at_once(A::short_scan) {
+        Ok(())
+    } else {
+        request.check_pairs(A::short_scan)
     }
-    run::check_pairs(
-        &job(A::ROUTE, &chunk.data, &tolerance)?,
-        const { scan::<E, A>() },
-        Threads::ONE,
-    )
 }
 
 /// The whole picture, pass or fail.
@@ -95,25 +72,20 @@ pub fn check<E: Element, A: ComparableTo<E>>(
 ///
 /// # Errors
 ///
-/// Different lengths or shapes, or an invalid tolerance. A failure is *not* an error here.
+/// Different lengths or shapes, or an invalid tolerance. A failure is *not* an error here, so
+/// `report(..).is_ok()` is no verdict: ask [`Report::passed`].
 #[inline]
-pub fn report<E: Element, A: ComparableTo<E>>(
+pub fn report<E: Item, A: PairsWith<E>>(
     expected: &(impl Input<E> + ?Sized),
     actual: &(impl Input<A> + ?Sized),
     tolerance: Tolerance,
 ) -> Result<Report, Error> {
     let chunk = Chunk::new(expected, actual);
-    let job = job(A::UNSCREENED_ROUTE, &chunk.data, &tolerance)?;
-    run::report(
-        &job,
-        const { A::PairLane::WALKS.record },
-        &Policy::NONE,
-        Threads::ONE,
-    )
+    Request::new(&chunk.data, &tolerance, Backend::detect()).report(A::report)
 }
 
-/// The norms of both arrays and of their difference. Any NaN counts as a failure;
-/// [`Comparison::norms`] takes a tolerance with `nan_equal`.
+/// The norms of both arrays and of their difference, which are no verdict. Any NaN counts as a failure;
+/// [`Comparison::norms`](crate::Comparison::norms) takes a tolerance with `nan_equal`.
 ///
 /// ```
 /// let norms = ulpcmp::norms(&[3.0f32, 4.0], &[3.0f32, 4.5])?;
@@ -125,15 +97,17 @@ pub fn report<E: Element, A: ComparableTo<E>>(
 ///
 /// Different lengths or shapes, or input with neither a finite pair nor a non-finite one that fails.
 #[inline]
-pub fn norms<E: Element, A: ComparableTo<E>>(
+pub fn norms<E: Item, A: PairsWith<E>>(
     expected: &(impl Input<E> + ?Sized),
     actual: &(impl Input<A> + ?Sized),
 ) -> Result<Norms, Error> {
-    Comparison::new(expected, actual).norms()
+    let chunk = Chunk::new(expected, actual);
+    Request::new(&chunk.data, &Tolerance::EXACT, Backend::detect()).norms(A::sum)
 }
 
 /// Holds the relative L2 error, the NMSE or the SNR to a limit. It needs two of the sums of
-/// [`norms`], and gives the same figure.
+/// [`norms`], and gives the same figure. That is right to 1e-12 rather than exact, and no pair is held
+/// to a bound.
 ///
 /// ```
 /// use ulpcmp::{Gate, gate};
@@ -150,27 +124,21 @@ pub fn norms<E: Element, A: ComparableTo<E>>(
 ///
 /// Anything but a pass: the gate fails, its limit is invalid, or [`norms`] would refuse the input.
 #[inline]
-pub fn gate<E: Element, A: ComparableTo<E>>(
+pub fn gate<E: Item, A: PairsWith<E>>(
     expected: &(impl Input<E> + ?Sized),
     actual: &(impl Input<A> + ?Sized),
     gate: Gate,
 ) -> Result<(), Error> {
-    run::gate(
-        &job(
-            A::UNSCREENED_ROUTE,
-            &Chunk::new(expected, actual).data,
-            &Tolerance::EXACT,
-        )?,
-        const { A::PairLane::WALKS.sum_for_gate },
-        Threads::ONE,
-        gate,
-    )
+    let chunk = Chunk::new(expected, actual);
+    Request::new(&chunk.data, &Tolerance::EXACT, Backend::detect()).gate(A::sum_for_gate, gate)
 }
 
 /// Panics with the [`Report`] unless the arrays match.
 ///
 /// Without a tolerance it uses [`Tolerance::default_for`] the actual type. A message with format
 /// arguments may follow the tolerance. The arrays are borrowed, so pass a generic `&impl Input<T>` as `*x`.
+///
+/// Anything that is `AsRef<[T]>` is taken as flat, so the shapes of two matrices are not compared: see [`Input`].
 ///
 /// ```
 /// use ulpcmp::{Tolerance, assert_close};

@@ -1,14 +1,28 @@
 //! The forms in which arrays are given.
 
-use super::Element;
-use crate::data::{Layout, Source, Storage};
+use super::{Element, Item, Operand};
+use crate::data::{Arrangement, Layout, MAX_RANK, Source, Storage};
 use crate::error::Error;
 use crate::simd::bytes_of;
 use core::fmt;
 use core::marker::PhantomData;
 
-/// An array of `T`: any `AsRef<[T]>`, a [`View`], or a reference to a view. The trait is sealed.
-pub trait Input<T: Element>: Sourced<T> {}
+/// An array of `T`: any `AsRef<[T]>`, or a [`View`] or an [`Operand`], or a reference to either. The trait is sealed.
+///
+/// **An `AsRef<[T]>` is taken as flat, in the order of its memory.** So a 2×3 matrix of `nalgebra`
+/// passes against a 3×2 with the same storage, and a row-major view passes against its transpose.
+/// Give a matrix as a view. For column-major data, as `nalgebra` and Fortran have it:
+///
+/// ```
+/// use ulpcmp::{Tolerance, View, all_close};
+///
+/// let (rows, columns) = (2, 3);
+/// let by_columns = [1, 4, 2, 5, 3, 6];
+/// let matrix = View::strided(&by_columns, &[rows, columns], &[1, rows as isize])?;
+/// assert!(all_close(&View::new(&[1, 2, 3, 4, 5, 6], &[2, 3])?, &matrix, Tolerance::EXACT));
+/// # Ok::<(), ulpcmp::Error>(())
+/// ```
+pub trait Input<T: Item>: Sourced<T> {}
 
 pub(crate) trait Sourced<T> {
     fn erase_elements(&self) -> Source<'_>;
@@ -22,14 +36,14 @@ impl<T: Element, S: AsRef<[T]> + ?Sized> Sourced<T> for S {
     #[inline]
     fn erase_elements(&self) -> Source<'_> {
         let values = self.as_ref();
-        Source::flat(bytes_of(values), size_of::<T>(), values.len())
+        Source::flat(bytes_of(values), T::FORMAT, values.len())
     }
 }
 
 impl<T: Element> Sourced<T> for View<'_, T> {
     #[inline]
     fn erase_elements(&self) -> Source<'_> {
-        Source::arranged(self.bytes, &self.layout)
+        Source::arranged(self.operand.bytes, T::FORMAT, &self.operand.arrangement)
     }
 }
 
@@ -60,8 +74,7 @@ impl<T: Element> Sourced<T> for &View<'_, T> {
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct View<'a, T> {
-    bytes: &'a [u8],
-    layout: Layout,
+    pub(super) operand: Operand<'a>,
     element: PhantomData<T>,
 }
 
@@ -72,8 +85,12 @@ impl<'a, T: Element> View<'a, T> {
     ///
     /// The shape has more than 8 axes, overflows, or does not have exactly as many elements as `data`.
     pub fn new(data: &'a [T], shape: &[usize]) -> Result<Self, Error> {
-        let view = Self::arrange(bytes_of(data), shape, None, Storage::Native)?;
-        Error::require_len("elements for this shape", view.layout.len, data.len())?;
+        let view = Self::of_elements(data, &Layout::new(shape))?;
+        Error::require_len(
+            "elements for this shape",
+            view.operand.arrangement.len,
+            data.len(),
+        )?;
         Ok(view)
     }
 
@@ -86,7 +103,7 @@ impl<'a, T: Element> View<'a, T> {
     ///
     /// The shape has more than 8 axes, the strides are not as many, or the view overflows or leaves `data`.
     pub fn strided(data: &'a [T], shape: &[usize], strides: &[isize]) -> Result<Self, Error> {
-        Self::arrange(bytes_of(data), shape, Some(strides), Storage::Native)
+        Self::of_elements(data, &Layout::new(shape).strides(strides))
     }
 
     /// One value at every place of a shape.
@@ -102,7 +119,7 @@ impl<'a, T: Element> View<'a, T> {
     ///
     /// The shape has more than 8 axes, or overflows.
     pub fn repeat(value: &'a T, shape: &[usize]) -> Result<Self, Error> {
-        let strides = [0; crate::data::MAX_RANK];
+        let strides = [0; MAX_RANK];
         Self::strided(
             core::slice::from_ref(value),
             shape,
@@ -127,18 +144,7 @@ impl<'a, T: Element> View<'a, T> {
     ///
     /// The shape has more than 8 axes, overflows, or does not take exactly as many bytes as there are.
     pub fn from_le_bytes(bytes: &'a [u8], shape: &[usize]) -> Result<Self, Error> {
-        let view = Self::arrange(bytes, shape, None, Self::LITTLE_ENDIAN)?;
-        let len = view.layout.len;
-        Error::require_len(
-            "bytes for this shape",
-            if T::FORMAT.bits == 4 {
-                len.div_ceil(2)
-            } else {
-                len * size_of::<T>()
-            },
-            bytes.len(),
-        )?;
-        Ok(view)
+        Self::from_bytes(bytes, Layout::new(shape))
     }
 
     /// Part of a buffer as [`from_le_bytes`](Self::from_le_bytes) reads it, with strides as
@@ -152,36 +158,37 @@ impl<'a, T: Element> View<'a, T> {
         shape: &[usize],
         strides: &[isize],
     ) -> Result<Self, Error> {
-        Self::arrange(bytes, shape, Some(strides), Self::LITTLE_ENDIAN)
+        Self::from_bytes(bytes, Layout::new(shape).strides(strides))
+    }
+
+    /// Elements in a buffer of bytes, in any [`Layout`]: also big-endian, unpacked or from an offset.
+    ///
+    /// # Errors
+    ///
+    /// The shape has more than 8 axes, or the strides are not as many; the view overflows or leaves
+    /// `bytes`; or it has neither strides nor an offset, and does not take all of `bytes`.
+    pub fn from_bytes(bytes: &'a [u8], layout: Layout<'_>) -> Result<Self, Error> {
+        Ok(Self {
+            operand: Operand::of_format(T::FORMAT, bytes, &layout)?,
+            element: PhantomData,
+        })
     }
 
     /// The extent of each axis.
     #[must_use]
     pub fn shape(&self) -> &[usize] {
-        self.layout.shape.as_slice()
+        self.operand.shape()
     }
 
-    const LITTLE_ENDIAN: Storage = match T::FORMAT.bits {
-        4 => Storage::Nibbles,
-        16.. if cfg!(target_endian = "big") => Storage::Swapped,
-        _ => Storage::Native,
-    };
-
-    fn arrange(
-        bytes: &'a [u8],
-        shape: &[usize],
-        strides: Option<&[isize]>,
-        storage: Storage,
-    ) -> Result<Self, Error> {
-        let capacity = if storage == Storage::Nibbles {
-            bytes.len() * 2
-        } else {
-            bytes.len() / size_of::<T>()
-        };
-        let layout = Layout::new(shape, strides, storage, size_of::<T>(), capacity)?;
+    fn of_elements(data: &'a [T], layout: &Layout) -> Result<Self, Error> {
+        let (bytes, format) = (bytes_of(data), T::FORMAT);
+        let arrangement = Arrangement::new(format, Storage::Native, layout, bytes.len())?;
         Ok(Self {
-            bytes,
-            layout,
+            operand: Operand {
+                bytes,
+                format,
+                arrangement,
+            },
             element: PhantomData,
         })
     }
@@ -189,9 +196,6 @@ impl<'a, T: Element> View<'a, T> {
 
 impl<T: Element> fmt::Debug for View<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("View")
-            .field("element", &T::FORMAT.name)
-            .field("shape", &self.shape())
-            .finish_non_exhaustive()
+        self.operand.debug_as("View", f)
     }
 }

@@ -1,4 +1,4 @@
-//! The entry points. Generic code here only erases the element types, and leaves the work to [`run`].
+//! The entry points. Generic code here only erases the element types, and leaves the work to the engine.
 
 mod accumulator;
 mod chunk;
@@ -7,16 +7,15 @@ mod element;
 mod functions;
 mod input;
 mod norm_accumulator;
-mod parallel;
-mod run;
+mod operand;
 mod scalar;
-mod stream;
 
 pub use accumulator::Accumulator;
 pub use chunk::Chunk;
 pub use comparison::Comparison;
-pub use element::{ComparableTo, Element, Float};
+pub use element::{ComparableTo, Dynamic, Element, Float, Item, PairsWith};
 pub use functions::{all_close, check, gate, norms, report};
 pub use input::{Input, View};
 pub use norm_accumulator::NormAccumulator;
+pub use operand::Operand;
 pub use scalar::{round_to, ulp_distance, ulp_error};

@@ -1,8 +1,9 @@
 //! Measures of single values.
 
 use super::{ComparableTo, Element};
-use crate::format::{F64Bits, Format, Value};
+use crate::format::{F64Bits, Format, Formats, Value};
 use crate::reference::{Pair, Settled, steps};
+use crate::tolerance::{Flag, Flags};
 
 /// The steps between two values of one type, counted through zero. +0 and −0 are the same point.
 ///
@@ -17,13 +18,15 @@ use crate::reference::{Pair, Settled, steps};
 /// ```
 #[must_use]
 pub fn ulp_distance<T: Element>(a: T, b: T) -> Option<u64> {
-    match settle(a, b, false) {
+    match settle(a, b, Flags::NONE) {
         Settled::Finite { e, a } => steps(T::FORMAT, e, a).try_into().ok(),
         Settled::NonFinite { passes, .. } => passes.then_some(0),
     }
 }
 
 /// The signed error (a − e) / ulp(e), in units of the actual type.
+///
+/// It is negative where `actual` is the smaller, so take its `abs()` before holding it to a bound.
 ///
 /// ulp(e) is OpenCL's: the gap in that type around `e`, and the smaller gap where `e` is a power of
 /// two. It is never below the least subnormal, has no upper limit, and is 1 for integers.
@@ -35,19 +38,19 @@ pub fn ulp_distance<T: Element>(a: T, b: T) -> Option<u64> {
 /// ```
 #[must_use]
 pub fn ulp_error<E: Element, A: ComparableTo<E>>(expected: E, actual: A) -> f64 {
-    match settle(expected, actual, true) {
+    match settle(expected, actual, Flags::NONE.with(Flag::NanEqual)) {
         Settled::Finite { e, a } => F64Bits::from(a.minus(e).scaled(-A::FORMAT.ulp(e))).get(),
         Settled::NonFinite { passes: true, .. } => 0.0,
         Settled::NonFinite { passes: false, .. } => f64::INFINITY,
     }
 }
 
-fn settle<E: Element, A: ComparableTo<E>>(expected: E, actual: A, nan_equal: bool) -> Settled {
+fn settle<E: Element, A: ComparableTo<E>>(expected: E, actual: A, modifiers: Flags) -> Settled {
     let pair = Pair {
         expected: expected.to_code(),
         actual: actual.to_code(),
     };
-    pair.settle(A::FORMATS, nan_equal, false)
+    pair.settle(&Formats::of::<E, A>(), modifiers)
 }
 
 /// `x` rounded once to type `A`: to nearest, ties to even. (`half`'s `from_f64` rounds twice.)

@@ -28,15 +28,15 @@
 //! - Tensors are [`View`](crate::View)s in host memory, and their layout is their strides.
 //! - Nothing is logged: [`Closeness::for_each_mismatch`] gives the pairs that nGraph would log.
 
-use super::preset::{Arrays, Preset, Values, left_by, route, source, walk};
+use super::preset::{Arrays, Preset, Values, left_by, route, source};
 use crate::api::{Float, Input};
 use crate::backend::Backend;
-use crate::error::Error;
-use crate::kernel::pair_set::Words;
+use crate::compat::preset::Block;
+use crate::data::PairSet;
+use crate::error::{Error, Fault};
 use crate::kernel::screen::{Nearby, Test};
 use crate::outcome::Mismatch;
-use crate::simd::{Cpu, Vector, with_default_floats};
-use crate::walk::Block;
+use crate::simd::{Vector, with_default_floats};
 
 /// The mantissa and tolerance bits. The default is 8 and 2: four steps of bf16.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,7 +103,7 @@ impl Closeness {
         expected: &(impl Input<f32> + ?Sized),
         actual: &(impl Input<f32> + ?Sized),
     ) -> Result<(), Error> {
-        self.run(&arrays(expected, actual), None)
+        self.run(&self.arrays(expected, actual), None)
     }
 
     /// `all_close_f`: compares two lists of tensors, pairwise.
@@ -147,7 +147,20 @@ impl Closeness {
         actual: &(impl Input<f32> + ?Sized),
         mut visit: impl FnMut(Mismatch),
     ) -> Result<(), Error> {
-        self.run(&arrays(expected, actual), Some(&mut visit))
+        self.run(&self.arrays(expected, actual), Some(&mut visit))
+    }
+
+    fn arrays<'a>(
+        &self,
+        expected: &'a (impl Input<f32> + ?Sized),
+        actual: &'a (impl Input<f32> + ?Sized),
+    ) -> Arrays<'a> {
+        Arrays::new(
+            source(expected),
+            source(actual),
+            const { route::<f32, f32, f32>() },
+            self.backend,
+        )
     }
 
     #[inline(never)]
@@ -158,7 +171,7 @@ impl Closeness {
                 requirement: "24 - mantissa bits + tolerance bits must be from 0 to 31",
             });
         }
-        let job = arrays.job(self.backend)?;
+        let checked = arrays.checked()?;
         if arrays.expected().strides_differ(arrays.actual()) {
             return Err(Error::Unsupported {
                 requirement: "the two tensors must have the same strides",
@@ -169,7 +182,7 @@ impl Closeness {
             visit,
             verdict: Ok(()),
         };
-        with_default_floats(|| walk(&job, job.len(), &mut rule))?;
+        with_default_floats(|| checked.walk(&mut rule))?;
         rule.verdict
     }
 }
@@ -189,17 +202,6 @@ pub fn matching_mantissa_bits<T: Float>(distance: u64) -> u32 {
     T::FORMAT.precision.saturating_sub(lost)
 }
 
-fn arrays<'a>(
-    expected: &'a (impl Input<f32> + ?Sized),
-    actual: &'a (impl Input<f32> + ?Sized),
-) -> Arrays<'a> {
-    Arrays::new(
-        source(expected),
-        source(actual),
-        const { &route::<f32, f32, f32>() },
-    )
-}
-
 struct Rule<'a> {
     steps: u64,
     /// Without one, the first failure ends the walk.
@@ -208,8 +210,8 @@ struct Rule<'a> {
 }
 
 impl Preset<f32> for Rule<'_> {
-    fn screen(&mut self, cpu: Cpu, block: &Block<f32>) -> Words {
-        left_by(cpu, Close(Nearby::new::<f32>(self.steps, 0)), block)
+    fn screen(&mut self, block: &Block<f32>) -> Result<PairSet, Fault> {
+        Ok(left_by(Close(Nearby::new::<f32>(self.steps, 0)), block))
     }
 
     fn judge(&mut self, pair: &Values) -> Result<(), Error> {

@@ -26,14 +26,14 @@
 //! - Arrays that differ in length or shape give an [`Error`], where NiuTrans ends the process.
 //! - Data is in host memory: there is no CUDA path.
 
-use super::preset::{Arrays, Preset, Values, route, source, walk};
+use super::preset::{Arrays, Preset, Values, route, source};
 use crate::api::Input;
 use crate::backend::Backend;
+use crate::compat::preset::Block;
+use crate::data::PairSet;
 use crate::data::Source;
-use crate::error::Error;
-use crate::kernel::pair_set::{NONE, Words};
-use crate::simd::{Cpu, dispatch, with_default_floats};
-use crate::walk::Block;
+use crate::error::{Error, Fault};
+use crate::simd::{Cpu, Executor, dispatch, with_default_floats};
 use core::iter::zip;
 use core::ops::Range;
 
@@ -189,14 +189,22 @@ impl Relation {
         with_default_floats(|| {
             let Some([expected, actual]) = arrays else {
                 // The reference has no kernels, and the portable loop is its scalar rule.
-                let cpu = Cpu::of(self.backend)?.unwrap_or(Cpu::Portable);
+                let cpu = match Executor::of(self.backend)? {
+                    Executor::Kernels(cpu) => cpu,
+                    Executor::Reference => Cpu::Portable,
+                };
                 rule.fill(cpu, 0..rule.out.len(), &[], &[]);
                 return Ok(());
             };
-            let arrays = Arrays::new(expected, actual, const { &route::<f32, f32, f32>() });
-            let job = arrays.job(self.backend)?;
-            Error::require_len("output entries", job.len(), rule.out.len())?;
-            walk(&job, job.len(), &mut rule)
+            let arrays = Arrays::new(
+                expected,
+                actual,
+                const { route::<f32, f32, f32>() },
+                self.backend,
+            );
+            let arrays = arrays.checked()?;
+            Error::require_len("output entries", arrays.len(), rule.out.len())?;
+            arrays.walk(&mut rule)
         })
     }
 }
@@ -259,13 +267,13 @@ impl Rule<'_> {
 }
 
 impl Preset<f32> for Rule<'_> {
-    fn screen(&mut self, cpu: Cpu, block: &Block<f32>) -> Words {
+    fn screen(&mut self, block: &Block<f32>) -> Result<PairSet, Fault> {
         let (expected, actual) = (
             block.lanes.expected.as_flattened(),
             block.lanes.actual.as_flattened(),
         );
-        self.fill(cpu, block.range.clone(), expected, actual);
-        NONE
+        self.fill(block.cpu, block.range.clone(), expected, actual);
+        Ok(PairSet::EMPTY)
     }
 
     fn judge(&mut self, pair: &Values) -> Result<(), Error> {

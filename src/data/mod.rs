@@ -1,15 +1,20 @@
 //! Where the pairs come from: shapes, layouts in memory and masks, with element types erased.
 
-mod group;
+mod arrangement;
+mod gather;
 mod layout;
+mod loops;
+mod pair_set;
+mod region;
 mod selection;
 mod shape;
 mod source;
 
-pub(crate) use crate::tuning::{GROUP, Word};
-pub(crate) use group::{low_bits, set_bits};
-pub(crate) use layout::{Layout, Storage};
+pub(crate) use arrangement::{Arrangement, Storage};
+pub use layout::Layout;
+pub(crate) use loops::{Loop, Loops};
+pub(crate) use pair_set::{PairSet, low_bits, set_bits};
+pub(crate) use region::Region;
 pub(crate) use selection::{Selection, read_unpacked};
-pub(crate) use shape::{Axes, MAX_RANK, Region};
-pub(crate) use source::Source;
-pub(crate) use source::{copy, read_code, window};
+pub(crate) use shape::{Axes, MAX_RANK};
+pub(crate) use source::{Source, copy, read_code, window};

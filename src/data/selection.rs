@@ -1,7 +1,7 @@
 //! Selecting pairs, a group at a time.
 
-use super::{GROUP, Word, window};
 use crate::error::Error;
+use crate::tuning::{GROUP, Word};
 
 /// Fills words from a mask's bytes, from the given pair on.
 type Read = fn(&[u8], usize, &mut [Word]);
@@ -56,21 +56,19 @@ impl<'a> Selection<'a> {
     }
 }
 
-/// The `N` bytes from `start`, padded with zeros.
+/// The `N` bytes from `start`. Any that are missing select their pairs, so that a slip hides none.
 #[inline]
 fn padded<const N: usize>(bytes: &[u8], start: usize) -> [u8; N] {
-    let rest = window(bytes, start, bytes.len() - start);
+    let rest = bytes.get(start..).unwrap_or_default();
     rest.first_chunk().copied().unwrap_or_else(|| {
-        let mut chunk = [0; N];
+        let mut chunk = [u8::MAX; N];
         super::copy(&mut chunk, rest);
         chunk
     })
 }
 
 fn read_packed(bytes: &[u8], start: usize, words: &mut [Word]) {
-    let whole = window(bytes, start / 8, bytes.len() - start / 8)
-        .as_chunks()
-        .0;
+    let whole = bytes.get(start / 8..).unwrap_or_default().as_chunks().0;
     if start.is_multiple_of(8) && whole.len() >= words.len() {
         words
             .iter_mut()
@@ -92,7 +90,7 @@ pub(crate) fn read_unpacked(
     words: &mut [Word],
     pack: impl Fn(&[u8; GROUP]) -> Word,
 ) {
-    let (whole, rest) = window(bytes, start, bytes.len() - start).as_chunks();
+    let (whole, rest) = bytes.get(start..).unwrap_or_default().as_chunks();
     let mut whole = whole.iter();
     for word in words {
         *word = whole.next().map_or_else(|| pack(&padded(rest, 0)), &pack);

@@ -1,4 +1,4 @@
-//! Shapes, coordinates and boxes.
+//! Shapes and coordinates.
 
 use crate::error::Error;
 use core::fmt;
@@ -8,8 +8,9 @@ pub(crate) const MAX_RANK: usize = 8;
 /// One number for each axis: a shape, or coordinates.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Axes {
-    rank: u8,
-    values: [usize; MAX_RANK],
+    pub rank: u8,
+    /// Zero beyond the rank.
+    pub values: [usize; MAX_RANK],
 }
 
 impl Axes {
@@ -84,55 +85,5 @@ impl Axes {
 impl fmt::Debug for Axes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:?}", self.as_slice())
-    }
-}
-
-/// The smallest box around some points: half-open ranges, all empty while there are no points.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Region([(usize, usize); MAX_RANK]);
-
-impl Region {
-    /// Takes in the elements of `shape` at `start` plus each set bit of `bits`.
-    pub fn cover(&mut self, shape: &Axes, start: usize, mut bits: super::Word) {
-        let (Some(&row_len), Some(last)) = (
-            shape.as_slice().last(),
-            usize::from(shape.rank).checked_sub(1),
-        ) else {
-            return;
-        };
-        // Within one row, only the first and the last bit can move the box.
-        while bits != 0 {
-            let first = bits.trailing_zeros() as usize;
-            let point = shape.coordinates_of(start + first);
-            let column = point.as_slice().last().copied().unwrap_or(0);
-            let in_row = bits & super::low_bits(first + (row_len - column));
-            let span = super::GROUP - in_row.leading_zeros() as usize - first;
-            for (axis, (range, &at)) in self.0.iter_mut().zip(point.as_slice()).enumerate() {
-                widen(range, (at, at + if axis == last { span } else { 1 }));
-            }
-            bits &= !in_row;
-        }
-    }
-
-    pub fn join(&mut self, other: &Self) {
-        self.0
-            .iter_mut()
-            .zip(&other.0)
-            .for_each(|(range, &other)| widen(range, other));
-    }
-
-    pub fn ranges(
-        &self,
-        rank: usize,
-    ) -> impl ExactSizeIterator<Item = core::ops::Range<usize>> + use<> {
-        self.0.into_iter().take(rank).map(|(start, end)| start..end)
-    }
-}
-
-fn widen(range: &mut (usize, usize), other: (usize, usize)) {
-    if range.1 == 0 {
-        *range = other;
-    } else if other.1 != 0 {
-        *range = (range.0.min(other.0), range.1.max(other.1));
     }
 }

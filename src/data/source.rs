@@ -1,91 +1,102 @@
 //! One side of a comparison, as bytes.
 
-use super::{Axes, Layout};
+use super::{Arrangement, Axes};
+use crate::error::Fault;
+use crate::format::Format;
 
-/// An array of codes, each `width` bytes when unpacked.
+/// An array of codes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Source<'a> {
     bytes: &'a [u8],
-    pub(crate) width: usize,
+    pub(crate) format: &'static Format,
     pub(crate) len: usize,
     /// `None` for a plain slice.
-    layout: Option<&'a Layout>,
+    arrangement: Option<&'a Arrangement>,
+    pub(crate) shape: Option<&'a Axes>,
 }
 
 impl<'a> Source<'a> {
     #[inline]
-    pub(crate) fn flat(bytes: &'a [u8], width: usize, len: usize) -> Self {
+    pub(crate) fn flat(bytes: &'a [u8], format: &'static Format, len: usize) -> Self {
         Self {
             bytes,
-            width,
+            format,
             len,
-            layout: None,
+            arrangement: None,
+            shape: None,
         }
     }
 
     #[inline]
-    pub(crate) fn arranged(bytes: &'a [u8], layout: &'a Layout) -> Self {
+    pub(crate) fn arranged(
+        bytes: &'a [u8],
+        format: &'static Format,
+        arrangement: &'a Arrangement,
+    ) -> Self {
         Self {
-            bytes,
-            width: layout.width,
-            len: layout.len,
-            layout: Some(layout),
+            arrangement: Some(arrangement),
+            shape: Some(&arrangement.shape),
+            ..Self::flat(bytes, format, arrangement.len)
         }
     }
 
-    #[inline]
-    pub(crate) fn shape(&self) -> Option<&'a Axes> {
-        self.layout.map(|layout| &layout.shape)
+    /// At most the first `len` elements in row-major order, without a shape.
+    pub(crate) fn prefix(self, len: usize) -> Self {
+        Self {
+            len: self.len.min(len),
+            shape: None,
+            ..self
+        }
     }
 
-    /// All the codes, if this is a plain slice.
-    #[inline]
-    pub(crate) fn as_slice(&self) -> Option<&'a [u8]> {
-        self.layout.is_none().then_some(self.bytes)
+    /// All the codes, if they can be read where they lie.
+    #[inline(always)]
+    pub(crate) fn dense(&self) -> Option<&'a [u8]> {
+        let (codes, count) = self.in_place(0);
+        (count == self.len).then_some(codes)
     }
 
     /// Whether both are views, with strides that differ.
     pub(crate) fn strides_differ(&self, other: &Self) -> bool {
-        self.layout
-            .zip(other.layout)
-            .is_some_and(|(own, other)| !own.has_strides_of(other))
+        let both = self.arrangement.zip(other.arrangement);
+        both.is_some_and(|(own, other)| own.loops.nest != other.loops.nest)
     }
 
-    /// The codes from `start` on that can be read in place, and their number.
-    /// There are none where the layout's rows are too short to be worth it.
+    /// The codes from `start` on that can be read where they lie, and their number. There are none
+    /// where the rows are too short to be worth it, and then [`gather`](Self::gather) has to do.
     #[cfg_attr(not(ulpcmp_compact), inline(always))]
     pub(crate) fn in_place(&self, start: usize) -> (&'a [u8], usize) {
-        let (position, count) = match self.layout {
-            None => (start, self.len - start),
-            Some(layout) => layout.in_place(start),
+        let (place, count) = match self.arrangement {
+            None => (start, self.len.saturating_sub(start)),
+            Some(arrangement) => arrangement.in_place(start),
         };
-        (
-            window(self.bytes, position * self.width, count * self.width),
-            count,
-        )
+        let width = self.format.width();
+        window(self.bytes, place * width, count * width).map_or((&[], 0), |codes| (codes, count))
     }
 
     /// Copies the codes from `start` on into all of `out`, unpacked and in the host's byte order.
-    pub(crate) fn gather(&self, start: usize, out: &mut [u8]) {
-        match self.layout {
-            None => copy(out, self.in_place(start).0),
-            Some(layout) => layout.gather(self.bytes, start, out),
+    pub(crate) fn gather(&self, start: usize, out: &mut [u8]) -> Result<(), Fault> {
+        match self.arrangement {
+            None => window(self.bytes, start * self.format.width(), out.len())
+                .map(|codes| copy(out, codes)),
+            Some(arrangement) => arrangement.gather(self.bytes, start, out),
         }
     }
 
-    pub(crate) fn code(&self, index: usize) -> u64 {
-        let mut bytes = [0; 8];
-        self.gather(index, bytes.get_mut(..self.width).unwrap_or_default());
-        read_code(&bytes, self.width, 0)
+    pub(crate) fn code(&self, index: usize) -> Result<u64, Fault> {
+        let (mut bytes, width) = ([0; 8], self.format.width());
+        self.gather(index, bytes.get_mut(..width).ok_or(Fault)?)?;
+        read_code(&bytes, width, 0)
     }
 }
 
-/// `items[start..][..len]`, for ranges that were validated earlier. It links no panic path.
+/// `items[start..][..len]`, without a panic path.
 #[inline]
-pub(crate) fn window<T>(items: &[T], start: usize, len: usize) -> &[T] {
-    let part = items.get(start..).and_then(|rest| rest.get(..len));
-    debug_assert!(part.is_some(), "{start} + {len} is beyond {}", items.len());
-    part.unwrap_or_default()
+pub(crate) fn window<T>(items: &[T], start: usize, len: usize) -> Result<&[T], Fault> {
+    items
+        .get(start..)
+        .and_then(|rest| rest.get(..len))
+        .ok_or(Fault)
 }
 
 /// Copies as many bytes as both slices have.
@@ -98,11 +109,11 @@ pub(crate) fn copy(to: &mut [u8], from: &[u8]) {
 
 /// Code number `index` of unpacked codes in the host's byte order.
 #[inline]
-pub(crate) fn read_code(codes: &[u8], width: usize, index: usize) -> u64 {
-    match *window(codes, index * width, width) {
+pub(crate) fn read_code(codes: &[u8], width: usize, index: usize) -> Result<u64, Fault> {
+    Ok(match *window(codes, index * width, width)? {
         [a] => a.into(),
         [a, b] => u16::from_ne_bytes([a, b]).into(),
         [a, b, c, d] => u32::from_ne_bytes([a, b, c, d]).into(),
-        ref bytes => bytes.first_chunk().copied().map_or(0, u64::from_ne_bytes),
-    }
+        ref bytes => u64::from_ne_bytes(*bytes.first_chunk().ok_or(Fault)?),
+    })
 }

@@ -8,6 +8,16 @@ use core::fmt;
 
 describe!(Error);
 
+/// A figure with seven digits, or with all if those would not tell it from its limit.
+fn beside(limit: f64, measured: f64) -> impl fmt::Display {
+    fmt::from_fn(
+        move |f| match (measured - limit).abs() < 1e-6 * limit.abs() {
+            true => write!(f, "{measured:e}"),
+            false => write!(f, "{measured:.6e}"),
+        },
+    )
+}
+
 impl Error {
     fn describe(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -39,10 +49,17 @@ impl Error {
                 non_finite_failures,
             } => {
                 match gate {
-                    Gate::MaxRelL2(limit) => {
-                        write!(f, "relative L2 error {measured:.6e} exceeds {limit:e}")
+                    Gate::MaxRelL2(limit) => write!(
+                        f,
+                        "relative L2 error {} exceeds {limit:e}",
+                        beside(*limit, *measured)
+                    ),
+                    Gate::MaxNmse(limit) => {
+                        write!(f, "NMSE {} exceeds {limit:e}", beside(*limit, *measured))
                     }
-                    Gate::MaxNmse(limit) => write!(f, "NMSE {measured:.6e} exceeds {limit:e}"),
+                    Gate::MinSnrDb(limit) if limit - measured < 1e-4 => {
+                        write!(f, "SNR {measured} dB is below {limit} dB")
+                    }
                     Gate::MinSnrDb(limit) => write!(f, "SNR {measured:.4} dB is below {limit} dB"),
                 }?;
                 match non_finite_failures {
@@ -53,13 +70,25 @@ impl Error {
             Self::DifferenceTooLarge { measured, allowed } => {
                 write!(
                     f,
-                    "relative difference {measured:.6e} is not within {allowed:e}"
+                    "relative difference {} is not within {allowed:e}",
+                    beside(*allowed, *measured)
                 )
             }
             Self::Unsupported { requirement } => f.write_str(requirement),
             Self::Interrupted {} => {
                 f.write_str("an earlier update of this stream was cut short by a panic")
             }
+            Self::Internal {} => f.write_str(
+                "ulpcmp found a fault of its own, and gives no verdict; please report it",
+            ),
+            Self::OffsetTooSmall { required, found } => write!(
+                f,
+                "the view reaches {required} elements back from its offset, which is only {found}"
+            ),
+            Self::IncomparableTypes { expected, actual } => write!(
+                f,
+                "bool is compared only with bool, and the types are {expected} and {actual}"
+            ),
             Self::LogFailed {} => f.write_str("the log could not be written"),
             Self::LengthMismatch { expected, actual } => {
                 write!(
@@ -106,7 +135,12 @@ impl Error {
                 } else {
                     "must be finite"
                 };
-                write!(f, "invalid tolerance: {name} is {value:?}, but {fault}")
+                let what = if Gate::NAMES.contains(name) {
+                    "gate"
+                } else {
+                    "tolerance"
+                };
+                write!(f, "invalid {what}: {name} is {value:?}, but {fault}")
             }
             Self::InvalidFraction { name, value } => {
                 write!(f, "{name} is {value:?}, but must be from 0 to 1")

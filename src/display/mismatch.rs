@@ -1,4 +1,4 @@
-//! The text of one failing pair.
+//! The text of one pair.
 
 use super::{Padded, Place, describe, width};
 use crate::format::{Format, Value};
@@ -8,12 +8,23 @@ use crate::simd::with_default_floats;
 use crate::tolerance::{Flag, Tolerance};
 use core::fmt::{self, Display};
 
-/// A value, with the digits that identify it as an f32 or an f64, and its bits.
-struct Shown(&'static Format, u64);
+/// A value and its bits. It has the digits that identify it at the precision of both sides, so
+/// values that differ never print alike.
+struct Shown {
+    format: &'static Format,
+    code: u64,
+    precision: u32,
+}
 
 impl Display for Shown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self(format, code) = *self;
+        // The fewest digits would end these whole numbers in zeros that they do not have.
+        const WRITTEN_OUT: core::ops::Range<i32> = 24..70;
+        let Self {
+            format,
+            code,
+            precision,
+        } = *self;
         match format.decode(code) {
             Value::Finite(value) if format.is_integer() => {
                 write!(
@@ -23,8 +34,13 @@ impl Display for Shown {
                     value.significand
                 )
             }
-            value if format.bits == 64 => write!(f, "{:?}", value.to_f64()),
-            value => write!(f, "{:?}", value.to_f32()),
+            value @ Value::Finite(size)
+                if WRITTEN_OUT.contains(&size.log2()) && size.is_whole() =>
+            {
+                write!(f, "{:.1}", value.to_f64())
+            }
+            value if precision == Format::F32.precision => write!(f, "{:?}", value.to_f32()),
+            value => write!(f, "{:?}", value.to_f64()),
         }?;
         write!(
             f,
@@ -47,11 +63,15 @@ impl Mismatch {
     }
 
     fn cells(&self) -> (Place<'_>, Shown, Shown) {
-        let expected = Shown(self.formats.expected, self.expected_bits());
+        let shown = |format, code| Shown {
+            format,
+            code,
+            precision: self.formats.precision(),
+        };
         (
             Place(self.index(), self.coordinates()),
-            expected,
-            Shown(self.formats.actual, self.actual_bits()),
+            shown(self.formats.expected, self.expected_bits()),
+            shown(self.formats.actual, self.actual_bits()),
         )
     }
 
@@ -67,18 +87,18 @@ impl Mismatch {
         let Settled::Finite { e, a } = self.settled() else {
             return Ok(());
         };
-        let errors = Distance::of(self.formats, e, a);
-        if let Some(rel) = errors
+        let distance = Distance::of(&self.formats, e, a);
+        if let Some(rel) = distance
             .rel
             .filter(|_| rule.has(Flag::Rel) || rule.has(Flag::AbsRel))
         {
             write!(f, ", rel {:.2e}", rel.get())?;
         }
         if rule.has(Flag::Ulps) {
-            write!(f, ", ulps {}", errors.steps)?;
+            write!(f, ", ulps {}", distance.steps)?;
         }
         if rule.has(Flag::UlpError) {
-            write!(f, ", ulp_error {:.3e}", errors.ulp_error.get())?;
+            write!(f, ", ulp_error {:.3e}", distance.ulp_error.get())?;
         }
         Ok(())
     }
@@ -101,19 +121,13 @@ impl Mismatch {
         rule: &Tolerance,
     ) -> fmt::Result {
         let (place, expected, actual) = self.cells();
-        let actual = Padded(
-            actual,
-            if self.abs_error().is_finite() {
-                columns[2]
-            } else {
-                0
-            },
-        );
+        let is_last_cell = matches!(self.settled(), Settled::NonFinite { .. });
         write!(
             f,
-            "\n  {label:6} {}   expected {}   actual {actual}",
+            "\n  {label:6} {}   expected {}   actual {}",
             Padded(place, columns[0]),
-            Padded(expected, columns[1])
+            Padded(expected, columns[1]),
+            Padded(actual, if is_last_cell { 0 } else { columns[2] }),
         )?;
         self.write_error(f, "   ")?;
         self.write_in_units_of(f, rule)
@@ -122,18 +136,13 @@ impl Mismatch {
 
 impl fmt::Debug for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (_, expected, actual) = self.cells();
         with_default_floats(|| {
             f.debug_struct("Mismatch")
                 .field("index", &self.index())
                 .field("coordinates", &self.coordinates())
-                .field(
-                    "expected",
-                    &format_args!("{:?} ({:#x})", self.expected(), self.expected_bits()),
-                )
-                .field(
-                    "actual",
-                    &format_args!("{:?} ({:#x})", self.actual(), self.actual_bits()),
-                )
+                .field("expected", &format_args!("{expected}"))
+                .field("actual", &format_args!("{actual}"))
                 .finish()
         })
     }

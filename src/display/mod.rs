@@ -6,6 +6,9 @@ mod report;
 mod statistics;
 #[cfg(test)]
 mod tests;
+mod tolerance;
+
+pub use tolerance::ParseError;
 
 use core::fmt::{self, Display, Write};
 

@@ -1,11 +1,12 @@
 //! The text of a report.
 
 use super::{Place, describe};
+use crate::dyadic::Dyadic;
 use crate::error::Error;
 use crate::format::Value;
-use crate::outcome::{Mismatch, Peak, Report};
-use crate::reference::{Pair, Settled};
-use crate::tolerance::Flag;
+use crate::outcome::{Failures, Mismatch, Peak, Report};
+use crate::reference::Settled;
+use crate::tolerance::{Flag, Flags};
 use core::fmt::{self, Formatter};
 
 /// How many of the first failures are printed.
@@ -27,7 +28,7 @@ impl Report {
         if let Err(guard) = self.check_guards() {
             write!(f, "\n  {guard}")?;
         }
-        self.write_failures(f)?;
+        self.write_pairs(f)?;
         self.write_peaks(f)?;
         self.write_counts(f)?;
         self.hint()
@@ -61,7 +62,15 @@ impl Report {
         if self.has_own_bounds {
             f.write_str(" or their own bounds")?;
         }
-        let Some(ranges) = self.failure_box().filter(|ranges| ranges.len() > 0) else {
+        // Outliers that a budget would cover only stretch the box.
+        let boxed: &Failures = match self.tally.beyond_limit.count {
+            0 => &self.tally.failures,
+            count => {
+                write!(f, "; {count} go beyond the budget's limit")?;
+                &self.tally.beyond_limit
+            }
+        };
+        let Some(ranges) = self.box_of(boxed).filter(|ranges| ranges.len() > 0) else {
             return Ok(());
         };
         f.write_str(", all within [")?;
@@ -76,45 +85,124 @@ impl Report {
         f.write_str("]")
     }
 
-    fn write_failures(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let beyond = match self.check() {
-            Err(Error::BeyondLimit { first }) => Some(("beyond", first)),
-            _ => None,
+    fn write_pairs(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let labelled = |label| move |(row, pair)| (if row == 0 { label } else { "" }, pair);
+        let shown = if self.tally.beyond_limit.count > 0 {
+            1
+        } else {
+            SHOWN
         };
-        let worst = self
-            .worst_failure()
-            .filter(|_| self.failures() > 1)
-            .map(|worst| ("worst", worst));
-        let rows = || {
-            let first = self.first_failures().take(SHOWN).enumerate();
-            first
-                .map(|(row, failure)| (if row == 0 { "first" } else { "" }, failure))
-                .chain(worst)
-                .chain(beyond)
+        let listed = || {
+            let beyond = self
+                .first_of(&self.tally.beyond_limit)
+                .enumerate()
+                .map(labelled("beyond"));
+            beyond.chain(
+                self.first_failures()
+                    .take(shown)
+                    .enumerate()
+                    .map(labelled("first")),
+            )
         };
-        let columns = rows().fold([0; 3], |columns, (_, failure)| failure.fit(columns));
-        rows()
-            .try_for_each(|(label, failure)| failure.write_row(f, label, columns, &self.tolerance))
+        let extremes = self.extremes();
+        let pairs = listed()
+            .map(|(_, pair)| pair)
+            .chain(extremes.iter().filter_map(|(_, pair)| *pair));
+        let columns = pairs.fold([0; 3], |columns, pair| pair.fit(columns));
+        for (label, pair) in listed() {
+            pair.write_row(f, label, columns, &self.tolerance)?;
+        }
+        // A pair that is the extreme in several ways gets one row, which names them all.
+        for (row, (_, pair)) in extremes.iter().enumerate() {
+            let is_it = |(_, other): &&(&str, Option<Mismatch>)| other == pair;
+            let Some(pair) = pair.filter(|_| extremes[..row].iter().find(is_it).is_none()) else {
+                continue;
+            };
+            pair.write_row(
+                f,
+                if self.is_surely_failure(&pair) {
+                    "worst"
+                } else {
+                    "peak"
+                },
+                columns,
+                &self.tolerance,
+            )?;
+            for (count, (name, _)) in extremes.iter().filter(is_it).enumerate() {
+                write!(f, "{}{name}", if count == 0 { "   (by " } else { ", " })?;
+            }
+            f.write_str(")")?;
+        }
+        Ok(())
+    }
+
+    /// The pair that is furthest off in each unit of the rule, and the worst failure.
+    /// A lone failure has its row already.
+    fn extremes(&self) -> [(&'static str, Option<Mismatch>); 4] {
+        let (rel, steps) = (self.max_rel_if_used(), self.max_ulps_if_used());
+        let pair = |peak: Option<Peak<f64>>| {
+            peak.filter(|peak| peak.value() > 0.0)
+                .map(|peak| peak.pair())
+        };
+        let worst = self.worst_failure();
+        let is_finite =
+            worst.is_some_and(|worst| matches!(worst.settled(), Settled::Finite { .. }));
+        let lone = self.first_failure().filter(|_| self.failures() == 1);
+        let extremes = [
+            ("ulp_error", pair(self.max_ulp_error())),
+            (
+                "ulps",
+                steps
+                    .filter(|peak| peak.value() > 0)
+                    .map(|peak| peak.pair()),
+            ),
+            ("rel", pair(rel)),
+            (
+                if is_finite {
+                    "abs"
+                } else {
+                    "a NaN or an infinity"
+                },
+                worst,
+            ),
+        ];
+        extremes.map(|(name, pair)| (name, pair.filter(|&pair| Some(pair) != lone)))
+    }
+
+    /// A report does not keep the predicate or the pairs' own bounds, which may have passed a peak.
+    fn is_surely_failure(&self, pair: &Mismatch) -> bool {
+        let is_plain = self.excused() == 0 && !self.has_own_bounds;
+        let no_bound = Value::Finite(Dyadic::ZERO);
+        self.worst_failure() == Some(*pair)
+            || (is_plain
+                && !pair
+                    .pair
+                    .codes
+                    .passes(&self.formats, &self.tolerance, no_bound))
     }
 
     /// Around zero, relative and ULP errors are mostly noise, so they appear only if the rule uses them.
+    fn max_rel_if_used(&self) -> Option<Peak<f64>> {
+        let has = |flag| self.tolerance.has(flag);
+        self.max_rel()
+            .filter(|_| has(Flag::Rel) || has(Flag::AbsRel))
+    }
+
+    fn max_ulps_if_used(&self) -> Option<Peak<u64>> {
+        self.max_ulps().filter(|_| self.tolerance.has(Flag::Ulps))
+    }
+
     fn write_peaks(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Some(abs) = self.max_abs() else {
             return Ok(());
         };
         write!(f, "\n  max    abs {abs}")?;
-        if let Some(rel) = self
-            .max_rel()
-            .filter(|_| self.tolerance.has(Flag::Rel) || self.tolerance.has(Flag::AbsRel))
-        {
-            write!(f, ", rel {rel}")?;
-        }
-        if let Some(steps) = self.max_ulps().filter(|_| self.tolerance.has(Flag::Ulps)) {
-            write!(f, ", ulps {steps}")?;
-        }
-        if let Some(error) = self.max_ulp_error() {
-            write!(f, ", ulp_error {error}")?;
-        }
+        self.max_rel_if_used()
+            .map_or(Ok(()), |peak| write!(f, ", rel {peak}"))?;
+        self.max_ulps_if_used()
+            .map_or(Ok(()), |peak| write!(f, ", ulps {peak}"))?;
+        self.max_ulp_error()
+            .map_or(Ok(()), |peak| write!(f, ", ulp_error {peak}"))?;
         // Without this, a peak above the worst failure, or above the rule in a pass, reads as a fault.
         f.write_str(" (passing pairs included)")
     }
@@ -168,6 +256,15 @@ impl Report {
             Some(
                 "these failures are out of range, and clamped to it; if the device saturates, saturating() accepts that",
             )
+        } else if self.all_kept(&|failure| {
+            matches!(
+                settled_under(&failure, Flag::OverflowToNan),
+                Settled::NonFinite { passes: true, .. }
+            )
+        }) {
+            Some(
+                "these failures are out of range, and became NaN; if the cast does not saturate, overflow_to_nan() accepts that",
+            )
         } else {
             None
         }
@@ -178,14 +275,17 @@ impl Report {
     }
 }
 
+fn settled_under(failure: &Mismatch, modifier: Flag) -> Settled {
+    failure
+        .pair
+        .codes
+        .settle(&failure.formats, Flags::NONE.with(modifier))
+}
+
 /// Whether the two values differ, but would not once the expected one is clamped.
 fn is_clamped(failure: Mismatch) -> bool {
-    let pair = Pair {
-        expected: failure.expected_bits(),
-        actual: failure.actual_bits(),
-    };
     let equal = |pair| matches!(pair, Settled::Finite { e, a } if a.minus(e).is_zero());
-    !equal(failure.settled()) && equal(pair.settle(failure.formats, false, true))
+    !equal(failure.settled()) && equal(settled_under(&failure, Flag::Saturating))
 }
 
 describe!(Peak<f64>);

@@ -28,20 +28,17 @@ impl Norms {
                 self.non_finite_passes()
             )?;
         }
-        if self.non_finite_failures() > 0 {
-            write!(
+        let (expected, actual, failures) =
+            (self.expected(), self.actual(), self.non_finite_failures());
+        write!(f, "\n  expected  {expected}\n  actual    {actual}")?;
+        if failures > 0 {
+            // The figures are then at their worst, and a cosine of −1 would read as a flipped sign.
+            return write!(
                 f,
-                "; {} pairs FAILED on a NaN or an infinity",
-                self.non_finite_failures()
-            )?;
+                "\n  {failures} pairs FAILED on a NaN or an infinity, so the error has no size, and every gate fails"
+            );
         }
-        write!(
-            f,
-            "\n  expected  {}\n  actual    {}\n  diff      {}\n  relative  ",
-            self.expected(),
-            self.actual(),
-            self.diff()
-        )?;
+        write!(f, "\n  diff      {}\n  relative  ", self.diff())?;
         write_norms(f, self.rel_l1(), self.rel_l2(), self.rel_linf())?;
         write!(
             f,

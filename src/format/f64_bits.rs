@@ -72,7 +72,8 @@ impl Dyadic {
         if self.is_zero() {
             return (0.0, 0);
         }
-        // The count's leading one raises the exponent of ½ to that of 1.
+        // Rounded to 53 bits, the significand has its leading one in the lowest bit of the exponent
+        // field. Adding it to the bits of ½ fills the fraction, and carries the exponent up to that of 1.
         let power = self.log2();
         let size = 0.5f64.to_bits() + self.count_of(power - 52) as u64;
         (f64::from_bits(size | u64::from(self.negative) << 63), power)

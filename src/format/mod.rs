@@ -5,11 +5,13 @@
 //! step counting are each written once. On 64-bit CPUs they are inlined, so that a constant format
 //! folds into them; smaller CPUs share one copy.
 
+mod dtype;
 mod encoded;
 mod f64_bits;
 mod small;
 mod widen;
 
+pub use dtype::DType;
 pub(crate) use encoded::Encoded;
 pub(crate) use f64_bits::F64Bits;
 pub use small::{F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, I4, U4};
@@ -56,8 +58,10 @@ pub(crate) enum Encoding {
 }
 
 /// The description of one format.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Eq)]
 pub(crate) struct Format {
+    pub(crate) dtype: DType,
+    /// The type's name, so that a program links only the names of its own types.
     pub(crate) name: &'static str,
     pub(crate) bits: u32,
     /// Significant bits, the implicit one included.
@@ -70,14 +74,20 @@ pub(crate) struct Format {
     last_positions: [u64; 2],
 }
 
+impl PartialEq for Format {
+    fn eq(&self, other: &Self) -> bool {
+        self.dtype == other.dtype
+    }
+}
+
 impl Format {
-    pub(crate) const F64: Self = Self::float("f64", 64, 53, -1074, Encoding::Ieee);
-    pub(crate) const F32: Self = Self::float("f32", 32, 24, -149, Encoding::Ieee);
-    pub(crate) const F16: Self = Self::float("f16", 16, 11, -24, Encoding::Ieee);
-    pub(crate) const BF16: Self = Self::float("bf16", 16, 8, -133, Encoding::Ieee);
+    pub(crate) const F64: Self = Self::float(DType::F64, 64, 53, -1074, Encoding::Ieee);
+    pub(crate) const F32: Self = Self::float(DType::F32, 32, 24, -149, Encoding::Ieee);
+    pub(crate) const F16: Self = Self::float(DType::F16, 16, 11, -24, Encoding::Ieee);
+    pub(crate) const BF16: Self = Self::float(DType::Bf16, 16, 8, -133, Encoding::Ieee);
 
     pub(crate) const fn float(
-        name: &'static str,
+        dtype: DType,
         bits: u32,
         precision: u32,
         least_step: i32,
@@ -93,7 +103,8 @@ impl Format {
             Encoding::Scale | Encoding::Unsigned => [all_bits, 0],
         };
         Self {
-            name,
+            dtype,
+            name: dtype.name(),
             bits,
             precision,
             least_step,
@@ -103,8 +114,19 @@ impl Format {
         }
     }
 
-    pub(crate) const fn integer(name: &'static str, bits: u32, encoding: Encoding) -> Self {
-        Self::float(name, bits, INTEGER_PRECISION, 0, encoding)
+    pub(crate) const fn integer(dtype: DType, bits: u32, encoding: Encoding) -> Self {
+        Self::float(dtype, bits, INTEGER_PRECISION, 0, encoding)
+    }
+
+    /// The bytes of one unpacked code.
+    #[inline]
+    pub(crate) const fn width(&self) -> usize {
+        self.bits.div_ceil(8) as usize
+    }
+
+    /// Whether f64 cannot hold every value.
+    pub(crate) const fn is_wide_integer(&self) -> bool {
+        self.is_integer() && self.bits == 64
     }
 
     pub(crate) const fn is_integer(&self) -> bool {
@@ -113,6 +135,14 @@ impl Format {
 
     pub(crate) const fn has_infinity(&self) -> bool {
         matches!(self.encoding, Encoding::Ieee)
+    }
+
+    /// Whether a cast that overflows has only a NaN to give.
+    pub(crate) const fn has_nan_but_no_infinity(&self) -> bool {
+        matches!(
+            self.encoding,
+            Encoding::TopIsNan | Encoding::NegativeZeroIsNan | Encoding::Scale
+        )
     }
 
     pub(crate) const fn has_two_zeros(&self) -> bool {
@@ -149,9 +179,17 @@ impl Format {
         self.last_positions[negative as usize]
     }
 
-    /// The finite value furthest from zero on one side.
-    pub(crate) const fn limit(&self, negative: bool) -> Dyadic {
-        self.point(negative, self.last_position(negative))
+    /// The least finite value, or the greatest.
+    pub(crate) const fn limit(&self, least: bool) -> Dyadic {
+        match self.encoding {
+            Encoding::Scale if least => self.point(false, 1),
+            _ => self.point(least, self.last_position(least)),
+        }
+    }
+
+    /// Whether the size of `value` rounds beyond the greatest value.
+    pub(crate) fn overflows(&self, value: Dyadic) -> bool {
+        self.position(value) > self.last_position(false).into()
     }
 
     /// The value at a position.
@@ -244,15 +282,25 @@ impl Format {
 }
 
 /// The formats of the two sides of a comparison.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Formats {
     pub(crate) expected: &'static Format,
     pub(crate) actual: &'static Format,
-    /// Whether the two are one format.
-    pub(crate) same: bool,
 }
 
 impl Formats {
+    pub(crate) const fn of<E: Encoded, A: Encoded>() -> Self {
+        Self {
+            expected: E::FORMAT,
+            actual: A::FORMAT,
+        }
+    }
+
+    #[inline]
+    pub(crate) const fn are_same(&self) -> bool {
+        self.expected.dtype as u8 == self.actual.dtype as u8
+    }
+
     /// The precision of reported differences: f32's where both sides fit one, else f64's.
     pub(crate) const fn precision(&self) -> u32 {
         match self.expected.fits_f32() && self.actual.fits_f32() {

@@ -1,7 +1,7 @@
 //! Element types for the formats that Rust has no type for.
 
 use super::encoded::{Encoded, encoded};
-use super::{Encoding, Format};
+use super::{DType, Encoding, Format};
 use core::fmt;
 
 macro_rules! small_formats {
@@ -61,24 +61,24 @@ macro_rules! small_formats {
 
 small_formats! {
     /// The OCP 8-bit float with 5 exponent bits: up to 57344, with infinities and NaNs.
-    F8E5M2 = Format::float("e5m2", 8, 3, -16, Encoding::Ieee);
+    F8E5M2 = Format::float(DType::F8E5M2, 8, 3, -16, Encoding::Ieee);
     /// The OCP 8-bit float with 4 exponent bits: up to 448, no infinities, NaN at 0x7f and 0xff.
-    F8E4M3 = Format::float("e4m3", 8, 4, -9, Encoding::TopIsNan);
+    F8E4M3 = Format::float(DType::F8E4M3, 8, 4, -9, Encoding::TopIsNan);
     /// The 8-bit float E5M2 FNUZ: up to 57344, no infinities, one zero, NaN at 0x80.
-    F8E5M2Fnuz = Format::float("e5m2fnuz", 8, 3, -17, Encoding::NegativeZeroIsNan);
+    F8E5M2Fnuz = Format::float(DType::F8E5M2Fnuz, 8, 3, -17, Encoding::NegativeZeroIsNan);
     /// The 8-bit float E4M3 FNUZ: up to 240, no infinities, one zero, NaN at 0x80.
-    F8E4M3Fnuz = Format::float("e4m3fnuz", 8, 4, -10, Encoding::NegativeZeroIsNan);
+    F8E4M3Fnuz = Format::float(DType::F8E4M3Fnuz, 8, 4, -10, Encoding::NegativeZeroIsNan);
     /// The OCP block scale 2^(code − 127), with NaN at 0xff. It is compared only with itself.
-    F8E8M0 = Format::float("e8m0", 8, 1, -127, Encoding::Scale);
+    F8E8M0 = Format::float(DType::F8E8M0, 8, 1, -127, Encoding::Scale);
     /// The OCP 4-bit float: up to 6, all finite. A slice holds one in each byte;
     /// [`View::from_le_bytes`](crate::View::from_le_bytes) reads two from each.
-    F4E2M1 = Format::float("e2m1", 4, 2, -1, Encoding::AllFinite);
+    F4E2M1 = Format::float(DType::F4E2M1, 4, 2, -1, Encoding::AllFinite);
     /// A two's-complement integer from −8 to 7. A slice holds one in each byte;
     /// [`View::from_le_bytes`](crate::View::from_le_bytes) reads two from each.
-    I4 = Format::integer("i4", 4, Encoding::Signed);
+    I4 = Format::integer(DType::I4, 4, Encoding::Signed);
     /// An integer from 0 to 15. A slice holds one in each byte;
     /// [`View::from_le_bytes`](crate::View::from_le_bytes) reads two from each.
-    U4 = Format::integer("u4", 4, Encoding::Unsigned);
+    U4 = Format::integer(DType::U4, 4, Encoding::Unsigned);
 }
 
 impl From<I4> for i8 {

@@ -1,17 +1,17 @@
 //! The second stage of a verdict: sorting pairs into passing, failing and too close to call.
 
-use super::pair_set::{NONE, Words, any, both, either, without};
 use super::pairs::{Group, LanePairs, Pairs, Sieve, VectorOf, bits, keep_if, keep_unless};
 use super::plan::{Plan, Slope, subtracts_exactly};
 use super::screen::Test;
-use crate::data::Word;
+use crate::data::PairSet;
 use crate::simd::{Cpu, Isa, Lane, Mask, Vector, dispatch};
+use crate::tuning::Word;
 use crate::tuning::{KERNELS_DECIDE_FAILURES, SPECIALISED_LOOPS};
 
 /// The pairs of a block that did not surely pass. The two sets are disjoint.
 pub(crate) struct Verdicts {
-    pub failed: Words,
-    pub unsure: Words,
+    pub failed: PairSet,
+    pub unsure: PairSet,
 }
 
 /// Sorts the `open` pairs, whose lanes must hold their values exactly. `None` if all surely pass.
@@ -19,7 +19,7 @@ pub(crate) fn classify<L: Lane>(
     cpu: Cpu,
     plan: &Plan,
     lanes: LanePairs<L>,
-    open: &Words,
+    open: &PairSet,
 ) -> Option<Verdicts> {
     dispatch!(cpu, |isa| classify_on(plan, &mut lanes.sieve(isa), *open))
 }
@@ -28,7 +28,7 @@ pub(crate) fn classify<L: Lane>(
 fn classify_on<S: Isa, L: Lane>(
     plan: &Plan,
     sieve: &mut Sieve<S, L>,
-    mut open: Words,
+    mut open: PairSet,
 ) -> Option<Verdicts> {
     let mut wrong_zeros = None;
     if let Some(tiny) = plan.rounds_to_zero {
@@ -36,17 +36,17 @@ fn classify_on<S: Isa, L: Lane>(
         if keep_if!(sieve, &mut wrong, |e, a| opposite_zero(e, a)
             & e.abs().le(e.constant(tiny)))
         {
-            open = without(&open, &wrong);
+            open = open - wrong;
             wrong_zeros = Some(wrong);
         }
     }
     if !drop_passing(plan, sieve, &mut open) {
         return wrong_zeros.map(|failed| Verdicts {
             failed,
-            unsure: NONE,
+            unsure: PairSet::EMPTY,
         });
     }
-    let mut failed = wrong_zeros.unwrap_or(NONE);
+    let mut failed = wrong_zeros.unwrap_or(PairSet::EMPTY);
     if !KERNELS_DECIDE_FAILURES {
         return Some(Verdicts {
             failed,
@@ -55,15 +55,16 @@ fn classify_on<S: Isa, L: Lane>(
     }
     let mut broken = open;
     keep_broken(plan, sieve, &mut broken);
-    (failed, open) = (either(&failed, &broken), without(&open, &broken));
+    failed = failed | broken;
+    open = open - broken;
 
     let mut special = open;
-    if any(&open) && keep_unless!(sieve, &mut special, |e, a| e.finite_with(a)) {
-        open = without(&open, &special);
+    if !open.is_empty() && keep_unless!(sieve, &mut special, |e, a| e.finite_with(a)) {
+        open = open - special;
         keep_unless!(sieve, &mut special, |e, a| plan
             .non_finite
             .overflows_alike(e, a));
-        failed = either(&failed, &special);
+        failed = failed | special;
     }
     Some(Verdicts {
         failed,
@@ -93,7 +94,7 @@ macro_rules! for_each_slope {
 
 /// Takes out what one test after another surely passes, and says whether any pair is left.
 #[inline(always)]
-fn drop_passing<S: Isa, L: Lane>(plan: &Plan, sieve: &mut Sieve<S, L>, open: &mut Words) -> bool {
+fn drop_passing<S: Isa, L: Lane>(plan: &Plan, sieve: &mut Sieve<S, L>, open: &mut PairSet) -> bool {
     macro_rules! pass {
         (|$e:ident, $a:ident| $test:expr) => {
             if !keep_unless!(sieve, open, |$e, $a| $test) {
@@ -102,11 +103,12 @@ fn drop_passing<S: Isa, L: Lane>(plan: &Plan, sieve: &mut Sieve<S, L>, open: &mu
         };
     }
     let (grid, nan_equal) = (plan.grid, plan.non_finite.nan_equal);
-    // The commonest bound takes matching infinities and NaNs along, while the values are in registers.
+    // A slope is the commonest bound. Its loop also passes matching infinities and NaNs, which spares
+    // them a loop of their own.
     for_each_slope!(plan, sieve, |slope| {
         let line = slope.below;
         if nan_equal && SPECIALISED_LOOPS {
-            // What two quiet NaNs have in common is a NaN.
+            // The bits that two quiet NaNs share make a NaN, and those of other values do not.
             pass!(|e, a| line.passes(e, a) | e.eq(a) | (e & a).is_nan());
         } else {
             pass!(|e, a| line.passes(e, a) | e.eq(a));
@@ -146,7 +148,7 @@ fn drop_passing<S: Isa, L: Lane>(plan: &Plan, sieve: &mut Sieve<S, L>, open: &mu
 /// Keeps the pairs that break every bound that lanes only estimate. The others were decided exactly.
 /// Of a difference that is not finite, if only by overflow, lanes can tell nothing.
 #[inline(always)]
-fn keep_broken<S: Isa, L: Lane>(plan: &Plan, sieve: &mut Sieve<S, L>, open: &mut Words) {
+fn keep_broken<S: Isa, L: Lane>(plan: &Plan, sieve: &mut Sieve<S, L>, open: &mut PairSet) {
     for_each_slope!(plan, sieve, |slope| {
         let slope = *slope;
         keep_if!(sieve, open, |e, a| slope.surely_broken(e, a)
@@ -168,8 +170,8 @@ fn keep_broken<S: Isa, L: Lane>(plan: &Plan, sieve: &mut Sieve<S, L>, open: &mut
     }
 }
 
-/// Gives the pairs that have not passed their own absolute `bounds` too.
-/// Each is the lane value nearest to the true bound, and is the true bound if `exact`.
+/// Gives the failed and unsure pairs one more way to pass: their own absolute `bounds`.
+/// Each of those is the lane value nearest to the true bound, and is the true bound if `exact`.
 pub(crate) fn apply_bounds<L: Lane>(
     cpu: Cpu,
     plan: &Plan,
@@ -177,21 +179,19 @@ pub(crate) fn apply_bounds<L: Lane>(
     (bounds, exact): (&[Group<L>], bool),
     verdicts: &mut Verdicts,
 ) {
-    let (mut holds, mut possible) = (NONE, NONE);
+    let (mut holds, mut possible) = (PairSet::EMPTY, PairSet::EMPTY);
     dispatch!(cpu, |isa| {
         for ((pairs, bounds), (holds, possible)) in lanes
             .groups(isa)
             .zip(bounds)
-            .zip(holds.iter_mut().zip(&mut possible))
+            .zip(holds.0.iter_mut().zip(&mut possible.0))
         {
             (*holds, *possible) = within_bounds(plan, &pairs, bounds, exact);
         }
     });
-    verdicts.unsure = without(
-        &either(&verdicts.unsure, &both(&verdicts.failed, &possible)),
-        &holds,
-    );
-    verdicts.failed = without(&verdicts.failed, &possible);
+    let reopened = verdicts.failed & possible;
+    verdicts.unsure = (verdicts.unsure | reopened) - holds;
+    verdicts.failed = verdicts.failed - possible;
 }
 
 /// Where the bound surely decides a pass, and where it possibly does.

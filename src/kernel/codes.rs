@@ -2,11 +2,12 @@
 //!
 //! These are plain loops, which the compiler vectorises for the instruction set in use.
 
-use super::pair_set::{BLOCK, Words};
-use crate::data::{GROUP, Word, window};
+use crate::data::PairSet;
 use crate::format::{Encoded, Encoding, Format};
 use crate::simd::{Code, Cpu, Isa, dispatch};
 use crate::tolerance::{Flag, Tolerance};
+use crate::tuning::BLOCK;
+use crate::tuning::{GROUP, Word};
 use core::ops::{BitAnd, BitOr, BitXor};
 
 /// An unsigned integer as wide as a format's codes.
@@ -155,18 +156,14 @@ fn skip<B: Bits>(
 }
 
 /// Which pairs of a block differ in their bits. Each side holds whole groups of `width`-byte codes.
-pub(crate) fn differing(width: usize, expected: &[u8], actual: &[u8]) -> Words {
-    let mut words = Words::default();
-    let group_len = GROUP * width;
-    for (group, word) in words
+pub(crate) fn differing(width: usize, expected: &[u8], actual: &[u8]) -> PairSet {
+    let mut differing = PairSet::EMPTY;
+    let group_len = (GROUP * width).max(1);
+    for (word, (e, a)) in differing
+        .0
         .iter_mut()
-        .enumerate()
-        .take_while(|(group, _)| group * group_len < expected.len())
+        .zip(expected.chunks(group_len).zip(actual.chunks(group_len)))
     {
-        let (e, a) = (
-            window(expected, group * group_len, group_len),
-            window(actual, group * group_len, group_len),
-        );
         // Most groups are equal, and that is quick to find out.
         if e.iter()
             .zip(a)
@@ -178,5 +175,5 @@ pub(crate) fn differing(width: usize, expected: &[u8], actual: &[u8]) -> Words {
             }
         }
     }
-    words
+    differing
 }

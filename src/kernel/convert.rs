@@ -1,15 +1,28 @@
 //! Bringing a block of codes into lanes.
 
 use super::pairs::{Group, Load, VectorOf, prefetch};
+use crate::error::Fault;
 use crate::format::Encoded;
 use crate::simd::{Code, Cpu, Isa, Lane, Vector, dispatch};
 
-/// Decodes whole groups of codes into lanes.
-pub(crate) type Widen = fn(Cpu, &[u8], &mut [u8]);
+/// Decodes whole groups of codes into exactly as many lanes.
+pub(crate) type Widen = fn(Cpu, &[u8], &mut [u8]) -> Result<(), Fault>;
 
-/// A [`Widen`] for any `T`, whose codes are `C`. An f64 is narrowed to the nearest lane value.
 #[inline(always)]
-pub(crate) fn widen<T: Encoded, C: Code, L: Lane>(cpu: Cpu, codes: &[u8], lanes: &mut [u8]) {
+fn require_equally_many<C: Code, L: Lane>(codes: &[u8], lanes: &[u8]) -> Result<(), Fault> {
+    (C::split(codes).len() == L::Code::split(lanes).len())
+        .then_some(())
+        .ok_or(Fault)
+}
+
+/// A [`Widen`] for any `T`, whose codes are `C`. A value that the lanes cannot hold is rounded.
+#[inline(always)]
+pub(crate) fn widen<T: Encoded, C: Code, L: Lane>(
+    cpu: Cpu,
+    codes: &[u8],
+    lanes: &mut [u8],
+) -> Result<(), Fault> {
+    require_equally_many::<C, L>(codes, lanes)?;
     dispatch!(cpu, |isa| {
         let _ = isa;
         let codes = C::split(codes);
@@ -27,11 +40,16 @@ pub(crate) fn widen<T: Encoded, C: Code, L: Lane>(cpu: Cpu, codes: &[u8], lanes:
             }
         }
     });
+    Ok(())
 }
 
 /// A [`Widen`] for a format that the instruction sets convert themselves.
 #[inline(always)]
-pub(crate) fn widen_by_load<T: Load<L>, L: Lane>(cpu: Cpu, codes: &[u8], lanes: &mut [u8]) {
+pub(crate) fn widen_by_load<T: Load<L>, L: Lane>(
+    cpu: Cpu,
+    codes: &[u8],
+    lanes: &mut [u8],
+) -> Result<(), Fault> {
     #[inline(always)]
     fn on<S: Isa, T: Load<L>, L: Lane>(isa: S, codes: &[T::Code], lanes: &mut [L::Code]) {
         for (lanes, codes) in VectorOf::<L, S>::arrays_mut(lanes)
@@ -43,11 +61,13 @@ pub(crate) fn widen_by_load<T: Load<L>, L: Lane>(cpu: Cpu, codes: &[u8], lanes: 
         }
     }
 
+    require_equally_many::<T::Code, L>(codes, lanes)?;
     dispatch!(cpu, |isa| on::<_, T, L>(
         isa,
         T::Code::split(codes),
         L::Code::split_mut(lanes)
     ));
+    Ok(())
 }
 
 /// Clamps the expected values to `low..=high` (as bits), except opposite a NaN or their equal.

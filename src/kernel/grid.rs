@@ -53,7 +53,10 @@ impl Grid {
             size.constant(self.spare_bits.into()),
         );
         let half = (1 << self.spare_bits) / 2;
-        let odd = high.int_shr(shift) & size.constant(u64::from(half != 0));
+        // A type without fraction bits has only the significand 1, which is odd.
+        let is_bare = self.spare_bits == V::Lane::FRACTION_BITS;
+        let odd = (high.int_shr(shift) | size.constant(is_bare.into()))
+            & size.constant(u64::from(half != 0));
         let rounded = high
             .int_add(size.constant(u64::saturating_sub(half, 1)))
             .int_add(odd)

@@ -18,7 +18,6 @@ pub(crate) mod classify;
 pub(crate) mod codes;
 pub(crate) mod convert;
 pub(crate) mod grid;
-pub(crate) mod pair_set;
 pub(crate) mod pairs;
 pub(crate) mod peaks;
 pub(crate) mod plan;

@@ -1,9 +1,9 @@
 //! Loops over the vectors of a run of pairs.
 
-use super::pair_set::Words;
-use crate::data::{GROUP, Word};
+use crate::data::PairSet;
 use crate::simd::{Code, Isa, Lane, Mask, Vector};
 use crate::tuning::PREFETCH_AHEAD;
+use crate::tuning::{GROUP, Word};
 use half::{bf16, f16};
 
 pub(crate) type Group<L> = [<L as Lane>::Code; GROUP];
@@ -136,6 +136,15 @@ pub(crate) struct LanePairs<'a, L: Lane> {
 }
 
 impl<'a, L: Lane> LanePairs<'a, L> {
+    /// The whole groups of the expected and the actual side.
+    #[inline(always)]
+    pub fn of_bytes([expected, actual]: [&'a [u8]; 2]) -> Self {
+        Self {
+            expected: L::Code::split(expected).as_chunks().0,
+            actual: L::Code::split(actual).as_chunks().0,
+        }
+    }
+
     #[inline(always)]
     pub fn groups<S: Isa>(self, isa: S) -> Groups<'a, S, L> {
         Groups { isa, rest: self }
@@ -184,16 +193,16 @@ pub(crate) struct Sieve<'a, S, L: Lane> {
 }
 
 impl<S: Isa, L: Lane> Sieve<'_, S, L> {
-    /// Keeps the pairs of `words` for which `test` gives `wanted`, and says whether there are any.
+    /// Keeps the pairs of `open` for which `test` gives `wanted`, and says whether there are any.
     #[inline(always)]
     pub fn keep(
         &mut self,
-        words: &mut Words,
+        open: &mut PairSet,
         wanted: bool,
         test: impl Fn(VectorOf<L, S>, VectorOf<L, S>) -> MaskOf<L, S> + Copy,
     ) -> bool {
         let mut any = 0;
-        for (pairs, word) in self.lanes.groups(self.isa).zip(words) {
+        for (pairs, word) in self.lanes.groups(self.isa).zip(&mut open.0) {
             if !self.is_cached {
                 pairs.prefetch();
             }
@@ -220,11 +229,11 @@ impl<S: Isa, L: Lane> Sieve<'_, S, L> {
     }
 }
 
-/// Keeps the pairs of `$words` for which a test holds, and says whether there are any.
+/// Keeps the pairs of `$open` for which a test holds, and says whether there are any.
 macro_rules! keep_if {
-    ($sieve:expr, $words:expr, |$e:pat_param, $a:pat_param| $test:expr) => {
+    ($sieve:expr, $open:expr, |$e:pat_param, $a:pat_param| $test:expr) => {
         $sieve.keep(
-            $words,
+            $open,
             true,
             #[inline(always)]
             |$e, $a| $test,
@@ -233,11 +242,11 @@ macro_rules! keep_if {
 }
 pub(crate) use keep_if;
 
-/// Keeps the pairs of `$words` for which a test does not hold, and says whether there are any.
+/// Keeps the pairs of `$open` for which a test does not hold, and says whether there are any.
 macro_rules! keep_unless {
-    ($sieve:expr, $words:expr, |$e:pat_param, $a:pat_param| $test:expr) => {
+    ($sieve:expr, $open:expr, |$e:pat_param, $a:pat_param| $test:expr) => {
         $sieve.keep(
-            $words,
+            $open,
             false,
             #[inline(always)]
             |$e, $a| $test,

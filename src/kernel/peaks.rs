@@ -1,11 +1,11 @@
 //! Finding the pairs with the largest errors.
 //!
-//! Figures are non-negative, so their bits order as integers, with a NaN above all others.
+//! Metrics are non-negative, so their bits order as integers, with a NaN above all others.
 
 use super::grid::Grid;
-use super::pair_set::{NONE, Words};
 use super::pairs::{Group, LanePairs, Pairs, VectorOf, bits};
 use super::plan::Plan;
+use crate::data::PairSet;
 use crate::outcome::Metric;
 use crate::simd::{Cpu, Isa, Lane, Mask, Vector, dispatch};
 use crate::tuning::SPECIALISED_LOOPS;
@@ -13,7 +13,7 @@ use crate::tuning::SPECIALISED_LOOPS;
 /// What one pass over a block found.
 pub(crate) struct BlockPeaks {
     /// The bits of each [`Metric`]'s largest value, if it has one.
-    pub peaks: [Option<u64>; Metric::COUNT],
+    pub values: [Option<u64>; Metric::COUNT],
     /// Zeros in `actual`.
     pub zeros: u64,
     /// Whether the plan's line was tried, and passes every pair.
@@ -21,17 +21,17 @@ pub(crate) struct BlockPeaks {
 }
 
 impl BlockPeaks {
-    /// A figure that overflowed, or met a NaN or an infinity. If there is one, the peaks mean nothing.
+    /// A metric that overflowed, or met a NaN or an infinity. If there is one, the peaks mean nothing.
     pub fn overflowed<L: Lane>(&self) -> Option<Metric> {
-        let mut figures = Metric::ALL.into_iter().zip(&self.peaks);
-        figures
-            .find(|&(figure, &peak)| figure != Metric::Steps && peak >= Some(L::INFINITY))
-            .map(|(figure, _)| figure)
+        let mut metrics = Metric::ALL.into_iter().zip(&self.values);
+        metrics
+            .find(|&(metric, &peak)| metric != Metric::Steps && peak >= Some(L::INFINITY))
+            .map(|(metric, _)| metric)
     }
 
     /// Whether the peaks alone show that every pair meets a bound.
-    pub fn peaks_pass(&self, plan: &Plan) -> bool {
-        let [abs, _, steps, ulp_error] = self.peaks;
+    pub fn pass(&self, plan: &Plan) -> bool {
+        let [abs, _, steps, ulp_error] = self.values;
         abs.is_some_and(|peak| peak < plan.line.lowest())
             || steps
                 .zip(plan.steps)
@@ -42,15 +42,15 @@ impl BlockPeaks {
     }
 }
 
-/// The parts of a survey that can be left out.
+/// The parts of [`measure`] that can be left out.
 #[derive(Clone, Copy)]
 pub(crate) struct Extras {
     pub ulp_error: bool,
     pub line: bool,
 }
 
-/// Surveys every lane of a block. Where `e` is zero, the relative error counts as zero.
-pub(crate) fn survey<L: Lane>(
+/// Measures every lane of a block. Where `e` is zero, the relative error counts as zero.
+pub(crate) fn measure<L: Lane>(
     cpu: Cpu,
     plan: &Plan,
     lanes: LanePairs<L>,
@@ -61,18 +61,18 @@ pub(crate) fn survey<L: Lane>(
         cpu,
         |isa| match (plan.grid.is_native, extras.ulp_error, extras.line) {
             (is_native, ulp_error, _) if !SPECIALISED_LOOPS =>
-                survey_on(isa, plan, lanes, (is_native, ulp_error, true)),
-            (true, false, false) => survey_on(isa, plan, lanes, (true, false, false)),
-            (true, false, true) => survey_on(isa, plan, lanes, (true, false, true)),
-            (true, true, _) => survey_on(isa, plan, lanes, (true, true, true)),
-            (false, false, _) => survey_on(isa, plan, lanes, (false, false, true)),
-            (false, true, _) => survey_on(isa, plan, lanes, (false, true, true)),
+                measure_on(isa, plan, lanes, (is_native, ulp_error, true)),
+            (true, false, false) => measure_on(isa, plan, lanes, (true, false, false)),
+            (true, false, true) => measure_on(isa, plan, lanes, (true, false, true)),
+            (true, true, _) => measure_on(isa, plan, lanes, (true, true, true)),
+            (false, false, _) => measure_on(isa, plan, lanes, (false, false, true)),
+            (false, true, _) => measure_on(isa, plan, lanes, (false, true, true)),
         }
     )
 }
 
 #[inline(always)]
-fn survey_on<S: Isa, L: Lane>(
+fn measure_on<S: Isa, L: Lane>(
     isa: S,
     plan: &Plan,
     lanes: LanePairs<L>,
@@ -98,7 +98,7 @@ fn survey_on<S: Isa, L: Lane>(
         },
     );
     BlockPeaks {
-        peaks: [
+        values: [
             Some(abs.largest()),
             Some(rel.largest()),
             Some(steps.largest()),
@@ -109,25 +109,25 @@ fn survey_on<S: Isa, L: Lane>(
     }
 }
 
-/// The pairs among `open` whose `figure` has the bits `value`; if `first_only`, just those of the first group with any.
+/// The pairs among `open` whose `metric` has the bits `value`; if `first_only`, just those of the first group with any.
 pub(crate) fn find<L: Lane>(
     cpu: Cpu,
     grid: &Grid,
     lanes: LanePairs<L>,
-    open: &Words,
-    (figure, value): (Metric, u64),
+    open: &PairSet,
+    (metric, value): (Metric, u64),
     first_only: bool,
-) -> Words {
+) -> PairSet {
     #[inline(always)]
-    fn is<V: Vector>(figure: V, value: u64) -> V::Mask {
-        !(figure ^ figure.constant(value)).uint_gt(figure.constant(0))
+    fn is<V: Vector>(metric: V, value: u64) -> V::Mask {
+        !(metric ^ metric.constant(value)).uint_gt(metric.constant(0))
     }
 
     dispatch!(cpu, |isa| {
-        let mut words = NONE;
-        for ((pairs, open), word) in lanes.groups(isa).zip(open).zip(&mut words) {
+        let mut found = PairSet::EMPTY;
+        for ((pairs, open), word) in lanes.groups(isa).zip(&open.0).zip(&mut found.0) {
             *word = open
-                & match figure {
+                & match metric {
                     Metric::Abs => bits!(pairs, |e, a| is((a - e).abs(), value)),
                     Metric::Rel => bits!(pairs, |e, a| is((a - e).abs() / e.abs(), value)
                         & !e.is_zero()),
@@ -142,17 +142,17 @@ pub(crate) fn find<L: Lane>(
                 break;
             }
         }
-        words
+        found
     })
 }
 
 /// The bits of the largest |a − e| among `open`.
-pub(crate) fn largest_difference<L: Lane>(cpu: Cpu, lanes: LanePairs<L>, open: &Words) -> u64 {
+pub(crate) fn largest_difference<L: Lane>(cpu: Cpu, lanes: LanePairs<L>, open: &PairSet) -> u64 {
     #[inline(always)]
-    fn on<S: Isa, L: Lane>(isa: S, lanes: LanePairs<L>, open: &Words) -> u64 {
+    fn on<S: Isa, L: Lane>(isa: S, lanes: LanePairs<L>, open: &PairSet) -> u64 {
         let zero = VectorOf::<L, S>::splat(isa, 0);
         let mut largest = zero;
-        for (pairs, &open) in lanes.groups(isa).zip(open) {
+        for (pairs, &open) in lanes.groups(isa).zip(&open.0) {
             pairs.each(
                 #[inline(always)]
                 |offset, e, a| {

@@ -253,7 +253,8 @@ impl Plan {
 #[derive(Clone, Copy)]
 pub(crate) struct NonFinite {
     pub nan_equal: bool,
-    /// The least size that rounds to infinity.
+    overflows_to_nan: bool,
+    /// The least size that rounds beyond the largest value.
     overflow: u64,
 }
 
@@ -268,20 +269,28 @@ impl NonFinite {
         }
     }
 
-    /// Where `a` is the infinity that `e` rounds to.
+    /// Where `a` is what `e` overflows to: the infinity of its sign, or a NaN if that is allowed.
     #[inline(always)]
     pub fn overflows_alike<V: Vector>(self, e: V, a: V) -> V::Mask {
         let infinity = e.constant(V::Lane::INFINITY) | (e & e.constant(V::Lane::SIGN));
-        a.eq(infinity) & e.constant(self.overflow).le(e.abs())
+        let is_alike = if self.overflows_to_nan {
+            a.is_nan()
+        } else {
+            a.eq(infinity)
+        };
+        is_alike & e.constant(self.overflow).le(e.abs())
     }
 
     pub fn new<L: Lane>(tolerance: &Tolerance, actual: &Format) -> Self {
         let spare_bits = Grid::new::<L>(actual).spare_bits;
-        // The largest value is odd, so the midpoint above it rounds up.
         let midpoint = nearest::<L>(actual.limit(false)) + (1u64 << spare_bits).div_ceil(2);
+        // The midpoint above the largest value is a tie, which stays with that value if it is even.
+        let tie_stays = actual.last_position(false).is_multiple_of(2);
         Self {
             nan_equal: tolerance.has(Flag::NanEqual),
-            overflow: midpoint,
+            overflows_to_nan: tolerance.has(Flag::OverflowToNan)
+                && actual.has_nan_but_no_infinity(),
+            overflow: midpoint + u64::from(tie_stays),
         }
     }
 }

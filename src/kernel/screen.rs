@@ -3,10 +3,10 @@
 use super::grid::Grid;
 use super::pairs::{Load, Pairs, VectorOf};
 use super::plan::{Line, Ramp};
-use crate::data::{GROUP, window};
 use crate::format::Format;
 use crate::simd::{Code, Cpu, Isa, Lane, Portable, Vector, dispatch};
 use crate::tolerance::{Flag, Tolerance};
+use crate::tuning::GROUP;
 use crate::tuning::SPECIALISED_LOOPS;
 
 /// Takes equally many expected and actual codes, and returns how many leading pairs surely pass.
@@ -84,7 +84,7 @@ pub(crate) fn screen<L: Lane, E: Load<L>, A: Load<L>>(
     expected: &[u8],
     actual: &[u8],
 ) -> usize {
-    if tolerance.has(Flag::SignedZeros) || tolerance.has(Flag::Bitwise) {
+    if !tolerance.bounds_suffice() {
         return 0;
     }
     let (expected, actual) = (E::Code::split(expected), A::Code::split(actual));
@@ -124,14 +124,17 @@ pub(crate) fn skip<L: Lane, E: Load<L>, A: Load<L>>(
     actual: &[A::Code],
     start: usize,
 ) -> usize {
-    let rest = expected.len() - start;
-    let (expected, actual) = (window(expected, start, rest), window(actual, start, rest));
+    let (Some(expected), Some(actual)) = (expected.get(start..), actual.get(start..expected.len()))
+    else {
+        return 0;
+    };
     start
         + dispatch!(cpu, |isa| skip_on::<_, L, E, A>(
             isa, test, expected, actual
         ))
 }
 
+/// Goes by whole groups, and then takes what is left by vectors and by single pairs.
 #[inline(always)]
 fn skip_on<S: Isa, L: Lane, E: Load<L>, A: Load<L>>(
     isa: S,
@@ -154,14 +157,15 @@ fn skip_on<S: Isa, L: Lane, E: Load<L>, A: Load<L>>(
         }
         (groups_e, groups_a, passed) = (later_e, later_a, passed + GROUP);
     }
-    let loose = tail_e.len() % VectorOf::<L, S>::LANES;
-    let whole = tail_e.len() - loose;
+    let whole = tail_e.len() - tail_e.len() % VectorOf::<L, S>::LANES;
     let vectors = Pairs::<S, L, E, A> {
         isa,
         expected: tail_e,
         actual: tail_a,
     };
-    let (expected, actual) = (window(tail_e, whole, loose), window(tail_a, whole, loose));
+    let (Some(expected), Some(actual)) = (tail_e.get(whole..), tail_a.get(whole..)) else {
+        return passed;
+    };
     let singles = Pairs::<_, L, E, A> {
         isa: Portable,
         expected,

@@ -1,15 +1,15 @@
 //! Setting aside the pairs that the measuring and summing kernels cannot take.
 
-use super::pair_set::{NONE, Words};
 use super::pairs::{Group, LanePairs, Pairs, VectorOf, bits, keep_if, keep_unless};
 use super::plan::NonFinite;
-use crate::data::Word;
+use crate::data::PairSet;
 use crate::simd::{Cpu, Isa, Lane, Vector, dispatch};
+use crate::tuning::Word;
 
 /// The pairs of a block with a NaN or an infinity.
 pub(crate) struct NonFiniteCounts {
     pub pairs: u32,
-    pub failed: Words,
+    pub failed: PairSet,
     /// On the expected side, and on the actual side.
     pub nans: [u32; 2],
     pub infinities: [u32; 2],
@@ -18,35 +18,35 @@ pub(crate) struct NonFiniteCounts {
 }
 
 /// Takes the non-finite pairs out of `open`, and decides and counts them.
-pub(crate) fn census<L: Lane>(
+pub(crate) fn take_non_finite<L: Lane>(
     cpu: Cpu,
     rule: NonFinite,
     lanes: LanePairs<L>,
-    open: &mut Words,
+    open: &mut PairSet,
 ) -> NonFiniteCounts {
-    dispatch!(cpu, |isa| census_on(isa, rule, lanes, open))
+    dispatch!(cpu, |isa| take_non_finite_on(isa, rule, lanes, open))
 }
 
 #[inline(always)]
-fn census_on<S: Isa, L: Lane>(
+fn take_non_finite_on<S: Isa, L: Lane>(
     isa: S,
     rule: NonFinite,
     lanes: LanePairs<L>,
-    open: &mut Words,
+    open: &mut PairSet,
 ) -> NonFiniteCounts {
-    let mut census = NonFiniteCounts {
+    let mut counts = NonFiniteCounts {
         pairs: 0,
-        failed: NONE,
+        failed: PairSet::EMPTY,
         nans: [0; 2],
         infinities: [0; 2],
         zeros: 0,
     };
     let (mut equal_infinities, mut two_nans) = (0, 0);
-    for ((pairs, open), failed) in lanes.groups(isa).zip(open).zip(&mut census.failed) {
+    for ((pairs, open), failed) in lanes.groups(isa).zip(&mut open.0).zip(&mut counts.failed.0) {
         pairs.prefetch();
         let mut special = *open & !bits!(pairs, |e, a| e.finite_with(a));
         *open &= !special;
-        census.pairs += special.count_ones();
+        counts.pairs += special.count_ones();
         // Matching pairs are the common kinds, and need one test each.
         if special != 0 {
             let equal = special & bits!(pairs, |e, a| e.eq(a));
@@ -60,12 +60,12 @@ fn census_on<S: Isa, L: Lane>(
         }
         if special != 0 {
             *failed = special & !bits!(pairs, |e, a| rule.overflows_alike(e, a));
-            census.zeros += (special & bits!(pairs, |_, a| a.is_zero())).count_ones();
+            counts.zeros += (special & bits!(pairs, |_, a| a.is_zero())).count_ones();
             let sides = [pairs.expected, pairs.actual].into_iter();
-            for ((nans, infinities), side) in census
+            for ((nans, infinities), side) in counts
                 .nans
                 .iter_mut()
-                .zip(&mut census.infinities)
+                .zip(&mut counts.infinities)
                 .zip(sides)
             {
                 let side = Pairs::<S, L> {
@@ -80,22 +80,22 @@ fn census_on<S: Isa, L: Lane>(
             }
         }
     }
-    census.nans = [census.nans[0] + two_nans, census.nans[1] + two_nans];
-    census.infinities = [
-        census.infinities[0] + equal_infinities,
-        census.infinities[1] + equal_infinities,
+    counts.nans = [counts.nans[0] + two_nans, counts.nans[1] + two_nans];
+    counts.infinities = [
+        counts.infinities[0] + equal_infinities,
+        counts.infinities[1] + equal_infinities,
     ];
-    census
+    counts
 }
 
 /// The finite pairs among `open` with a non-zero value whose size is outside `least..limit`, if there are any.
 pub(crate) fn outside<L: Lane>(
     cpu: Cpu,
     lanes: LanePairs<L>,
-    open: &Words,
+    open: &PairSet,
     least: u64,
     limit: u64,
-) -> Option<Words> {
+) -> Option<PairSet> {
     #[inline(always)]
     fn inside<V: Vector>(value: V, least: u64, limit: u64) -> V::Mask {
         value.abs().lt(value.constant(limit))
@@ -103,11 +103,11 @@ pub(crate) fn outside<L: Lane>(
     }
 
     dispatch!(cpu, |isa| {
-        let (mut sieve, mut words) = (lanes.sieve(isa), *open);
-        let any = keep_unless!(sieve, &mut words, |e, a| inside(e, least, limit)
+        let (mut sieve, mut extreme) = (lanes.sieve(isa), *open);
+        let any = keep_unless!(sieve, &mut extreme, |e, a| inside(e, least, limit)
             & inside(a, least, limit))
-            && keep_if!(sieve, &mut words, |e, a| e.finite_with(a));
-        any.then_some(words)
+            && keep_if!(sieve, &mut extreme, |e, a| e.finite_with(a));
+        any.then_some(extreme)
     })
 }
 
@@ -115,7 +115,7 @@ pub(crate) fn outside<L: Lane>(
 pub(crate) fn blank<L: Lane>(
     cpu: Cpu,
     lanes: LanePairs<L>,
-    keep: &Words,
+    keep: &PairSet,
     expected: &mut [Group<L>],
     actual: &mut [Group<L>],
 ) -> u32 {
@@ -123,7 +123,7 @@ pub(crate) fn blank<L: Lane>(
         let mut kept = 0;
         for ((pairs, &keep), (expected, actual)) in lanes
             .groups(isa)
-            .zip(keep)
+            .zip(&keep.0)
             .zip(expected.iter_mut().zip(actual))
         {
             pairs.prefetch();

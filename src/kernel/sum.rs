@@ -1,8 +1,7 @@
 //! Adding a block to the sums behind the norms, in the order that the reference defines.
 
 use super::pairs::{LanePairs, Load, prefetch};
-use crate::data::window;
-use crate::reference::{LaneSums, SERIES, SUM_LANES};
+use crate::reference::{GATE_SERIES, LaneSums, SERIES, SUM_LANES, Series};
 use crate::simd::{Code, Cpu, Isa, Lane, Mask, Vector, bytes_of, dispatch};
 use crate::tuning::SPECIALISED_LOOPS;
 use core::hint::black_box;
@@ -53,7 +52,7 @@ fn add_columns<S: Isa, L: Summable, const ALL: bool, const COLUMNS: usize>(
     partials: &mut LaneSums,
     largest: &mut [u64; 3],
 ) -> bool {
-    let kept = if ALL { SERIES } else { 2 };
+    let kept = if ALL { SERIES } else { GATE_SERIES };
     let zero = S::F64::splat(isa, 0);
     let (mut sums, mut peaks) = ([[zero; SERIES]; COLUMNS], [zero; 3]);
     for (series, partial) in partials.iter().enumerate().take(kept) {
@@ -74,8 +73,8 @@ fn add_columns<S: Isa, L: Summable, const ALL: bool, const COLUMNS: usize>(
     }
 
     let mut finite = zero.is_zero();
-    for [_, squared_d, ..] in &sums {
-        finite = finite & squared_d.is_finite();
+    for &sums in &sums {
+        finite = finite & Series::from_array(sums).squared_d.is_finite();
     }
     if !finite.all() {
         return false;
@@ -99,7 +98,8 @@ fn add_columns<S: Isa, L: Summable, const ALL: bool, const COLUMNS: usize>(
     true
 }
 
-/// Adds `COUNT` columns of the block, from column `first` on.
+/// Adds `COUNT` columns of the block, from column `first` on. The block is read as rows of
+/// [`SUM_LANES`] pairs, of which each column takes its own part, so every lane keeps its order.
 #[inline(always)]
 fn add_pass<S: Isa, L: Summable, const ALL: bool, const COUNT: usize>(
     isa: S,
@@ -109,7 +109,8 @@ fn add_pass<S: Isa, L: Summable, const ALL: bool, const COUNT: usize>(
     peaks: &mut [S::F64; 3],
 ) -> [[S::F64; SERIES]; COUNT] {
     let (start, len) = (first * S::F64::LANES, COUNT * S::F64::LANES);
-    // The compiler must not see that this is 1, or it turns the multiply-adds back into additions.
+    // x · 1 + y is x + y to the last bit, but runs on the multipliers while the adders are busy.
+    // The compiler must not see that this is 1, or it turns those back into additions.
     let one = S::F64::splat(
         isa,
         if S::F64::LANES > 1 {
@@ -134,8 +135,8 @@ fn add_pass<S: Isa, L: Summable, const ALL: bool, const COUNT: usize>(
             isa.prefetch(actual_bytes.as_ptr().wrapping_add(ahead));
             ahead = ahead.wrapping_add(share);
         }
-        let expected = S::F64::arrays(window(expected, start.min(SUM_LANES - len), len));
-        let actual = S::F64::arrays(window(actual, start.min(SUM_LANES - len), len));
+        let expected = S::F64::arrays(&expected[start.min(SUM_LANES - len)..][..len]);
+        let actual = S::F64::arrays(&actual[start.min(SUM_LANES - len)..][..len]);
         for (sums, (e, a)) in sums.iter_mut().zip(expected.iter().zip(actual)) {
             let (e, a) = (
                 <L as Load<f64>>::load(isa, e),
@@ -147,7 +148,6 @@ fn add_pass<S: Isa, L: Summable, const ALL: bool, const COUNT: usize>(
     sums
 }
 
-/// `sums` is in the order of [`SERIES`].
 #[inline(always)]
 fn add_terms<V: Vector, L: Lane, const ALL: bool>(
     sums: &mut [V; SERIES],
@@ -166,17 +166,16 @@ fn add_terms<V: Vector, L: Lane, const ALL: bool>(
         };
     }
 
-    let [
+    let Series {
         squared_e,
         squared_d,
         squared_a,
         abs_e,
         abs_d,
         abs_a,
-        plain_d,
+        d: plain_d,
         product,
-    ] = sums;
-    // `one` serves to share the work between the adders and the multipliers. It changes no bit.
+    } = Series::from_array(sums.each_mut());
     let d = if ALL {
         a - e
     } else {

@@ -1,50 +1,73 @@
 //! One failing pair.
 
-use crate::data::Axes;
+use crate::data::{Axes, MAX_RANK};
 use crate::format::{F64Bits, Formats};
 use crate::reference::{Pair, Settled};
+use crate::tolerance::{Flag, Flags};
 
-/// A pair and its index.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// A pair and its index. The default stands for no pair, and comes after all others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct IndexedPair {
     pub index: u64,
-    pub pair: Pair,
+    pub codes: Pair,
+}
+
+impl Default for IndexedPair {
+    fn default() -> Self {
+        // A stream has at most `u64::MAX` pairs, so none has this index.
+        Self {
+            index: u64::MAX,
+            codes: Pair::default(),
+        }
+    }
+}
+
+impl IndexedPair {
+    pub fn exists(&self) -> bool {
+        self.index != u64::MAX
+    }
+
+    pub fn moved_by(self, offset: u64) -> Self {
+        Self {
+            index: self.index.saturating_add(offset),
+            ..self
+        }
+    }
 }
 
 /// What all the mismatches of one comparison share.
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
-    pub formats: &'static Formats,
+    pub formats: Formats,
     pub saturating: bool,
     pub shape: Option<&'a Axes>,
 }
 
 impl Context<'_> {
-    pub fn coordinates(&self, index: u64) -> Option<Axes> {
-        self.shape.map(|shape| shape.coordinates_of(index as usize))
-    }
-
-    pub fn mismatch(&self, found: IndexedPair) -> Mismatch {
+    pub fn mismatch(&self, pair: IndexedPair) -> Mismatch {
+        let coordinates = self
+            .shape
+            .map(|shape| shape.coordinates_of(pair.index as usize));
         Mismatch {
-            found,
+            pair,
             formats: self.formats,
             saturating: self.saturating,
-            has_coordinates: self.shape.is_some(),
-            coordinates: self.coordinates(found.index).unwrap_or_default(),
+            rank: coordinates.map(|coordinates| coordinates.rank),
+            coordinates: coordinates.unwrap_or_default().values,
         }
     }
 }
 
-/// A pair that failed its tolerance.
+/// A pair and its place. It failed its tolerance, unless it is that of a [`Peak`](crate::Peak).
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[must_use]
 pub struct Mismatch {
-    found: IndexedPair,
-    pub(crate) formats: &'static Formats,
+    pub(crate) pair: IndexedPair,
+    pub(crate) formats: Formats,
     saturating: bool,
-    // Not an `Option`, which would take `Error` to the size at which clippy warns its users.
-    has_coordinates: bool,
-    coordinates: Axes,
+    // Not an `Option<Axes>`, whose padding would take `Error` to the size at which clippy warns its users.
+    rank: Option<u8>,
+    coordinates: [usize; MAX_RANK],
 }
 
 impl Mismatch {
@@ -52,13 +75,13 @@ impl Mismatch {
     /// It counts masked pairs, but not padding.
     #[must_use]
     pub fn index(&self) -> u64 {
-        self.found.index
+        self.pair.index
     }
 
     /// The coordinates, if either side had a shape. Streams have none.
     #[must_use]
     pub fn coordinates(&self) -> Option<&[usize]> {
-        self.has_coordinates.then(|| self.coordinates.as_slice())
+        self.coordinates.get(..self.rank?.into())
     }
 
     /// The expected value as it was given, before any saturation. A 64-bit integer may be rounded.
@@ -76,13 +99,13 @@ impl Mismatch {
     /// The bit pattern of the expected value, extended with zeros.
     #[must_use]
     pub fn expected_bits(&self) -> u64 {
-        self.found.pair.expected
+        self.pair.codes.expected
     }
 
     /// The bit pattern of the actual value, extended with zeros.
     #[must_use]
     pub fn actual_bits(&self) -> u64 {
-        self.found.pair.actual
+        self.pair.codes.actual
     }
 
     /// |a − e| after any saturation, or +∞ if the pair failed on a NaN or an infinity.
@@ -95,6 +118,11 @@ impl Mismatch {
     }
 
     pub(crate) fn settled(&self) -> Settled {
-        self.found.pair.settle(self.formats, false, self.saturating)
+        let flags = if self.saturating {
+            Flags::NONE.with(Flag::Saturating)
+        } else {
+            Flags::NONE
+        };
+        self.pair.codes.settle(&self.formats, flags)
     }
 }

@@ -5,7 +5,7 @@ use crate::dyadic::Dyadic;
 use crate::error::Error;
 use crate::format::F64Bits;
 use crate::policy::Gate;
-use crate::reference::{SERIES, Sums};
+use crate::reference::{Series, Sums};
 
 /// The L1, L2 and L∞ norms of one array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +64,7 @@ pub(crate) struct GateFigures {
 }
 
 impl GateFigures {
-    pub fn new(sums: &Sums, totals: &[Dyadic; SERIES]) -> Result<Self, Error> {
+    pub fn new(sums: &Sums, totals: &Series<Dyadic>) -> Result<Self, Error> {
         let non_finite_failures = sums.non_finite_failures;
         if non_finite_failures > 0 {
             let snr_db = F64Bits::new(f64::NEG_INFINITY);
@@ -80,7 +80,7 @@ impl GateFigures {
                 compared: sums.non_finite_passes,
             });
         }
-        let [signal, noise, ..] = *totals;
+        let (signal, noise) = (totals.squared_e, totals.squared_d);
         let snr_db = F64Bits::new(match (noise.is_zero(), signal.is_zero()) {
             (true, _) => f64::INFINITY,
             (false, true) => f64::NEG_INFINITY,
@@ -142,16 +142,16 @@ pub struct Norms {
 impl Norms {
     pub(crate) fn new(sums: &Sums, backend: Backend) -> Result<Self, Error> {
         let totals = sums.finish();
-        let [
+        let Series {
             squared_e,
             squared_d,
             squared_a,
             abs_e,
             abs_d,
             abs_a,
-            plain_d,
+            d: plain_d,
             product,
-        ] = totals;
+        } = totals;
         let (largest_e, largest_a) = (sums.largest[0].exact(), sums.largest[1].exact());
         let mut norms = Self {
             expected: Norm::new(abs_e, squared_e, largest_e),
@@ -249,6 +249,7 @@ impl Norms {
     }
 
     /// The cosine of the angle between the two arrays: 1 if both are zero, and 0 if one is.
+    /// It is also −1, the worst value, after any of the [`non_finite_failures`](Self::non_finite_failures).
     #[must_use]
     pub fn cosine(&self) -> f64 {
         self.cosine.get()

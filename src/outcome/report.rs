@@ -1,10 +1,10 @@
 //! The whole picture of a comparison.
 
-use super::{Context, Metric, Mismatch, Tally};
+use super::{Context, Failures, Metric, Mismatch, Tally};
 use crate::backend::{Backend, MadeBy};
 use crate::data::Axes;
 use crate::error::Error;
-use crate::format::Formats;
+use crate::format::{DType, Formats};
 use crate::policy::{Policy, share_is_within};
 use crate::tolerance::{Flag, Tolerance};
 use core::fmt;
@@ -24,7 +24,7 @@ pub struct Report {
     pub(crate) tally: Tally,
     /// Pairs compared or masked out.
     pub(crate) len: u64,
-    pub(crate) formats: &'static Formats,
+    pub(crate) formats: Formats,
     pub(crate) tolerance: Tolerance,
     pub(crate) policy: Policy,
     pub(crate) shape: Option<Axes>,
@@ -38,7 +38,7 @@ pub struct Report {
 impl Report {
     /// The report of an empty array. After filling in the tally, call [`Report::conclude`].
     pub(crate) fn empty(
-        formats: &'static Formats,
+        formats: Formats,
         tolerance: &Tolerance,
         policy: &Policy,
         backend: Backend,
@@ -58,13 +58,11 @@ impl Report {
         }
     }
 
-    pub(crate) fn conclude(&mut self) {
-        let Tally {
-            compared,
-            failures,
-            zeros,
-            ..
-        } = self.tally;
+    /// Brings the verdict up to date, once the tally has taken in `added` more pairs.
+    pub(crate) fn conclude(&mut self, added: u64, had_own_bounds: bool) {
+        self.len += added;
+        self.has_own_bounds |= had_own_bounds;
+        let (compared, failures, zeros) = (self.compared(), self.failures(), self.actual_zeros());
         self.over_budget = self
             .policy
             .budget
@@ -75,7 +73,7 @@ impl Report {
             .max_zero_fraction
             .is_some_and(|most| !share_is_within(zeros, compared, most));
         if !self.tolerance.has(Flag::UlpError) {
-            self.tally.peaks[Metric::UlpError as usize] = None;
+            self.tally.peaks[Metric::UlpError as usize] = Default::default();
         }
     }
 
@@ -99,10 +97,8 @@ impl Report {
     ///
     /// The reason that the array did not pass: its failures if they are to blame, or else a guard.
     pub fn check(&self) -> Result<(), Error> {
-        if let Some(found) = self.tally.first_beyond_limit {
-            return Err(Error::BeyondLimit {
-                first: self.context().mismatch(found),
-            });
+        if let Some(first) = self.first_of(&self.tally.beyond_limit).next() {
+            return Err(Error::BeyondLimit { first });
         }
         match self.first_failure() {
             Some(first) if self.policy.budget.is_none() => Err(Error::Mismatch { first }),
@@ -147,7 +143,7 @@ impl Report {
     /// Pairs that failed the tolerance and were not excused. Outliers within a budget are among them.
     #[must_use]
     pub fn failures(&self) -> u64 {
-        self.tally.failures
+        self.tally.failures.count
     }
 
     /// Pairs that failed the tolerance, but that the caller's predicate excused.
@@ -195,42 +191,63 @@ impl Report {
     /// The failures with the lowest indices, in order: at least the first 8, or all if there are fewer.
     /// [`Comparison::mismatches`](crate::Comparison::mismatches) gives every one.
     pub fn first_failures(&self) -> impl ExactSizeIterator<Item = Mismatch> {
-        self.tally
-            .first_failures()
+        self.first_of(&self.tally.failures)
+    }
+
+    pub(crate) fn first_of<'a>(
+        &'a self,
+        failures: &'a Failures,
+    ) -> impl ExactSizeIterator<Item = Mismatch> {
+        failures
+            .first()
             .iter()
-            .map(|&found| self.context().mismatch(found))
+            .map(|&pair| self.context().mismatch(pair))
     }
 
     /// The first pair that failed on a NaN or an infinity, or else the failure with the largest |a − e|.
     /// Differences are ranked as [`max_abs`](Self::max_abs) reports them, so those within 1e-6 may tie.
+    ///
+    /// It goes by |a − e| under every rule. For the most steps, ULPs or relative error, take that peak's
+    /// [`pair`](Peak::pair).
     #[must_use]
     pub fn worst_failure(&self) -> Option<Mismatch> {
         self.tally
             .worst
-            .map(|(_, found)| self.context().mismatch(found))
+            .get()
+            .map(|(_, pair)| self.context().mismatch(pair))
     }
 
     /// The smallest box that holds all failures, as a range for each axis.
     /// `None` without a failure or without a shape.
     #[must_use]
     pub fn failure_box(&self) -> Option<impl ExactSizeIterator<Item = Range<usize>> + use<>> {
-        let shape = self.shape.as_ref().filter(|_| self.failures() > 0)?;
-        Some(self.tally.region.ranges(shape.as_slice().len()))
+        self.box_of(&self.tally.failures)
+    }
+
+    pub(crate) fn box_of(
+        &self,
+        failures: &Failures,
+    ) -> Option<impl ExactSizeIterator<Item = Range<usize>> + use<>> {
+        let shape = self.shape.as_ref().filter(|_| failures.count > 0)?;
+        Some(failures.region.ranges(shape))
     }
 
     /// The largest |a − e|. `None` without a finite pair.
+    ///
+    /// A pair with a NaN or an infinity is in no peak, so a small peak is no verdict.
     #[must_use]
     pub fn max_abs(&self) -> Option<Peak<f64>> {
         self.peak(Metric::Abs, f64::from_bits)
     }
 
-    /// The largest |a − e| / |e|, leaving out pairs with e = 0.
+    /// The largest |a − e| / |e|, leaving out pairs with e = 0, a NaN or an infinity.
     #[must_use]
     pub fn max_rel(&self) -> Option<Peak<f64>> {
         self.peak(Metric::Rel, f64::from_bits)
     }
 
-    /// The most steps of the actual type between `a` and `e` rounded to that type.
+    /// The most steps of the actual type between `a` and `e` rounded to that type,
+    /// leaving out pairs with a NaN or an infinity.
     #[must_use]
     pub fn max_ulps(&self) -> Option<Peak<u64>> {
         self.peak(Metric::Steps, |steps| steps)
@@ -257,20 +274,41 @@ impl Report {
         self.peak(Metric::UlpError, f64::from_bits)
     }
 
+    /// The rule that each pair was held to.
+    pub fn tolerance(&self) -> Tolerance {
+        self.tolerance
+    }
+
+    /// The type of the expected values.
+    #[must_use]
+    pub fn expected_type(&self) -> DType {
+        self.formats.expected.dtype
+    }
+
+    /// The type of the actual values.
+    #[must_use]
+    pub fn actual_type(&self) -> DType {
+        self.formats.actual.dtype
+    }
+
+    /// The shape, if either side had one. Streams have none.
+    #[must_use]
+    pub fn shape(&self) -> Option<&[usize]> {
+        self.shape.as_ref().map(Axes::as_slice)
+    }
+
     /// The back end that did the work. Equality ignores it.
     #[must_use]
     pub fn backend(&self) -> Backend {
         self.made_by.0
     }
 
-    fn peak<T>(&self, figure: Metric, decode: impl Fn(u64) -> T) -> Option<Peak<T>> {
-        let summit = (*self.tally.peaks.get(figure as usize)?)?;
-        let coordinates = self.context().coordinates(summit.index);
+    fn peak<T>(&self, metric: Metric, decode: impl Fn(u64) -> T) -> Option<Peak<T>> {
+        let (bits, pair) = self.tally.peaks.get(metric as usize)?.get()?;
         Some(Peak {
-            value: decode(summit.value),
-            bits: summit.value,
-            index: summit.index,
-            coordinates,
+            value: decode(bits),
+            bits,
+            pair: self.context().mismatch(pair),
         })
     }
 }
@@ -281,8 +319,7 @@ impl Report {
 pub struct Peak<T> {
     value: T,
     bits: u64,
-    index: u64,
-    coordinates: Option<Axes>,
+    pair: Mismatch,
 }
 
 impl<T: Copy> Peak<T> {
@@ -295,19 +332,25 @@ impl<T: Copy> Peak<T> {
     /// The lowest index at which it occurs.
     #[must_use]
     pub fn index(&self) -> u64 {
-        self.index
+        self.pair.index()
     }
 
     /// The coordinates of that index, if either side had a shape.
     #[must_use]
     pub fn coordinates(&self) -> Option<&[usize]> {
-        self.coordinates.as_ref().map(Axes::as_slice)
+        self.pair.coordinates()
+    }
+
+    /// The pair at that index, with its values. It may have passed.
+    pub fn pair(&self) -> Mismatch {
+        self.pair
     }
 }
 
 impl<T> PartialEq for Peak<T> {
     fn eq(&self, other: &Self) -> bool {
-        (self.bits, self.index, self.coordinates) == (other.bits, other.index, other.coordinates)
+        (self.bits, self.pair.index(), self.pair.coordinates())
+            == (other.bits, other.pair.index(), other.pair.coordinates())
     }
 }
 
@@ -317,8 +360,8 @@ impl<T: fmt::Debug> fmt::Debug for Peak<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut peak = f.debug_struct("Peak");
         peak.field("value", &self.value)
-            .field("index", &self.index)
-            .field("coordinates", &self.coordinates)
+            .field("index", &self.pair.index())
+            .field("coordinates", &self.pair.coordinates())
             .finish()
     }
 }

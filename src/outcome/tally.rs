@@ -1,11 +1,11 @@
 //! The running state behind a report. Pairs and parts may arrive in any order.
 
 use super::IndexedPair;
-use crate::data::Region;
+use crate::data::{Axes, Region};
 use crate::format::{Formats, Value};
 use crate::reference::{Distance, Settled};
 
-/// A measure whose peak is kept.
+/// A measure of error whose peak is kept.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Metric {
     Abs,
@@ -19,54 +19,105 @@ impl Metric {
     pub const ALL: [Self; Self::COUNT] = [Self::Abs, Self::Rel, Self::Steps, Self::UlpError];
 }
 
-/// How many of the first failures are kept.
-const KEPT: usize = 8;
-
-/// The largest value of something (a count, or the bits of a non-negative f64), and its lowest index.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Summit {
-    pub value: u64,
-    pub index: u64,
+/// The pair with the largest value of something: a count, or the bits of a non-negative f64.
+/// Of pairs with one value, the lowest index wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct RawPeak {
+    value: u64,
+    pair: IndexedPair,
 }
 
-impl Summit {
-    fn beats(self, other: Self) -> bool {
-        self.value > other.value || (self.value == other.value && self.index < other.index)
+impl RawPeak {
+    pub fn get(&self) -> Option<(u64, IndexedPair)> {
+        self.pair.exists().then_some((self.value, self.pair))
+    }
+
+    pub fn offer(&mut self, value: u64, pair: &IndexedPair) {
+        if value > self.value || (value == self.value && pair.index < self.pair.index) {
+            *self = Self { value, pair: *pair };
+        }
+    }
+
+    fn join(&mut self, other: &Self, offset: u64) {
+        self.offer(other.value, &other.pair.moved_by(offset));
+    }
+}
+
+/// A kind of failure: how many there are, the `KEPT` with the lowest indices, and the box around all.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Failures<Kept: ?Sized = [IndexedPair]> {
+    pub count: u64,
+    pub region: Region,
+    /// In order, with the places that are still free at the end.
+    first: Kept,
+}
+
+impl<const KEPT: usize> Default for Failures<[IndexedPair; KEPT]> {
+    fn default() -> Self {
+        Self {
+            count: 0,
+            region: Region::default(),
+            first: [IndexedPair::default(); KEPT],
+        }
+    }
+}
+
+impl Failures {
+    pub fn first(&self) -> &[IndexedPair] {
+        let kept = self.first.iter().filter(|pair| pair.exists()).count();
+        self.first.get(..kept).unwrap_or_default()
+    }
+
+    /// Whether a failure at `index` would be among the first.
+    pub fn wants(&self, index: u64) -> bool {
+        self.first.last().is_some_and(|last| index < last.index)
+    }
+
+    /// Keeps a failure if it is among the first. This does not count it.
+    pub fn offer(&mut self, mut pair: IndexedPair) {
+        for kept in &mut self.first {
+            if pair.index < kept.index {
+                core::mem::swap(kept, &mut pair);
+            }
+        }
+    }
+
+    fn join(&mut self, other: &Self, offset: u64, shape: Option<&Axes>) {
+        self.count += other.count;
+        if let Some(shape) = shape {
+            self.region.join(shape, &other.region);
+        }
+        for pair in other.first() {
+            self.offer(pair.moved_by(offset));
+        }
     }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Tally {
     pub compared: u64,
-    pub failures: u64,
     pub excused: u64,
     /// On the expected side, and on the actual side.
     pub nans: [u64; 2],
     pub infinities: [u64; 2],
     pub zeros: u64,
-    pub peaks: [Option<Summit>; Metric::COUNT],
-    /// The failures with the lowest indices, in order.
-    first: [IndexedPair; KEPT],
-    kept: u8,
-    /// The worst failure, with its rank.
-    pub worst: Option<(u64, IndexedPair)>,
-    /// The first failure that no budget covers. It is kept only under a budget.
-    pub first_beyond_limit: Option<IndexedPair>,
-    pub region: Region,
+    pub peaks: [RawPeak; Metric::COUNT],
+    pub failures: Failures<[IndexedPair; 8]>,
+    /// The failures that no budget covers. They are kept only under a budget, and fewer of them,
+    /// to spare firmware's stack.
+    pub beyond_limit: Failures<[IndexedPair; 4]>,
+    /// The failure of the highest rank: the bits of its |a − e|, or [`Tally::NON_FINITE`].
+    pub worst: RawPeak,
 }
 
 impl Tally {
-    /// The rank of a failure on a NaN or an infinity. A finite one's is the bits of its |a − e|.
+    /// The rank of a failure on a NaN or an infinity.
     pub const NON_FINITE: u64 = u64::MAX;
 
-    pub fn first_failures(&self) -> &[IndexedPair] {
-        self.first.get(..self.kept.into()).unwrap_or_default()
-    }
-
     /// Counts one compared pair, and takes its errors into the peaks. Returns its rank.
-    pub fn count(&mut self, formats: &Formats, index: u64, pair: Settled) -> u64 {
+    pub fn count(&mut self, formats: &Formats, pair: &IndexedPair, settled: Settled) -> u64 {
         self.compared += 1;
-        let (e, a) = match pair {
+        let (e, a) = match settled {
             Settled::Finite { e, a } => (Value::Finite(e), Value::Finite(a)),
             Settled::NonFinite { e, a, .. } => (e, a),
         };
@@ -77,106 +128,39 @@ impl Tally {
             *infinities += u64::from(matches!(value, Value::Infinite { .. }));
         }
         self.zeros += u64::from(a.finite().is_some_and(|a| a.is_zero()));
-        self.measure(formats, index, pair)
+        self.measure(formats, pair, settled)
     }
 
     /// Takes a pair's errors into the peaks, and returns its rank. Doing so twice changes nothing.
-    pub fn measure(&mut self, formats: &Formats, index: u64, pair: Settled) -> u64 {
-        let Settled::Finite { e, a } = pair else {
+    pub fn measure(&mut self, formats: &Formats, pair: &IndexedPair, settled: Settled) -> u64 {
+        let Settled::Finite { e, a } = settled else {
             return Self::NON_FINITE;
         };
-        let errors = Distance::of(formats, e, a);
-        let values = [
-            Some(errors.abs.bits()),
-            errors.rel.map(|rel| rel.bits()),
-            Some(errors.steps),
-            Some(errors.ulp_error.bits()),
-        ];
-        for (peak, value) in self.peaks.iter_mut().zip(&values) {
-            raise(peak, value.map(|value| Summit { value, index }));
+        let distance = Distance::of(formats, e, a);
+        let [abs, rel, steps, ulp_error] = &mut self.peaks;
+        abs.offer(distance.abs.bits(), pair);
+        if let Some(value) = distance.rel {
+            rel.offer(value.bits(), pair);
         }
-        errors.abs.bits()
+        steps.offer(distance.steps, pair);
+        ulp_error.offer(distance.ulp_error.bits(), pair);
+        distance.abs.bits()
     }
 
-    /// Keeps a failure if it is among the first.
-    pub fn offer_first(&mut self, mut found: IndexedPair) {
-        for (position, slot) in self.first.iter_mut().enumerate() {
-            if position == self.kept.into() {
-                *slot = found;
-                self.kept += 1;
-                break;
-            } else if found.index < slot.index {
-                core::mem::swap(slot, &mut found);
-            }
-        }
-    }
-
-    /// Whether a failure at `index` would be among the first.
-    pub fn wants_first(&self, index: u64) -> bool {
-        usize::from(self.kept) < KEPT || index < self.first[KEPT - 1].index
-    }
-
-    pub fn offer_worst(&mut self, rank: u64, found: IndexedPair) {
-        let summit = |(value, found): (u64, IndexedPair)| Summit {
-            value,
-            index: found.index,
-        };
-        if self
-            .worst
-            .is_none_or(|worst| summit((rank, found)).beats(summit(worst)))
-        {
-            self.worst = Some((rank, found));
-        }
-    }
-
-    pub fn offer_beyond_limit(&mut self, found: IndexedPair) {
-        if self
-            .first_beyond_limit
-            .is_none_or(|first| found.index < first.index)
-        {
-            self.first_beyond_limit = Some(found);
-        }
-    }
-
-    /// Adds another part, with `offset` added to its indices.
-    pub fn join(&mut self, other: &Self, offset: u64) {
-        let moved = |found: IndexedPair| IndexedPair {
-            index: found.index + offset,
-            ..found
-        };
+    /// Adds another part, with `offset` added to its indices. Parts with a shape have no offset.
+    pub fn join(&mut self, other: &Self, offset: u64, shape: Option<&Axes>) {
         self.compared += other.compared;
-        self.failures += other.failures;
         self.excused += other.excused;
         self.zeros += other.zeros;
-        self.nans = [self.nans[0] + other.nans[0], self.nans[1] + other.nans[1]];
-        self.infinities = [
-            self.infinities[0] + other.infinities[0],
-            self.infinities[1] + other.infinities[1],
-        ];
+        for side in 0..2 {
+            self.nans[side] += other.nans[side];
+            self.infinities[side] += other.infinities[side];
+        }
         for (peak, other) in self.peaks.iter_mut().zip(&other.peaks) {
-            raise(
-                peak,
-                other.map(|summit| Summit {
-                    index: summit.index + offset,
-                    ..summit
-                }),
-            );
+            peak.join(other, offset);
         }
-        for &found in other.first_failures() {
-            self.offer_first(moved(found));
-        }
-        if let Some((rank, found)) = other.worst {
-            self.offer_worst(rank, moved(found));
-        }
-        if let Some(found) = other.first_beyond_limit {
-            self.offer_beyond_limit(moved(found));
-        }
-        self.region.join(&other.region);
-    }
-}
-
-fn raise(peak: &mut Option<Summit>, candidate: Option<Summit>) {
-    if candidate.is_some_and(|candidate| peak.is_none_or(|peak| candidate.beats(peak))) {
-        *peak = candidate;
+        Failures::join(&mut self.failures, &other.failures, offset, shape);
+        Failures::join(&mut self.beyond_limit, &other.beyond_limit, offset, shape);
+        self.worst.join(&other.worst, offset);
     }
 }

@@ -3,7 +3,7 @@
 use super::steps;
 use crate::dyadic::{Dyadic, sum_is_nonnegative};
 use crate::format::{F64Bits, Format, Formats, Value};
-use crate::tolerance::{Flag, Tolerance};
+use crate::tolerance::{Flag, Flags, Tolerance};
 
 /// The bit patterns of one pair.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,45 +21,33 @@ pub(crate) enum Settled {
 }
 
 impl Pair {
-    /// Steps 1 to 3 of the rule.
-    pub fn settle(self, formats: &Formats, nan_equal: bool, saturating: bool) -> Settled {
+    /// Steps 1 to 3 of the rule, under a tolerance's modifiers.
+    pub fn settle(self, formats: &Formats, flags: Flags) -> Settled {
         use Value::{Finite, Infinite, Nan};
         let format = formats.actual;
         let (mut e, a) = (
             formats.expected.decode(self.expected),
             format.decode(self.actual),
         );
-        if saturating {
-            match (e, a) {
-                (Nan, _) | (_, Nan) => {}
-                (Infinite { negative: left }, Infinite { negative: right }) if left == right => {}
-                (Infinite { negative }, _) | (Finite(Dyadic { negative, .. }), _) => {
-                    let limit = format.limit(negative);
-                    if e.finite().is_none_or(|e| limit.is_smaller_than(e)) {
-                        e = Finite(limit);
-                    }
-                }
-            }
+        if flags.has(Flag::Saturating) {
+            e = match (e, a) {
+                (Nan, _) | (_, Nan) => e,
+                (Infinite { negative: left }, Infinite { negative: right }) if left == right => e,
+                (Infinite { negative }, _) => Finite(format.limit(negative)),
+                (Finite(e), _) => Finite(clamp(format, e)),
+            };
         }
+        let overflows_to_nan = flags.has(Flag::OverflowToNan) && format.has_nan_but_no_infinity();
         let passes = match (e, a) {
             (Finite(e), Finite(a)) => return Settled::Finite { e, a },
-            (Nan, Nan) => nan_equal,
+            (Nan, Nan) => flags.has(Flag::NanEqual),
             (Infinite { negative: left }, Infinite { negative: right }) => left == right,
-            (Finite(e), Infinite { negative }) => {
-                e.negative == negative && format.position(e) > format.last_position(negative).into()
-            }
+            (Finite(e), Infinite { negative }) => e.negative == negative && format.overflows(e),
+            (Finite(e), Nan) => overflows_to_nan && format.overflows(e),
+            (Infinite { .. }, Nan) => overflows_to_nan,
             _ => false,
         };
         Settled::NonFinite { e, a, passes }
-    }
-
-    /// Steps 1 to 3 of the rule, under a tolerance's modifiers.
-    pub fn settle_under(self, formats: &Formats, tolerance: &Tolerance) -> Settled {
-        self.settle(
-            formats,
-            tolerance.has(Flag::NanEqual),
-            tolerance.has(Flag::Saturating),
-        )
     }
 
     /// The whole rule. `own_bound` is this pair's own absolute bound, zero or more.
@@ -69,7 +57,7 @@ impl Pair {
             return self.expected == self.actual;
         }
         let format = formats.actual;
-        match self.settle_under(formats, tolerance) {
+        match self.settle(formats, tolerance.flags) {
             Settled::NonFinite { passes, .. } => passes,
             Settled::Finite { e, a }
                 if tolerance.has(Flag::SignedZeros) && is_wrong_zero(format, e, a) =>
@@ -94,6 +82,17 @@ impl Settled {
     /// Whether `signed_zeros` would fail this pair.
     pub fn is_wrong_zero(self, format: &Format) -> bool {
         matches!(self, Self::Finite { e, a } if is_wrong_zero(format, e, a))
+    }
+}
+
+/// The value in the format's finite range that is nearest to `e`.
+fn clamp(format: &Format, e: Dyadic) -> Dyadic {
+    let limit = format.limit(e.negative);
+    match format.limit(true) {
+        // A format without a zero ends short of it.
+        least if !least.negative && (e.negative || e.is_smaller_than(least)) => least,
+        _ if limit.is_smaller_than(e) => limit,
+        _ => e,
     }
 }
 

@@ -10,4 +10,6 @@ mod total;
 
 pub(crate) use distance::{Distance, steps};
 pub(crate) use judge::{Pair, Settled};
-pub(crate) use sums::{LANE_RANGE, LaneSums, SEGMENT, SERIES, SUM_LANES, Sums};
+pub(crate) use sums::{
+    GATE_SERIES, LANE_RANGE, LaneSums, SEGMENT, SERIES, SUM_LANES, Series, Sums,
+};

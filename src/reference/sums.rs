@@ -8,7 +8,7 @@
 use super::Settled;
 use super::total::Total;
 use crate::dyadic::Dyadic;
-use crate::format::{F64Bits, Format};
+use crate::format::{F64Bits, Format, Formats};
 use core::ops::Range;
 
 pub(crate) const SUM_LANES: usize = 8;
@@ -20,8 +20,67 @@ pub(crate) const SEGMENT: usize = 1 << 14;
 /// two is at least 2^-502, so its square is normal; and a segment's squares sum to below 2^1016.
 pub(crate) const LANE_RANGE: Range<i32> = -450..500;
 
-/// The sums over the finite pairs are, with d = a − e: e², d², a², |e|, |d|, |a|, d and e·a.
+/// One thing for each of the sums over the finite pairs, with d = a − e.
+pub(crate) struct Series<T> {
+    pub squared_e: T,
+    pub squared_d: T,
+    pub squared_a: T,
+    pub abs_e: T,
+    pub abs_d: T,
+    pub abs_a: T,
+    pub d: T,
+    pub product: T,
+}
+
 pub(crate) const SERIES: usize = 8;
+
+/// A gate needs only this many series, which come first.
+pub(crate) const GATE_SERIES: usize = 2;
+
+impl<T> Series<T> {
+    #[inline(always)]
+    pub fn from_array(
+        [
+            squared_e,
+            squared_d,
+            squared_a,
+            abs_e,
+            abs_d,
+            abs_a,
+            d,
+            product,
+        ]: [T; SERIES],
+    ) -> Self {
+        Self {
+            squared_e,
+            squared_d,
+            squared_a,
+            abs_e,
+            abs_d,
+            abs_a,
+            d,
+            product,
+        }
+    }
+
+    /// The terms of one pair, in the order that [`from_array`](Self::from_array) takes.
+    #[inline(always)]
+    fn terms(e: T, a: T, d: T, abs: impl Fn(T) -> T, times: impl Fn(T, T) -> T) -> [T; SERIES]
+    where
+        T: Copy,
+    {
+        [
+            times(e, e),
+            times(d, d),
+            times(a, a),
+            abs(e),
+            abs(d),
+            abs(a),
+            d,
+            times(e, a),
+        ]
+    }
+}
 
 /// The sums of the current segment, by series and lane.
 pub(crate) type LaneSums = [[f64; SUM_LANES]; SERIES];
@@ -39,6 +98,12 @@ pub(crate) struct Sums {
     pub non_finite_failures: u64,
 }
 
+impl Default for Sums {
+    fn default() -> Self {
+        Self::ZERO
+    }
+}
+
 impl Sums {
     pub const ZERO: Self = Self {
         partials: [[0.0; SUM_LANES]; SERIES],
@@ -51,16 +116,16 @@ impl Sums {
     };
 
     /// Values from 2 to this power on skip the lanes. f64 holds integers exactly only up to 2^53.
-    pub const fn lane_ceiling(actual: &Format) -> i32 {
-        if actual.is_integer() && actual.bits == 64 {
+    pub const fn lane_ceiling(formats: &Formats) -> i32 {
+        if formats.expected.is_wide_integer() || formats.actual.is_wide_integer() {
             Format::F64.precision as i32
         } else {
             LANE_RANGE.end
         }
     }
 
-    /// Adds the pair at `index`, whose actual value is of format `actual`.
-    pub fn add(&mut self, index: u64, actual: &Format, pair: Settled) {
+    /// Adds the pair at `index`.
+    pub fn add(&mut self, index: u64, formats: &Formats, pair: Settled) {
         let (e, a) = match pair {
             Settled::Finite { e, a } => (e, a),
             Settled::NonFinite { passes: true, .. } => return self.non_finite_passes += 1,
@@ -70,26 +135,17 @@ impl Sums {
         let d = a.minus(e).rounded(Format::F64.precision);
         self.raise_largest(e.abs().into(), a.abs().into(), d.abs());
 
-        let range = LANE_RANGE.start..Self::lane_ceiling(actual);
+        let range = LANE_RANGE.start..Self::lane_ceiling(formats);
         if (e.is_zero() || range.contains(&e.log2())) && (a.is_zero() || range.contains(&a.log2()))
         {
             let float = |value| F64Bits::from(value).get();
             let (e, a, d) = (float(e), float(a), float(d));
-            let terms = [e * e, d * d, a * a, e.abs(), d.abs(), a.abs(), d, e * a];
+            let terms = Series::terms(e, a, d, f64::abs, |x, y| x * y);
             for (lanes, term) in self.partials.iter_mut().zip(&terms) {
                 lanes[index as usize % SUM_LANES] += term;
             }
         } else {
-            let terms = [
-                e.times(e),
-                d.times(d),
-                a.times(a),
-                e.abs(),
-                d.abs(),
-                a.abs(),
-                d,
-                e.times(a),
-            ];
+            let terms = Series::terms(e, a, d, Dyadic::abs, Dyadic::times);
             for (total, term) in self.totals.iter_mut().zip(&terms) {
                 total.add(*term);
             }
@@ -121,14 +177,14 @@ impl Sums {
         self.non_finite_failures += other.non_finite_failures;
     }
 
-    /// Every sum as it would be if the segment ended here, in the order of [`SERIES`].
+    /// Every sum as it would be if the segment ended here.
     #[inline(never)] // Its frame need not add to that of the arithmetic that follows.
-    pub fn finish(&self) -> [Dyadic; SERIES] {
-        core::array::from_fn(|series| {
+    pub fn finish(&self) -> Series<Dyadic> {
+        Series::from_array(core::array::from_fn(|series| {
             let mut total = self.totals[series];
             total.add(sum_of(&self.partials[series]));
             total.get()
-        })
+        }))
     }
 }
 

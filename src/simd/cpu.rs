@@ -11,28 +11,22 @@ pub(crate) enum Cpu {
     Native(Native),
 }
 
-impl Cpu {
-    #[inline]
-    pub(crate) fn best() -> Self {
-        Native::best().map_or(Self::Portable, Self::Native)
-    }
+/// What does a job's work.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Executor {
+    /// The scalar definition alone.
+    Reference,
+    Kernels(Cpu),
+}
 
+impl Executor {
     #[inline]
-    pub(crate) fn backend(self) -> Backend {
-        match self {
-            Self::Portable => Backend::Portable,
-            Self::Native(native) => native.backend(),
-        }
-    }
-
-    /// The instruction set of a back end, or `None` for the reference, which runs no kernels.
-    #[inline]
-    pub(crate) fn of(backend: Backend) -> Result<Option<Self>, Error> {
+    pub(crate) fn of(backend: Backend) -> Result<Self, Error> {
         match backend {
-            Backend::Reference => Ok(None),
-            Backend::Portable => Ok(Some(Self::Portable)),
+            Backend::Reference => Ok(Self::Reference),
+            Backend::Portable => Ok(Self::Kernels(Cpu::Portable)),
             _ => match Native::new(backend) {
-                Some(native) => Ok(Some(Self::Native(native))),
+                Some(native) => Ok(Self::Kernels(Cpu::Native(native))),
                 None => Err(Error::BackendUnavailable { backend }),
             },
         }
@@ -44,7 +38,7 @@ impl Backend {
     #[inline]
     #[must_use]
     pub fn detect() -> Self {
-        Cpu::best().backend()
+        Native::best().map_or(Self::Portable, Native::backend)
     }
 
     /// Every back end that can run here, slowest first.
@@ -56,7 +50,8 @@ impl Backend {
             Self::Avx2,
             Self::Avx512,
         ];
-        all.into_iter().filter(|&backend| Cpu::of(backend).is_ok())
+        all.into_iter()
+            .filter(|&backend| Executor::of(backend).is_ok())
     }
 }
 

@@ -1,7 +1,7 @@
 //! Reading slices of elements as bytes, and bytes as bits.
 
-use crate::data::{GROUP, Word};
 use crate::format::{F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, I4, U4};
+use crate::tuning::{GROUP, Word};
 use half::{bf16, f16};
 
 /// A type that can be read as bytes.

@@ -35,8 +35,8 @@ pub(crate) mod native;
 #[path = "no_vectors.rs"]
 pub(crate) mod native;
 
-pub(crate) use cpu::Cpu;
 pub(crate) use cpu::dispatch;
+pub(crate) use cpu::{Cpu, Executor};
 pub(crate) use float_env::{DefaultFloats, with_default_floats};
 pub(crate) use memory::{Plain, bytes_of, pack_bools};
 pub(crate) use portable::Portable;

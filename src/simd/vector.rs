@@ -1,7 +1,7 @@
 //! The traits that the kernels are written against.
 
-use crate::data::Word;
 use crate::format::Encoded;
+use crate::tuning::Word;
 use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Sub};
 
 /// The bytes of one element. Kernels read these, so that no buffer needs to be aligned.
@@ -66,6 +66,8 @@ pub(crate) trait Lane: Encoded {
     type Code: Code;
     type Vector<S: Isa>: Vector<Isa = S, Lane = Self>;
 
+    /// The entry for these lanes in a table that has one for f32 and one for f64.
+    const INDEX: usize = (Self::FORMAT.bits == 64) as usize;
     const FRACTION_BITS: u32 = Self::FORMAT.precision - 1;
     const INFINITY: u64 = Self::FORMAT.last_position(false) + 1;
     const SIGN: u64 = Self::FORMAT.sign_bit();
@@ -272,9 +274,9 @@ macro_rules! vector {
         #[allow(unused_variables)]
         impl $crate::simd::Mask for $mask {
             #[inline(always)]
-            fn bits(self) -> $crate::data::Word {
+            fn bits(self) -> $crate::tuning::Word {
                 let Self($isa, $x) = self;
-                $mask_bits as $crate::data::Word
+                $mask_bits as $crate::tuning::Word
             }
 
             #[inline(always)]
@@ -319,7 +321,7 @@ macro_rules! vector {
             }
 
             #[inline(always)]
-            fn mask_from_bits($isa: $isa_type, $x: $crate::data::Word) -> $mask {
+            fn mask_from_bits($isa: $isa_type, $x: $crate::tuning::Word) -> $mask {
                 $mask($isa, $mask_from_bits)
             }
 

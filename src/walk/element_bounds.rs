@@ -1,44 +1,33 @@
 //! An absolute bound for each element.
 
-use super::Job;
-use super::job::common_shape;
-use super::reader::Buffer;
-use crate::data::{GROUP, Source};
-use crate::error::Error;
-use crate::format::{Format, Value};
+use super::{Block, BoundsFn, Buffer, Job, SideReader};
+use crate::data::Source;
+use crate::error::{Error, Fault};
+use crate::format::Value;
 use crate::kernel::classify::{Verdicts, apply_bounds};
 use crate::kernel::convert::Widen;
-use crate::kernel::pair_set::BLOCK;
 use crate::kernel::pairs::LanePairs;
 use crate::kernel::plan::Plan;
 use crate::simd::{Code, Cpu, Lane};
 use crate::tolerance::Flag;
+use crate::tuning::BLOCK;
 use core::ops::Range;
 
-/// Applies the bounds of a range to its verdicts, given its lanes as bytes.
-pub(crate) type Apply = fn(&Bounds, Cpu, &Plan, Range<usize>, [&[u8]; 2], &mut Verdicts);
-
 #[derive(Clone, Copy)]
-pub(crate) struct Bounds<'a> {
-    source: Source<'a>,
+pub(crate) struct ElementBounds<'a> {
     /// f32 or f64.
-    format: &'static Format,
-    widen: Option<Widen>,
+    source: Source<'a>,
+    /// To f32 and to f64 lanes.
+    widen: [Option<Widen>; 2],
     // Pointers, so that a program without bounds links neither.
-    apply: Apply,
-    validate: fn(&Bounds, &Job) -> Result<(), Error>,
+    apply: BoundsFn,
+    validate: fn(&ElementBounds, &Job) -> Result<(), Error>,
 }
 
-impl<'a> Bounds<'a> {
-    pub(crate) fn new(
-        source: Source<'a>,
-        format: &'static Format,
-        widen: Option<Widen>,
-        apply: Apply,
-    ) -> Self {
+impl<'a> ElementBounds<'a> {
+    pub(crate) fn new(source: Source<'a>, widen: [Option<Widen>; 2], apply: BoundsFn) -> Self {
         Self {
             source,
-            format,
             widen,
             apply,
             validate,
@@ -49,94 +38,87 @@ impl<'a> Bounds<'a> {
         (self.validate)(self, job)
     }
 
-    pub(super) fn at(&self, index: usize) -> Value {
-        self.format.decode(self.source.code(index))
+    /// A bound that cannot be read is a NaN, which passes nothing.
+    pub(super) fn at(&self, position: usize) -> Value {
+        self.source
+            .code(position)
+            .map_or(Value::Nan, |code| self.source.format.decode(code))
     }
 
     pub(super) fn apply<L: Lane>(
         &self,
-        cpu: Cpu,
+        block: &Block<L>,
         plan: &Plan,
-        range: Range<usize>,
-        lanes: LanePairs<L>,
         verdicts: &mut Verdicts,
-    ) {
-        (self.apply)(self, cpu, plan, range, lanes.bytes(), verdicts);
+    ) -> Result<(), Fault> {
+        (self.apply)(
+            self,
+            block.cpu,
+            plan,
+            block.range.clone(),
+            block.lanes.bytes(),
+            verdicts,
+        )
     }
 }
 
-/// The [`Apply`] of a lane type.
+/// The [`BoundsFn`] of a lane type.
 #[inline]
 pub(super) fn apply<L: Lane>(
-    bounds: &Bounds,
+    bounds: &ElementBounds,
     cpu: Cpu,
     plan: &Plan,
     range: Range<usize>,
     lanes: [&[u8]; 2],
     verdicts: &mut Verdicts,
-) {
-    let [expected, actual] = lanes.map(|bytes| L::Code::split(bytes).as_chunks().0);
-    let (mut codes, mut widened) = (Buffer::<[u8; 8]>::new(), Buffer::<L::Code>::new());
-    let values = widened.lanes(
-        cpu,
-        codes.codes(
-            &bounds.source,
-            bounds.source.in_place(range.start).0,
-            &range,
-        ),
-        bounds.widen,
-        range.len().div_ceil(GROUP),
-    );
-    apply_bounds::<L>(
-        cpu,
-        plan,
-        LanePairs { expected, actual },
-        (values, bounds.format.bits <= L::FORMAT.bits),
-        verdicts,
-    );
+) -> Result<(), Fault> {
+    let (lanes, mut reader) = (LanePairs::<L>::of_bytes(lanes), SideReader::<L>::new());
+    let values = reader.beside(cpu, &bounds.source, bounds.widen[L::INDEX], &range)?;
+    let are_exact = bounds.source.format.bits <= L::FORMAT.bits;
+    if values.len() != lanes.actual.len() {
+        return Err(Fault);
+    }
+    apply_bounds::<L>(cpu, plan, lanes, (values, are_exact), verdicts);
+    Ok(())
 }
 
 /// All the bounds are read before any pair is judged, so that an early exit cannot hide a bad one.
-fn validate(bounds: &Bounds, job: &Job) -> Result<(), Error> {
-    match common_shape(job.shape, bounds.source.shape()) {
-        Err(Error::RankMismatch { expected, actual }) => {
-            Error::require_len("axes of bounds", expected, actual)
+fn validate(bounds: &ElementBounds, job: &Job) -> Result<(), Error> {
+    let source = &bounds.source;
+    if let (Some(shape), Some(own)) = (job.shape, source.shape) {
+        Error::require_len(
+            "axes of bounds",
+            shape.as_slice().len(),
+            own.as_slice().len(),
+        )?;
+        for (&extent, &own) in shape.as_slice().iter().zip(own.as_slice()) {
+            Error::require_len("bounds along an axis", extent, own)?;
         }
-        Err(Error::ShapeMismatch {
-            expected, actual, ..
-        }) => Error::require_len("bounds along an axis", expected, actual),
-        other => other.map(|_| ()),
-    }?;
-    Error::require_len("bounds", job.len(), bounds.source.len)?;
+    }
+    Error::require_len("bounds", job.len(), source.len)?;
     if job.tolerance.has(Flag::Bitwise) {
         return Err(Error::BitwiseWithBounds {
             tolerance: *job.tolerance,
         });
     }
     let mut buffer = Buffer::<[u8; 8]>::new();
-    let mut start = 0;
-    while start < job.len() {
+    for start in (0..job.len()).step_by(BLOCK) {
         let range = start..job.len().min(start + BLOCK);
-        start = range.end;
-        let codes = buffer.codes(
-            &bounds.source,
-            bounds.source.in_place(range.start).0,
-            &range,
-        );
-        let suspect = match bounds.source.width {
+        let codes = buffer.codes(source, source.in_place(start).0, &range)?;
+        let suspect = match source.format.width() {
             4 => any_beyond_infinity::<f32>(codes),
             _ => any_beyond_infinity::<f64>(codes),
         };
-        for index in range
+        for position in range
             .take_while(|_| suspect)
-            .filter(|&index| job.selects(index))
+            .filter(|&position| job.selects(position))
         {
-            match bounds.at(index) {
+            match bounds.at(position) {
                 Value::Finite(bound) if !bound.negative || bound.is_zero() => {}
                 Value::Infinite { negative: false } => {}
                 bad => {
                     return Err(Error::InvalidBound {
-                        index: job.origin + index as u64,
+                        index: job.first_index + position as u64,
                         value: bad.to_f64(),
                     });
                 }

@@ -1,33 +1,34 @@
-//! A comparison with its element types erased.
+//! A comparison that has been found valid, with its element types erased.
 
-use super::Bounds;
+use super::ElementBounds;
 use crate::backend::Backend;
-use crate::data::{Axes, Selection, Source, Word, set_bits};
+use crate::data::{Axes, Selection, Source};
 use crate::dyadic::Dyadic;
-use crate::error::Error;
+use crate::error::{Error, Fault};
 use crate::format::{Formats, Value};
 use crate::kernel::convert::Widen;
 use crate::kernel::screen::Screen;
 use crate::outcome::{Context, IndexedPair, Mismatch};
 use crate::reference::{Pair, Settled};
-use crate::simd::{Cpu, Lane};
+use crate::simd::{Cpu, Executor, Lane};
 use crate::tolerance::{Flag, Tolerance};
 use crate::tuning::STATISTICS_IN_F64_LANES;
+use core::ops::Range;
 
-/// The kernels of one pair of types.
-#[derive(Debug)]
+/// How one pair of types gets into the kernels.
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Route {
-    pub(crate) formats: &'static Formats,
+    pub formats: Formats,
     /// For the expected and the actual side; `None` where the codes are lanes already.
-    pub(crate) widen: [Option<Widen>; 2],
+    pub widen: [Option<Widen>; 2],
     /// A screen that reads both formats straight from memory.
-    pub(crate) screen: Option<Screen>,
+    pub screen: Option<Screen>,
 }
 
 impl Route {
     /// The screen, unless the tolerance needs the expected values changed first.
     #[inline]
-    pub(crate) fn screen_for(&self, tolerance: &Tolerance) -> Option<Screen> {
+    pub fn screen_for(&self, tolerance: &Tolerance) -> Option<Screen> {
         self.screen.filter(|_| !tolerance.has(Flag::Saturating))
     }
 }
@@ -39,7 +40,7 @@ pub(crate) type Predicate<'a> = &'a (dyn Fn(&Mismatch) -> bool + Sync);
 pub(crate) struct Excuse<'a> {
     predicate: Predicate<'a>,
     /// A pointer, so that a program without predicates links no code to ask one.
-    ask: fn(Predicate, &Job, IndexedPair) -> bool,
+    ask: fn(Predicate, &Job, &IndexedPair) -> bool,
 }
 
 // A predicate is `Sync`, and a stream refuses to go on after one has panicked.
@@ -50,7 +51,7 @@ impl<'a> Excuse<'a> {
     pub fn new(predicate: Predicate<'a>) -> Self {
         Self {
             predicate,
-            ask: |predicate, job, found| predicate(&job.context().mismatch(found)),
+            ask: |predicate, job, pair| predicate(&job.context().mismatch(*pair)),
         }
     }
 }
@@ -61,150 +62,184 @@ pub(crate) struct Data<'a> {
     pub expected: Source<'a>,
     pub actual: Source<'a>,
     pub mask: Option<Selection<'a>>,
-    pub bounds: Option<Bounds<'a>>,
+    pub bounds: Option<ElementBounds<'a>>,
     pub excuse: Option<Excuse<'a>>,
 }
 
-/// Checks that two arrays match, and returns their shape if either has one.
-#[inline]
-pub(super) fn common_shape<'a>(
-    left: Option<&'a Axes>,
-    right: Option<&'a Axes>,
-) -> Result<Option<&'a Axes>, Error> {
-    if let (Some(left), Some(right)) = (left, right) {
-        left.require_same_shape(right)?;
+impl<'a> Data<'a> {
+    #[inline]
+    pub fn new(expected: Source<'a>, actual: Source<'a>) -> Self {
+        Self {
+            expected,
+            actual,
+            mask: None,
+            bounds: None,
+            excuse: None,
+        }
     }
-    Ok(left.or(right))
+
+    #[inline]
+    pub fn formats(&self) -> Formats {
+        Formats {
+            expected: self.expected.format,
+            actual: self.actual.format,
+        }
+    }
 }
 
-/// A comparison that has been found valid.
+/// A comparison that has been found valid. Only [`Job::new`] makes one.
+#[derive(Clone, Copy)]
 pub(crate) struct Job<'a> {
-    pub(crate) route: &'static Route,
-    pub(crate) data: &'a Data<'a>,
-    pub(crate) tolerance: &'a Tolerance,
-    /// `None` for the reference back end.
-    pub(crate) cpu: Option<Cpu>,
-    pub(crate) shape: Option<&'a Axes>,
+    pub(super) route: Route,
+    pub(super) data: &'a Data<'a>,
+    pub(super) tolerance: &'a Tolerance,
+    pub(super) bounds: Option<&'a ElementBounds<'a>>,
+    pub(super) executor: Executor,
+    pub(super) shape: Option<&'a Axes>,
     /// The index of the first pair in its stream.
-    pub(crate) origin: u64,
+    pub(super) first_index: u64,
 }
 
 impl<'a> Job<'a> {
-    /// `origin` plus the length must not overflow.
+    /// A chunk of a stream comes with the index of its first pair, which plus its length must not overflow.
     #[inline]
-    pub(crate) fn new(
-        route: &'static Route,
+    pub fn new(
+        route: Route,
         data: &'a Data<'a>,
         tolerance: &'a Tolerance,
-        cpu: Option<Cpu>,
-        origin: u64,
+        backend: Backend,
+        place_in_stream: Option<u64>,
     ) -> Result<Self, Error> {
-        let shape = common_shape(data.expected.shape(), data.actual.shape())?;
-        if data.expected.len != data.actual.len {
+        let executor = Executor::of(backend)?;
+        let (expected, actual) = (&data.expected, &data.actual);
+        if route.formats != data.formats() {
+            return Err(Fault.into());
+        }
+        if let (Some(expected), Some(actual)) = (expected.shape, actual.shape) {
+            expected.require_same_shape(actual)?;
+        }
+        if expected.len != actual.len {
             return Err(Error::LengthMismatch {
-                expected: data.expected.len,
-                actual: data.actual.len,
+                expected: expected.len,
+                actual: actual.len,
             });
         }
-        tolerance.validate(route.formats)?;
+        tolerance.validate(&route.formats)?;
         if let Some(mask) = &data.mask {
-            mask.validate(data.expected.len)?;
+            mask.validate(expected.len)?;
         }
-        let job = Self {
+        let mut job = Self {
             route,
             data,
             tolerance,
-            cpu,
-            shape,
-            origin,
+            bounds: data.bounds.as_ref(),
+            executor,
+            shape: expected.shape.or(actual.shape),
+            first_index: place_in_stream.unwrap_or(0),
         };
-        if let Some(bounds) = &data.bounds {
+        if let Some(bounds) = job.bounds {
             bounds.validate(&job)?;
         }
+        // A chunk's shape says nothing about places in its stream.
+        job.shape = job.shape.filter(|_| place_in_stream.is_none());
         Ok(job)
     }
 
+    /// The same pairs under a budget's valid `limit` alone.
+    pub(super) fn held_to(&self, limit: &'a Tolerance) -> Self {
+        Self {
+            tolerance: limit,
+            bounds: None,
+            ..*self
+        }
+    }
+
     #[inline]
-    pub(crate) fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.data.expected.len
     }
 
     #[inline]
-    pub(crate) fn formats(&self) -> &'static Formats {
-        self.route.formats
+    pub fn formats(&self) -> &Formats {
+        &self.route.formats
     }
 
-    pub(crate) fn backend(&self) -> Backend {
-        self.cpu.map_or(Backend::Reference, Cpu::backend)
+    #[inline]
+    pub fn shape(&self) -> Option<&'a Axes> {
+        self.shape
     }
 
-    pub(crate) fn context(&self) -> Context<'a> {
+    #[inline]
+    pub fn executor(&self) -> Executor {
+        self.executor
+    }
+
+    pub fn context(&self) -> Context<'a> {
         Context {
-            formats: self.formats(),
+            formats: self.route.formats,
             saturating: self.tolerance.has(Flag::Saturating),
             shape: self.shape,
         }
     }
 
+    /// The CPU for a report or norms on lanes `L`, unless those go to the reference.
     #[inline(always)]
     pub(super) fn cpu_for_statistics<L: Lane>(&self) -> Option<Cpu> {
-        if const { !STATISTICS_IN_F64_LANES && L::FORMAT.bits == 64 } {
-            None
-        } else {
-            self.cpu
+        match self.executor {
+            Executor::Kernels(cpu) if const { STATISTICS_IN_F64_LANES || L::FORMAT.bits == 32 } => {
+                Some(cpu)
+            }
+            _ => None,
         }
     }
 
-    pub(super) fn selects(&self, index: usize) -> bool {
+    pub(super) fn selects(&self, position: usize) -> bool {
         self.data
             .mask
             .as_ref()
-            .is_none_or(|mask| mask.selects(index))
+            .is_none_or(|mask| mask.selects(position))
     }
 
-    pub(crate) fn found(&self, index: usize) -> IndexedPair {
-        let pair = Pair {
-            expected: self.data.expected.code(index),
-            actual: self.data.actual.code(index),
+    pub fn pair_at(&self, position: usize) -> Result<IndexedPair, Fault> {
+        let codes = Pair {
+            expected: self.data.expected.code(position)?,
+            actual: self.data.actual.code(position)?,
         };
-        IndexedPair {
-            index: self.origin + index as u64,
-            pair,
-        }
+        Ok(IndexedPair {
+            index: self.first_index + position as u64,
+            codes,
+        })
     }
 
-    pub(super) fn settle(&self, pair: Pair) -> Settled {
-        pair.settle_under(self.formats(), self.tolerance)
+    /// The reference's walk: each selected pair of `range`, one at a time.
+    #[inline]
+    pub(super) fn each_pair(
+        &self,
+        range: Range<usize>,
+        mut visit: impl FnMut(&IndexedPair),
+    ) -> Result<(), Fault> {
+        for position in range.filter(|&position| self.selects(position)) {
+            visit(&self.pair_at(position)?);
+        }
+        Ok(())
+    }
+
+    pub(super) fn settle(&self, pair: &IndexedPair) -> Settled {
+        pair.codes.settle(self.formats(), self.tolerance.flags)
     }
 
     /// The exact verdict, before any excuse.
-    pub(super) fn fails(&self, found: IndexedPair) -> bool {
-        let own_bound = match &self.data.bounds {
-            Some(bounds) => bounds.at((found.index - self.origin) as usize),
+    pub(super) fn fails(&self, pair: &IndexedPair) -> bool {
+        let own_bound = match self.bounds {
+            Some(bounds) => bounds.at((pair.index - self.first_index) as usize),
             None => Value::Finite(Dyadic::ZERO),
         };
-        !found.pair.passes(self.formats(), self.tolerance, own_bound)
+        !pair.codes.passes(self.formats(), self.tolerance, own_bound)
     }
 
-    pub(super) fn excuses(&self, found: IndexedPair) -> bool {
+    pub(super) fn excuses(&self, pair: &IndexedPair) -> bool {
         self.data
             .excuse
-            .is_some_and(|excuse| (excuse.ask)(excuse.predicate, self, found))
+            .is_some_and(|excuse| (excuse.ask)(excuse.predicate, self, pair))
     }
-
-    /// Which of a group's `failed` pairs are excused. `found` gives the pair at a bit.
-    #[inline]
-    pub(super) fn excused_among(&self, failed: Word, found: impl Fn(usize) -> IndexedPair) -> Word {
-        if self.data.excuse.is_some() {
-            filter(failed, |bit| self.excuses(found(bit)))
-        } else {
-            0
-        }
-    }
-}
-
-/// The bits of `word` at which `keep` holds.
-#[inline]
-pub(super) fn filter(word: Word, mut keep: impl FnMut(usize) -> bool) -> Word {
-    set_bits(word).fold(0, |kept, bit| kept | Word::from(keep(bit)) << bit)
 }

@@ -1,11 +1,13 @@
-//! Taking a validated comparison through the kernels, block by block, and the reference where they defer.
+//! Taking a valid job through the kernels, block by block, and through the reference where they defer.
 //!
-//! Code here is generic over the lane type alone. [`Engine`] compiles it inside this crate, so that
-//! it is optimised as this crate is, and names each operation apart, so that a program links only
-//! those that it uses.
+//! Code here is generic over the lane type alone. [`Walks`] compiles it inside this crate, so that
+//! it is optimised as this crate is, and names each walk apart, so that a program links only those
+//! that it uses.
 
+mod block;
+mod compiled;
+mod decide;
 mod element_bounds;
-mod engine;
 mod job;
 mod reader;
 mod record;
@@ -14,8 +16,10 @@ mod scan;
 mod steps;
 mod sums;
 
-pub(crate) use element_bounds::Bounds;
-pub(crate) use engine::{Engine, Record, Scan, Steps, Sum, compiled_here};
+pub(crate) use block::Block;
+pub(crate) use compiled::{BoundsFn, ReportFn, ScanFn, StepsFn, SumFn, Walks, compiled_here};
+pub(crate) use element_bounds::ElementBounds;
 pub(crate) use job::{Data, Excuse, Job, Route};
-pub(crate) use reader::{Block, Buffer, Stage};
-pub(crate) use scan::scan_unstaged;
+pub(crate) use reader::{Buffer, Reader, SideReader};
+pub(crate) use scan::scan_without_blocks;
+pub(crate) use steps::Distances;

@@ -1,18 +1,14 @@
-//! Cutting a job into blocks of lanes.
+//! Cutting a job into blocks of lanes. Every walk and every preset reads its pairs here.
 
-use super::Job;
-use crate::data::{GROUP, Source, Word, copy, low_bits, read_code, window};
-use crate::kernel::codes::differing;
+use super::{Block, Job};
+use crate::data::{PairSet, Source, copy, low_bits, window};
+use crate::error::Fault;
 use crate::kernel::convert::{Widen, saturate};
-use crate::kernel::grid::Grid;
-use crate::kernel::pair_set::{BLOCK, GROUPS, NONE, Words, both, whole_groups};
 use crate::kernel::pairs::{Group, LanePairs};
 use crate::kernel::plan::nearest;
-use crate::kernel::set_aside::{blank, outside};
-use crate::outcome::IndexedPair;
-use crate::reference::Pair;
 use crate::simd::{Code, Cpu, Lane};
 use crate::tolerance::Flag;
+use crate::tuning::{BLOCK, GROUP, GROUPS};
 use core::ops::Range;
 
 #[cfg_attr(not(ulpcmp_compact), repr(align(64)))]
@@ -27,273 +23,269 @@ impl<C: Code> Buffer<C> {
         Self(None)
     }
 
+    /// Room for as many groups as `like` has, which is a side of a block.
     #[inline]
-    pub fn groups(&mut self, count: usize) -> &mut [[C; GROUP]] {
-        let groups = match self.0 {
-            Some(ref mut groups) => groups,
-            ref mut unused => Self::clear(unused),
-        };
-        groups.0.get_mut(..count).unwrap_or_default()
-    }
-
-    #[cold]
-    fn clear(room: &mut Option<Aligned<C>>) -> &mut Aligned<C> {
-        room.insert(Aligned([[C::ZERO; GROUP]; GROUPS]))
+    pub fn groups_like<T>(&mut self, like: &[T]) -> &mut [[C; GROUP]] {
+        debug_assert!(like.len() <= GROUPS);
+        &mut self.all()[..like.len().min(GROUPS)]
     }
 
     #[inline]
-    fn bytes(&mut self, groups: usize) -> &mut [u8] {
-        C::flatten_mut(self.groups(groups).as_flattened_mut())
+    fn all(&mut self) -> &mut [[C; GROUP]; GROUPS] {
+        #[cold]
+        fn clear<C: Code>(room: &mut Option<Aligned<C>>) -> &mut Aligned<C> {
+            room.insert(Aligned([[C::ZERO; GROUP]; GROUPS]))
+        }
+
+        match self.0 {
+            Some(ref mut groups) => &mut groups.0,
+            ref mut unused => &mut clear(unused).0,
+        }
+    }
+
+    #[inline]
+    fn bytes(&mut self, len: usize) -> Result<&mut [u8], Fault> {
+        C::flatten_mut(self.all().as_flattened_mut())
+            .get_mut(..len)
+            .ok_or(Fault)
     }
 
     /// The codes of `range`, padded to whole groups with arbitrary valid codes.
     /// `in_place` is what the source has from the start of the range.
     #[inline]
-    pub fn codes<'a>(
+    pub(super) fn codes<'a>(
         &'a mut self,
-        source: &Source<'a>,
+        source: &Source,
         in_place: &'a [u8],
         range: &Range<usize>,
-    ) -> &'a [u8] {
-        let padded = range.len().next_multiple_of(GROUP) * source.width;
-        in_place
-            .get(..padded)
-            .unwrap_or_else(|| window(self.gather(source, range), 0, padded))
+    ) -> Result<&'a [u8], Fault> {
+        let padded = range.len().next_multiple_of(GROUP) * source.format.width();
+        window(in_place, 0, padded).or_else(|_| self.gather(source, range, padded))
     }
 
-    fn gather(&mut self, source: &Source, range: &Range<usize>) -> &[u8] {
-        let bytes = self.bytes(range.len().div_ceil(GROUP));
+    fn gather(
+        &mut self,
+        source: &Source,
+        range: &Range<usize>,
+        padded: usize,
+    ) -> Result<&[u8], Fault> {
+        let bytes = self.bytes(padded)?;
         source.gather(
             range.start,
             bytes
-                .get_mut(..range.len() * source.width)
-                .unwrap_or_default(),
-        );
-        bytes
+                .get_mut(..range.len() * source.format.width())
+                .ok_or(Fault)?,
+        )?;
+        Ok(bytes)
     }
 
-    /// `groups` groups of `codes` as lanes, decoded into this buffer if they need to be.
+    /// `codes` as exactly `groups` groups of lanes, decoded into this buffer if they need to be.
     #[inline]
-    pub fn lanes<'a>(
+    fn lanes<'a>(
         &'a mut self,
         cpu: Cpu,
         codes: &'a [u8],
         widen: Option<Widen>,
         groups: usize,
-    ) -> &'a [[C; GROUP]] {
+    ) -> Result<&'a [[C; GROUP]], Fault> {
         match widen {
-            None => C::split(codes).as_chunks().0,
-            Some(widen) => {
-                widen(cpu, codes, self.bytes(groups));
-                self.groups(groups)
+            None if codes.len() == groups * size_of::<[C; GROUP]>() => {
+                Ok(C::split(codes).as_chunks().0)
             }
+            None => Err(Fault),
+            Some(widen) => self.decode(cpu, codes, widen, groups).map(|lanes| &*lanes),
         }
+    }
+
+    #[inline]
+    fn decode(
+        &mut self,
+        cpu: Cpu,
+        codes: &[u8],
+        widen: Widen,
+        groups: usize,
+    ) -> Result<&mut [[C; GROUP]], Fault> {
+        let lanes = self.bytes(groups * size_of::<[C; GROUP]>())?;
+        widen(cpu, codes, lanes)?;
+        Ok(C::split_mut(lanes).as_chunks_mut().0)
     }
 }
 
-/// The buffers from which blocks borrow, for the expected and the actual side.
-/// `C` must be as wide as the codes of both.
-pub(crate) struct Stage<L: Lane, C = <L as Lane>::Code> {
-    codes: [Buffer<C>; 2],
-    lanes: [Buffer<L::Code>; 2],
-    selected: Words,
+/// Reads one array a block at a time. `C` must be as wide as its codes.
+pub(crate) struct SideReader<L: Lane, C = [u8; 8]> {
+    codes: Buffer<C>,
+    lanes: Buffer<L::Code>,
 }
 
-/// Consecutive pairs, ready for the kernels.
-pub(crate) struct Block<'a, L: Lane> {
-    pub range: Range<usize>,
-    /// With the expected values saturated, if the tolerance asks for it.
-    pub lanes: LanePairs<'a, L>,
-    /// The pairs that exist and are not masked out.
-    pub selected: &'a Words,
-    /// Whether those are all of its lanes.
-    is_whole: bool,
-    job: &'a Job<'a>,
-    codes: [&'a [u8]; 2],
-}
-
-impl<L: Lane, C: Code> Stage<L, C> {
+impl<L: Lane, C: Code> SideReader<L, C> {
     #[inline(always)]
     pub fn new() -> Self {
         Self {
-            codes: [Buffer::new(), Buffer::new()],
-            lanes: [Buffer::new(), Buffer::new()],
-            selected: NONE,
+            codes: Buffer::new(),
+            lanes: Buffer::new(),
         }
     }
 
-    /// The first block of a range that is not empty. Given a block's range, it returns that block again.
+    /// The lanes of a further array, such as bounds, that go with the block at `range`.
+    pub fn beside<'a>(
+        &'a mut self,
+        cpu: Cpu,
+        source: &Source<'a>,
+        widen: Option<Widen>,
+        range: &Range<usize>,
+    ) -> Result<&'a [Group<L>], Fault> {
+        let codes = self
+            .codes
+            .codes(source, source.in_place(range.start).0, range)?;
+        self.lanes
+            .lanes(cpu, codes, widen, range.len().div_ceil(GROUP))
+    }
+}
+
+/// Hands out the blocks of a range of a job, in order.
+pub(crate) struct Reader<'a, L: Lane, C = <L as Lane>::Code> {
+    job: &'a Job<'a>,
+    cpu: Cpu,
+    /// The positions that are still to come. A walk may move them, to skip pairs or to see some again.
+    pub(super) rest: Range<usize>,
+    sides: [SideReader<L, C>; 2],
+    selected: PairSet,
+}
+
+impl<'a, L: Lane, C: Code> Reader<'a, L, C> {
+    #[inline(always)]
+    pub fn new(job: &'a Job<'a>, cpu: Cpu, range: Range<usize>) -> Self {
+        Self {
+            job,
+            cpu,
+            rest: range,
+            sides: [SideReader::new(), SideReader::new()],
+            selected: PairSet::EMPTY,
+        }
+    }
+
+    /// The next block, which is never empty, and has a lane on each side for every one of its pairs.
+    /// If `rest` is the range of an earlier block, this is that block again.
     #[cfg_attr(not(ulpcmp_compact), inline(always))]
-    pub fn load<'a>(&'a mut self, job: &'a Job<'a>, cpu: Cpu, range: Range<usize>) -> Block<'a, L> {
-        let (start, data) = (range.start, job.data);
-        let ((place_e, row_e), (place_a, row_a)) =
-            (data.expected.in_place(start), data.actual.in_place(start));
-        // A block ends where a long row does, and a last part of a group goes alone: so little is copied.
+    pub fn next_block(&mut self) -> Result<Option<Block<'_, L>>, Fault> {
+        if self.rest.is_empty() {
+            return Ok(None);
+        }
+        let (job, cpu, start, data) = (self.job, self.cpu, self.rest.start, self.job.data);
+        let (in_place_e, row_e) = data.expected.in_place(start);
+        let (in_place_a, row_a) = data.actual.in_place(start);
+        // To copy little, a block ends where a row that is read in place does, and a last part of a
+        // group is a block of its own.
         let end_of = |row| if row == 0 { BLOCK } else { row };
-        let mut len = range.len().min(BLOCK).min(end_of(row_e)).min(end_of(row_a));
+        let mut len = self
+            .rest
+            .len()
+            .min(BLOCK)
+            .min(end_of(row_e))
+            .min(end_of(row_a));
         if len > GROUP {
             len -= len % GROUP;
         }
         let (range, groups) = (start..start + len, len.div_ceil(GROUP));
+        self.rest.start = range.end;
 
-        let ([codes_e, codes_a], [lanes_e, lanes_a]) = (&mut self.codes, &mut self.lanes);
-        let codes = [
-            codes_e.codes(&data.expected, place_e, &range),
-            codes_a.codes(&data.actual, place_a, &range),
-        ];
-        let actual = lanes_a.lanes(cpu, codes[1], job.route.widen[1], groups);
-        let expected = match job.tolerance.has(Flag::Saturating) {
-            true => saturated::<L>(job, cpu, codes[0], actual, lanes_e),
-            false => lanes_e.lanes(cpu, codes[0], job.route.widen[0], groups),
-        };
+        let [side_e, side_a] = &mut self.sides;
+        let codes_e = side_e.codes.codes(&data.expected, in_place_e, &range)?;
+        let codes_a = side_a.codes.codes(&data.actual, in_place_a, &range)?;
+        let actual = side_a
+            .lanes
+            .lanes(cpu, codes_a, job.route.widen[1], groups)?;
+        let expected = expected_lanes::<L>(job, cpu, codes_e, actual, &mut side_e.lanes)?;
 
         let is_whole = data.mask.is_none() && len >= GROUP;
-        let mut selected = whole_groups(groups);
+        let mut selected = PairSet::whole_groups(groups);
         if !is_whole {
             self.selected = *selected;
             if let Some(mask) = &data.mask {
-                mask.read(start, self.selected.get_mut(..groups).unwrap_or_default());
+                mask.read(start, self.selected.0.get_mut(..groups).ok_or(Fault)?);
             }
-            self.selected[0] &= low_bits(len);
+            self.selected.0[0] &= low_bits(len);
             selected = &self.selected;
         }
-        Block {
+        let lanes = LanePairs { expected, actual };
+        Ok(Some(Block {
             range,
-            lanes: LanePairs { expected, actual },
+            lanes,
             selected,
             is_whole,
             job,
-            codes,
+            cpu,
+            codes: [codes_e, codes_a],
+        }))
+    }
+
+    /// The next pairs, up to `most`, as far as they are lanes just as they lie in memory, and all
+    /// selected. This does not move on.
+    #[inline]
+    pub(super) fn ready(&self, most: usize) -> Option<[&'a [u8]; 2]> {
+        let (job, [widen_e, widen_a]) = (self.job, self.job.route.widen);
+        if widen_e.is_some()
+            || widen_a.is_some()
+            || job.data.mask.is_some()
+            || job.tolerance.has(Flag::Saturating)
+        {
+            return None;
         }
+        job.in_place(self.rest.start, self.rest.len().min(most))
     }
 }
 
-/// The leading whole groups of `range`, if there are any that are lanes just as they lie in memory.
-#[inline]
-pub(super) fn ready_lanes<'a, L: Lane>(
-    job: &Job<'a>,
-    range: Range<usize>,
-) -> Option<LanePairs<'a, L>> {
-    let (data, [widen_e, widen_a]) = (job.data, job.route.widen);
-    if widen_e.is_some()
-        || widen_a.is_some()
-        || data.mask.is_some()
-        || job.tolerance.has(Flag::Saturating)
-    {
-        return None;
+impl<'a> Job<'a> {
+    /// The codes of equally many pairs from `start` on, up to `most`, if both sides have any in place.
+    #[inline]
+    pub(super) fn in_place(&self, start: usize, most: usize) -> Option<[&'a [u8]; 2]> {
+        let (expected, actual) = (&self.data.expected, &self.data.actual);
+        let ((codes_e, row_e), (codes_a, row_a)) =
+            (expected.in_place(start), actual.in_place(start));
+        let len = row_e.min(row_a).min(most);
+        let codes = [
+            codes_e.get(..len * expected.format.width())?,
+            codes_a.get(..len * actual.format.width())?,
+        ];
+        (len > 0).then_some(codes)
     }
-    let groups_of =
-        |source: &Source<'a>| L::Code::split(source.in_place(range.start).0).as_chunks().0;
-    let (expected, actual) = (groups_of(&data.expected), groups_of(&data.actual));
-    let groups = expected.len().min(actual.len()).min(range.len() / GROUP);
-    (groups > 0).then(|| LanePairs {
-        expected: window(expected, 0, groups),
-        actual: window(actual, 0, groups),
-    })
 }
 
-/// The lanes of the expected `codes`, clamped to the actual type's finite range.
+/// The lanes of the expected `codes`, clamped to the actual type's range if the job's tolerance saturates.
+#[inline(always)]
+pub(super) fn expected_lanes<'a, L: Lane>(
+    job: &Job,
+    cpu: Cpu,
+    codes: &'a [u8],
+    actual: &[Group<L>],
+    buffer: &'a mut Buffer<L::Code>,
+) -> Result<&'a [Group<L>], Fault> {
+    match job.tolerance.has(Flag::Saturating) {
+        true => saturated::<L>(job, cpu, codes, actual, buffer),
+        false => buffer.lanes(cpu, codes, job.route.widen[0], actual.len()),
+    }
+}
+
 fn saturated<'a, L: Lane>(
     job: &Job,
     cpu: Cpu,
     codes: &[u8],
     actual: &[Group<L>],
     buffer: &'a mut Buffer<L::Code>,
-) -> &'a [Group<L>] {
-    let widen: Widen = job.route.widen[0].unwrap_or(|_, codes, lanes| copy(lanes, codes));
-    widen(cpu, codes, buffer.bytes(actual.len()));
-    let (format, expected) = (job.formats().actual, buffer.groups(actual.len()));
-    saturate::<L>(
+) -> Result<&'a [Group<L>], Fault> {
+    let unchanged: Widen = |_, codes, lanes| {
+        (codes.len() == lanes.len())
+            .then(|| copy(lanes, codes))
+            .ok_or(Fault)
+    };
+    let expected = buffer.decode(
         cpu,
-        expected,
-        actual,
-        nearest::<L>(format.limit(true)),
-        nearest::<L>(format.limit(false)),
-    );
-    expected
-}
-
-impl<L: Lane> Block<'_, L> {
-    /// The index in its stream of the pair at `offset` from the block's start.
-    #[inline]
-    pub fn index(&self, offset: usize) -> u64 {
-        self.job.origin + (self.range.start + offset) as u64
-    }
-
-    #[inline]
-    pub fn found(&self, offset: usize) -> IndexedPair {
-        let expected = read_code(self.codes[0], self.job.data.expected.width, offset);
-        let actual = read_code(self.codes[1], self.job.data.actual.width, offset);
-        IndexedPair {
-            index: self.index(offset),
-            pair: Pair { expected, actual },
-        }
-    }
-
-    /// Whether `words` has every lane of the block, so that nothing needs to be blanked.
-    #[inline]
-    pub fn is_covered_by(&self, words: &Words) -> bool {
-        (self.is_whole && core::ptr::eq(words, self.selected))
-            || words
-                .iter()
-                .take(self.lanes.actual.len())
-                .all(|&word| word == Word::MAX)
-    }
-
-    /// The selected pairs whose bit patterns differ. The two formats must be the same.
-    pub fn differing(&self) -> Words {
-        both(
-            &differing(self.job.data.actual.width, self.codes[0], self.codes[1]),
-            self.selected,
-        )
-    }
-
-    /// The selected pairs that are too large for lanes to count in integer steps, if there are any.
-    #[inline]
-    pub fn beyond_lanes(&self, cpu: Cpu) -> Option<Words> {
-        let formats = self.job.formats();
-        if !formats.actual.is_integer() || (formats.same && formats.actual.bits < 64) {
-            return None;
-        }
-        let large = outside(
-            cpu,
-            self.lanes,
-            self.selected,
-            0,
-            Grid::integer_limit::<L>(),
-        )?;
-        // Equal integers stay equal however they are rounded.
-        Some(if formats.same {
-            both(&large, &self.differing())
-        } else {
-            large
-        })
-    }
-}
-
-/// Room for a copy of a block with some of its pairs zeroed.
-pub(super) struct Blanked<L: Lane>([Buffer<L::Code>; 2]);
-
-impl<L: Lane> Blanked<L> {
-    #[inline(always)]
-    pub fn new() -> Self {
-        Self([Buffer::new(), Buffer::new()])
-    }
-
-    /// The block's lanes, with zeros on both sides of each pair that is not in `keep`; and how many are.
-    #[cfg_attr(not(ulpcmp_compact), inline(always))]
-    pub fn only<'a>(
-        &'a mut self,
-        cpu: Cpu,
-        block: &Block<'a, L>,
-        keep: &Words,
-    ) -> (LanePairs<'a, L>, u32) {
-        if block.is_covered_by(keep) {
-            return (block.lanes, block.range.len() as u32);
-        }
-        let (groups, [expected, actual]) = (block.lanes.actual.len(), &mut self.0);
-        let (expected, actual) = (expected.groups(groups), actual.groups(groups));
-        let kept = blank(cpu, block.lanes, keep, expected, actual);
-        (LanePairs { expected, actual }, kept)
-    }
+        codes,
+        job.route.widen[0].unwrap_or(unchanged),
+        actual.len(),
+    )?;
+    let [least, greatest] =
+        [true, false].map(|least| nearest::<L>(job.formats().actual.limit(least)));
+    saturate::<L>(cpu, expected, actual, least, greatest);
+    Ok(expected)
 }

@@ -1,92 +1,94 @@
 //! Entering single pairs and blocks of failures in a tally.
 
-use super::Job;
-use super::reader::Block;
-use crate::data::GROUP;
-use crate::dyadic::Dyadic;
-use crate::format::Value;
-use crate::kernel::pair_set::{Words, count, offsets};
-use crate::outcome::{IndexedPair, Tally};
+use super::{Block, Job};
+use crate::data::PairSet;
+use crate::error::Fault;
+use crate::outcome::{Failures, IndexedPair, Tally};
 use crate::simd::Lane;
-use crate::tolerance::Tolerance;
 
 pub(super) struct Recorder<'a> {
     pub job: &'a Job<'a>,
-    /// The budget's limit, if there is one.
-    pub limit: Option<&'a Tolerance>,
+    /// The job under the budget's limit, if there is one.
+    pub limit: Option<&'a Job<'a>>,
     pub tally: &'a mut Tally,
 }
 
 impl Recorder<'_> {
     /// The reference: records everything about one pair.
-    pub fn pair(&mut self, found: IndexedPair) {
-        let rank = self.count(found);
+    pub fn pair(&mut self, pair: &IndexedPair) {
+        let rank = self.count(pair);
         let (job, tally) = (self.job, &mut *self.tally);
-        if !job.fails(found) {
+        if !job.fails(pair) {
             return;
         }
-        if job.excuses(found) {
+        if job.excuses(pair) {
             tally.excused += 1;
             return;
         }
-        tally.failures += 1;
-        tally.offer_first(found);
-        tally.offer_worst(rank, found);
-        if let Some(shape) = job.shape {
-            tally.region.cover(shape, found.index as usize, 1);
+        add_one(job, &mut tally.failures, pair);
+        tally.worst.offer(rank, pair);
+        if self
+            .limit
+            .is_some_and(|limit| rank == Tally::NON_FINITE || limit.fails(pair))
+        {
+            add_one(job, &mut tally.beyond_limit, pair);
         }
-        self.hold_to_limit(found, rank != Tally::NON_FINITE);
     }
 
     /// Out of line, so that its frame is gone when the judge needs the stack.
     #[inline(never)]
-    fn count(&mut self, found: IndexedPair) -> u64 {
+    fn count(&mut self, pair: &IndexedPair) -> u64 {
         self.tally
-            .count(self.job.formats(), found.index, self.job.settle(found.pair))
+            .count(self.job.formats(), pair, self.job.settle(pair))
     }
 
-    /// Takes the excused pairs out of `failed`, and records all about the rest but the worst and the limit.
-    pub fn failures<L: Lane>(&mut self, block: &Block<L>, failed: &mut Words) {
-        let (job, tally) = (self.job, &mut *self.tally);
-        if job.data.excuse.is_some() || job.shape.is_some() {
-            for (group, failed) in failed.iter_mut().enumerate() {
-                let excused = job.excused_among(*failed, |bit| block.found(group * GROUP + bit));
-                tally.excused += u64::from(excused.count_ones());
-                *failed &= !excused;
-                if let Some(shape) = job.shape {
-                    tally
-                        .region
-                        .cover(shape, block.range.start + group * GROUP, *failed);
-                }
-            }
+    /// Takes the excused pairs out of `failed`, and enters the rest as failures.
+    pub fn failures<L: Lane>(
+        &mut self,
+        block: &Block<L>,
+        failed: &mut PairSet,
+    ) -> Result<(), Fault> {
+        if let Some(excused) = block.excused(failed)? {
+            self.tally.excused += excused.len();
+            *failed = *failed - excused;
         }
-        tally.failures += count(failed);
-        for offset in offsets(failed) {
-            if !tally.wants_first(block.index(offset)) {
-                break;
-            }
-            tally.offer_first(block.found(offset));
-        }
+        add_all(block, &mut self.tally.failures, failed)
     }
 
-    /// Whether a failure at `index` could be the first that no budget covers.
-    pub fn minds_limit_at(&self, index: u64) -> bool {
-        self.limit.is_some()
-            && self
-                .tally
-                .first_beyond_limit
-                .is_none_or(|first| index < first.index)
+    /// Enters failures that the budget, if there is one, cannot cover.
+    pub fn beyond_limit<L: Lane>(
+        &mut self,
+        block: &Block<L>,
+        beyond: &PairSet,
+    ) -> Result<(), Fault> {
+        self.limit.map_or(Ok(()), |_| {
+            add_all(block, &mut self.tally.beyond_limit, beyond)
+        })
     }
+}
 
-    /// Notes a failure if no budget can cover it.
-    pub fn hold_to_limit(&mut self, found: IndexedPair, is_finite: bool) {
-        let Some(limit) = self.limit else { return };
-        if !is_finite
-            || !found
-                .pair
-                .passes(self.job.formats(), limit, Value::Finite(Dyadic::ZERO))
-        {
-            self.tally.offer_beyond_limit(found);
-        }
+fn add_one(job: &Job, failures: &mut Failures, pair: &IndexedPair) {
+    failures.count += 1;
+    failures.offer(*pair);
+    if let Some(shape) = job.shape {
+        failures.region.cover(shape, pair.index as usize, &[1]);
     }
+}
+
+fn add_all<L: Lane>(
+    block: &Block<L>,
+    failures: &mut Failures,
+    pairs: &PairSet,
+) -> Result<(), Fault> {
+    failures.count += pairs.len();
+    for offset in pairs.offsets() {
+        if !failures.wants(block.index(offset)) {
+            break;
+        }
+        failures.offer(block.pair_at(offset)?);
+    }
+    if let Some(shape) = block.job.shape {
+        failures.region.cover(shape, block.range.start, &pairs.0);
+    }
+    Ok(())
 }

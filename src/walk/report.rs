@@ -4,50 +4,50 @@
 //! a rising error cheap, only the block with the largest value so far is noted, and it is searched
 //! once at the end.
 
-use super::Job;
-use super::reader::{Blanked, Block, Stage};
+use super::block::Blanked;
 use super::record::Recorder;
-use super::scan::decide;
-use crate::data::GROUP;
-use crate::kernel::classify::classify;
-use crate::kernel::pair_set::{Words, any, both, either, offsets, without};
-use crate::kernel::peaks::{BlockPeaks, Extras, find, largest_difference, survey};
+use super::{Block, Job, Reader};
+use crate::data::PairSet;
+use crate::error::Fault;
+use crate::kernel::peaks::{BlockPeaks, Extras, find, largest_difference, measure};
 use crate::kernel::plan::Plan;
-use crate::kernel::set_aside::census;
+use crate::kernel::set_aside::take_non_finite;
 use crate::outcome::{Metric, Tally};
 use crate::simd::{Cpu, Lane};
 use crate::tolerance::{Flag, Tolerance};
-use crate::tuning::KERNELS_DECIDE_FAILURES;
+use crate::tuning::{GROUP, KERNELS_DECIDE_FAILURES};
 use core::ops::Range;
 
-/// Adds the pairs of `range` to `tally`. `limit` is the budget's, if there is one.
 #[inline]
-pub(super) fn tally<L: Lane>(
+pub(super) fn report<L: Lane>(
     job: &Job,
     range: Range<usize>,
     limit: Option<&Tolerance>,
     tally: &mut Tally,
-) {
-    let mut recorder = Recorder { job, limit, tally };
+) -> Result<(), Fault> {
+    let limit = limit.map(|limit| job.held_to(limit));
+    let mut recorder = Recorder {
+        job,
+        limit: limit.as_ref(),
+        tally,
+    };
     match job.cpu_for_statistics::<L>() {
-        Some(cpu) => tally_blocks::<L>(recorder, cpu, range),
-        None => range
-            .filter(|&index| job.selects(index))
-            .for_each(|index| recorder.pair(job.found(index))),
+        Some(cpu) => report_blocks::<L>(recorder, cpu, range),
+        None => job.each_pair(range, |pair| recorder.pair(pair)),
     }
 }
 
-/// The first block in which a figure took its largest value so far.
+/// The first block in which a metric took its largest value so far.
 #[derive(Default)]
 struct BestBlock {
     value: Option<u64>,
     range: Range<usize>,
-    candidates: Words,
+    candidates: PairSet,
 }
 
 impl BestBlock {
     #[inline]
-    fn offer(&mut self, value: Option<u64>, range: &Range<usize>, candidates: &Words) {
+    fn offer(&mut self, value: Option<u64>, range: &Range<usize>, candidates: &PairSet) {
         if value > self.value {
             *self = Self {
                 value,
@@ -58,11 +58,9 @@ impl BestBlock {
     }
 }
 
-struct Walker<'a, L: Lane> {
+struct Reporter<'a, L: Lane> {
     recorder: Recorder<'a>,
-    cpu: Cpu,
     plan: &'a Plan,
-    /// The budget's limit, if the lanes suit it.
     limit_plan: Option<&'a Plan>,
     extras: Extras,
     blanked: &'a mut Blanked<L>,
@@ -73,26 +71,18 @@ struct Walker<'a, L: Lane> {
 }
 
 #[inline(never)]
-fn tally_blocks<L: Lane>(recorder: Recorder, cpu: Cpu, mut range: Range<usize>) {
-    let job = recorder.job;
-    let format = job.formats().actual;
-    let limit_plan = match recorder.limit {
-        Some(limit)
-            if KERNELS_DECIDE_FAILURES
-                && !limit.has(Flag::Bitwise)
-                && limit.has(Flag::Saturating) == job.tolerance.has(Flag::Saturating) =>
-        {
-            Some(Plan::new::<L>(limit, format))
-        }
-        _ => None,
-    };
-    let (mut stage, mut blanked) = (Stage::<L>::new(), Blanked::new());
-    let mut walker = Walker {
+fn report_blocks<L: Lane>(recorder: Recorder, cpu: Cpu, range: Range<usize>) -> Result<(), Fault> {
+    let (job, format) = (recorder.job, recorder.job.formats().actual);
+    let limit_plan = recorder
+        .limit
+        .filter(|_| KERNELS_DECIDE_FAILURES)
+        .map(|limit| Plan::new::<L>(limit.tolerance, format));
+    let mut reader = Reader::<L>::new(job, cpu, range);
+    let mut reporter = Reporter {
         recorder: Recorder {
             tally: recorder.tally,
             ..recorder
         },
-        cpu,
         plan: &Plan::new::<L>(job.tolerance, format),
         limit_plan: limit_plan.as_ref(),
         extras: Extras {
@@ -100,184 +90,187 @@ fn tally_blocks<L: Lane>(recorder: Recorder, cpu: Cpu, mut range: Range<usize>) 
             ulp_error: job.tolerance.has(Flag::UlpError) && !format.is_integer(),
             line: false,
         },
-        blanked: &mut blanked,
+        blanked: &mut Blanked::new(),
         expects_non_finite: false,
         peaks: Default::default(),
         worst: BestBlock::default(),
     };
-    while !range.is_empty() {
-        let block = stage.load(job, cpu, range.clone());
-        walker.block(&block);
-        range.start = block.range.end;
+    while let Some(block) = reader.next_block()? {
+        reporter.add(&block)?;
     }
-    walker.locate_peaks(&mut stage);
+    reporter.locate_peaks(&mut reader)
 }
 
-impl<L: Lane> Walker<'_, L> {
+impl<L: Lane> Reporter<'_, L> {
     #[inline]
-    fn block(&mut self, block: &Block<L>) {
-        let job = self.recorder.job;
+    fn add(&mut self, block: &Block<L>) -> Result<(), Fault> {
         let (mut finite, sifted) = (block.selected, &mut None);
-        if let Some(beyond) = &block.beyond_lanes(self.cpu) {
-            finite = sifted.insert(self.defer(block, finite, beyond));
+        if let Some(beyond) = &block.beyond_lanes(finite) {
+            finite = sifted.insert(self.defer(block, finite, beyond)?);
         }
-        // Non-finite pairs first, then those that overflow in each figure in turn, are taken out.
-        let mut counted_non_finite = false;
-        let (survey, measured) = loop {
-            if self.expects_non_finite && !counted_non_finite {
-                let rest = self.take_non_finite(block, finite);
-                (finite, counted_non_finite) = (sifted.insert(rest), true);
+        // A peak that is not finite hides the others. Each turn takes out the pairs behind one such:
+        // first NaNs and infinities, and then finite pairs whose metric overflows the lanes.
+        let mut took_non_finite = false;
+        let (peaks, measured) = loop {
+            if self.expects_non_finite && !took_non_finite {
+                let rest = self.take_non_finite(block, *finite)?;
+                (finite, took_non_finite) = (sifted.insert(rest), true);
             }
-            let (lanes, measured) = self.blanked.only(self.cpu, block, finite);
-            let survey = survey(self.cpu, self.plan, lanes, self.extras);
-            match survey.overflowed::<L>() {
-                None => break (survey, u64::from(measured)),
-                Some(_) if !counted_non_finite => self.expects_non_finite = true,
-                Some(figure) => {
+            let (lanes, measured) = self.blanked.only(block, finite);
+            let peaks = measure(block.cpu, self.plan, lanes, self.extras);
+            match peaks.overflowed::<L>() {
+                None => break (peaks, u64::from(measured)),
+                Some(_) if !took_non_finite => self.expects_non_finite = true,
+                Some(metric) => {
                     let overflowed = find(
-                        self.cpu,
+                        block.cpu,
                         &self.plan.grid,
                         block.lanes,
                         finite,
-                        (figure, L::INFINITY),
+                        (metric, L::INFINITY),
                         false,
                     );
-                    let rest = self.defer(block, finite, &overflowed);
+                    let rest = self.defer(block, finite, &overflowed)?;
                     finite = sifted.insert(rest);
                 }
             }
         };
         if measured == 0 {
-            return;
+            return Ok(());
         }
-        self.note(block, finite, &survey, measured);
-        let peaks_pass = survey.peaks_pass(self.plan);
-        let mut failed = if job.tolerance.has(Flag::Bitwise) {
-            Some(both(&block.differing(), finite))
-        } else if (peaks_pass || survey.within_line) && self.plan.rounds_to_zero.is_none() {
-            None
-        } else {
-            decide(job, self.cpu, self.plan, block, finite)
-        };
-        // The next block is likely to be like this one, which the line would have served only if it passed.
-        self.extras.line = !peaks_pass && failed.is_none();
-        if let Some(failed) = &mut failed {
-            self.finite_failures(block, failed, survey.peaks[Metric::Abs as usize]);
+        self.note(block, finite, &peaks, measured);
+        let peaks_pass = peaks.pass(self.plan);
+        let all_pass = (peaks_pass || peaks.within_line) && block.job.tolerance.bounds_suffice();
+        let mut failed = *finite;
+        let any_fails = !all_pass && block.keep_failing_in_lanes(self.plan, &mut failed)?;
+        // Testing the line inside `measure` can save a `classify` pass, but slows the loop. Do it for
+        // the next block only if this one passed and its peaks could not prove that.
+        self.extras.line = !peaks_pass && !any_fails;
+        if any_fails {
+            self.finite_failures(block, &mut failed, peaks.values[Metric::Abs as usize])?;
         }
+        Ok(())
     }
 
     /// Counts the `measured` pairs of `finite`, and notes their peaks.
     #[inline]
-    fn note(&mut self, block: &Block<L>, finite: &Words, survey: &BlockPeaks, measured: u64) {
+    fn note(&mut self, block: &Block<L>, finite: &PairSet, peaks: &BlockPeaks, measured: u64) {
         let tally = &mut *self.recorder.tally;
         tally.compared += measured;
         // Blanked lanes hold zeros.
-        tally.zeros += survey.zeros - ((block.lanes.actual.len() * GROUP) as u64 - measured);
-        for ((lead, &value), figure) in self.peaks.iter_mut().zip(&survey.peaks).zip(Metric::ALL) {
+        tally.zeros += peaks.zeros - ((block.lanes.actual.len() * GROUP) as u64 - measured);
+        for ((best, &value), metric) in self.peaks.iter_mut().zip(&peaks.values).zip(Metric::ALL) {
             // A relative error of zero may stand for a block in which every `e` is zero.
-            let is_void = figure == Metric::Rel
-                && (value, lead.value) == (Some(0), None)
-                && !any(&find(
-                    self.cpu,
+            let is_void = metric == Metric::Rel
+                && (value, best.value) == (Some(0), None)
+                && find(
+                    block.cpu,
                     &self.plan.grid,
                     block.lanes,
                     finite,
-                    (figure, 0),
+                    (metric, 0),
                     true,
-                ));
+                )
+                .is_empty();
             if !is_void {
-                lead.offer(value, &block.range, finite);
+                best.offer(value, &block.range, finite);
             }
         }
     }
 
     /// Gives the `deferred` pairs to the reference, and returns the rest of `open`.
-    fn defer(&mut self, block: &Block<L>, open: &Words, deferred: &Words) -> Words {
-        offsets(deferred).for_each(|offset| self.recorder.pair(block.found(offset)));
-        without(open, deferred)
+    fn defer(
+        &mut self,
+        block: &Block<L>,
+        open: &PairSet,
+        deferred: &PairSet,
+    ) -> Result<PairSet, Fault> {
+        for offset in deferred.offsets() {
+            self.recorder.pair(&block.pair_at(offset)?);
+        }
+        Ok(*open - *deferred)
     }
 
     /// Records the non-finite pairs of `open`, and returns the rest.
-    fn take_non_finite(&mut self, block: &Block<L>, open: &Words) -> Words {
-        let mut finite = *open;
-        let census = &mut census(self.cpu, self.plan.non_finite, block.lanes, &mut finite);
-        self.expects_non_finite = census.pairs > 0;
+    fn take_non_finite(&mut self, block: &Block<L>, open: PairSet) -> Result<PairSet, Fault> {
+        let mut finite = open;
+        let taken = &mut take_non_finite(block.cpu, self.plan.non_finite, block.lanes, &mut finite);
+        self.expects_non_finite = taken.pairs > 0;
         let tally = &mut *self.recorder.tally;
-        tally.compared += u64::from(census.pairs);
-        tally.zeros += u64::from(census.zeros);
+        tally.compared += u64::from(taken.pairs);
+        tally.zeros += u64::from(taken.zeros);
         for side in 0..2 {
-            tally.nans[side] += u64::from(census.nans[side]);
-            tally.infinities[side] += u64::from(census.infinities[side]);
+            tally.nans[side] += u64::from(taken.nans[side]);
+            tally.infinities[side] += u64::from(taken.infinities[side]);
         }
-        if self.recorder.job.tolerance.has(Flag::Bitwise) {
-            census.failed = both(&block.differing(), &without(open, &finite));
+        if block.job.tolerance.has(Flag::Bitwise) {
+            taken.failed = block.differing() & (open - finite);
         }
-        if any(&census.failed) {
-            self.recorder.failures(block, &mut census.failed);
-            if let Some(offset) = offsets(&census.failed).next() {
+        if !taken.failed.is_empty() {
+            self.recorder.failures(block, &mut taken.failed)?;
+            self.recorder.beyond_limit(block, &taken.failed)?;
+            if let Some(offset) = taken.failed.offsets().next() {
                 self.recorder
                     .tally
-                    .offer_worst(Tally::NON_FINITE, block.found(offset));
-                self.recorder.hold_to_limit(block.found(offset), false);
+                    .worst
+                    .offer(Tally::NON_FINITE, &block.pair_at(offset)?);
             }
         }
-        finite
+        Ok(finite)
     }
 
     /// Records `failed` pairs, none of which differs by more than `max_abs`.
-    fn finite_failures(&mut self, block: &Block<L>, failed: &mut Words, max_abs: Option<u64>) {
-        self.recorder.failures(block, failed);
-        if max_abs > self.worst.value && any(failed) {
-            let largest = if block.is_covered_by(failed) {
-                max_abs
-            } else {
-                Some(largest_difference(self.cpu, block.lanes, failed))
+    fn finite_failures(
+        &mut self,
+        block: &Block<L>,
+        failed: &mut PairSet,
+        max_abs: Option<u64>,
+    ) -> Result<(), Fault> {
+        self.recorder.failures(block, failed)?;
+        if max_abs > self.worst.value && !failed.is_empty() {
+            let largest = match block.is_covered_by(failed) {
+                true => max_abs,
+                false => Some(largest_difference(block.cpu, block.lanes, failed)),
             };
             self.worst.offer(largest, &block.range, failed);
         }
-        if !self.recorder.minds_limit_at(block.index(0)) {
-            return;
+        let Some(limit) = self.recorder.limit else {
+            return Ok(());
+        };
+        let block = block.in_job(limit, &mut self.blanked.0[0])?;
+        match self.limit_plan {
+            Some(plan) => _ = block.keep_failing(plan, failed, 0)?,
+            None => *failed = block.judge(failed)?,
         }
-        if let Some(plan) = self.limit_plan {
-            let Some(verdicts) = classify(self.cpu, plan, block.lanes, failed) else {
-                return;
-            };
-            *failed = either(&verdicts.failed, &verdicts.unsure);
-        }
-        for offset in offsets(failed) {
-            if !self.recorder.minds_limit_at(block.index(offset)) {
-                break;
-            }
-            self.recorder.hold_to_limit(block.found(offset), true);
-        }
+        self.recorder.beyond_limit(&block, failed)
     }
 
-    fn locate_peaks(&mut self, stage: &mut Stage<L>) {
+    /// Reads each best block again, and gives the reference the first pair with its value.
+    fn locate_peaks(&mut self, reader: &mut Reader<L>) -> Result<(), Fault> {
         let (job, tally) = (self.recorder.job, &mut *self.recorder.tally);
-        let mut locate = |lead: &BestBlock, figure: Metric| {
-            let value = lead.value?;
-            let block = stage.load(job, self.cpu, lead.range.clone());
-            let offset = offsets(&find(
-                self.cpu,
+        let peaks = self
+            .peaks
+            .iter()
+            .zip(Metric::ALL)
+            .chain([(&self.worst, Metric::Abs)]);
+        for (best, metric) in peaks {
+            let Some(value) = best.value else { continue };
+            reader.rest = best.range.clone();
+            let block = reader.next_block()?.ok_or(Fault)?;
+            let mut found = find(
+                block.cpu,
                 &self.plan.grid,
                 block.lanes,
-                &lead.candidates,
-                (figure, value),
+                &best.candidates,
+                (metric, value),
                 true,
-            ))
-            .next();
-            debug_assert!(offset.is_some(), "a peak has vanished from its block");
-            let found = block.found(offset?);
-            Some((
-                tally.measure(job.formats(), found.index, job.settle(found.pair)),
-                found,
-            ))
-        };
-        for (lead, figure) in self.peaks.iter().zip(Metric::ALL) {
-            locate(lead, figure);
+            );
+            let pair = &block.pair_at(found.pop_first().ok_or(Fault)?)?;
+            let rank = tally.measure(job.formats(), pair, job.settle(pair));
+            if core::ptr::eq(best, &self.worst) {
+                tally.worst.offer(rank, pair);
+            }
         }
-        if let Some((rank, found)) = locate(&self.worst, Metric::Abs) {
-            tally.offer_worst(rank, found);
-        }
+        Ok(())
     }
 }

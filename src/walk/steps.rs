@@ -1,16 +1,16 @@
 //! The step distance of each pair.
 
-use super::Job;
-use super::reader::{Buffer, Stage};
-use crate::data::{GROUP, Word, low_bits, set_bits};
+use super::{Buffer, Job, Reader};
+use crate::data::{PairSet, low_bits, set_bits, window};
+use crate::error::Fault;
 use crate::kernel::grid::Grid;
-use crate::kernel::pair_set::{NONE, either, without};
 use crate::kernel::peaks::write_steps;
 use crate::kernel::plan::NonFinite;
-use crate::kernel::set_aside::census;
+use crate::kernel::set_aside::take_non_finite;
 use crate::outcome::IndexedPair;
 use crate::reference::{Settled, steps};
-use crate::simd::{Code, Lane};
+use crate::simd::{Code, Executor, Lane};
+use crate::tuning::{GROUP, Word};
 
 /// Up to a group of consecutive distances.
 pub(crate) struct Distances<'a> {
@@ -22,65 +22,63 @@ pub(crate) struct Distances<'a> {
     pub non_finite: Word,
 }
 
-/// Gives `sink` every pair's distance, in order.
 #[inline]
-pub(super) fn distances<L: Lane>(job: &Job, sink: &mut dyn FnMut(Distances)) {
-    let Some(cpu) = job.cpu else {
+pub(super) fn distances<L: Lane>(job: &Job, sink: &mut dyn FnMut(Distances)) -> Result<(), Fault> {
+    let Executor::Kernels(cpu) = job.executor else {
         for start in 0..job.len() {
-            let (steps, finite) = if job.selects(start) {
-                distance(job, job.found(start))
+            let is_selected = job.selects(start);
+            let (steps, is_finite) = if is_selected {
+                distance(job, &job.pair_at(start)?)
             } else {
                 (0, false)
             };
-            let non_finite = job.selects(start) && !finite;
             sink(Distances {
                 start,
                 steps: &[steps],
-                finite: finite.into(),
-                non_finite: non_finite.into(),
+                finite: is_finite.into(),
+                non_finite: (is_selected && !is_finite).into(),
             });
         }
-        return;
+        return Ok(());
     };
     let format = job.formats().actual;
-    let (grid, rule) = (
-        Grid::new::<L>(format),
-        NonFinite::new::<L>(job.tolerance, format),
-    );
-    let (mut stage, mut buffer) = (Stage::<L>::new(), Buffer::<L::Code>::new());
-    let mut next = 0;
-    while next < job.len() {
-        let block = stage.load(job, cpu, next..job.len());
-        next = block.range.end;
-        let deferred = block.beyond_lanes(cpu).unwrap_or(NONE);
-        let mut counted = without(block.selected, &deferred);
-        let census = census(cpu, rule, block.lanes, &mut counted);
-        let finite = either(&counted, &deferred);
-        let codes = buffer.groups(block.lanes.actual.len());
+    let grid = Grid::new::<L>(format);
+    let rule = NonFinite::new::<L>(job.tolerance, format);
+    let mut reader = Reader::<L>::new(job, cpu, 0..job.len());
+    let mut buffer = Buffer::<L::Code>::new();
+    while let Some(block) = reader.next_block()? {
+        // The kernel counts every lane. Its counts for all but the `counted` pairs are then replaced.
+        let deferred = block.beyond_lanes(block.selected).unwrap_or(PairSet::EMPTY);
+        let mut counted = *block.selected - deferred;
+        let failed = take_non_finite(cpu, rule, block.lanes, &mut counted).failed;
+        let finite = counted | deferred;
+        let codes = buffer.groups_like(block.lanes.actual);
         write_steps(cpu, &grid, block.lanes, codes);
+        let len = block.range.len().min(GROUP);
         for (group, codes) in codes.iter().enumerate() {
             let mut steps = codes.map(Code::bits);
-            let len = block.range.len().min(GROUP);
-            for bit in set_bits(!counted[group] & low_bits(len)) {
-                steps[bit] = match deferred[group] >> bit & 1 {
-                    1 => distance(job, block.found(group * GROUP + bit)).0,
-                    _ => u64::from(census.failed[group] >> bit & 1 == 1).wrapping_neg(),
+            let has = |pairs: &PairSet, bit: usize| pairs.0[group] >> bit & 1 == 1;
+            for bit in set_bits(!counted.0[group] & low_bits(len)) {
+                steps[bit] = match (has(&deferred, bit), has(&failed, bit)) {
+                    (true, _) => distance(job, &block.pair_at(group * GROUP + bit)?).0,
+                    (false, true) => u64::MAX,
+                    (false, false) => 0,
                 };
             }
-            let start = block.range.start + group * GROUP;
             sink(Distances {
-                start,
-                steps: &steps[..len],
-                finite: finite[group],
-                non_finite: block.selected[group] & !finite[group],
+                start: block.range.start + group * GROUP,
+                steps: window(&steps, 0, len)?,
+                finite: finite.0[group],
+                non_finite: block.selected.0[group] & !finite.0[group],
             });
         }
     }
+    Ok(())
 }
 
 /// The reference: a pair's distance, and whether it is finite.
-fn distance(job: &Job, found: IndexedPair) -> (u64, bool) {
-    match job.settle(found.pair) {
+fn distance(job: &Job, pair: &IndexedPair) -> (u64, bool) {
+    match job.settle(pair) {
         Settled::Finite { e, a } => (
             steps(job.formats().actual, e, a)
                 .try_into()

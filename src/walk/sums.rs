@@ -1,161 +1,179 @@
 //! Filling in the sums behind the norms.
 
-use super::Job;
-use super::reader::{Blanked, Block, Stage, ready_lanes};
-use crate::data::GROUP;
+use super::block::Blanked;
+use super::{Block, Job, Reader};
+use crate::data::PairSet;
+use crate::error::Fault;
 use crate::format::{F64Bits, Format};
-use crate::kernel::pair_set::{Words, any, count, offsets, without};
 use crate::kernel::pairs::LanePairs;
 use crate::kernel::plan::NonFinite;
-use crate::kernel::set_aside::{census, outside};
+use crate::kernel::set_aside::{outside, take_non_finite};
 use crate::kernel::sum::{Summable, add};
 use crate::outcome::IndexedPair;
 use crate::reference::{LANE_RANGE, LaneSums, SEGMENT, SUM_LANES, Sums};
 use crate::simd::{Cpu, Lane};
-use crate::tuning::LONGEST_UNSTAGED_SUM;
-use core::marker::PhantomData;
+use crate::tuning::{GROUP, LONGEST_UNSTAGED_SUM};
 use core::ops::Range;
 
-/// Adds the pairs of `range` to `sums`. Unless `ALL`, only the two sums of a gate are sure to be kept up.
+/// Goes a segment at a time. Unless `ALL`, only the two sums of a gate are sure to be kept up.
 #[inline]
 pub(super) fn sum<L: Summable, const ALL: bool>(
     job: &Job,
     mut range: Range<usize>,
     sums: &mut Sums,
-) {
-    let (mut stage, mut blanked) = (Stage::<L>::new(), Blanked::new());
-    let mut walker = Walker::<L, ALL> {
+) -> Result<(), Fault> {
+    let mut adder = Adder::<L, ALL> {
         job,
         sums,
-        lane: PhantomData,
+        blanked: Blanked::new(),
         largest: [0; 3],
         expects_non_finite: false,
     };
+    let cpu = job.cpu_for_statistics::<L>();
+    let mut reader = Reader::<L>::new(job, cpu.unwrap_or(Cpu::Portable), 0..0);
     while !range.is_empty() {
-        let left_in_segment = SEGMENT - (job.origin + range.start as u64) as usize % SEGMENT;
-        let mut part = range.start..range.start + range.len().min(left_in_segment);
+        let left_in_segment = SEGMENT - (job.first_index + range.start as u64) as usize % SEGMENT;
+        let part = range.start..range.start + range.len().min(left_in_segment);
         let ends_segment = part.len() == left_in_segment;
         range.start = part.end;
-        match job.cpu_for_statistics::<L>() {
+        match cpu {
             Some(cpu) => {
-                while !part.is_empty() {
-                    part.start += walker.stretch(cpu, &part).unwrap_or_else(|| {
-                        let block = stage.load(job, cpu, part.clone());
-                        walker.block(cpu, &block, &mut blanked);
-                        block.range.len()
-                    });
-                }
+                reader.rest = part;
+                adder.add_blocks(cpu, &mut reader)
             }
-            None => part
-                .filter(|&index| job.selects(index))
-                .for_each(|index| walker.pair(job.found(index))),
-        }
+            None => job.each_pair(part, |pair| adder.add_pair(pair)),
+        }?;
         if ends_segment {
-            walker.sums.end_segment();
+            adder.sums.end_segment();
         }
     }
-    let [e, a, d] = walker
-        .largest
-        .map(|bits| F64Bits::new(f64::from_bits(bits)));
-    sums.raise_largest(e, a, d.exact());
+    let [e, a, d] = adder.largest.map(|bits| F64Bits::new(f64::from_bits(bits)));
+    adder.sums.raise_largest(e, a, d.exact());
+    Ok(())
 }
 
-struct Walker<'a, L: Lane, const ALL: bool> {
+struct Adder<'a, L: Lane, const ALL: bool> {
     job: &'a Job<'a>,
     sums: &'a mut Sums,
-    lane: PhantomData<L>,
+    blanked: Blanked<L>,
     /// The bits of the largest |e|, |a| and |a − e| that the kernel has met.
     largest: [u64; 3],
     /// Whether the last block had non-finite pairs, so that this one is likely to have some too.
     expects_non_finite: bool,
 }
 
-impl<L: Summable, const ALL: bool> Walker<'_, L, ALL> {
-    fn pair(&mut self, found: IndexedPair) {
-        self.sums.add(
-            found.index,
-            self.job.formats().actual,
-            self.job.settle(found.pair),
-        );
-    }
-
-    /// Adds the first pairs of `range` without staging them, if they are ready and finite, and says how many.
-    #[inline]
-    fn stretch(&mut self, cpu: Cpu, range: &Range<usize>) -> Option<usize> {
-        let longest = LONGEST_UNSTAGED_SUM.map(|longest| if ALL { longest } else { SEGMENT })?;
-        if L::FORMAT.bits == 64 || self.expects_non_finite {
-            return None;
-        }
-        let lanes = ready_lanes::<L>(
-            self.job,
-            range.start..range.start + range.len().min(longest),
-        )?;
-        let len = lanes.actual.len() * GROUP;
-        self.expects_non_finite = !self.add(cpu, lanes, range.start, len as u32);
-        (!self.expects_non_finite).then_some(len)
+impl<L: Summable, const ALL: bool> Adder<'_, L, ALL> {
+    fn add_pair(&mut self, pair: &IndexedPair) {
+        self.sums
+            .add(pair.index, self.job.formats(), self.job.settle(pair));
     }
 
     #[inline]
-    fn block(&mut self, cpu: Cpu, block: &Block<L>, blanked: &mut Blanked<L>) {
-        let format = self.job.formats().actual;
-        let (mut open, ordinary) = (block.selected, &mut None);
-        // Every finite f32 is within the lanes' range.
-        if const { L::FORMAT.bits == 64 } {
-            let least = Format::F64.power_of_two(LANE_RANGE.start);
-            let limit = Format::F64.power_of_two(Sums::lane_ceiling(format));
-            if let Some(extreme) = &outside(cpu, block.lanes, open, least, limit) {
-                offsets(extreme).for_each(|offset| self.pair(block.found(offset)));
-                open = ordinary.insert(without(open, extreme));
+    fn add_blocks(&mut self, cpu: Cpu, reader: &mut Reader<L>) -> Result<(), Fault> {
+        loop {
+            while self.try_add_ready(cpu, reader) {}
+            let Some(block) = &reader.next_block()? else {
+                return Ok(());
+            };
+            let (mut open, ordinary) = (block.selected, &mut None);
+            if let Some(extreme) = &self.extreme_pairs(block) {
+                for offset in extreme.offsets() {
+                    self.add_pair(&block.pair_at(offset)?);
+                }
+                open = ordinary.insert(*open - *extreme);
+            }
+            if self.expects_non_finite || !self.try_add_finite(block, open) {
+                self.add_with_non_finite(block, *open)?;
             }
         }
-        if self.expects_non_finite || !self.add_finite(cpu, block, blanked, open) {
-            let mut finite = *open;
-            let census = census(
-                cpu,
-                NonFinite::new::<L>(self.job.tolerance, format),
-                block.lanes,
-                &mut finite,
-            );
-            self.expects_non_finite = census.pairs > 0;
-            let failures = if any(&census.failed) {
-                count(&census.failed)
-            } else {
-                0
-            };
-            self.sums.non_finite_failures += failures;
-            self.sums.non_finite_passes += u64::from(census.pairs) - failures;
-            let added = self.add_finite(cpu, block, blanked, &finite);
-            debug_assert!(added, "a sum of finite pairs has overflowed");
+    }
+
+    /// Adds the reader's next groups without staging them, if they are ready and finite.
+    #[inline]
+    fn try_add_ready(&mut self, cpu: Cpu, reader: &mut Reader<L>) -> bool {
+        // f64 lanes must first be searched for extreme pairs.
+        let longest =
+            LONGEST_UNSTAGED_SUM.filter(|_| L::FORMAT.bits == 32 && !self.expects_non_finite);
+        let ready = longest.and_then(|longest| reader.ready(if ALL { longest } else { SEGMENT }));
+        let Some(lanes) = ready
+            .map(LanePairs::<L>::of_bytes)
+            .filter(|lanes| !lanes.actual.is_empty())
+        else {
+            return false;
+        };
+        let (first_index, len) = (
+            self.job.first_index + reader.rest.start as u64,
+            lanes.actual.len() * GROUP,
+        );
+        let is_added = try_add::<L, ALL>(cpu, lanes, first_index, self.sums, &mut self.largest);
+        if is_added {
+            self.sums.finite += len as u64;
+            reader.rest.start += len;
         }
+        self.expects_non_finite = !is_added;
+        is_added
+    }
+
+    /// The pairs that f64 cannot square safely, if there are any. No finite f32 is among them.
+    #[inline]
+    fn extreme_pairs(&self, block: &Block<L>) -> Option<PairSet> {
+        if const { L::FORMAT.bits == 32 } {
+            return None;
+        }
+        let least = Format::F64.power_of_two(LANE_RANGE.start);
+        let limit = Format::F64.power_of_two(Sums::lane_ceiling(self.job.formats()));
+        outside(block.cpu, block.lanes, block.selected, least, limit)
     }
 
     /// Adds the `open` pairs, unless one holds a NaN or an infinity. Zeros in place of the others change no sum.
     #[inline]
-    fn add_finite(
-        &mut self,
-        cpu: Cpu,
-        block: &Block<L>,
-        blanked: &mut Blanked<L>,
-        open: &Words,
-    ) -> bool {
-        let (lanes, pairs) = blanked.only(cpu, block, open);
-        self.add(cpu, lanes, block.range.start, pairs)
+    fn try_add_finite(&mut self, block: &Block<L>, open: &PairSet) -> bool {
+        let (lanes, pairs) = self.blanked.only(block, open);
+        let is_added = try_add::<L, ALL>(
+            block.cpu,
+            lanes,
+            block.index(0),
+            self.sums,
+            &mut self.largest,
+        );
+        if is_added {
+            self.sums.finite += u64::from(pairs);
+        }
+        is_added
     }
 
     #[inline]
-    fn add(&mut self, cpu: Cpu, lanes: LanePairs<L>, start: usize, pairs: u32) -> bool {
-        let first_lane = (self.job.origin + start as u64) as usize % SUM_LANES;
-        rotate(&mut self.sums.partials, first_lane);
-        let added = add::<L, ALL>(cpu, lanes, &mut self.sums.partials, &mut self.largest);
-        rotate(
-            &mut self.sums.partials,
-            (SUM_LANES - first_lane) % SUM_LANES,
-        );
-        if added {
-            self.sums.finite += u64::from(pairs);
-        }
-        added
+    fn add_with_non_finite(&mut self, block: &Block<L>, mut open: PairSet) -> Result<(), Fault> {
+        let rule = NonFinite::new::<L>(self.job.tolerance, self.job.formats().actual);
+        let taken = take_non_finite(block.cpu, rule, block.lanes, &mut open);
+        self.expects_non_finite = taken.pairs > 0;
+        // Counting bits is slow outside the kernels, and there are seldom any.
+        let failures = if taken.failed.is_empty() {
+            0
+        } else {
+            taken.failed.len()
+        };
+        self.sums.non_finite_failures += failures;
+        self.sums.non_finite_passes += u64::from(taken.pairs) - failures;
+        // What is left is within `LANE_RANGE`, and so cannot overflow.
+        self.try_add_finite(block, &open).then_some(()).ok_or(Fault)
     }
+}
+
+/// The kernel adds its first pair to lane 0, so the sums' lanes are turned to suit, and turned back.
+#[inline]
+fn try_add<L: Summable, const ALL: bool>(
+    cpu: Cpu,
+    lanes: LanePairs<L>,
+    first_index: u64,
+    sums: &mut Sums,
+    largest: &mut [u64; 3],
+) -> bool {
+    let first_lane = first_index as usize % SUM_LANES;
+    rotate(&mut sums.partials, first_lane);
+    let is_added = add::<L, ALL>(cpu, lanes, &mut sums.partials, largest);
+    rotate(&mut sums.partials, (SUM_LANES - first_lane) % SUM_LANES);
+    is_added
 }
 
 /// Moves lane `by` of each series to lane 0.

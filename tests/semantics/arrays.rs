@@ -103,7 +103,7 @@ fn the_box_leads_to_a_bad_tile() {
         (8 * 384 + 96, Some(&[0, 8, 96][..]))
     );
     let headline =
-        "FAILED  128 of 13824 bf16 values (0.93%) exceed abs 3e-2, all within [0, 8..16, 96..112]";
+        "FAILED  128 of 13824 bf16 values (0.93%) exceed abs=0.03, all within [0, 8..16, 96..112]";
     assert_eq!(report.to_string().lines().next(), Some(headline));
 }
 

@@ -170,11 +170,11 @@ fn bitwise_stands_alone() {
     let message = |text| format!("invalid tolerance ({text}): bitwise takes no bound or modifier");
     assert_all_refuse(
         ones().tolerance(Tolerance::BITWISE.or_ulps(0)),
-        &message("bitwise or ulps 0"),
+        &message("bitwise,ulps=0"),
     );
     assert_all_refuse(
         ones().tolerance(Tolerance::BITWISE.nan_equal()),
-        &message("bitwise, nan_equal"),
+        &message("bitwise,nan_equal"),
     );
     assert_all_refuse(
         ones().tolerance(Tolerance::BITWISE).bounds(&ONES),
@@ -234,7 +234,7 @@ fn bad_fractions_and_gates() {
         ),
     ];
     for (bad, fault) in gates {
-        let message = format!("invalid tolerance: {fault}");
+        let message = format!("invalid gate: {fault}");
         assert_refused(gate(&ONES, &ONES, bad), &message);
         assert_refused(ones().norms().unwrap().gate(bad), &message);
     }

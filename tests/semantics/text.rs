@@ -14,10 +14,10 @@ fn a_failing_report_shows_the_rule_the_pairs_and_the_peaks() {
     )
     .unwrap();
     let wanted = "\
-FAILED  2 of 4 bf16 values (50.00%) exceed ulps 1 or rel 2.5e-1
+FAILED  2 of 4 bf16 values (50.00%) exceed ulps=1,rel=0.25
   first  [0]   expected 1.0 (0x3f800000)     actual 1.5 (0x3fc0)   off by 5.00e-1, rel 5.00e-1, ulps 64
          [2]   expected -30.0 (0xc1f00000)   actual 0.0 (0x0000)   off by 3.00e1, rel 1.00e0, ulps 16880
-  worst  [2]   expected -30.0 (0xc1f00000)   actual 0.0 (0x0000)   off by 3.00e1, rel 1.00e0, ulps 16880
+  worst  [2]   expected -30.0 (0xc1f00000)   actual 0.0 (0x0000)   off by 3.00e1, rel 1.00e0, ulps 16880   (by ulps, rel, abs)
   max    abs 3.000e1 at [2], rel 1.000e0 at [2], ulps 16880 at [2] (passing pairs included)
   counts 1 zero in actual";
     assert_eq!(report.to_string(), wanted);
@@ -29,7 +29,7 @@ fn a_passing_report_says_how_much_was_compared() {
     let text = |comparison: Comparison<i32, i32>| comparison.report().unwrap().to_string();
     assert_eq!(
         text(comparison),
-        "PASSED  0 of 2 i32 values exceed abs 1e0\n  max    abs 1.000e0 at [1] (passing pairs included)"
+        "PASSED  0 of 2 i32 values exceed abs=1.0\n  max    abs 1.000e0 at [1] (passing pairs included)"
     );
     assert_eq!(
         text(comparison.mask(&[false; 2])),
@@ -45,7 +45,7 @@ fn a_passing_report_says_how_much_was_compared() {
     };
     assert!(
         under(1, 1).starts_with("PASSED")
-            && under(1, 1).contains("budget met: at most 1, each within ulps 1")
+            && under(1, 1).contains("budget met: at most 1, each within ulps=1")
     );
     assert!(under(0, 1).contains("too many outliers") && under(1, 0).contains("beyond the limit"));
 }
@@ -98,8 +98,8 @@ fn a_tolerance_shows_every_part() {
             .signed_zeros()
             .saturating()
             .to_string(),
-        "abs 1e-5 + rel 5e-1 or ulps 4 or ulp_error 0.5 or rel 3e0 or abs 2e0 or both_below 6e0, \
-         flush_subnormals, symmetric, nan_equal, signed_zeros, saturating"
+        "abs_rel=1e-5:0.5,ulps=4,ulp_error=0.5,rel=3.0,abs=2.0,both_below=6.0,\
+         flush_subnormals,symmetric,nan_equal,signed_zeros,saturating"
     );
 }
 

@@ -1,15 +1,14 @@
 //! The three maxima behind Kokkos's differences: of the two arrays, and of what separates them.
 
-use crate::backend::Backend;
-use crate::compat::preset::{Arrays, Preset, Values, left_by, walk};
-use crate::data::Word;
-use crate::error::Error;
+use crate::compat::preset::Block;
+use crate::compat::preset::{Arrays, Preset, Values, left_by};
+use crate::data::PairSet;
+use crate::error::{Error, Fault};
 use crate::format::Format;
-use crate::kernel::pair_set::{NONE, Words};
 use crate::kernel::pairs::{LanePairs, VectorOf};
 use crate::kernel::screen::Test;
-use crate::simd::{Cpu, Isa, Lane, Vector, dispatch, with_default_floats};
-use crate::walk::Block;
+use crate::simd::{Isa, Lane, Vector, dispatch, with_default_floats};
+use crate::tuning::Word;
 use core::iter::zip;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,9 +25,9 @@ pub(super) struct Differences {
 
 impl Differences {
     #[inline(never)]
-    pub fn new(arrays: &Arrays, form: Form, backend: Backend) -> Result<Self, Error> {
-        let job = arrays.job(backend)?;
-        let formats = job.formats();
+    pub fn new(arrays: &Arrays, form: Form) -> Result<Self, Error> {
+        let arrays = arrays.checked()?;
+        let formats = arrays.formats();
         let (expected, actual) = (
             Precision::of(formats.expected),
             Precision::of(formats.actual),
@@ -46,8 +45,8 @@ impl Differences {
         };
         with_default_floats(|| {
             match common {
-                Precision::Single => walk::<f32>(&job, job.len(), &mut maxima),
-                Precision::Double => walk::<f64>(&job, job.len(), &mut maxima),
+                Precision::Single => arrays.walk::<f32>(&mut maxima),
+                Precision::Double => arrays.walk::<f64>(&mut maxima),
             }?;
             let [e, a, absolute] = maxima.peaks.map(|peak| peak.size);
             Ok(match e.min(a) {
@@ -171,16 +170,16 @@ impl Maxima {
 }
 
 impl<L: Lane> Preset<L> for Maxima {
-    fn screen(&mut self, cpu: Cpu, block: &Block<L>) -> Words {
+    fn screen(&mut self, block: &Block<L>) -> Result<PairSet, Fault> {
         let lanes = block.lanes;
-        let largest =
-            dispatch!(cpu, |isa| largest(isa, lanes)).map(|bits| L::FORMAT.widen_to_f64(bits));
+        let largest = dispatch!(block.cpu, |isa| largest(isa, lanes))
+            .map(|bits| L::FORMAT.widen_to_f64(bits));
         if !largest.iter().all(|part| part.is_finite()) {
-            return *block.selected;
+            return Ok(*block.selected);
         }
         if self.form == Form::Real {
             self.offer(largest.map(|size| [size, 0.0]));
-            return NONE;
+            return Ok(PairSet::EMPTY);
         }
         // Some element's key is at least the largest part, and at least the peak so far. An element
         // with both parts below half of that (for a sum) or 0.7 of it (for a modulus) stays below.
@@ -194,7 +193,11 @@ impl<L: Lane> Preset<L> for Maxima {
         }
         // If either part of an element is left, both are.
         const REAL_PARTS: Word = Word::MAX / 3;
-        left_by(cpu, Below(floors), block).map(|left| ((left | left >> 1) & REAL_PARTS) * 3)
+        Ok(PairSet(
+            left_by(Below(floors), block)
+                .0
+                .map(|left| ((left | left >> 1) & REAL_PARTS) * 3),
+        ))
     }
 
     fn judge(&mut self, pair: &Values) -> Result<(), Error> {

@@ -47,7 +47,7 @@ mod value;
 pub use array::Array;
 pub use value::{Against, Inexact, Value, tolerance};
 
-use super::preset::{Arrays, Exact, check_each, check_exact};
+use super::preset::{Arrays, own_scan};
 use crate::backend::Backend;
 use crate::error::Error;
 use crate::kernel::screen::Test;
@@ -105,12 +105,11 @@ impl<'a, E: Value, A: Against<E>> Comparison<'a, E, A> {
             (_, true) if expected.is_matrix() => Some(expected.source().len),
             _ => None,
         };
-        check_same(
-            &self.arrays(),
-            matrix_len,
-            const { Exact::of::<A::Part, A::Part>() },
-            self.backend,
-        )
+        let arrays = matrix_len.map_or(self.arrays(), |len| self.arrays().prefix(len));
+        match arrays.formats().are_same() {
+            true => arrays.check_exact(own_scan::<A::Part>()),
+            false => check_equal(&arrays),
+        }
     }
 
     fn arrays(&self) -> Arrays<'_> {
@@ -118,6 +117,7 @@ impl<'a, E: Value, A: Against<E>> Comparison<'a, E, A> {
             self.expected.source(),
             self.actual.source(),
             <A as sealed::Against<E>>::ROUTE,
+            self.backend,
         )
     }
 }
@@ -174,7 +174,7 @@ impl<E: Inexact, A: Inexact + Against<E>> Comparison<'_, E, A> {
             (true, false) => Form::ComplexVector,
             (true, true) => Form::ComplexMatrix,
         };
-        Differences::new(&self.arrays(), form, self.backend)
+        Differences::new(&self.arrays(), form)
     }
 }
 
@@ -188,22 +188,9 @@ impl<E: Value, A: Value> fmt::Debug for Comparison<'_, E, A> {
     }
 }
 
-/// `matrix_len` is given if a flat array meets a matrix. `exact` serves if the two are of one type.
 #[inline(never)]
-fn check_same(
-    arrays: &Arrays,
-    matrix_len: Option<usize>,
-    exact: Exact,
-    backend: Backend,
-) -> Result<(), Error> {
-    let (job, len) = match matrix_len {
-        Some(len) => (arrays.prefix_job(len, backend)?, len),
-        None => (arrays.job(backend)?, arrays.actual().len),
-    };
-    match arrays.formats().same {
-        true => check_exact(&job, len, exact),
-        false => check_each(&job, len, Equal, |e, a| e == a),
-    }
+fn check_equal(arrays: &Arrays) -> Result<(), Error> {
+    arrays.checked()?.check_each(Equal, |e, a| e == a)
 }
 
 /// Equality across precisions. No native tolerance is that, since they all accept a correct overflow.

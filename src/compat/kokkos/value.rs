@@ -1,9 +1,9 @@
 //! The element types, and which of them can be compared.
 
-use crate::compat::preset::{Exact, route};
+use crate::compat::preset::Route;
+use crate::compat::preset::route;
 use crate::format::Encoded;
 use crate::simd::with_default_floats;
-use crate::walk::Route;
 
 /// An element: an integer of 8 to 64 bits, `f32`, `f64`, or a complex `[f32; 2]` or `[f64; 2]`.
 /// The trait is sealed.
@@ -18,7 +18,7 @@ pub trait Against<E: Value>: Value + sealed::Against<E> {}
 
 pub(super) mod sealed {
     use crate::api::Element;
-    use crate::walk::Route;
+    use crate::compat::preset::Route;
 
     pub(crate) trait Value: Copy + 'static {
         type Part: Element;
@@ -30,7 +30,7 @@ pub(super) mod sealed {
 
     pub(crate) trait Against<E> {
         /// To lanes of the type in which the two are subtracted.
-        const ROUTE: &'static Route;
+        const ROUTE: Route;
     }
 }
 
@@ -73,7 +73,7 @@ macro_rules! mixed {
         impl Against<$expected> for $actual {}
 
         impl sealed::Against<$expected> for $actual {
-            const ROUTE: &'static Route = &route::<Part<$expected>, Part<$actual>, f64>();
+            const ROUTE: Route = route::<Part<$expected>, Part<$actual>, f64>();
         }
     )*};
 }
@@ -92,7 +92,10 @@ mixed! {
 impl<T: Value> Against<T> for T {}
 
 impl<T: Value> sealed::Against<T> for T {
-    const ROUTE: &'static Route = Exact::of::<T::Part, T::Part>().route();
+    const ROUTE: Route = match T::Part::FORMAT.fits_f32() {
+        true => route::<T::Part, T::Part, f32>(),
+        false => route::<T::Part, T::Part, f64>(),
+    };
 }
 
 /// The tolerance for the precision of `T`: `double` for `f64` and `[f64; 2]`, else `single`.

@@ -1,11 +1,13 @@
 //! benchdnn's data types, and how it rounds a reference to each.
 
 use crate::api::Element;
+use crate::compat::preset::Route;
+use crate::error::Fault;
 use crate::format::{Encoded, F4E2M1, F8E4M3, F8E5M2, F8E8M0, Format, I4, U4};
-use crate::kernel::convert::{Widen, widen};
+use crate::kernel::convert::Widen;
 use crate::kernel::pairs::{Group, VectorOf};
 use crate::simd::{Cpu, Isa, Lane, Portable, Vector, dispatch, with_default_floats};
-use crate::walk::{Route, compiled_here};
+use crate::walk::compiled_here;
 use half::{bf16, f16};
 
 /// The data type of the actual tensor.
@@ -48,7 +50,7 @@ pub trait Actual: Element + Routed {
 
 pub(crate) trait Routed {
     /// To f32 lanes, for benchdnn compares everything as f32.
-    const ROUTE_FROM_F32: &'static Route;
+    const ROUTE_FROM_F32: Route;
 }
 
 macro_rules! actuals {
@@ -58,7 +60,7 @@ macro_rules! actuals {
         }
 
         impl Routed for $type {
-            const ROUTE_FROM_F32: &'static Route = &Route {
+            const ROUTE_FROM_F32: Route = Route {
                 $(widen: [None, Some($widen)],)?
                 ..crate::compat::preset::route::<f32, $type, f32>()
             };
@@ -66,21 +68,21 @@ macro_rules! actuals {
     )*};
 }
 
-const WIDEN_S32: Widen = compiled_here!(|cpu: Cpu, codes: &[u8], lanes: &mut [u8]| {
-    widen::<i32, [u8; 4], f32>(cpu, codes, lanes)
-});
-
-const WIDEN_E8M0: Widen = compiled_here!(|_cpu: Cpu, codes: &[u8], lanes: &mut [u8]| {
+const WIDEN_E8M0: Widen = compiled_here!(|_cpu: Cpu,
+                                          codes: &[u8],
+                                          lanes: &mut [u8]|
+ -> Result<(), Fault> {
     for (lane, &code) in lanes.as_chunks_mut().0.iter_mut().zip(codes) {
         *lane = DataType::E8M0
             .read(F8E8M0::FORMAT.widen_to_f64(code.into()))
             .to_ne_bytes();
     }
+    (lanes.len() == 4 * codes.len()).then_some(()).ok_or(Fault)
 });
 
 actuals! {
     f32: F32, f64: F64, bf16: Bf16, f16: F16, F8E5M2: F8E5M2, F8E4M3: F8E4M3, F8E8M0: E8M0 by WIDEN_E8M0,
-    F4E2M1: F4E2M1, i32: S32 by WIDEN_S32, i8: S8, u8: U8, I4: S4, U4: U4,
+    F4E2M1: F4E2M1, i32: S32, i8: S8, u8: U8, I4: S4, U4: U4,
 }
 
 impl DataType {

@@ -2,9 +2,9 @@
 
 use super::Point;
 use super::data_type::float;
-use crate::data::Word;
 use crate::kernel::pairs::LanePairs;
 use crate::simd::{Cpu, Isa, Mask, Vector, dispatch};
+use crate::tuning::Word;
 
 /// The largest sizes so far. NaNs are passed over.
 #[derive(Clone, Copy, Default)]

@@ -198,7 +198,12 @@ impl<'a> Compare<'a> {
         expected: &(impl Input<f32> + ?Sized),
         actual: &(impl Input<A> + ?Sized),
     ) -> Result<Outcome, Error> {
-        let arrays = Arrays::new(source(expected), source(actual), A::ROUTE_FROM_F32);
+        let arrays = Arrays::new(
+            source(expected),
+            source(actual),
+            A::ROUTE_FROM_F32,
+            self.backend,
+        );
         self.compare(&arrays, A::DATA_TYPE, None)
     }
 
@@ -231,7 +236,12 @@ impl<'a> Compare<'a> {
         verbosity: u32,
         log: &mut dyn fmt::Write,
     ) -> Result<Outcome, Error> {
-        let arrays = Arrays::new(source(expected), source(actual), A::ROUTE_FROM_F32);
+        let arrays = Arrays::new(
+            source(expected),
+            source(actual),
+            A::ROUTE_FROM_F32,
+            self.backend,
+        );
         self.compare(&arrays, A::DATA_TYPE, Some((log, verbosity)))
     }
 
@@ -243,12 +253,13 @@ impl<'a> Compare<'a> {
         out: Option<(&mut dyn fmt::Write, u32)>,
     ) -> Result<Outcome, Error> {
         let len = arrays.actual().len;
-        let job = arrays.prefix_job(len, self.backend)?;
+        let arrays = arrays.prefix(len);
+        let arrays = arrays.checked()?;
         let out = out.map(|(out, verbosity)| (out as &mut dyn fmt::Write, verbosity));
         let mut log = Log {
             out,
             kind: Kind(self.kind),
-            shape: job.shape,
+            shape: arrays.shape(),
         };
         let mut outcome = Outcome {
             norms: None,
@@ -258,8 +269,8 @@ impl<'a> Compare<'a> {
             log.settings(self)?;
             match self.norm_mode {
                 _ if len == 0 => Ok(()),
-                true => norm::compare(self, data_type, &job, &mut log, &mut outcome),
-                false => pointwise::compare(self, data_type, &job, &mut log, &mut outcome),
+                true => norm::compare(self, data_type, &arrays, &mut log, &mut outcome),
+                false => pointwise::compare(self, data_type, &arrays, &mut log, &mut outcome),
             }
         })?;
         Ok(outcome)

@@ -8,12 +8,12 @@ use super::log::{self, Log, general};
 use super::maxima::Maxima;
 use super::point::{S32_MAX, rounded};
 use super::{Compare, DataType, Outcome, Point, RelativeNorms, State};
-use crate::compat::preset::{Preset, Values, walk};
-use crate::error::Error;
-use crate::kernel::pair_set::{NONE, Words};
+use crate::compat::preset::{Block, Buffer, Checked};
+use crate::compat::preset::{Preset, Values};
+use crate::data::PairSet;
+use crate::error::{Error, Fault};
 use crate::kernel::pairs::LanePairs;
-use crate::simd::{Cpu, Isa, Portable, Vector, dispatch};
-use crate::walk::{Block, Buffer, Job};
+use crate::simd::{Isa, Portable, Vector, dispatch};
 use core::hint::black_box;
 use core::iter::zip;
 
@@ -26,7 +26,7 @@ type Sums = [[[u8; 8]; LANES]; 6];
 pub(super) fn compare(
     settings: &Compare,
     data_type: DataType,
-    job: &Job,
+    arrays: &Checked,
     log: &mut Log,
     outcome: &mut Outcome,
 ) -> Result<(), Error> {
@@ -39,7 +39,7 @@ pub(super) fn compare(
         maxima: Maxima::default(),
         overflowed_diff: 0.0,
     };
-    walk(job, job.data.actual.len, &mut tensor)?;
+    arrays.walk(&mut tensor)?;
     let (maxima, sums) = (
         tensor.maxima,
         tensor
@@ -109,19 +109,19 @@ struct Tensor<'a, 'log> {
 }
 
 impl Preset<f32> for Tensor<'_, '_> {
-    fn screen(&mut self, cpu: Cpu, block: &Block<f32>) -> Words {
+    fn screen(&mut self, block: &Block<f32>) -> Result<PairSet, Fault> {
         if self.log.prints(log::EVERY_POINT) {
-            return *block.selected;
+            return Ok(*block.selected);
         }
-        let lanes = rounded(cpu, self.data_type, block, &mut self.buffer);
+        let lanes = rounded(self.data_type, block, &mut self.buffer);
         let (maxima, is_finite) = Maxima {
             expected: 0.0,
             ..self.maxima
         }
-        .after(cpu, lanes);
+        .after(block.cpu, lanes);
         // Both a saturated s32 and a NaN that was rounded to an integer have the size 2^31.
         if !is_finite || self.data_type.is_integer() && maxima.expected == S32_MAX {
-            return *block.selected;
+            return Ok(*block.selected);
         }
         self.maxima = Maxima {
             expected: maxima.expected.max(self.maxima.expected),
@@ -131,12 +131,12 @@ impl Preset<f32> for Tensor<'_, '_> {
         sums.iter_mut()
             .for_each(|lanes| lanes.rotate_left(first_lane));
         match self.log.prints(log::ALWAYS) {
-            true => dispatch!(cpu, |isa| add_block::<_, true>(isa, lanes, sums)),
-            false => dispatch!(cpu, |isa| add_block::<_, false>(isa, lanes, sums)),
+            true => dispatch!(block.cpu, |isa| add_block::<_, true>(isa, lanes, sums)),
+            false => dispatch!(block.cpu, |isa| add_block::<_, false>(isa, lanes, sums)),
         }
         sums.iter_mut()
             .for_each(|lanes| lanes.rotate_right(first_lane));
-        NONE
+        Ok(PairSet::EMPTY)
     }
 
     fn judge(&mut self, pair: &Values) -> Result<(), Error> {

@@ -2,9 +2,8 @@
 
 use super::{Compare, DataType, Engine};
 use crate::compat::preset::Values;
+use crate::compat::preset::{Block, Buffer};
 use crate::kernel::pairs::LanePairs;
-use crate::simd::Cpu;
-use crate::walk::{Block, Buffer};
 
 /// 2^31: the largest s32, rounded to f32.
 pub(super) const S32_MAX: f32 = i32::MAX as f32;
@@ -107,7 +106,6 @@ impl Point {
 
 /// A block's lanes, with the expected values rounded into `buffer` if they need to be.
 pub(super) fn rounded<'a>(
-    cpu: Cpu,
     data_type: DataType,
     block: &Block<'a, f32>,
     buffer: &'a mut Buffer<[u8; 4]>,
@@ -116,8 +114,8 @@ pub(super) fn rounded<'a>(
     if matches!(data_type, DataType::F32 | DataType::F64) {
         return block.lanes;
     }
-    let out = buffer.groups(actual.len());
-    data_type.round_block(cpu, expected, out);
+    let out = buffer.groups_like(actual);
+    data_type.round_block(block.cpu, expected, out);
     LanePairs {
         expected: out,
         actual,

@@ -6,13 +6,13 @@ use super::log::{self, Log, general};
 use super::maxima::{Maxima, is_within};
 use super::point::rounded;
 use super::{Compare, DEFAULT_ZERO_TRUST, DataType, Engine, MathMode, Outcome, Point, State};
-use crate::compat::preset::{Preset, Values, walk};
-use crate::data::Word;
-use crate::error::Error;
-use crate::kernel::pair_set::{NONE, Words};
+use crate::compat::preset::{Block, Buffer, Checked};
+use crate::compat::preset::{Preset, Values};
+use crate::data::PairSet;
+use crate::error::{Error, Fault};
 use crate::kernel::pairs::LanePairs;
-use crate::simd::{Cpu, Isa, Mask, Vector, dispatch};
-use crate::walk::{Block, Buffer, Job};
+use crate::simd::{Isa, Mask, Vector, dispatch};
+use crate::tuning::Word;
 
 /// Up to this size of the expected value, the threshold is absolute.
 const SMALL: f32 = 1e-5;
@@ -20,11 +20,11 @@ const SMALL: f32 = 1e-5;
 pub(super) fn compare(
     settings: &Compare,
     data_type: DataType,
-    job: &Job,
+    arrays: &Checked,
     log: &mut Log,
     outcome: &mut Outcome,
 ) -> Result<(), Error> {
-    let (len, rules) = (job.data.actual.len, Rules::new(settings, data_type));
+    let (len, rules) = (arrays.len(), Rules::new(settings, data_type));
     let mut tensor = Tensor {
         rules: &rules,
         log,
@@ -34,7 +34,7 @@ pub(super) fn compare(
         of_errors: Maxima::default(),
         of_all: Maxima::default(),
     };
-    walk(job, len, &mut tensor)?;
+    arrays.walk(&mut tensor)?;
     let Tensor {
         errors,
         zeros,
@@ -213,20 +213,20 @@ struct Tensor<'a, 'log> {
 }
 
 impl Preset<f32> for Tensor<'_, '_> {
-    fn screen(&mut self, cpu: Cpu, block: &Block<f32>) -> Words {
+    fn screen(&mut self, block: &Block<f32>) -> Result<PairSet, Fault> {
         if self.log.prints(log::EVERY_POINT) {
-            return *block.selected;
+            return Ok(*block.selected);
         }
         let (screen, lanes) = (
             self.rules.screen(),
-            rounded(cpu, self.rules.data_type, block, &mut self.buffer),
+            rounded(self.rules.data_type, block, &mut self.buffer),
         );
-        let (left, zeros) = dispatch!(cpu, |isa| screen.run(isa, lanes));
+        let (left, zeros) = dispatch!(block.cpu, |isa| screen.run(isa, lanes));
         self.zeros += zeros;
         if self.log.prints(log::ALWAYS) {
-            self.of_all = self.of_all.after(cpu, lanes).0;
+            self.of_all = self.of_all.after(block.cpu, lanes).0;
         }
-        left
+        Ok(left)
     }
 
     fn judge(&mut self, pair: &Values) -> Result<(), Error> {
@@ -262,10 +262,10 @@ struct Screen {
 impl Screen {
     /// The pairs that it does not pass, and the zeros among those that it does.
     #[inline(always)]
-    fn run<S: Isa>(self, isa: S, lanes: LanePairs<f32>) -> (Words, u64) {
-        let (mut left, mut zeros) = (NONE, S::F32::splat(isa, 0));
+    fn run<S: Isa>(self, isa: S, lanes: LanePairs<f32>) -> (PairSet, u64) {
+        let (mut left, mut zeros) = (PairSet::EMPTY, S::F32::splat(isa, 0));
         let allows_nans = S::F32::mask_from_bits(isa, if self.allows_nans { Word::MAX } else { 0 });
-        for (word, pairs) in left.iter_mut().zip(lanes.groups(isa)) {
+        for (word, pairs) in left.0.iter_mut().zip(lanes.groups(isa)) {
             pairs.prefetch();
             // Most groups pass whole on the cheaper test.
             let (mut within, mut with_group) = (S::F32::mask_from_bits(isa, Word::MAX), zeros);

@@ -3,7 +3,7 @@
 use crate::api::{Float, Input};
 use crate::compat::preset::source;
 use crate::data::Source;
-use crate::format::Format;
+use crate::engine::wideners;
 use crate::kernel::convert::Widen;
 
 /// δ, the absolute error allowed to each float. The default is `Delta::factor(0.001)`.
@@ -18,7 +18,6 @@ pub struct Delta<'a> {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Deltas<'a> {
     pub source: Source<'a>,
-    pub format: &'static Format,
     /// To f32 and to f64 lanes.
     pub widen: [Option<Widen>; 2],
 }
@@ -39,8 +38,7 @@ impl<'a> Delta<'a> {
     pub fn each<D: Float>(deltas: &'a (impl Input<D> + ?Sized)) -> Self {
         let each = Deltas {
             source: source(deltas),
-            format: D::FORMAT,
-            widen: D::WIDEN,
+            widen: const { wideners(D::FORMAT.dtype) },
         };
         Self {
             factor: 1.0,

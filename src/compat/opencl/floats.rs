@@ -2,42 +2,36 @@
 
 use super::Delta;
 use super::ulps::error_in;
-use crate::compat::preset::{Preset, Values, walk};
-use crate::error::Error;
+use crate::compat::preset::{Block, Checked, SideReader};
+use crate::compat::preset::{Preset, Values};
+use crate::data::PairSet;
+use crate::error::{Error, Fault};
 use crate::format::{Encoded, Format};
-use crate::kernel::pair_set::{NONE, Words};
 use crate::kernel::pairs::{Group, LanePairs, VectorOf};
-use crate::simd::{Cpu, Isa, Lane, Mask, Vector, dispatch};
-use crate::walk::{Block, Buffer, Job};
+use crate::simd::{Isa, Lane, Mask, Vector, dispatch};
 use core::iter::zip;
 
-/// The job's lanes are those of its actual type.
-pub(super) fn check(job: &Job, delta: &Delta, ulp: Option<f32>) -> Result<(), Error> {
-    fn in_lanes<L: Lane>(job: &Job, delta: &Delta, ulp: Option<f32>) -> Result<(), Error> {
+/// The arrays' lanes are those of their actual type.
+pub(super) fn check(arrays: &Checked, delta: &Delta, ulp: Option<f32>) -> Result<(), Error> {
+    fn in_lanes<L: Lane>(arrays: &Checked, delta: &Delta, ulp: Option<f32>) -> Result<(), Error> {
         let screen = Screen::new::<L>(delta.factor, ulp);
-        let (codes, lanes) = (Buffer::new(), Buffer::new());
-        walk(
-            job,
-            job.len(),
-            &mut Rule::<L> {
-                delta,
-                ulp,
-                screen,
-                codes,
-                lanes,
-            },
-        )
+        arrays.walk(&mut Rule::<L> {
+            delta,
+            ulp,
+            screen,
+            deltas: SideReader::new(),
+        })
     }
 
     if let Some(each) = &delta.each {
-        Error::require_len("deltas", job.len(), each.source.len)?;
-        if let (Some(shape), Some(own)) = (job.shape, each.source.shape()) {
+        Error::require_len("deltas", arrays.len(), each.source.len)?;
+        if let (Some(shape), Some(own)) = (arrays.shape(), each.source.shape) {
             shape.require_same_shape(own)?;
         }
     }
-    match job.formats().actual.bits {
-        32 => in_lanes::<f32>(job, delta, ulp),
-        _ => in_lanes::<f64>(job, delta, ulp),
+    match arrays.formats().actual.bits {
+        32 => in_lanes::<f32>(arrays, delta, ulp),
+        _ => in_lanes::<f64>(arrays, delta, ulp),
     }
 }
 
@@ -45,24 +39,20 @@ struct Rule<'a, L: Lane> {
     delta: &'a Delta<'a>,
     ulp: Option<f32>,
     screen: Screen,
-    /// For the codes and the lanes of the deltas. An f64 code is the widest.
-    codes: Buffer<[u8; 8]>,
-    lanes: Buffer<L::Code>,
+    deltas: SideReader<L>,
 }
 
 impl<L: Lane> Preset<L> for Rule<'_, L> {
-    fn screen(&mut self, cpu: Cpu, block: &Block<L>) -> Words {
+    fn screen(&mut self, block: &Block<L>) -> Result<PairSet, Fault> {
         let (screen, lanes) = (self.screen, block.lanes);
         let scaled = match &self.delta.each {
             None => lanes.expected,
             Some(each) => {
-                let (in_place, _) = each.source.in_place(block.range.start);
-                let codes = self.codes.codes(&each.source, in_place, &block.range);
-                let widen = each.widen[usize::from(L::FORMAT.bits == 64)];
-                self.lanes.lanes(cpu, codes, widen, lanes.actual.len())
+                self.deltas
+                    .beside(block.cpu, &each.source, each.widen[L::INDEX], &block.range)?
             }
         };
-        dispatch!(cpu, |isa| screen.left(isa, lanes, scaled))
+        Ok(dispatch!(block.cpu, |isa| screen.left(isa, lanes, scaled)))
     }
 
     fn judge(&mut self, pair: &Values) -> Result<(), Error> {
@@ -79,8 +69,10 @@ impl<L: Lane> Preset<L> for Rule<'_, L> {
         let (delta, format) = match &self.delta.each {
             None => (self.delta.factor * pair.expected, &Format::F64),
             Some(each) => (
-                each.format.widen_to_f64(each.source.code(pair.index())),
-                each.format,
+                each.source
+                    .format
+                    .widen_to_f64(each.source.code(pair.index())?),
+                each.source.format,
             ),
         };
         let epsilon = if format.bits == 32 {
@@ -132,9 +124,9 @@ impl Screen {
 
     /// The pairs that it does not pass. δ is the factor times `scaled`.
     #[inline(always)]
-    fn left<S: Isa, L: Lane>(self, isa: S, lanes: LanePairs<L>, scaled: &[Group<L>]) -> Words {
-        let mut left = NONE;
-        for (word, (pairs, scaled)) in zip(&mut left, zip(lanes.groups(isa), scaled)) {
+    fn left<S: Isa, L: Lane>(self, isa: S, lanes: LanePairs<L>, scaled: &[Group<L>]) -> PairSet {
+        let mut left = PairSet::EMPTY;
+        for (word, (pairs, scaled)) in zip(&mut left.0, zip(lanes.groups(isa), scaled)) {
             pairs.prefetch();
             let (scaled, mut passed) = (VectorOf::<L, S>::arrays(scaled), 0);
             pairs.each(

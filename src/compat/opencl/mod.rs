@@ -49,7 +49,7 @@ pub use delta::Delta;
 pub use results::Results;
 pub use ulps::{ulp_error, ulp_error_half};
 
-use super::preset::{Arrays, Exact, route, source};
+use super::preset::{Arrays, own_scan, route, source};
 use crate::api::{Element, Float, Input};
 use crate::backend::Backend;
 use results::Kind;
@@ -153,10 +153,16 @@ impl Operation {
         delta: Delta<'a>,
     ) -> Results<'a> {
         // Lanes of the actual type convert the expected values as the suite does.
-        let route = const { &route::<E, A, A::OwnLane>() };
+        let route = const {
+            if A::FORMAT.bits == 32 {
+                route::<E, A, f32>()
+            } else {
+                route::<E, A, f64>()
+            }
+        };
         Results {
             operation: *self,
-            arrays: Arrays::new(source(expected), source(actual), route),
+            arrays: Arrays::new(source(expected), source(actual), route, self.backend),
             kind: Kind::Floats(delta),
         }
     }
@@ -174,12 +180,16 @@ impl Operation {
         expected: &'a (impl Input<T> + ?Sized),
         actual: &'a (impl Input<T> + ?Sized),
     ) -> Results<'a> {
-        let exact = const { Exact::of::<T, T>() };
-        let (route, kind) = match self.boolean_output && self.vector_size > 1 {
-            true => (const { &route::<T, T, f64>() }, Kind::Booleans),
-            false => (exact.route(), Kind::Integers(exact)),
+        let kind = match self.boolean_output && self.vector_size > 1 {
+            true => Kind::Booleans,
+            false => Kind::Integers(own_scan::<T>()),
         };
-        let arrays = Arrays::new(source(expected), source(actual), route);
+        let arrays = Arrays::new(
+            source(expected),
+            source(actual),
+            const { route::<T, T, f64>() },
+            self.backend,
+        );
         Results {
             operation: *self,
             arrays,

@@ -1,14 +1,16 @@
 //! Whole arrays: their first failure, and its message.
 
 use super::{Delta, Operation, floats};
-use crate::compat::preset::{Arrays, Exact, check_each, check_exact};
+use crate::compat::preset::Arrays;
+use crate::compat::preset::Checked;
 use crate::data::Source;
+use crate::engine::Lookup;
 use crate::error::Error;
 use crate::format::Format;
 use crate::kernel::screen::Test;
 use crate::outcome::Mismatch;
 use crate::simd::{Vector, with_default_floats};
-use crate::walk::Job;
+use crate::walk::ScanFn;
 use core::fmt;
 
 /// An operation's results beside the expected ones, yet to be checked.
@@ -23,7 +25,7 @@ pub struct Results<'a> {
 #[derive(Clone, Copy)]
 pub(super) enum Kind<'a> {
     Floats(Delta<'a>),
-    Integers(Exact),
+    Integers(Lookup<ScanFn>),
     Booleans,
 }
 
@@ -36,15 +38,13 @@ impl Results<'_> {
     /// in length or shape, do not hold whole vectors, or do not have one δ for each lane.
     #[inline(never)]
     pub fn check(&self) -> Result<(), Error> {
-        let job = self.job()?;
+        let arrays = self.checked()?;
         match &self.kind {
             Kind::Floats(delta) => {
-                with_default_floats(|| floats::check(&job, delta, self.operation.ulp))
+                with_default_floats(|| floats::check(&arrays, delta, self.operation.ulp))
             }
-            Kind::Integers(exact) => check_exact(&job, job.len(), *exact),
-            Kind::Booleans => {
-                check_each(&job, job.len(), SameTruth, |e, a| (e == 0.0) == (a == 0.0))
-            }
+            Kind::Integers(scan) => self.arrays.check_exact(*scan),
+            Kind::Booleans => arrays.check_each(SameTruth, |e, a| (e == 0.0) == (a == 0.0)),
         }
     }
 
@@ -66,7 +66,7 @@ impl Results<'_> {
             f.write_str(open)?;
             for (lane, at) in (index * size..side.len).take(size).enumerate() {
                 f.write_str(if lane == 0 { "" } else { ", " })?;
-                write_value(f, format, side.code(at))?;
+                write_value(f, format, side.code(at).map_err(|_| fmt::Error)?)?;
             }
             f.write_str(close)
         };
@@ -83,10 +83,10 @@ impl Results<'_> {
         })
     }
 
-    fn job(&self) -> Result<Job<'_>, Error> {
-        let job = self.arrays.job(self.operation.backend)?;
-        match job.len().checked_rem(self.operation.vector_size) {
-            Some(0) => Ok(job),
+    fn checked(&self) -> Result<Checked<'_>, Error> {
+        let arrays = self.arrays.checked()?;
+        match arrays.len().checked_rem(self.operation.vector_size) {
+            Some(0) => Ok(arrays),
             _ => Err(Error::Unsupported {
                 requirement: "the arrays must hold whole vectors of at least one lane",
             }),

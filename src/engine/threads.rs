@@ -1,8 +1,10 @@
 //! Sharing the pieces of a job among threads. Without `std` there is only the caller's.
 
+use crate::error::Fault;
 use crate::reference::SEGMENT;
 use crate::simd::with_default_floats;
 use crate::tuning::PIECE;
+use crate::walk::Job;
 use core::ops::Range;
 
 // Whole segments keep the sums the same as one thread's.
@@ -10,31 +12,36 @@ const _: () = assert!(PIECE.is_multiple_of(SEGMENT));
 
 /// How many threads the caller allows; 0 for one on each core.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Threads(pub usize);
+pub(crate) struct Threads(pub usize);
 
 impl Threads {
     pub const ONE: Self = Self(1);
 
-    /// The number worth using on `len` pairs.
+    /// The number that is of use on `len` pairs: no more than have a core and enough work.
     #[cfg(feature = "std")]
+    #[inline]
     fn for_len(self, len: usize) -> usize {
         match (self.0, len / crate::tuning::LEAST_PER_THREAD) {
             (1, _) | (_, 0 | 1) => 1,
-            (0, most) => std::thread::available_parallelism()
-                .map_or(1, usize::from)
-                .min(most),
-            (allowed, most) => allowed.min(most),
+            (allowed, with_work) => {
+                let cores =
+                    std::thread::available_parallelism().map_or(allowed.max(1), usize::from);
+                cores
+                    .min(with_work)
+                    .min(if allowed == 0 { cores } else { allowed })
+            }
         }
     }
 
     #[cfg(not(feature = "std"))]
+    #[inline]
     fn for_len(self, _: usize) -> usize {
         self.0
     }
 
     /// How to share `len` pairs.
     #[inline]
-    pub fn share(self, len: usize) -> Shares {
+    pub(super) fn share(self, len: usize) -> Shares {
         let threads = self.for_len(len);
         Shares {
             threads,
@@ -42,10 +49,21 @@ impl Threads {
             piece: if threads > 1 { PIECE } else { usize::MAX },
         }
     }
+
+    /// Does `work` on all of a job, gathering into `whole`.
+    #[inline]
+    pub(super) fn run<T: Merge>(
+        self,
+        job: &Job,
+        whole: &mut T,
+        work: impl Fn(&mut T, Range<usize>) -> Result<(), Fault> + Sync,
+    ) -> Result<(), Fault> {
+        let shares = self.share(job.len());
+        run(job, shares.threads, shares, whole, work)
+    }
 }
 
 /// The pieces of a job, in order. All but the last are a multiple of 8 long.
-#[derive(Clone)]
 pub(super) struct Shares {
     pub threads: usize,
     rest: Range<usize>,
@@ -64,13 +82,13 @@ impl Iterator for Shares {
 }
 
 /// A result that threads build in parts.
-pub(super) trait Merge: Send {
-    #[cfg(feature = "std")]
-    fn empty() -> Self;
-
+pub(super) trait Merge: Default + Send {
     /// Must not depend on which thread had which pieces.
-    #[cfg(feature = "std")]
-    fn absorb(&mut self, other: &Self);
+    #[cfg_attr(
+        not(feature = "std"),
+        expect(dead_code, reason = "there is only one part")
+    )]
+    fn merge(&mut self, other: &Self, job: &Job);
 
     /// Whether pieces that are not yet begun can no longer matter.
     fn is_final(&self) -> bool {
@@ -81,64 +99,85 @@ pub(super) trait Merge: Send {
 /// Does `work` on every piece under the default floating-point environment, gathering into `whole`.
 #[inline]
 pub(super) fn run<T: Merge, I: Iterator + Send>(
+    #[cfg_attr(not(feature = "std"), expect(unused_variables))] job: &Job,
     threads: usize,
     mut pieces: I,
     whole: &mut T,
-    work: impl Fn(&mut T, I::Item) + Sync,
-) {
+    work: impl Fn(&mut T, I::Item) -> Result<(), Fault> + Sync,
+) -> Result<(), Fault> {
     with_default_floats(|| {
         // A failure in the first piece starts no thread at all.
         if let Some(piece) = pieces.next() {
-            work(whole, piece);
+            work(whole, piece)?;
         }
         if threads > 1 && !whole.is_final() {
             #[cfg(feature = "std")]
-            run_on_threads(threads, pieces, whole, work);
+            run_on_threads(job, threads, pieces, whole, work)?;
         }
-    });
+        Ok(())
+    })
 }
 
 #[cfg(feature = "std")]
 #[inline(never)]
 fn run_on_threads<T: Merge, I: Iterator + Send>(
+    job: &Job,
     threads: usize,
     pieces: I,
     whole: &mut T,
-    work: impl Fn(&mut T, I::Item) + Sync,
-) {
+    work: impl Fn(&mut T, I::Item) -> Result<(), Fault> + Sync,
+) -> Result<(), Fault> {
     use std::sync::{Mutex, PoisonError};
     use std::vec::Vec;
 
-    let queue = Mutex::new(Some(pieces));
-    let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
-    let next = || lock().as_mut()?.next();
-    let drain = |part: &mut T| {
-        while let Some(piece) = next() {
-            work(part, piece);
-            // Pieces are handed out in order, so all earlier ones are done or under way.
-            if part.is_final() {
-                *lock() = None;
-            }
+    /// One thread's access to the queue. However that thread ends, be it by a final result, a fault
+    /// or a predicate's panic, the others have no reason to take another piece.
+    struct Taker<'a, I>(&'a Mutex<Option<I>>);
+
+    impl<I> Drop for Taker<'_, I> {
+        fn drop(&mut self) {
+            *self.0.lock().unwrap_or_else(PoisonError::into_inner) = None;
         }
+    }
+
+    let queue = Mutex::new(Some(pieces));
+    let drain = |part: &mut T| {
+        let taker = Taker(&queue);
+        let next = || {
+            taker
+                .0
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .as_mut()?
+                .next()
+        };
+        // Pieces are handed out in order, so when a part is final, all earlier ones are done or under way.
+        while !part.is_final()
+            && let Some(piece) = next()
+        {
+            work(part, piece)?;
+        }
+        Ok(())
     };
     std::thread::scope(|scope| {
         let help = || {
-            let mut part = T::empty();
-            with_default_floats(|| drain(&mut part));
-            part
+            let mut part = T::default();
+            with_default_floats(|| drain(&mut part)).map(|()| part)
         };
         // The pieces of a thread that cannot start stay in the queue for the others.
         let helpers: Vec<_> = (1..threads)
             .map_while(|_| std::thread::Builder::new().spawn_scoped(scope, help).ok())
             .collect();
-        drain(whole);
+        drain(whole)?;
         for helper in helpers {
             // Only a caller's predicate can panic, and that is the caller's to see.
-            whole.absorb(
+            whole.merge(
                 &helper
                     .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
+                job,
             );
         }
-    });
+        Ok(())
+    })
 }

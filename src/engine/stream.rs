@@ -4,11 +4,11 @@ use crate::error::Error;
 
 /// The state `S` of a stream, or the error that ended it.
 #[derive(Clone, Debug)]
-pub(super) struct Stream<S>(Result<Open<S>, Error>);
+pub(crate) struct Stream<S>(Result<Open<S>, Error>);
 
 #[derive(Clone, Debug)]
-pub(super) struct Open<S> {
-    pub state: S,
+struct Open<S> {
+    state: S,
     received: u64,
     declared: Option<u64>,
     /// Set during a step, and so left set if a caller's predicate panics halfway through one.
@@ -17,7 +17,7 @@ pub(super) struct Open<S> {
 
 impl<S> Stream<S> {
     #[inline]
-    pub fn new(state: S) -> Self {
+    pub(super) fn new(state: S) -> Self {
         Self(Ok(Open {
             state,
             received: 0,
@@ -50,7 +50,16 @@ impl<S> Stream<S> {
 
     /// Changes a setting, which is too late once there are pairs. A refusal shows at the next call.
     #[inline]
-    pub fn configure(
+    pub(super) fn configure(
+        &mut self,
+        setting: &'static str,
+        change: impl FnOnce(&mut S) -> Result<(), Error>,
+    ) {
+        self.before_pairs(setting, |open| change(&mut open.state));
+    }
+
+    #[inline]
+    fn before_pairs(
         &mut self,
         setting: &'static str,
         change: impl FnOnce(&mut Open<S>) -> Result<(), Error>,
@@ -66,7 +75,7 @@ impl<S> Stream<S> {
 
     #[inline]
     pub fn declare(&mut self, len: u64) {
-        self.configure("total_len", |open| {
+        self.before_pairs("total_len", |open| {
             open.declared = Some(len);
             Ok(())
         });
@@ -74,21 +83,21 @@ impl<S> Stream<S> {
 
     /// Adds `len` pairs. `add` is given the index of the first.
     #[inline]
-    pub fn extend(
+    pub(super) fn extend(
         &mut self,
         len: u64,
         add: impl FnOnce(&mut S, u64) -> Result<(), Error>,
     ) -> Result<(), Error> {
         self.step(|open| {
-            let origin = open.received;
-            let received = origin.checked_add(len).ok_or(Error::CountOverflow {
-                received: origin,
+            let first_index = open.received;
+            let received = first_index.checked_add(len).ok_or(Error::CountOverflow {
+                received: first_index,
                 added: len,
             })?;
             if let Some(declared) = open.declared.filter(|&declared| declared < received) {
                 return Err(Error::StreamLength { declared, received });
             }
-            add(&mut open.state, origin)?;
+            add(&mut open.state, first_index)?;
             open.received = received;
             Ok(())
         })
@@ -96,7 +105,7 @@ impl<S> Stream<S> {
 
     /// Adds the part that follows. `join` is given its state and the index of its first pair.
     #[inline]
-    pub fn merge(
+    pub(super) fn merge(
         &mut self,
         later: &Self,
         join: impl FnOnce(&mut S, &S, u64) -> Result<(), Error>,

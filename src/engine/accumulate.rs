@@ -1,0 +1,138 @@
+//! The two kinds of stream: one that builds a report, and one that builds norms.
+
+use super::request::Lookup;
+use super::stream::require_same;
+use super::{Request, Stream};
+use crate::backend::{Backend, MadeBy};
+use crate::error::Error;
+use crate::format::{DType, Formats};
+use crate::outcome::{Norms, Report};
+use crate::policy::Policy;
+use crate::reference::Sums;
+use crate::simd::{Executor, with_default_floats};
+use crate::tolerance::{Flags, Tolerance};
+use crate::walk::{Data, ReportFn, SumFn};
+
+const TYPES: &str = "the type of each side";
+
+impl Stream<Report> {
+    pub fn of_reports(formats: Formats, tolerance: &Tolerance) -> Self {
+        let mut stream = Self::new(Report::empty(
+            formats,
+            tolerance,
+            &Policy::NONE,
+            Backend::detect(),
+            None,
+        ));
+        stream.configure("the tolerance", |_| tolerance.validate(&formats));
+        stream
+    }
+
+    pub fn set_backend(&mut self, backend: Backend) {
+        self.configure("the back end", |report| {
+            Executor::of(backend).map(|_| report.made_by = MadeBy(backend))
+        });
+    }
+
+    pub fn set_policy(&mut self, setting: &'static str, change: &dyn Fn(&mut Policy)) {
+        self.configure(setting, |report| {
+            change(&mut report.policy);
+            report.policy.validate(&report.formats)
+        });
+    }
+
+    pub fn update(&mut self, data: &Data, walk: Lookup<ReportFn>) -> Result<(), Error> {
+        let len = data.expected.len as u64;
+        self.extend(len, |report, first_index| {
+            require_same(TYPES, &report.formats, &data.formats())?;
+            let mut request = Request::new(data, &report.tolerance, report.backend());
+            (request.policy, request.place_in_stream) = (Some(&report.policy), Some(first_index));
+            request.add_to_tally(walk, &mut report.tally)?;
+            with_default_floats(|| report.conclude(len, data.bounds.is_some()));
+            Ok(())
+        })
+    }
+
+    pub fn append(&mut self, later: &Self) -> Result<(), Error> {
+        self.merge(later, |report, later, offset| {
+            require_same(TYPES, &report.formats, &later.formats)?;
+            require_same("the tolerance", &report.tolerance, &later.tolerance)?;
+            require_same("the back end", &report.backend(), &later.backend())?;
+            require_same("the budget", &report.policy.budget, &later.policy.budget)?;
+            require_same("each guard", &report.policy, &later.policy)?;
+            report.tally.join(&later.tally, offset, None);
+            with_default_floats(|| report.conclude(later.len, later.has_own_bounds));
+            Ok(())
+        })
+    }
+}
+
+/// It keeps only the modifiers and the types' tags, since a whole tolerance would not fit in 1 KiB.
+#[derive(Clone, Debug)]
+pub(crate) struct NormState {
+    sums: Sums,
+    modifiers: Flags,
+    types: [DType; 2],
+    backend: Backend,
+}
+
+fn types_of(formats: Formats) -> [DType; 2] {
+    [formats.expected.dtype, formats.actual.dtype]
+}
+
+impl Stream<NormState> {
+    pub fn of_norms(formats: Formats) -> Self {
+        let state = NormState {
+            sums: Sums::ZERO,
+            modifiers: Flags::NONE,
+            types: types_of(formats),
+            backend: Backend::detect(),
+        };
+        let mut stream = Self::new(state);
+        stream.configure(TYPES, |_| Tolerance::EXACT.validate(&formats));
+        stream
+    }
+
+    /// `formats` gives those of two types, without linking the others in a typed program.
+    pub fn set_tolerance(&mut self, tolerance: &Tolerance, formats: fn([DType; 2]) -> Formats) {
+        self.configure("the tolerance", |state| {
+            state.modifiers = tolerance.flags.before_bounds();
+            tolerance.validate(&formats(state.types))
+        });
+    }
+
+    pub fn set_backend(&mut self, backend: Backend) {
+        self.configure("the back end", |state| {
+            Executor::of(backend).map(|_| state.backend = backend)
+        });
+    }
+
+    pub fn update(&mut self, data: &Data, walk: Lookup<SumFn>) -> Result<(), Error> {
+        self.extend(data.expected.len as u64, |state, first_index| {
+            require_same(TYPES, &state.types, &types_of(data.formats()))?;
+            let tolerance = Tolerance::of_modifiers(state.modifiers);
+            let mut request = Request::new(data, &tolerance, state.backend);
+            request.place_in_stream = Some(first_index);
+            request.add_to_sums(walk, &mut state.sums)
+        })
+    }
+
+    pub fn append(&mut self, later: &Self) -> Result<(), Error> {
+        self.merge(later, |state, later, _| {
+            require_same(TYPES, &state.types, &later.types)?;
+            require_same("the tolerance", &state.modifiers, &later.modifiers)?;
+            require_same("the back end", &state.backend, &later.backend)?;
+            with_default_floats(|| {
+                // The jump in the index may skip a segment's end, and a longer segment would err more.
+                state.sums.end_segment();
+                state.sums.join(&later.sums);
+            });
+            Ok(())
+        })
+    }
+
+    pub fn norms(&self) -> Result<Norms, Error> {
+        let state = self.complete()?;
+        with_default_floats(|| Norms::new(&state.sums, state.backend))
+    }
+}

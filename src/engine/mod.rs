@@ -1,0 +1,15 @@
+//! Every operation, written once and free of type parameters. The entry points are shells over this.
+
+mod accumulate;
+mod request;
+mod stream;
+mod table;
+#[cfg(test)]
+mod tests;
+mod threads;
+
+pub(crate) use accumulate::NormState;
+pub(crate) use request::{Lookup, Request, Settings};
+pub(crate) use stream::Stream;
+pub(crate) use table::{Kernels, Op, default_tolerance, route, wideners};
+pub(crate) use threads::Threads;

@@ -1,0 +1,376 @@
+//! The final calls of a comparison.
+
+use super::threads::{self, Merge};
+use super::{Op, Threads};
+use crate::backend::Backend;
+use crate::data::{PairSet, set_bits};
+use crate::error::{Error, Fault};
+use crate::format::Formats;
+use crate::outcome::{GateFigures, Histogram, IndexedPair, Mismatch, Norms, Report, Tally};
+use crate::policy::{Gate, Policy};
+use crate::reference::Sums;
+use crate::simd::{DefaultFloats, Executor, with_default_floats};
+use crate::tolerance::Tolerance;
+use crate::tuning::{GROUP, LONGEST_WITHOUT_JOB};
+use crate::walk::{Data, Distances, Job, ReportFn, ScanFn, StepsFn, SumFn};
+use core::hint::black_box;
+use core::ops::{ControlFlow, Range};
+
+/// Finds an operation in the table of pairs. For typed code it returns a constant.
+pub(crate) type Lookup<W> = fn(Formats) -> Op<W>;
+
+/// What holds for a whole array.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Settings {
+    pub tolerance: Tolerance,
+    pub backend: Backend,
+    pub policy: Policy,
+    pub threads: Threads,
+}
+
+impl Settings {
+    #[inline]
+    pub fn new(tolerance: Tolerance) -> Self {
+        Self {
+            tolerance,
+            backend: Backend::detect(),
+            policy: Policy::NONE,
+            threads: Threads::ONE,
+        }
+    }
+
+    #[inline]
+    pub fn request<'a>(&'a self, data: &'a Data<'a>) -> Request<'a> {
+        Request {
+            policy: Some(&self.policy),
+            threads: self.threads,
+            ..Request::new(data, &self.tolerance, self.backend)
+        }
+    }
+}
+
+/// A comparison that is yet to be checked. It only borrows, since firmware has little stack.
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    data: &'a Data<'a>,
+    tolerance: &'a Tolerance,
+    backend: Backend,
+    pub(super) policy: Option<&'a Policy>,
+    threads: Threads,
+    /// The index of the first pair, for a chunk of a stream.
+    pub(super) place_in_stream: Option<u64>,
+}
+
+impl<'a> Request<'a> {
+    /// On one thread, without a budget or guards.
+    #[inline]
+    pub fn new(data: &'a Data<'a>, tolerance: &'a Tolerance, backend: Backend) -> Self {
+        Self {
+            data,
+            tolerance,
+            backend,
+            policy: None,
+            threads: Threads::ONE,
+            place_in_stream: None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn job<W>(&self, lookup: Lookup<W>) -> Result<(Job<'a>, W), Error> {
+        let Op { route, walk } = lookup(self.data.formats());
+        let job = Job::new(
+            route,
+            self.data,
+            self.tolerance,
+            self.backend,
+            self.place_in_stream,
+        )?;
+        self.policy
+            .map_or(Ok(()), |policy| policy.validate(job.formats()))?;
+        Ok((job, walk))
+    }
+
+    #[inline]
+    fn policy(&self) -> &'a Policy {
+        self.policy.unwrap_or(&Policy::NONE)
+    }
+
+    /// Whether the screen passes two short arrays whole, which takes less time than setting up a job.
+    /// `false` decides nothing, and wastes little.
+    #[inline(always)]
+    pub fn passes_at_once(&self, scan: Lookup<ScanFn>) -> bool {
+        let Data {
+            expected,
+            actual,
+            mask,
+            bounds,
+            ..
+        } = self.data;
+        let (route, len) = (scan(self.data.formats()).route, actual.len);
+        let is_plain = LONGEST_WITHOUT_JOB.is_some_and(|longest| len <= longest)
+            && (mask.is_none() && bounds.is_none() && self.policy.is_none_or(Policy::is_none))
+            && expected.len == len
+            && expected
+                .shape
+                .zip(actual.shape)
+                .is_none_or(|(left, right)| left == right)
+            && self.tolerance.validate(&route.formats).is_ok();
+        if is_plain
+            && let (Some(expected), Some(actual)) = (expected.dense(), actual.dense())
+            && let Ok(Executor::Kernels(cpu)) = Executor::of(self.backend)
+            && let Some(screen) = route.screen_for(self.tolerance)
+        {
+            // The screen is a call that the compiler cannot see into.
+            let _default = DefaultFloats::enter();
+            return black_box(screen)(cpu, self.tolerance, expected, actual) == len;
+        }
+        false
+    }
+
+    /// Whether no pair fails. The budget and the guards play no part.
+    pub fn no_pair_fails(&self, scan: Lookup<ScanFn>) -> bool {
+        self.job(scan)
+            .is_ok_and(|(job, scan)| self.first_failure(&job, scan) == Ok(None))
+    }
+
+    /// The verdict of the pairs alone. The budget and the guards play no part.
+    pub fn check_pairs(&self, scan: Lookup<ScanFn>) -> Result<(), Error> {
+        let (job, scan) = &self.job(scan)?;
+        match self.first_failure(job, *scan)? {
+            Some(position) => Err(Error::Mismatch {
+                first: job.context().mismatch(job.pair_at(position)?),
+            }),
+            None => Ok(()),
+        }
+    }
+
+    fn first_failure(&self, job: &Job, scan: ScanFn) -> Result<Option<usize>, Fault> {
+        let mut first = First(None);
+        self.threads.run(job, &mut first, |first, range| {
+            scan(job, range, &mut |start, failed| {
+                first.0 = failed.offsets().next().map(|offset| start + offset);
+                ControlFlow::Break(())
+            })
+        })?;
+        Ok(first.0)
+    }
+
+    pub fn check(&self, scan: Lookup<ScanFn>, report: Lookup<ReportFn>) -> Result<(), Error> {
+        if self.policy().budget.is_some() {
+            return self.judge_report(report, Report::check);
+        }
+        self.check_pairs(scan)?;
+        self.check_guards(report)
+    }
+
+    /// Counts only if there is a guard that needs it.
+    pub fn check_guards(&self, report: Lookup<ReportFn>) -> Result<(), Error> {
+        match self.policy().has_guards() {
+            true => self.judge_report(report, Report::check_guards),
+            false => Ok(()),
+        }
+    }
+
+    /// Out of line, so that the report is on the stack only where it is needed.
+    #[inline(never)]
+    fn judge_report(
+        &self,
+        walk: Lookup<ReportFn>,
+        judge: fn(&Report) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut report = self.empty_report();
+        self.add_to_tally(walk, &mut report.tally)?;
+        self.conclude(&mut report);
+        judge(&report)
+    }
+
+    /// To spare the stack, the walk has a bare tally, and the report is made afterwards, straight
+    /// in the caller's `Result`.
+    pub fn report(&self, walk: Lookup<ReportFn>) -> Result<Report, Error> {
+        #[inline(never)]
+        fn finish(request: &Request, tally: &Tally) -> Result<Report, Error> {
+            let mut report = request.empty_report();
+            report.tally.clone_from(tally);
+            request.conclude(&mut report);
+            Ok(report)
+        }
+
+        let mut tally = Tally::default();
+        self.add_to_tally(walk, &mut tally)?;
+        finish(self, &tally)
+    }
+
+    #[inline(always)]
+    fn empty_report(&self) -> Report {
+        let shape = self.data.expected.shape.or(self.data.actual.shape);
+        Report::empty(
+            self.data.formats(),
+            self.tolerance,
+            self.policy(),
+            self.backend,
+            shape,
+        )
+    }
+
+    pub(super) fn add_to_tally(
+        &self,
+        walk: Lookup<ReportFn>,
+        tally: &mut Tally,
+    ) -> Result<(), Error> {
+        let (job, walk) = &self.job(walk)?;
+        let limit = self.policy().budget.as_ref().map(|budget| &budget.limit);
+        Ok(self
+            .threads
+            .run(job, tally, |tally, range| walk(job, range, limit, tally))?)
+    }
+
+    /// Brings a report up to date, once its tally has taken in these pairs.
+    fn conclude(&self, report: &mut Report) {
+        with_default_floats(|| {
+            report.conclude(self.data.expected.len as u64, self.data.bounds.is_some())
+        });
+    }
+
+    pub(super) fn add_to_sums(&self, walk: Lookup<SumFn>, sums: &mut Sums) -> Result<(), Error> {
+        let (job, walk) = &self.job(walk)?;
+        Ok(self
+            .threads
+            .run(job, sums, |sums, range| walk(job, range, sums))?)
+    }
+
+    pub fn norms(&self, walk: Lookup<SumFn>) -> Result<Norms, Error> {
+        let mut sums = Sums::ZERO;
+        self.add_to_sums(walk, &mut sums)?;
+        with_default_floats(|| Norms::new(&sums, self.backend))
+    }
+
+    /// The guards play no part.
+    pub fn gate(&self, walk: Lookup<SumFn>, gate: Gate) -> Result<(), Error> {
+        with_default_floats(|| gate.validate())?;
+        let mut sums = Sums::ZERO;
+        self.add_to_sums(walk, &mut sums)?;
+        with_default_floats(|| GateFigures::new(&sums, &sums.finish())?.check(gate))
+    }
+
+    /// An iterator has no way to refuse, so after a fault it gives one failure without an index, and ends.
+    pub fn mismatches(self, scan: Lookup<ScanFn>) -> Result<impl Iterator<Item = Mismatch>, Error> {
+        let (job, scan) = self.job(scan)?;
+        let (mut start, mut failed, mut rest) = (0, PairSet::EMPTY, 0..job.len());
+        let mut next_pair = move || {
+            if failed.is_empty() {
+                let range: Range<usize> = core::mem::take(&mut rest);
+                with_default_floats(|| {
+                    scan(&job, range, &mut |from, found| {
+                        (start, failed) = (from, *found);
+                        rest = from + found.last().map_or(0, |last| last + 1)..job.len();
+                        ControlFlow::Break(())
+                    })
+                })?;
+            }
+            failed
+                .pop_first()
+                .map(|offset| job.pair_at(start + offset))
+                .transpose()
+        };
+        let pairs =
+            core::iter::from_fn(move || next_pair().unwrap_or(Some(IndexedPair::default())));
+        Ok(pairs.fuse().map(move |pair| job.context().mismatch(pair)))
+    }
+
+    pub fn failure_mask(&self, scan: Lookup<ScanFn>, out: &mut [u8]) -> Result<u64, Error> {
+        let write = |mut out: &mut [u8]| {
+            let (job, scan) = &self.job(scan)?;
+            Error::require_len("output bytes", job.len().div_ceil(8), out.len())?;
+            let (shares, mut count) = (self.threads.share(job.len()), 0);
+            let threads = shares.threads;
+            let pieces = shares
+                .map_while(|range| Some((out.split_off_mut(..range.len().div_ceil(8))?, range)));
+            threads::run(job, threads, pieces, &mut count, |count, (out, range)| {
+                out.fill(0);
+                scan(job, range.clone(), &mut |start, failed| {
+                    *count += failed.len();
+                    set_bits_of(out, start - range.start, failed);
+                    ControlFlow::Continue(())
+                })
+            })?;
+            Ok(count)
+        };
+        write(out).inspect_err(|_| out.fill(u8::MAX))
+    }
+
+    pub fn step_distances(&self, walk: Lookup<StepsFn>, out: &mut [u64]) -> Result<(), Error> {
+        let write = |out: &mut [u64]| {
+            let (job, walk) = &self.job(walk)?;
+            Error::require_len("output entries", job.len(), out.len())?;
+            let mut copy =
+                |part: Distances| out[part.start..][..part.steps.len()].copy_from_slice(part.steps);
+            Ok(with_default_floats(|| walk(job, &mut copy))?)
+        };
+        write(out).inspect_err(|_| out.fill(u64::MAX))
+    }
+
+    pub fn histogram(&self, walk: Lookup<StepsFn>) -> Result<Histogram, Error> {
+        let (job, walk) = &self.job(walk)?;
+        let mut histogram = Histogram::EMPTY;
+        with_default_floats(|| {
+            walk(job, &mut |part| {
+                set_bits(part.finite).for_each(|bit| histogram.add(part.steps[bit]));
+                histogram.add_non_finite(part.non_finite.count_ones());
+            })
+        })?;
+        Ok(histogram)
+    }
+}
+
+/// Sets bit `start` plus each offset of `pairs`, with eight bits to a byte.
+fn set_bits_of(out: &mut [u8], start: usize, pairs: &PairSet) {
+    for (group, &word) in pairs.0.iter().enumerate().filter(|(_, word)| **word != 0) {
+        let bytes = (u128::from(word) << (start % 8)).to_le_bytes();
+        let out = out.iter_mut().skip((start + group * GROUP) / 8);
+        out.zip(bytes).for_each(|(out, byte)| *out |= byte);
+    }
+}
+
+/// The position of the first failure.
+#[derive(Default)]
+struct First(Option<usize>);
+
+impl Merge for First {
+    fn merge(&mut self, other: &Self, _: &Job) {
+        self.0 = self.0.into_iter().chain(other.0).min();
+    }
+
+    fn is_final(&self) -> bool {
+        self.0.is_some()
+    }
+}
+
+/// A count.
+impl Merge for u64 {
+    fn merge(&mut self, other: &Self, _: &Job) {
+        *self += other;
+    }
+}
+
+impl Merge for Tally {
+    fn merge(&mut self, other: &Self, job: &Job) {
+        self.join(other, 0, job.shape());
+    }
+}
+
+impl Merge for Sums {
+    fn merge(&mut self, other: &Self, _: &Job) {
+        self.join(other);
+    }
+}
+
+impl Norms {
+    /// Holds these norms to a gate, as [`gate`](crate::gate) does for two arrays. No guard applies.
+    ///
+    /// # Errors
+    ///
+    /// The gate fails, or its limit is invalid.
+    pub fn gate(&self, gate: Gate) -> Result<(), Error> {
+        with_default_floats(|| self.gated.check(gate))
+    }
+}

@@ -1,0 +1,69 @@
+//! The exact verdicts of a block: by the kernels where they are sure, and else by the reference.
+
+use super::Block;
+use crate::data::PairSet;
+use crate::error::Fault;
+use crate::kernel::classify::classify;
+use crate::kernel::plan::Plan;
+use crate::simd::Lane;
+use crate::tolerance::Flag;
+
+impl<L: Lane> Block<'_, L> {
+    /// Keeps those of `open` that fail, before any excuse. The first `screened` groups are known to
+    /// pass as far as their lanes hold their values. Returns whether any fails.
+    #[inline]
+    pub(super) fn keep_failing(
+        &self,
+        plan: &Plan,
+        open: &mut PairSet,
+        screened: usize,
+    ) -> Result<bool, Fault> {
+        let is_bitwise = self.job.tolerance.has(Flag::Bitwise);
+        let beyond = if is_bitwise {
+            None
+        } else {
+            self.beyond_lanes(open)
+        };
+        *open = *open - *PairSet::whole_groups(screened);
+        let Some(beyond) = &beyond else {
+            return Ok(
+                screened < self.lanes.actual.len() && self.keep_failing_in_lanes(plan, open)?
+            );
+        };
+        *open = *open - *beyond;
+        self.keep_failing_in_lanes(plan, open)?;
+        *open = *open | self.judge(beyond)?;
+        Ok(!open.is_empty())
+    }
+
+    /// As [`keep_failing`](Self::keep_failing), for pairs whose lanes hold their values.
+    #[inline]
+    pub(super) fn keep_failing_in_lanes(
+        &self,
+        plan: &Plan,
+        open: &mut PairSet,
+    ) -> Result<bool, Fault> {
+        if self.job.tolerance.has(Flag::Bitwise) {
+            *open = *open & self.differing();
+            return Ok(!open.is_empty());
+        }
+        let Some(verdicts) = &mut classify(self.cpu, plan, self.lanes, open) else {
+            *open = PairSet::EMPTY;
+            return Ok(false);
+        };
+        if let Some(bounds) = self.job.bounds {
+            bounds.apply(self, plan, verdicts)?;
+        }
+        *open = verdicts.failed;
+        if !verdicts.unsure.is_empty() {
+            *open = *open | self.judge(&verdicts.unsure)?;
+        }
+        Ok(!open.is_empty())
+    }
+
+    /// Those of `pairs` that the reference fails.
+    #[inline]
+    pub(super) fn judge(&self, pairs: &PairSet) -> Result<PairSet, Fault> {
+        pairs.filter(|offset| Ok(self.job.fails(&self.pair_at(offset)?)))
+    }
+}
