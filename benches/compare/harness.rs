@@ -2,11 +2,21 @@
 
 use crate::common::read_floor;
 use std::hint::black_box;
-use ulpcmp::{Backend, ComparableTo, Comparison, Element, Tolerance};
+use ulpcmp::{Backend, ComparableTo, Comparison, Element, Item, PairsWith, Tolerance};
 
 /// Takes the time of `run`, which repeats its work as often as it is told.
 pub trait Timer {
     fn time(&mut self, input: &str, len: usize, name: &str, run: &mut dyn FnMut(u64));
+
+    /// Whether an input is worth building.
+    fn wants(&self, _input: &str) -> bool {
+        true
+    }
+}
+
+/// The back ends that have kernels.
+pub fn backends() -> impl Iterator<Item = Backend> {
+    Backend::available().filter(|&backend| backend != Backend::Reference)
 }
 
 /// One pair of arrays.
@@ -45,13 +55,13 @@ impl<'a, E: Element, A: ComparableTo<E>> Input<'a, E, A> {
     }
 
     /// Times some work on each back end that has kernels.
-    pub fn ours<'b>(
+    pub fn ours<'b, X: Item, Y: PairsWith<X>>(
         &mut self,
         work: &str,
-        comparison: Comparison<'b, E, A>,
-        is_right: impl Fn(&Comparison<'b, E, A>) -> bool,
+        comparison: Comparison<'b, X, Y>,
+        is_right: impl Fn(&Comparison<'b, X, Y>) -> bool,
     ) {
-        for backend in Backend::available().filter(|&backend| backend != Backend::Reference) {
+        for backend in backends() {
             let comparison = comparison.backend(backend);
             self.contender(&format!("{work} {backend}"), |_, _| {
                 is_right(black_box(&comparison))
@@ -68,8 +78,14 @@ impl<'a, E: Element, A: ComparableTo<E>> Input<'a, E, A> {
         self.ours(rule, self.under(tolerance), Comparison::all_close);
     }
 
+    /// Times `all_close`, `report` and `norms` on a comparison that passes.
+    pub fn operations<X: Item, Y: PairsWith<X>>(&mut self, comparison: Comparison<'_, X, Y>) {
+        self.ours("all_close", comparison, Comparison::all_close);
+        self.statistics(comparison);
+    }
+
     /// Times `report` and `norms`, whose answers must be the reference's.
-    pub fn statistics(&mut self, comparison: Comparison<'_, E, A>) {
+    pub fn statistics<X: Item, Y: PairsWith<X>>(&mut self, comparison: Comparison<'_, X, Y>) {
         let reference = comparison.backend(Backend::Reference);
         let report = std::cell::LazyCell::new(|| reference.report().unwrap());
         let norms = std::cell::LazyCell::new(|| reference.norms().unwrap());

@@ -7,7 +7,9 @@ mod cliffs;
 #[path = "../common/mod.rs"]
 mod common;
 mod formats;
+mod hard_data;
 mod harness;
+mod layouts;
 mod rivals;
 mod sizes;
 
@@ -41,6 +43,8 @@ fn main() {
         let round = &mut Round(&mut criterion, number);
         formats::run(round);
         cliffs::run(round);
+        hard_data::run(round);
+        layouts::run(round);
         sizes::run(round);
     }
     criterion.final_summary();
