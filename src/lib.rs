@@ -83,6 +83,9 @@ pub use policy::{Budget, Gate};
 pub use tolerance::Tolerance;
 
 #[cfg(doctest)]
+mod refused;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/tolerances.md")]
 struct TolerancesPage;
 
