@@ -114,3 +114,13 @@ use_cargo_fuzz() {
     PATH=$PATH:$cache/cargo-fuzz/bin
     command -v cargo-fuzz >/dev/null || cargo install -q --debug --locked --root "$cache/cargo-fuzz" cargo-fuzz
 }
+
+# The version must read the JSON of the installed rustdoc.
+use_cargo_semver_checks() {
+    local version=0.51.0 dir=$cache/cargo-semver-checks
+    PATH=$dir/bin:$PATH
+    [[ $("$dir/bin/cargo-semver-checks" --version 2>/dev/null) == *" $version" ]] && return
+    # Its own debug profile optimises every dependency, which takes far longer than it saves.
+    nice cargo install -q --debug --locked --root "$dir" "cargo-semver-checks@$version" \
+        --config 'profile.dev.package."*".opt-level=0' --config profile.dev.debug=false
+}
