@@ -38,10 +38,10 @@ pub(crate) fn pack_bools(bools: &[u8; GROUP]) -> Word {
     use core::arch::x86_64::{_mm_movemask_epi8, _mm_slli_epi16};
 
     let sixteens = bools.as_chunks::<16>().0.iter().rev();
-    sixteens.fold(0, |word, &sixteen| {
+    sixteens.fold(0, |word: Word, &sixteen| {
         let sixteen = pulp::cast!(sixteen);
         // SAFETY: the target has SSE2.
-        word << 16 | unsafe { _mm_movemask_epi8(_mm_slli_epi16::<7>(sixteen)) } as Word
+        word.unbounded_shl(16) | unsafe { _mm_movemask_epi8(_mm_slli_epi16::<7>(sixteen)) } as Word
     })
 }
 
