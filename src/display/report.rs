@@ -66,7 +66,7 @@ impl Report {
         let boxed: &Failures = match self.tally.beyond_limit.count {
             0 => &self.tally.failures,
             count => {
-                write!(f, "; {count} go beyond the budget's limit")?;
+                write!(f, "; {count} beyond the budget's limit")?;
                 &self.tally.beyond_limit
             }
         };
@@ -259,7 +259,11 @@ impl Report {
         } else if self.all_kept(&|failure| {
             matches!(
                 settled_under(&failure, Flag::OverflowToNan),
-                Settled::NonFinite { passes: true, .. }
+                Settled::NonFinite {
+                    a: Value::Nan,
+                    passes: true,
+                    ..
+                }
             )
         }) {
             Some(
