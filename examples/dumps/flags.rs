@@ -3,7 +3,7 @@
 use clap::builder::ValueParser;
 use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Command, value_parser};
 use std::path::PathBuf;
-use ulpcmp::{Backend, Budget, ComparableTo, Comparison, Element, Error, Gate, Tolerance};
+use ulpcmp::{Backend, Budget, Comparison, Error, Gate, Item, PairsWith, Tolerance};
 
 const AFTER_HELP: &str = "\
 e is the expected value and a the actual one. Without a bound, a's type picks one:
@@ -318,18 +318,19 @@ impl Options {
         };
 
         // One trial pair brings out an invalid value before any file is read.
-        let trial = options.with_rule(Comparison::new(&[1.0], &[1.0]));
+        let trial = options.with_rule(Comparison::new(&[1.0], &[1.0]), Tolerance::EXACT);
         let _verdict = options.with_policy(trial).report()?;
         options.failed_gates(trial)?;
         Ok(options)
     }
 
     /// Sets what the verdict and the norms share.
-    pub fn with_rule<'a, E: Element, A: ComparableTo<E>>(
+    pub fn with_rule<'a, E: Item, A: PairsWith<E>>(
         &self,
         comparison: Comparison<'a, E, A>,
+        default: Tolerance,
     ) -> Comparison<'a, E, A> {
-        let bounds = self.bounds.unwrap_or(Tolerance::default_for::<A>());
+        let bounds = self.bounds.unwrap_or(default);
         let bounds = self.both_below.map_or(bounds, |s| bounds.or_both_below(s));
         let tolerance = self
             .modifiers
@@ -339,7 +340,7 @@ impl Options {
     }
 
     /// Sets the budget and the guards.
-    pub fn with_policy<'a, E: Element, A: ComparableTo<E>>(
+    pub fn with_policy<'a, E: Item, A: PairsWith<E>>(
         &self,
         mut comparison: Comparison<'a, E, A>,
     ) -> Comparison<'a, E, A> {
@@ -353,7 +354,7 @@ impl Options {
     }
 
     /// The failure of each gate that is not met. A gate that cannot be judged is an error.
-    pub fn failed_gates<E: Element, A: ComparableTo<E>>(
+    pub fn failed_gates<E: Item, A: PairsWith<E>>(
         &self,
         comparison: Comparison<'_, E, A>,
     ) -> Result<Vec<Error>, Error> {

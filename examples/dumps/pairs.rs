@@ -1,11 +1,8 @@
-//! From the types that two tensors have at run time to a typed comparison.
+//! From two tensors to what the crate finds in them.
 
 use crate::flags::Options;
 use safetensors::{Dtype, tensor::TensorView};
-use ulpcmp::{
-    ComparableTo, Comparison, Element, Error, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz,
-    F8E8M0, Norms, Report, View, bf16, f16,
-};
+use ulpcmp::{Comparison, DType, Error, Layout, Norms, Operand, Report, Tolerance};
 
 pub struct Findings {
     pub report: Report,
@@ -16,8 +13,6 @@ pub struct Findings {
     pub flattened: bool,
 }
 
-type Compare = fn(&[u8], &[u8], &[usize], &Options) -> Result<Findings, Error>;
-
 /// Compares two tensors of one shape, or says why it cannot.
 pub fn compare(
     expected: &TensorView<'_>,
@@ -25,84 +20,62 @@ pub fn compare(
     options: &Options,
 ) -> Result<Findings, String> {
     let (e, a) = (expected.dtype(), actual.dtype());
-    let Some(compare) = comparer(e, a) else {
-        let unknown = [e, a]
-            .into_iter()
-            .find(|&dtype| comparer(dtype, dtype).is_none());
-        return Err(match unknown {
-            Some(dtype) => format!("the type {dtype} is not supported"),
-            None if comparer(a, e).is_some() => {
-                format!("{e} cannot be the reference for {a}; are the files swapped?")
-            }
-            None => format!("{e} cannot be the reference for {a}"),
-        });
+    let types = [dtype_of(e)?, dtype_of(a)?];
+    if !is_reference_for(e, a) {
+        let hint = if is_reference_for(a, e) {
+            "; are the files swapped?"
+        } else {
+            ""
+        };
+        return Err(format!("{e} cannot be the reference for {a}{hint}"));
+    }
+    let expected_shape = expected.shape();
+    let in_shape = |shape: &[usize]| {
+        // A file promises no alignment, and operands need none.
+        let expected = Operand::new(types[0], expected.data(), Layout::new(shape))?;
+        let actual = Operand::new(types[1], actual.data(), Layout::new(shape))?;
+        let default = Tolerance::default_between(types[0], types[1]);
+        let comparison = options.with_rule(Comparison::new(&expected, &actual), default);
+        Ok(Findings {
+            report: options.with_policy(comparison).report()?,
+            norms: comparison.norms(),
+            failed_gates: options.failed_gates(comparison)?,
+            flattened: shape != expected_shape,
+        })
     };
-    let in_shape = |shape: &[usize]| compare(expected.data(), actual.data(), shape, options);
-    match in_shape(expected.shape()) {
-        Err(Error::RankTooLarge { .. }) => {
-            in_shape(&[expected.shape().iter().product()]).map(|findings| Findings {
-                flattened: true,
-                ..findings
-            })
-        }
+    match in_shape(expected_shape) {
+        Err(Error::RankTooLarge { .. }) => in_shape(&[expected_shape.iter().product()]),
         outcome => outcome,
     }
     .map_err(|error| error.to_string())
 }
 
-/// The table of [`ComparableTo`], for the types that safetensors has.
-fn comparer(expected: Dtype, actual: Dtype) -> Option<Compare> {
-    macro_rules! against {
-        ($actual:ty $(, $dtype:ident => $reference:ty)*) => {
-            match expected {
-                same if same == actual => Some(compare_as::<$actual, $actual>),
-                $(Dtype::$dtype => Some(compare_as::<$reference, $actual>),)*
-                _ => None,
-            }
-        };
-    }
-    macro_rules! narrow {
-        ($actual:ty) => {
-            against!($actual, F64 => f64, F32 => f32)
-        };
-    }
-    match actual {
-        Dtype::F64 => against!(f64),
-        Dtype::F8_E8M0 => against!(F8E8M0),
-        Dtype::F32 => against!(f32, F64 => f64),
-        Dtype::I64 => against!(i64, F64 => f64),
-        Dtype::U64 => against!(u64, F64 => f64),
-        Dtype::F16 => narrow!(f16),
-        Dtype::BF16 => narrow!(bf16),
-        Dtype::F8_E5M2 => narrow!(F8E5M2),
-        Dtype::F8_E4M3 => narrow!(F8E4M3),
-        Dtype::F8_E5M2FNUZ => narrow!(F8E5M2Fnuz),
-        Dtype::F8_E4M3FNUZ => narrow!(F8E4M3Fnuz),
-        Dtype::F4 => narrow!(F4E2M1),
-        Dtype::I8 => narrow!(i8),
-        Dtype::U8 => narrow!(u8),
-        Dtype::I16 => narrow!(i16),
-        Dtype::U16 => narrow!(u16),
-        Dtype::I32 => narrow!(i32),
-        Dtype::U32 => narrow!(u32),
-        _ => None,
-    }
+/// Operands may be of any two types, but a narrower reference mostly means that the files were swapped.
+fn is_reference_for(expected: Dtype, actual: Dtype) -> bool {
+    let is_wider = expected == Dtype::F64 || (expected == Dtype::F32 && actual.bitsize() <= 32);
+    expected == actual || (is_wider && actual != Dtype::F8_E8M0)
 }
 
-fn compare_as<E: Element, A: ComparableTo<E>>(
-    expected: &[u8],
-    actual: &[u8],
-    shape: &[usize],
-    options: &Options,
-) -> Result<Findings, Error> {
-    // A file promises no alignment, and byte views need none.
-    let expected = View::<E>::from_le_bytes(expected, shape)?;
-    let actual = View::<A>::from_le_bytes(actual, shape)?;
-    let comparison = options.with_rule(Comparison::new(&expected, &actual));
-    Ok(Findings {
-        report: options.with_policy(comparison).report()?,
-        norms: comparison.norms(),
-        failed_gates: options.failed_gates(comparison)?,
-        flattened: false,
+fn dtype_of(dtype: Dtype) -> Result<DType, String> {
+    Ok(match dtype {
+        Dtype::F64 => DType::F64,
+        Dtype::F32 => DType::F32,
+        Dtype::F16 => DType::F16,
+        Dtype::BF16 => DType::Bf16,
+        Dtype::F8_E5M2 => DType::F8E5M2,
+        Dtype::F8_E4M3 => DType::F8E4M3,
+        Dtype::F8_E5M2FNUZ => DType::F8E5M2Fnuz,
+        Dtype::F8_E4M3FNUZ => DType::F8E4M3Fnuz,
+        Dtype::F8_E8M0 => DType::F8E8M0,
+        Dtype::F4 => DType::F4E2M1,
+        Dtype::I8 => DType::I8,
+        Dtype::U8 => DType::U8,
+        Dtype::I16 => DType::I16,
+        Dtype::U16 => DType::U16,
+        Dtype::I32 => DType::I32,
+        Dtype::U32 => DType::U32,
+        Dtype::I64 => DType::I64,
+        Dtype::U64 => DType::U64,
+        _ => return Err(format!("the type {dtype} is not supported")),
     })
 }

@@ -209,6 +209,15 @@ fn each_flag_turns_a_verdict() {
 }
 
 #[test]
+fn an_overflow_may_become_nan_only_with_its_flag() {
+    let nan = Dump::of(&[("x", F8_E4M3, &[1], &[0x7f])]);
+    let (beyond, tie) = (Dump::floats(&[1e6]), Dump::floats(&[464.0]));
+    expect(&beyond, &nan, "--overflow-to-nan", Passed, "0 of 1");
+    expect(&beyond, &nan, "", Failed, "overflow_to_nan() accepts");
+    expect(&tie, &nan, "--overflow-to-nan", Failed, "1 of 1");
+}
+
+#[test]
 fn a_gate_must_hold_besides_the_bounds() {
     let (expected, actual) = (Dump::floats(&[3.0, 4.0]), Dump::floats(&[3.0, 4.5]));
     for (gate, met, missed) in [
