@@ -128,7 +128,7 @@ fn every_alignment() {
                 shape: (round / 64 % 2 == 0).then(|| vec![len]),
                 as_bytes: round / 64 % 2 == 0,
                 offset,
-                strides: None,
+                ..Layout::default()
             };
             let (e, a) = ones(types);
             let expected = Array::new(types.expected, &vec![e; len], layout(offset));

@@ -12,6 +12,10 @@ libfuzzer_sys::fuzz_target!(|tape: &[u8]| {
     if dice.one_in(4) {
         return assert_exact(&generate::any_case(dice, 20));
     }
+    if dice.one_in(3) {
+        let (types, len) = (generate::run_time_types(dice), dice.below(8));
+        return assert_exact(&generate::case(dice, types, len).shaped());
+    }
     let types = generate::types(dice);
     let (rule, pairs) = generate::rule_and_edges(dice, types);
     assert_exact(&Case::flat(types, rule, &pairs));

@@ -4,7 +4,7 @@
 
 use common::dice::Dice;
 use common::generate::{BLOCK, GROUP, SEGMENT};
-use common::splitting::assert_stream_is_one_pass;
+use common::splitting::{assert_run_time_stream_is_one_pass, assert_stream_is_one_pass};
 
 libfuzzer_sys::fuzz_target!(|tape: &[u8]| {
     let dice = &mut Dice::new(tape);
@@ -13,5 +13,8 @@ libfuzzer_sys::fuzz_target!(|tape: &[u8]| {
         950..999 => 2 * BLOCK + 2,
         _ => SEGMENT + BLOCK,
     };
-    assert_stream_is_one_pass(dice, most);
+    match dice.one_in(3) {
+        true => assert_run_time_stream_is_one_pass(dice, most),
+        false => assert_stream_is_one_pass(dice, most),
+    }
 });

@@ -1,7 +1,8 @@
-//! Holding the kernels to the reference, bit for bit.
+//! Holding the kernels to the reference, and the run-time entry to the typed one, bit for bit.
 
-use super::case::Case;
-use super::kernel_backends;
+use super::case::{Case, Outcome};
+use super::subject::Request;
+use super::{backends, kernel_backends};
 use ulpcmp::Backend;
 
 /// Verdicts and reports only, which is cheap enough for very many cases.
@@ -19,6 +20,19 @@ pub fn assert_same_verdict(case: &Case) {
             (verdict.is_ok(), verdict),
             "{case:?}"
         );
+    }
+}
+
+/// Operands give what typed views of the same memory do, on every back end.
+pub fn assert_same_at_run_time(case: Case) {
+    let case = case.shaped();
+    for &backend in backends() {
+        let typed = case.request(backend);
+        let types = case.types.at_run_time();
+        let run_time = Request { types, ..typed };
+        let outcome = Outcome::of(run_time, case.len(), case.gate);
+        outcome.assert_is(&case.outcome(backend), format_args!("{backend}: {case:?}"));
+        assert_eq!(run_time.short_forms(), typed.short_forms(), "{case:?}");
     }
 }
 

@@ -131,6 +131,14 @@ impl Case {
         self.part(0..self.len(), &mut Layout::default)
     }
 
+    /// The same memory, with the shape that an operand would give it if it has none.
+    pub fn shaped(mut self) -> Self {
+        if self.shape().is_none() {
+            self.expected.layout.shape = Some(vec![self.len()]);
+        }
+        self
+    }
+
     pub fn shape(&self) -> Option<&[usize]> {
         let shape = self.expected.layout.shape.as_deref();
         shape.or(self.actual.layout.shape.as_deref())

@@ -46,6 +46,10 @@ impl Format {
         matches!(self.kind, Kind::Ieee | Kind::NoInfinity | Kind::Finite)
     }
 
+    pub fn has_nan_but_no_infinity(&self) -> bool {
+        matches!(self.kind, Kind::NoInfinity | Kind::Fnuz | Kind::Scale)
+    }
+
     /// The bytes of one element of a slice.
     pub fn width(&self) -> usize {
         self.bits.div_ceil(8) as usize
@@ -202,6 +206,17 @@ describe! {
     i64, "i64", 64, Signed, 0, 0, u64::cast_signed, i64::cast_unsigned;
     u64, "u64", 64, Unsigned, 0, 0, identity::<u64>, identity;
 }
+
+/// Only the run-time entry has it. Its codes are 0 and 1, whatever its bytes hold.
+pub const BOOL: &Format = &Format {
+    name: "bool",
+    bits: 1,
+    kind: Kind::Unsigned,
+    fraction_bits: 0,
+    bias: 0,
+    round_to: |value| Some(u64::from(value > 0.5)),
+    ulp_distance: |a, b| Some(a ^ b),
+};
 
 pub const F32: &Format = f32::DESCRIPTION;
 pub const F64: &Format = f64::DESCRIPTION;

@@ -5,7 +5,7 @@ use super::case::{Allowance, Case, Selection};
 use super::dice::Dice;
 use super::format::{F32, F64};
 use super::rule::Rule;
-use super::subject::{ALL_TYPES, Types};
+use super::subject::{ALL_TYPES, RUN_TIME_TYPES, Types};
 use super::values::{self, Pair, distance, nudged, ones};
 use ulpcmp::Gate;
 
@@ -39,6 +39,11 @@ pub fn types(dice: &mut Dice) -> &'static Types {
         _ => return &ALL_TYPES[dice.below(ALL_TYPES.len())],
     };
     Types::named(expected, actual)
+}
+
+/// Any pair of types, through the run-time entry.
+pub fn run_time_types(dice: &mut Dice) -> &'static Types {
+    &RUN_TIME_TYPES[dice.below(RUN_TIME_TYPES.len())]
 }
 
 /// A length up to about `most`, mostly beside a multiple of one of the crate's sizes.
@@ -96,14 +101,21 @@ fn strides(dice: &mut Dice, shape: &[usize]) -> Vec<isize> {
 /// A slice at any alignment, or, given a shape, perhaps a view.
 pub fn layout(dice: &mut Dice, shape: Option<&[usize]>) -> Layout {
     let shape = shape.filter(|_| !dice.one_in(5));
-    Layout {
+    let mut layout = Layout {
         shape: shape.map(<[usize]>::to_vec),
         strides: shape
             .filter(|_| dice.one_in(2))
             .map(|shape| strides(dice, shape)),
         as_bytes: shape.is_some() && dice.one_in(3),
         offset: dice.below(64),
+        ..Layout::default()
+    };
+    if layout.as_bytes && dice.one_in(2) {
+        layout.big_endian = dice.one_in(2);
+        layout.unpacked = dice.one_in(2);
+        layout.origin = dice.one_in(2).then(|| layout.reach_back() + dice.below(4));
     }
+    layout
 }
 
 /// Pairs that are as close as their types allow, or `noise` steps apart.
@@ -163,6 +175,10 @@ fn mask(dice: &mut Dice, len: usize) -> Selection {
 /// quick test that wrongly passes it.
 pub fn planted(dice: &mut Dice, check: &dyn Fn(&Case)) {
     let types = types(dice);
+    planted_in(dice, types, check);
+}
+
+pub fn planted_in(dice: &mut Dice, types: &'static Types, check: &dyn Fn(&Case)) {
     let (rule, pool) = rule_and_edges(dice, types);
     let len = dice.pick(&[1, 3, 8, 16, 17, 32, 35, GROUP, GROUP + 1]);
     let mut case = Case::flat(types, rule, &vec![ones(types); len]);

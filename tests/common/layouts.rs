@@ -47,6 +47,11 @@ fn any_layout(dice: &mut Dice) -> Layout {
             }
         }
     }
+    if layout.origin.is_some() {
+        let least = layout.reach_back();
+        let near = least.saturating_add_signed(dice.around(3) as isize);
+        layout.origin = Some(dice.pick(&[near, near, near, least, 0, usize::MAX]));
+    }
     layout
 }
 
@@ -67,6 +72,10 @@ fn measure(layout: &Layout) -> Option<(usize, usize)> {
                 })
         }
         _ => len,
+    };
+    let span = match layout.origin {
+        Some(origin) if len > 0 => span.saturating_add(origin.checked_sub(layout.reach_back())?),
+        _ => span,
     };
     (len.max(span) <= isize::MAX as usize).then_some((len, span))
 }
@@ -100,6 +109,7 @@ pub fn assert_any_view_is_sound(dice: &mut Dice) {
         Layout {
             shape: Some(vec![places]),
             strides: None,
+            origin: None,
             ..layout
         },
     );
@@ -109,17 +119,18 @@ pub fn assert_any_view_is_sound(dice: &mut Dice) {
     };
 
     // Packed codes come in whole bytes, and the spare nibble of this buffer is all ones.
-    let grain = if layout.as_bytes && format.bits == 4 {
-        2
-    } else {
-        1
-    };
-    let fitting = measured.filter(|&(_, span)| match layout.strides {
-        Some(_) => span.div_ceil(grain) <= places.div_ceil(grain),
-        None => span.div_ceil(grain) == places.div_ceil(grain),
+    let grain = if layout.packs(format) { 2 } else { 1 };
+    let fitting = measured.filter(|&(_, span)| match (&layout.strides, layout.origin) {
+        (None, None) => span.div_ceil(grain) == places.div_ceil(grain),
+        _ => span.div_ceil(grain) <= places.div_ceil(grain),
     });
     let context = format!("{} over {places} places, {layout:?}", format.name);
     assert_eq!(construct(view).is_ok(), fitting.is_some(), "{context}");
+    assert_eq!(
+        view.at_run_time(None).is_ok(),
+        fitting.is_some(),
+        "{context}"
+    );
     if let Some((len @ ..=4096, _)) = fitting {
         let at = |position: usize| slots.get(position).copied().unwrap_or(format.all_ones());
         let codes: Vec<_> = layout.positions(len).into_iter().map(at).collect();

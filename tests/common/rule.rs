@@ -16,6 +16,7 @@ pub struct Rule {
     pub nan_equal: bool,
     pub signed_zeros: bool,
     pub saturating: bool,
+    pub overflow_to_nan: bool,
 }
 
 impl Rule {
@@ -44,6 +45,7 @@ impl Rule {
                 ("nan_equal", _) => rule.nan_equal = true,
                 ("signed_zeros", _) => rule.signed_zeros = true,
                 ("saturating", _) => rule.saturating = true,
+                ("overflow_to_nan", _) => rule.overflow_to_nan = true,
                 _ => panic!("unknown part {part:?}"),
             }
         }
@@ -84,6 +86,7 @@ impl Rule {
         modify(self.nan_equal, Tolerance::nan_equal);
         modify(self.signed_zeros, Tolerance::signed_zeros);
         modify(self.saturating, Tolerance::saturating);
+        modify(self.overflow_to_nan, Tolerance::overflow_to_nan);
         tolerance
     }
 }

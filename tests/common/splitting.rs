@@ -7,49 +7,72 @@ use super::dice::Dice;
 use super::format::Described;
 use super::generate::{self, BLOCK, GROUP, SEGMENT};
 use super::oracle::Sums;
-use super::subject::{Mask, Request, Types, with_element_options, with_whole_options};
+use super::subject::{Entry, Mask, Request, Types, with_element_options, with_whole_options};
 use ulpcmp::{
-    Accumulator, Backend, Chunk, ComparableTo, Error, F8E4M3, NormAccumulator, Norms, Report, U4,
-    bf16, f16,
+    Accumulator, Backend, Chunk, ComparableTo, Error, F8E4M3, Item, NormAccumulator, Norms, Report,
+    U4, bf16, f16,
 };
 
-/// Streams the chunks of each part, and merges part `i + 1` into part `i` for each `i` of `merges`.
-type Stream = fn(&Request, &[Vec<Request>], &[usize]) -> (Report, Result<Norms, Error>);
+type Results = (Report, Result<Norms, Error>);
 
-fn stream<E: Described, A: Described + ComparableTo<E>>(
+/// Streams the chunks of each part, and merges part `i + 1` into part `i` for each `i` of `merges`.
+type Stream = fn(&Request, &[Vec<Request>], &[usize]) -> Results;
+
+fn typed_stream<E: Described, A: Described + ComparableTo<E>>(
     whole: &Request,
     parts: &[Vec<Request>],
     merges: &[usize],
-) -> (Report, Result<Norms, Error>) {
-    let mut streams = Vec::new();
-    for chunks in parts {
-        let mut reports = Accumulator::<E, A>::new(whole.tolerance);
-        with_whole_options!(reports, whole);
-        let mut norms = NormAccumulator::<E, A>::new()
-            .tolerance(whole.tolerance)
-            .backend(whole.backend);
+) -> Results {
+    let empty = (
+        Accumulator::<E, A>::new(whole.tolerance),
+        NormAccumulator::new(),
+    );
+    stream(empty, whole, parts, merges)
+}
+
+fn run_time_stream(whole: &Request, parts: &[Vec<Request>], merges: &[usize]) -> Results {
+    let [e, a] = [whole.expected, whole.actual].map(|side| side.format.name.parse().unwrap());
+    let empty = (
+        Accumulator::of_types(e, a, whole.tolerance),
+        NormAccumulator::of_types(e, a),
+    );
+    stream(empty, whole, parts, merges)
+}
+
+fn stream<E: Item, A: Entry<E>>(
+    (mut reports, norms): (Accumulator<E, A>, NormAccumulator<E, A>),
+    whole: &Request,
+    parts: &[Vec<Request>],
+    merges: &[usize],
+) -> Results {
+    with_whole_options!(reports, whole);
+    let norms = norms.tolerance(whole.tolerance).backend(whole.backend);
+    let mut streams = vec![(reports, norms); parts.len()];
+    for (chunks, (reports, norms)) in parts.iter().zip(&mut streams) {
         for request in chunks {
-            let expected = request.expected.typed::<E>().unwrap();
-            let actual = request.actual.typed::<A>().unwrap();
-            let bounds = request.typed_bounds();
-            let mut chunk = Chunk::new(expected.input(), actual.input());
-            with_element_options!(chunk, request, bounds);
-            reports.update_chunk(&chunk).unwrap();
-            norms.update_chunk(&chunk).unwrap();
+            A::inputs(request, |expected, actual| {
+                let bounds = request.typed_bounds();
+                let mut chunk = Chunk::new(expected, actual);
+                with_element_options!(chunk, request, bounds);
+                reports.update_chunk(&chunk).unwrap();
+                norms.update_chunk(&chunk).unwrap();
+            });
         }
-        streams.push((reports, norms));
     }
     for &into in merges {
         let later = streams.remove(into + 1);
         streams[into].0.merge(&later.0).unwrap();
         streams[into].1.merge(&later.1).unwrap();
     }
-    (streams[0].0.report().unwrap(), streams[0].1.norms())
+    let (reports, norms) = &streams[0];
+    let report = reports.report().unwrap();
+    assert_eq!(reports.check(), report.check());
+    (report, norms.norms())
 }
 
 macro_rules! streams {
     ($($expected:ty, $actual:ty);*) => {
-        &[$((<$expected>::DESCRIPTION.name, <$actual>::DESCRIPTION.name, stream::<$expected, $actual>)),*]
+        &[$((<$expected>::DESCRIPTION.name, <$actual>::DESCRIPTION.name, typed_stream::<$expected, $actual>)),*]
     };
 }
 
@@ -58,14 +81,69 @@ static STREAMS: &[(&str, &str, Stream)] =
     streams!(f32, f32; f64, f64; f64, f32; f32, bf16; f16, f16; f32, F8E4M3; U4, U4; f64, i64);
 
 /// Cuts a case of up to about `most` pairs into chunks, and perhaps into parts that are merged.
+/// Typed accumulators and run-time ones must agree in every bit.
 pub fn assert_stream_is_one_pass(dice: &mut Dice, most: usize) {
-    let (expected, actual, stream) = dice.pick(STREAMS);
+    let (expected, actual, typed) = dice.pick(STREAMS);
+    assert_cuts_change_nothing(
+        dice,
+        most,
+        Types::named(expected, actual),
+        &[typed, run_time_stream],
+    );
+}
+
+/// The same for the pairs of types that only the run-time entry has, too.
+pub fn assert_run_time_stream_is_one_pass(dice: &mut Dice, most: usize) {
+    let types = generate::run_time_types(dice);
+    assert_cuts_change_nothing(dice, most, types, &[run_time_stream]);
+}
+
+/// All of a report but its coordinates.
+fn without_shape(report: &Report) -> impl PartialEq + std::fmt::Debug {
+    let place = |pair: ulpcmp::Mismatch| (pair.index(), pair.expected_bits(), pair.actual_bits());
+    let peaks = [report.max_abs(), report.max_rel(), report.max_ulp_error()];
+    (
+        report
+            .check()
+            .map_err(|error| (error.kind(), error.mismatch().map(place))),
+        [
+            report.compared(),
+            report.masked_out(),
+            report.failures(),
+            report.excused(),
+            report.actual_zeros(),
+        ],
+        [
+            report.expected_nans(),
+            report.actual_nans(),
+            report.expected_infinities(),
+            report.actual_infinities(),
+        ],
+        Vec::from_iter(
+            report
+                .first_failures()
+                .chain(report.worst_failure())
+                .map(place),
+        ),
+        peaks.map(|peak| peak.map(|peak| (peak.value(), place(peak.pair())))),
+        report
+            .max_ulps()
+            .map(|peak| (peak.value(), place(peak.pair()))),
+    )
+}
+
+fn assert_cuts_change_nothing(
+    dice: &mut Dice,
+    most: usize,
+    types: &'static Types,
+    streams: &[Stream],
+) {
     let len = if most > SEGMENT {
         most - dice.below(BLOCK)
     } else {
         generate::len(dice, most)
     };
-    let case = generate::case(dice, Types::named(expected, actual), len).flattened();
+    let case = generate::case(dice, types, len).flattened();
     let cut = |dice: &mut Dice| {
         let (anywhere, unit) = (
             dice.below(len + 1),
@@ -99,12 +177,23 @@ pub fn assert_stream_is_one_pass(dice: &mut Dice, most: usize) {
         .collect();
 
     let whole = case.request(Backend::Reference);
-    let (report, mut norms) = whole.run(|it| (it.report().unwrap(), it.norms()));
+    let (mut report, mut norms) = whole.run(|it| (it.report().unwrap(), it.norms()));
+    if types.are_run_time() {
+        // An operand always has a shape, and a stream never.
+        let (uncut, _) = run_time_stream(&whole, &[vec![whole]], &[]);
+        assert_eq!(without_shape(&uncut), without_shape(&report), "{case:?}");
+        report = uncut;
+    }
     for &backend in backends() {
         let requests = parts
             .iter()
             .map(|chunks| chunks.iter().map(|chunk| chunk.request(backend)).collect());
-        let found = stream(&whole.on(backend), &Vec::from_iter(requests), &merges);
+        let requests = Vec::from_iter(requests);
+        let run = |stream: &Stream| stream(&whole.on(backend), &requests, &merges);
+        let found = run(&streams[0]);
+        for other in &streams[1..] {
+            assert_eq!(run(other), found, "{backend}: {case:?}");
+        }
         // A merge may change the last bits of a sum, but in the same way on every back end.
         if backend == Backend::Reference && found.1 != norms && !merges.is_empty() {
             Sums::of(&case).assert_norms(&found.1, &case);
@@ -124,7 +213,13 @@ pub use generate::LEAST_FOR_THREADS;
 /// Stretches a case to a length that threads share, by repeating each pair with a stride of 0.
 #[cfg(feature = "std")]
 pub fn assert_threads_are_one_pass(dice: &mut Dice) {
-    let (types, len) = (generate::types(dice), 100 + dice.below(100));
+    let types = generate::types(dice);
+    assert_threads_are_one_pass_in(dice, types);
+}
+
+#[cfg(feature = "std")]
+pub fn assert_threads_are_one_pass_in(dice: &mut Dice, types: &'static Types) {
+    let len = 100 + dice.below(100);
     let mut case = generate::case(dice, types, len).flattened();
     // A predicate would be asked millions of times, and so would the judge about pairs on their bounds.
     case.excuses = false;

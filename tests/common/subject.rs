@@ -1,10 +1,13 @@
-//! The crate under test behind one table, with a thin generic shim for each pair of types.
+//! The crate under test behind one table, with a thin generic shim for each pair of element types,
+//! and one for all run-time types.
 
 use super::array::{Operand, Typed};
-use super::format::{Described, Format};
+use super::format::{BOOL, Described, FORMATS, Format};
+use std::sync::LazyLock;
 use ulpcmp::{
-    Backend, Budget, ComparableTo, Comparison, Error, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2,
-    F8E5M2Fnuz, F8E8M0, Gate, Histogram, I4, Mismatch, Norms, Report, Tolerance, U4, bf16, f16,
+    Backend, Budget, ComparableTo, Comparison, Dynamic, Error, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2,
+    F8E5M2Fnuz, F8E8M0, Gate, Histogram, I4, Input, Item, Mismatch, Norms, PairsWith, Report,
+    Tolerance, U4, bf16, f16,
 };
 
 #[derive(Clone, Copy)]
@@ -87,7 +90,7 @@ macro_rules! forward {
     )*};
 }
 
-impl<E: Described, A: ComparableTo<E>> Subject for Comparison<'_, E, A> {
+impl<E: Item, A: PairsWith<E>> Subject for Comparison<'_, E, A> {
     forward! {
         all_close() -> bool;
         check() -> Result<(), Error>;
@@ -142,36 +145,65 @@ pub(crate) use with_whole_options;
 
 type Work<'a> = &'a mut dyn FnMut(&dyn Subject);
 
-fn open<E: Described, A: Described + ComparableTo<E>>(request: &Request, work: Work) {
-    let expected = request.expected.typed::<E>().unwrap();
-    let actual = request.actual.typed::<A>().unwrap();
-    let bounds = request.typed_bounds();
-    let mut comparison =
-        Comparison::new(expected.input(), actual.input()).tolerance(request.tolerance);
-    with_element_options!(comparison, request, bounds);
-    with_whole_options!(comparison, request);
-    #[cfg(feature = "std")]
-    let comparison = comparison.threads(request.threads);
-    work(&comparison);
+/// A way into the crate: two element types, or `Dynamic` twice.
+pub trait Entry<E: Item>: PairsWith<E> {
+    fn inputs<R>(request: &Request, work: impl FnOnce(&dyn Input<E>, &dyn Input<Self>) -> R) -> R;
 }
 
-fn short_forms<E: Described, A: Described + ComparableTo<E>>(request: &Request) -> Verdicts {
-    let expected = request.expected.typed::<E>().unwrap();
-    let actual = request.actual.typed::<A>().unwrap();
-    (
-        ulpcmp::all_close(expected.input(), actual.input(), request.tolerance),
-        ulpcmp::check(expected.input(), actual.input(), request.tolerance),
-    )
+impl<E: Described, A: Described + ComparableTo<E>> Entry<E> for A {
+    fn inputs<R>(request: &Request, work: impl FnOnce(&dyn Input<E>, &dyn Input<A>) -> R) -> R {
+        let expected = request.expected.typed::<E>().unwrap();
+        let actual = request.actual.typed::<A>().unwrap();
+        work(expected.input(), actual.input())
+    }
+}
+
+impl Entry<Self> for Dynamic {
+    fn inputs<R>(
+        request: &Request,
+        work: impl FnOnce(&dyn Input<Self>, &dyn Input<Self>) -> R,
+    ) -> R {
+        let arrays = [Some(request.expected), Some(request.actual), request.bounds];
+        let shape = arrays
+            .iter()
+            .flatten()
+            .find_map(|array| array.layout.shape.as_deref());
+        work(
+            &request.expected.at_run_time(shape).unwrap(),
+            &request.actual.at_run_time(shape).unwrap(),
+        )
+    }
+}
+
+fn open<E: Item, A: Entry<E>>(request: &Request, work: Work) {
+    A::inputs(request, |expected, actual| {
+        let bounds = request.typed_bounds();
+        let mut comparison = Comparison::new(expected, actual).tolerance(request.tolerance);
+        with_element_options!(comparison, request, bounds);
+        with_whole_options!(comparison, request);
+        #[cfg(feature = "std")]
+        let comparison = comparison.threads(request.threads);
+        work(&comparison);
+    });
+}
+
+fn short_forms<E: Item, A: Entry<E>>(request: &Request) -> Verdicts {
+    A::inputs(request, |expected, actual| {
+        (
+            ulpcmp::all_close(expected, actual, request.tolerance),
+            ulpcmp::check(expected, actual, request.tolerance),
+        )
+    })
 }
 
 type Verdicts = (bool, Result<(), Error>);
 
-/// One pair of types.
+/// One pair of types, and the entry that it takes.
 pub struct Types {
     pub expected: &'static Format,
     pub actual: &'static Format,
-    /// The crate's `ulp_error`, on codes.
-    pub ulp_error: fn(u64, u64) -> f64,
+    /// The crate's `ulp_error`, on codes. The run-time entry has none.
+    pub ulp_error: Option<fn(u64, u64) -> f64>,
     open: fn(&Request, Work),
     short_forms: fn(&Request) -> Verdicts,
 }
@@ -181,18 +213,28 @@ impl Types {
         Self {
             expected: E::DESCRIPTION,
             actual: A::DESCRIPTION,
-            ulp_error: |e, a| ulpcmp::ulp_error(E::of_code(e), A::of_code(a)),
+            ulp_error: Some(|e, a| ulpcmp::ulp_error(E::of_code(e), A::of_code(a))),
             open: open::<E, A>,
             short_forms: short_forms::<E, A>,
         }
     }
 
     pub fn named(expected: &str, actual: &str) -> &'static Self {
+        Self::find(&ALL_TYPES, expected, actual)
+    }
+
+    /// The same pair, through the run-time entry.
+    pub fn at_run_time(&self) -> &'static Self {
+        Self::find(&RUN_TIME_TYPES, self.expected.name, self.actual.name)
+    }
+
+    fn find(table: &'static [Self], expected: &str, actual: &str) -> &'static Self {
         let is_it = |types: &&Self| types.expected.name == expected && types.actual.name == actual;
-        ALL_TYPES
-            .iter()
-            .find(is_it)
-            .expect("the pair is in the table")
+        table.iter().find(is_it).expect("the pair is in the table")
+    }
+
+    pub fn are_run_time(&self) -> bool {
+        self.ulp_error.is_none()
     }
 
     pub fn are_same(&self) -> bool {
@@ -215,3 +257,18 @@ pub static ALL_TYPES: [Types; 53] = table! {
     below f64: f32, i64, u64;
     alone: f64, F8E8M0
 };
+
+/// Any two real types, and two booleans, through the run-time entry.
+pub static RUN_TIME_TYPES: LazyLock<Vec<Types>> = LazyLock::new(|| {
+    let real = FORMATS
+        .iter()
+        .flat_map(|&e| FORMATS.iter().map(move |&a| (e, a)));
+    let entry = |(expected, actual)| Types {
+        expected,
+        actual,
+        ulp_error: None,
+        open: open::<Dynamic, Dynamic>,
+        short_forms: short_forms::<Dynamic, Dynamic>,
+    };
+    real.chain([(BOOL, BOOL)]).map(entry).collect()
+});

@@ -3,6 +3,7 @@
 use super::case::Case;
 use super::dice::Dice;
 use super::format::{F32, F64, Format};
+use super::oracle::ulp_error;
 use super::rule::Rule;
 use super::subject::Types;
 use ulpcmp::Backend;
@@ -78,7 +79,20 @@ fn rounded(types: &Types, expected: u64) -> u64 {
     }
 }
 
+/// A NaN against a value beside the least that overflows the actual type.
+fn overflow(dice: &mut Dice, types: &Types) -> Pair {
+    let (format, (_, greatest)) = (types.actual, types.actual.finite_ranks());
+    let [before, last] = [greatest - 1, greatest].map(|rank| format.value(format.at(rank)));
+    // The last value of a scale starts a binade, so the gap after it is twice the one before.
+    let tie = last + (last - before) * dice.pick(&[0.5, 0.5, 1.0]);
+    let e = types.expected.near(tie * dice.pick(&[1.0, -1.0]));
+    (beside(dice, types.expected, e), format.near(f64::NAN))
+}
+
 pub fn pair(dice: &mut Dice, types: &Types) -> Pair {
+    if types.actual.has_nan_but_no_infinity() && dice.one_in(12) {
+        return overflow(dice, types);
+    }
     let (format, e) = (types.actual, expected(dice, types));
     let near = rounded(types, e);
     let a = match dice.below(12) {
@@ -119,7 +133,7 @@ pub fn nudged(dice: &mut Dice, value: f64) -> f64 {
 
 /// |a − e|, roughly.
 pub fn distance(types: &Types, (e, a): Pair) -> f64 {
-    match types.expected.is_integer() {
+    match types.expected.is_integer() && types.actual.is_integer() {
         true => types.actual.rank(a).abs_diff(types.expected.rank(e)) as f64,
         false => (types.actual.value(a) - types.expected.value(e)).abs(),
     }
@@ -157,6 +171,11 @@ pub fn rule(dice: &mut Dice, types: &Types, pair: Pair) -> Rule {
         flush_subnormals: dice.one_in(8),
         signed_zeros: dice.one_in(8),
         saturating: dice.one_in(8),
+        overflow_to_nan: dice.one_in(if types.actual.has_nan_but_no_infinity() {
+            2
+        } else {
+            16
+        }),
         ..Rule::default()
     };
     let (e, a) = (types.expected.value(pair.0), types.actual.value(pair.1));
@@ -184,7 +203,7 @@ pub fn rule(dice: &mut Dice, types: &Types, pair: Pair) -> Rule {
                     dice.pick(&[own, own, own, own, 1, 3, power]) + i128::from(dice.around(1));
                 rule.ulps = Some(steps.clamp(0, u64::MAX.into()) as u64);
             }
-            8 | 9 => rule.ulp_error = Some(aim(dice, (types.ulp_error)(pair.0, pair.1))),
+            8 | 9 => rule.ulp_error = Some(aim(dice, ulp_error(types, pair))),
             _ => rule.both_below = Some(aim(dice, larger)),
         }
     }

@@ -149,7 +149,7 @@ fn packed_and_strided_views() {
                 shape: Some(vec![len]),
                 strides: Some(vec![stride]),
                 as_bytes: true,
-                offset: 0,
+                ..Layout::default()
             };
             case.actual = Array::new(types.actual, &case.actual.codes, layout);
             let mut request = case.request(kernel_backends()[0]);

@@ -9,11 +9,13 @@ mod exactness;
 #[cfg(unix)]
 mod guard_pages;
 mod hostile_norms;
+mod run_time;
 mod small_formats;
 mod streams;
 mod sweep;
 #[cfg(feature = "std")]
 mod threads;
+mod tolerance_text;
 mod views;
 
 #[test]

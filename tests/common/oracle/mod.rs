@@ -5,7 +5,7 @@ mod pair;
 mod report;
 
 pub use norms::Sums;
-pub use pair::assert_scalars;
+pub use pair::{assert_scalars, ulp_error};
 
 use super::case::Case;
 use ulpcmp::Backend;

@@ -71,8 +71,14 @@ impl Settled {
         use Number::{Finite, Infinite, Nan};
         let format = types.actual;
         let (mut e, a) = (decode(types.expected, e), decode(format, a));
+        let (least, greatest) = format.finite_ranks();
         if e == Nan || a == Nan {
-            let verdict = Some(e == a && rule.nan_equal);
+            let may_overflow = rule.overflow_to_nan && format.has_nan_but_no_infinity();
+            let verdict = Some(match &e {
+                Nan => a == Nan && rule.nan_equal,
+                Infinite { .. } => may_overflow,
+                Finite(e) => may_overflow && rounded_rank(format, &e.abs()) > greatest.into(),
+            });
             return Self { e, a, verdict };
         }
         if matches!(e, Infinite { .. }) && e == a {
@@ -82,7 +88,6 @@ impl Settled {
                 verdict: Some(true),
             };
         }
-        let (least, greatest) = format.finite_ranks();
         if rule.saturating {
             let ends = [least, greatest].map(|rank| decode(format, format.at(rank)));
             let [Finite(low), Finite(high)] = ends else {
@@ -155,31 +160,33 @@ pub fn passes(types: &Types, rule: &Rule, pair: Pair, bound: f64) -> bool {
             && larger < Exact::new(1, format.least_exponent()))
 }
 
+/// (a − e) / ulp(e), with the special values of the crate's function.
+pub fn ulp_error(types: &Types, pair: Pair) -> f64 {
+    let rule = Rule {
+        nan_equal: true,
+        ..Rule::default()
+    };
+    let settled = Settled::of(types, &rule, pair);
+    match settled.finite() {
+        Some((e, a)) => a.minus(e).over(&Exact::new(1, ulp(types.actual, e))),
+        None if settled.verdict == Some(true) => 0.0,
+        None => f64::INFINITY,
+    }
+}
+
 /// Holds `ulp_error`, `ulp_distance` and `round_to` to exact arithmetic on one pair.
 pub fn assert_scalars(types: &Types, pair: Pair) {
     let format = types.actual;
     let context = format!("{} and {}, {pair:x?}", types.expected.name, format.name);
-    let settled = Settled::of(
-        types,
-        &Rule {
-            nan_equal: true,
-            ..Rule::default()
-        },
-        pair,
-    );
-
-    let exact = match settled.finite() {
-        Some((e, a)) => a.minus(e).over(&Exact::new(1, ulp(format, e))),
-        None if settled.verdict == Some(true) => 0.0,
-        None => f64::INFINITY,
-    };
-    let found = (types.ulp_error)(pair.0, pair.1);
+    let exact = ulp_error(types, pair);
+    let found = types.ulp_error.unwrap()(pair.0, pair.1);
     assert!(
         is_near(found, exact, 1e-16),
         "ulp_error {found:e} for {exact:e}: {context}"
     );
 
     if types.are_same() {
+        let settled = Settled::of(types, &Rule::default(), pair);
         let exact = match settled.finite() {
             Some((e, a)) => steps(format, e, a),
             None => (settled.e == settled.a && settled.e != Number::Nan).then_some(0),

@@ -5,6 +5,7 @@ use super::super::case::{Allowance, Case, Outcome, is_excusable, pack};
 use super::super::exact::Exact;
 use super::is_near;
 use super::pair::{Number, Settled, passes, steps, ulp};
+use std::ops::Range;
 use ulpcmp::{Error, Mismatch, Peak, Report};
 
 /// The promised accuracy of a peak.
@@ -62,23 +63,30 @@ pub fn tripped_guard(case: &Case) -> Option<Reason> {
         .then_some(Reason::TooManyZeros)
 }
 
+/// The failures that no budget covers. There are none without a budget.
+fn beyond_limit<'a>(case: &Case, failures: &[&'a Compared]) -> Vec<&'a Compared> {
+    let is_beyond = |failure: &&Compared| {
+        case.budget.is_some_and(|(_, limit)| {
+            failure.settled.finite().is_none()
+                || !passes(case.types, &limit, case.pair(failure.index), 0.0)
+        })
+    };
+    failures.iter().copied().filter(is_beyond).collect()
+}
+
 fn verdict(case: &Case, compared: usize, failures: &[&Compared]) -> Reason {
     let guards = tripped_guard(case).unwrap_or(Reason::Passed);
     let Some(first) = failures.first().map(|first| first.index as u64) else {
         return guards;
     };
-    let Some((allowance, limit)) = case.budget else {
+    let Some((allowance, _)) = case.budget else {
         return Reason::Mismatch(first);
     };
-    let beyond = failures.iter().find(|failure| {
-        failure.settled.finite().is_none()
-            || !passes(case.types, &limit, case.pair(failure.index), 0.0)
-    });
     let is_over = match allowance {
         Allowance::Count(count) => failures.len() as u64 > count,
         Allowance::Fraction(fraction) => exceeds(failures.len(), compared, fraction),
     };
-    match beyond {
+    match beyond_limit(case, failures).first() {
         Some(beyond) => Reason::BeyondLimit(beyond.index as u64),
         None if is_over => Reason::OverBudget(first, failures.len() as u64),
         None => guards,
@@ -150,10 +158,22 @@ pub fn assert_outcome(case: &Case, outcome: &Outcome) {
     let counts = [failures.len(), before_excuses - failures.len()].map(|count| count as u64);
     assert_eq!([report.failures(), report.excused()], counts, "{case:?}");
 
+    let types = [report.expected_type(), report.actual_type()].map(|dtype| dtype.name());
+    assert_eq!(
+        (report.tolerance(), types, report.shape()),
+        (
+            case.rule.tolerance(),
+            [case.types.expected.name, case.types.actual.name],
+            case.shape()
+        )
+    );
+
     assert_counts(case, report, &compared);
     assert_peaks(case, report, &compared);
     assert_worst(case, report, &failures);
-    assert_box(case, report, &failures);
+    let found = report.failure_box().map(Vec::from_iter);
+    assert_eq!(found, box_around(case, &failures), "{case:?}");
+    assert_beyond_limit(case, report, &beyond_limit(case, &failures));
     assert_steps(case, outcome, &compared);
 }
 
@@ -187,6 +207,15 @@ fn assert_mismatch(case: &Case, found: &Mismatch, failure: &Compared) {
         "{found:?} for {error:e}: {case:?}"
     );
     assert_place(case, found.index(), found.coordinates());
+}
+
+fn assert_pair_at_peak<T: Copy>(case: &Case, peak: &Peak<T>, compared: &[Compared]) {
+    let pair = compared
+        .iter()
+        .find(|pair| pair.index as u64 == peak.index());
+    assert_eq!(peak.pair().index(), peak.index());
+    assert_mismatch(case, &peak.pair(), pair.unwrap());
+    assert_place(case, peak.index(), peak.coordinates());
 }
 
 fn assert_counts(case: &Case, report: &Report, compared: &[Compared]) {
@@ -271,7 +300,7 @@ fn assert_peaks(case: &Case, report: &Report, compared: &[Compared]) {
                 is_near(peak.value(), exact, PEAK_MARGIN),
                 "{peak:?} for {exact:e}: {case:?}"
             );
-            assert_place(case, peak.index(), peak.coordinates());
+            assert_pair_at_peak(case, &peak, compared);
         }
     };
     assert_peak(report.max_abs(), &|_| Some(Exact::new(1, 0)));
@@ -301,8 +330,8 @@ fn assert_worst(case: &Case, report: &Report, failures: &[&Compared]) {
     );
 }
 
-fn assert_box(case: &Case, report: &Report, failures: &[&Compared]) {
-    let wanted = case.shape().filter(|_| !failures.is_empty()).map(|shape| {
+fn box_around(case: &Case, failures: &[&Compared]) -> Option<Vec<Range<usize>>> {
+    case.shape().filter(|_| !failures.is_empty()).map(|shape| {
         let points: Vec<_> = failures
             .iter()
             .map(|failure| coordinates(shape, failure.index))
@@ -310,8 +339,41 @@ fn assert_box(case: &Case, report: &Report, failures: &[&Compared]) {
         let along = |axis: usize| points.iter().map(move |point| point[axis]);
         let range = |axis| along(axis).min().unwrap()..along(axis).max().unwrap() + 1;
         Vec::from_iter((0..shape.len()).map(range))
-    });
-    assert_eq!(report.failure_box().map(Vec::from_iter), wanted, "{case:?}");
+    })
+}
+
+/// Only the text tells of the failures beyond a budget's limit: their count, their box and the first four.
+fn assert_beyond_limit(case: &Case, report: &Report, beyond: &[&Compared]) {
+    if beyond.is_empty() {
+        return;
+    }
+    let mut ending = format!("; {} beyond the budget's limit", beyond.len());
+    if let Some(ranges) = box_around(case, beyond).filter(|ranges| !ranges.is_empty()) {
+        let axis = |range: &Range<usize>| match range.len() {
+            1 => range.start.to_string(),
+            _ => format!("{range:?}"),
+        };
+        ending += &format!(
+            ", all within [{}]",
+            Vec::from_iter(ranges.iter().map(axis)).join(", ")
+        );
+    }
+    let text = report.to_string();
+    assert!(
+        text.lines().next().unwrap().ends_with(&ending),
+        "{ending}\n{text}\n{case:?}"
+    );
+
+    let mut rows = text.lines().skip_while(|row| !row.starts_with("  beyond"));
+    for failure in beyond.iter().take(4) {
+        let place = case.shape().map_or(vec![failure.index], |shape| {
+            coordinates(shape, failure.index)
+        });
+        let is_listed = rows
+            .next()
+            .is_some_and(|row| row.contains(&format!(" {place:?} ")));
+        assert!(is_listed, "{place:?}\n{text}\n{case:?}");
+    }
 }
 
 fn assert_steps(case: &Case, outcome: &Outcome, compared: &[Compared]) {
@@ -329,6 +391,7 @@ fn assert_steps(case: &Case, outcome: &Outcome, compared: &[Compared]) {
     // Of equal maxima the last one is returned, which in reverse is the first.
     let peak = finite.iter().rev().max_by_key(|(steps, _)| steps).copied();
     let found = outcome.report.max_ulps();
+    found.inspect(|peak| assert_pair_at_peak(case, peak, compared));
     assert_eq!(
         found.map(|peak| (peak.value(), peak.index())),
         peak,
