@@ -7,8 +7,8 @@ mod dice;
 use dice::Dice;
 use std::iter::zip;
 use ulpcmp::{
-    Accumulator, Budget, ComparableTo, Comparison, Element, Error, Gate, Tolerance, View,
-    all_close, bf16, check, report, ulp_error,
+    Accumulator, Budget, ComparableTo, Comparison, Element, Error, F8E4M3, Gate, Tolerance, View,
+    all_close, bf16, check, report, round_to, ulp_error,
 };
 
 const BF16_ROUNDOFF: f64 = 1.0 / 256.0;
@@ -111,6 +111,41 @@ fn a_conversion() {
                 map(&source, |x| bf16::from_f32(x + 0.0)),
             ),
             ("loses NaN", map(&source, |x| bf16::from_f32(x.max(-2.0)))),
+        ],
+    );
+}
+
+#[test]
+fn a_cast_that_does_not_saturate() {
+    const NAN: F8E4M3 = F8E4M3::from_bits(0x7f);
+    let edges = [-0.0, 450.0, 464.0, 465.0, -1e6, f32::INFINITY, f32::NAN];
+    let source = [&map(&noise(10, 100), |x| 400.0 * x)[..], &edges].concat();
+    let clamped = |x: f32| {
+        F8E4M3::from_bits(microfloat::f8e4m3fn::from_f32(x.clamp(-448.0, 448.0)).to_bits())
+    };
+    // 464 lies halfway from 448 to the next point, and ties go to the even one.
+    let cast = |x: f32| if x.abs() > 464.0 { NAN } else { clamped(x) };
+    let correct = map(&source, cast);
+    let conversion = Tolerance::EXACT.signed_zeros().nan_equal();
+    assert!(!all_close(&source, &correct, conversion));
+    assert_separates(
+        conversion.overflow_to_nan(),
+        &source,
+        &correct,
+        &[
+            ("saturates", map(&source, clamped)),
+            (
+                "tests the range before it rounds",
+                map(&source, |x| if x.abs() > 448.0 { NAN } else { cast(x) }),
+            ),
+            (
+                "rounds the last tie up",
+                map(&source, |x| if x.abs() >= 464.0 { NAN } else { cast(x) }),
+            ),
+            (
+                "overflows to zero",
+                map(&source, |x| round_to(x.into()).unwrap_or(cast(0.0))),
+            ),
         ],
     );
 }
@@ -442,7 +477,7 @@ fn a_stream_against_golden_data() {
         for actual in transfers {
             stream.update(golden.next().unwrap_or_default(), actual)?;
         }
-        stream.report()?.check()
+        stream.check()
     }
 
     let (first, last): (&[i16], &[i16]) = (&[0, 100, -310, 7], &[0, -2]);

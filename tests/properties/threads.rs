@@ -4,7 +4,10 @@ use crate::common::announce;
 use crate::common::float_mode::{CAN_FLUSH, flushing};
 use crate::common::splitting::{LEAST_FOR_THREADS, assert_threads_are_one_pass};
 use crate::property::holds;
+use std::collections::HashSet;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::process::Command;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -90,12 +93,44 @@ fn uses_another_thread(len: usize, patience: Duration) -> bool {
     seen.into_inner()
 }
 
+fn cores() -> usize {
+    thread::available_parallelism().unwrap().get()
+}
+
+#[test]
+fn no_more_threads_start_than_have_a_core_and_work() {
+    for (len, with_work) in [(LEAST_FOR_THREADS, 2), (4 * LEAST_FOR_THREADS, 8)] {
+        let seen = Mutex::new(HashSet::new());
+        let watch = |_: &Mismatch| {
+            seen.lock().unwrap().insert(thread::current().id());
+            // Any other thread then has the time to take a piece.
+            thread::sleep(Duration::from_millis(1));
+            true
+        };
+        let mut row = vec![1u8; 1 << 18];
+        row[0] = 2;
+        let shape = [len / row.len(), row.len()];
+        let expected = View::repeat(&1u8, &shape).unwrap();
+        let actual = View::strided(&row, &shape, &[0, 1]).unwrap();
+        assert!(
+            Comparison::new(&expected, &actual)
+                .excuse(&watch)
+                .threads(64)
+                .all_close()
+        );
+        assert!(seen.into_inner().unwrap().len() <= cores().min(with_work));
+    }
+}
+
 #[test]
 fn only_large_arrays_leave_the_calling_thread() {
     assert!(!uses_another_thread(
         LEAST_FOR_THREADS - 1,
         Duration::from_millis(50)
     ));
+    if cores() == 1 {
+        return announce("SKIPPED: no thread starts on a single core");
+    }
     assert!(uses_another_thread(
         LEAST_FOR_THREADS,
         Duration::from_secs(60)
@@ -121,6 +156,34 @@ fn a_failure_stops_the_other_threads() {
         .check();
     assert_eq!(verdict.unwrap_err().mismatch().unwrap().index(), FAILURE);
     assert!(furthest.into_inner() < LEN as u64 / 2);
+}
+
+#[test]
+fn a_predicate_that_panics_stops_the_other_threads() {
+    const LEN: usize = 1 << 30;
+    if cores() == 1 {
+        return announce("SKIPPED: no thread starts on a single core");
+    }
+    let [expected, actual] = [&1u8, &2].map(|value| View::repeat(value, &[LEN]).unwrap());
+    let caller = thread::current().id();
+    for caller_panics in [true, false] {
+        let furthest = AtomicU64::new(0);
+        let predicate = |failure: &Mismatch| {
+            furthest.fetch_max(failure.index(), Relaxed);
+            // The caller works alone at first.
+            let has_company = failure.index() > LEAST_FOR_THREADS as u64 / 8;
+            if has_company && (thread::current().id() == caller) == caller_panics {
+                resume_unwind(Box::new("on purpose"));
+            }
+            true
+        };
+        let comparison = Comparison::new(&expected, &actual)
+            .excuse(&predicate)
+            .threads(2);
+        let panic = catch_unwind(AssertUnwindSafe(|| comparison.report())).unwrap_err();
+        assert_eq!(panic.downcast_ref(), Some(&"on purpose"));
+        assert!(furthest.into_inner() < LEN as u64 / 2);
+    }
 }
 
 #[test]

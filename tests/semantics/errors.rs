@@ -287,3 +287,33 @@ fn errors_are_equal_only_if_their_fields_are() {
         }
     }
 }
+
+#[test]
+fn an_error_has_a_stable_kind() {
+    let twos = Comparison::new(&ONES, &[2.0f32; 6]);
+    let under = |limit| twos.budget(Budget::count(5, Tolerance::abs(limit))).check();
+    let [wide, tall] = [[2, 3], [3, 2]].map(|shape| View::new(&ONES, &shape).unwrap());
+    let kinds = [
+        (twos.check(), "mismatch"),
+        (under(1.0), "over_budget"),
+        (under(0.5), "beyond_limit"),
+        (twos.gate(Gate::MaxNmse(0.5)), "gate_failed"),
+        (ones().min_compared(7).check(), "too_few_compared"),
+        (
+            Comparison::new(&[0], &[0]).max_zero_fraction(0.5).check(),
+            "too_many_zeros",
+        ),
+        (
+            check(&ONES, &ONES[1..], Tolerance::EXACT),
+            "length_mismatch",
+        ),
+        (check(&wide, &tall, Tolerance::EXACT), "shape_mismatch"),
+        (
+            check(&ONES, &ONES, Tolerance::abs(-1.0)),
+            "invalid_parameter",
+        ),
+    ];
+    for (result, kind) in kinds {
+        assert_eq!(result.unwrap_err().kind(), kind);
+    }
+}

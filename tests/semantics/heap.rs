@@ -91,6 +91,16 @@ fn no_call_uses_the_heap() {
         assert!(reports.report().unwrap().passed() && norms.norms().is_ok());
     }
     assert!(ulpcmp::all_close(&expected, &stored, Tolerance::EXACT));
+
+    let mask =
+        ulpcmp::Operand::new("bool".parse().unwrap(), &[0, 9], ulpcmp::Layout::new(&[2])).unwrap();
+    assert!(ulpcmp::all_close(&mask, &mask, "abs=0.5".parse().unwrap()));
+    write!(
+        &mut text[..],
+        "{}",
+        "abs=x".parse::<Tolerance>().unwrap_err()
+    )
+    .unwrap();
     assert_eq!(ALLOCATIONS.get(), before);
 
     drop(black_box(Box::new(0)));

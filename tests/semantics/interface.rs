@@ -72,6 +72,12 @@ const _: () = {
     error::<Error>();
     setting::<Tolerance>();
     setting::<Backend>();
+    setting::<ulpcmp::DType>();
+    result::<ulpcmp::ParseError>();
+    error::<ulpcmp::ParseError>();
+    shared::<ulpcmp::Operand>();
+    shared::<ulpcmp::Layout>();
+    shared::<Comparison<ulpcmp::Dynamic, ulpcmp::Dynamic>>();
     shared::<View<f32>>();
     shared::<Comparison<f64, f32>>();
     shared::<Accumulator<f64, f32>>();

@@ -6,9 +6,13 @@ mod heap;
 mod interface;
 mod margins;
 mod norms;
+mod notation;
+mod operands;
+mod overflow;
 mod pairs;
 mod streams;
 mod text;
+mod worst;
 
 use ulpcmp::Error;
 
@@ -21,6 +25,17 @@ fn assert_refused<T: std::fmt::Debug>(result: Result<T, Error>, message: &str) {
         (message, false)
     );
     assert_eq!((error.mismatch(), &error), (None, &error.clone()));
+    assert_kind_is_the_variant(&error);
+}
+
+#[track_caller]
+fn assert_kind_is_the_variant(error: &Error) {
+    let word = |word: &str| word[..1].to_uppercase() + &word[1..];
+    let variant = String::from_iter(error.kind().split('_').map(word));
+    assert_eq!(
+        format!("{error:?}").split(' ').next(),
+        Some(variant.as_str())
+    );
 }
 
 /// Asserts that the data was compared and failed, with this message.
@@ -31,4 +46,5 @@ fn assert_failed(result: Result<(), Error>, message: &str) {
         (error.to_string().as_str(), error.is_failure()),
         (message, true)
     );
+    assert_kind_is_the_variant(&error);
 }

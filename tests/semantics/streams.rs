@@ -1,7 +1,7 @@
 //! Accumulators: sticky errors, declared totals and merges.
 
-use crate::assert_refused;
-use ulpcmp::{Accumulator, Backend, Budget, Chunk, Mismatch, NormAccumulator, Tolerance};
+use crate::{assert_failed, assert_refused};
+use ulpcmp::{Accumulator, Backend, Budget, Chunk, Gate, Mismatch, NormAccumulator, Tolerance};
 
 fn reports() -> Accumulator<u8, u8> {
     Accumulator::new(Tolerance::EXACT)
@@ -190,4 +190,41 @@ fn an_empty_chunk_changes_nothing() {
     let before = stream.report();
     stream.update(&[], &[]).unwrap();
     assert_eq!(stream.report(), before);
+}
+
+#[test]
+fn check_is_the_verdict_so_far() {
+    let mut stream = reports().min_compared(2);
+    stream.update(&[1], &[1]).unwrap();
+    assert_failed(
+        stream.check(),
+        "guard min_compared: 1 pairs were compared, and 2 are required",
+    );
+    stream.update(&[2], &[2]).unwrap();
+    assert_eq!(stream.check(), Ok(()));
+    assert_eq!(stream.update(&[3], &[5]), Ok(()), "an update is no verdict");
+    assert_failed(
+        stream.check(),
+        "mismatch at [2]: expected 3 (0x03), actual 5 (0x05), off by 2.00e0",
+    );
+    assert_refused(
+        reports().total_len(1).check(),
+        "the stream was declared to have 1 pairs, but 0 arrived",
+    );
+}
+
+#[test]
+fn check_holds_the_norms_so_far_to_a_gate() {
+    let (mut stream, gate) = (NormAccumulator::<u8, u8>::new(), Gate::MaxRelL2(0.05));
+    assert_refused(
+        stream.check(gate),
+        "norms need a finite pair, and there is none among the 0 compared",
+    );
+    stream.update(&[6], &[6]).unwrap();
+    assert_eq!(stream.check(gate), Ok(()));
+    stream.update(&[8], &[9]).unwrap();
+    assert_failed(
+        stream.check(gate),
+        "relative L2 error 1.000000e-1 exceeds 5e-2",
+    );
 }
