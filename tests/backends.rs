@@ -5,6 +5,8 @@ mod common;
 mod flags;
 #[path = "common/property.rs"]
 mod property;
+#[path = "backends/run_time.rs"]
+mod run_time;
 
 use common::agreement::{assert_same_outcome, assert_same_verdict};
 use common::array::{Array, Layout};
@@ -13,10 +15,10 @@ use common::dice::Dice;
 use common::float_mode::{CAN_FLUSH, flushing};
 use common::generate::{self, BLOCK, GROUP, SEGMENT, TWO_LONG_ROWS};
 use common::rule::Rule;
-use common::subject::{ALL_TYPES, Types};
+use common::subject::{ALL_TYPES, RUN_TIME_TYPES, Types};
 use common::values::ones;
 use common::{announce, backends, kernel_backends, scaled};
-use property::holds;
+use property::{holds, holds_for_each};
 use ulpcmp::Backend;
 
 #[test]
@@ -150,8 +152,7 @@ fn flush_to_zero_changes_no_result_and_no_text() {
     if !CAN_FLUSH {
         return announce("SKIPPED: the tests cannot set flush-to-zero on this architecture");
     }
-    holds(1500, &|dice| {
-        let case = generate::any_case(dice, GROUP + 19);
+    let assert_unchanged = |case: Case| {
         let wanted = case.outcome(Backend::Reference);
         let text = wanted.report.to_string();
         flushing(&mut || {
@@ -161,5 +162,11 @@ fn flush_to_zero_changes_no_result_and_no_text() {
                 assert_eq!(outcome.report.to_string(), text);
             }
         });
+    };
+    holds(1500, &|dice| {
+        assert_unchanged(generate::any_case(dice, GROUP + 19))
+    });
+    holds_for_each(&RUN_TIME_TYPES, 3, &|dice, types| {
+        assert_unchanged(generate::shaped_case(dice, types, GROUP + 19))
     });
 }

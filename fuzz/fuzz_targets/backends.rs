@@ -18,8 +18,7 @@ libfuzzer_sys::fuzz_target!(|tape: &[u8]| {
             if turn < 76 {
                 return generate::planted_in(dice, types, &assert_same_verdict);
             }
-            let len = generate::len(dice, 2 * GROUP + 2);
-            assert_same_outcome(&generate::case(dice, types, len).shaped());
+            assert_same_outcome(&generate::shaped_case(dice, types, 2 * GROUP + 2));
         }
     }
 });

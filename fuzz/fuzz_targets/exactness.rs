@@ -13,8 +13,8 @@ libfuzzer_sys::fuzz_target!(|tape: &[u8]| {
         return assert_exact(&generate::any_case(dice, 20));
     }
     if dice.one_in(3) {
-        let (types, len) = (generate::run_time_types(dice), dice.below(8));
-        return assert_exact(&generate::case(dice, types, len).shaped());
+        let types = generate::run_time_types(dice);
+        return assert_exact(&generate::shaped_case(dice, types, 8));
     }
     let types = generate::types(dice);
     let (rule, pairs) = generate::rule_and_edges(dice, types);

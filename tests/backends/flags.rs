@@ -1,9 +1,11 @@
 //! Every call leaves the CPU's sticky exception flags, inexact aside, as it found them.
 
+use crate::common::case::Case;
 use crate::common::float_mode::{CAN_FLUSH, flags_changed_by, flushing};
 use crate::common::generate::{self, GROUP};
+use crate::common::subject::RUN_TIME_TYPES;
 use crate::common::{announce, backends};
-use crate::property::holds;
+use crate::property::{holds, holds_for_each};
 use std::fmt::Display;
 use std::hint::black_box;
 use ulpcmp::compat::{kokkos, ngraph, niutrans, onednn, opencl};
@@ -97,8 +99,7 @@ fn final_calls_with_any_options() {
     if !can_read_flags() {
         return;
     }
-    holds(1500, &|dice| {
-        let case = generate::any_case(dice, GROUP + 19);
+    let assert_kept = |case: Case| {
         let (mut bits, mut steps) = (vec![0; case.len().div_ceil(8)], vec![0; case.len()]);
         for &backend in backends() {
             let request = case.request(backend);
@@ -117,7 +118,29 @@ fn final_calls_with_any_options() {
                 );
             });
         }
+    };
+    holds(1500, &|dice| {
+        assert_kept(generate::any_case(dice, GROUP + 19))
     });
+    holds_for_each(&RUN_TIME_TYPES, 3, &|dice, types| {
+        assert_kept(generate::shaped_case(dice, types, GROUP + 19))
+    });
+}
+
+#[test]
+fn tolerances_as_text() {
+    if !can_read_flags() {
+        return;
+    }
+    for text in [
+        "abs=5e-324",
+        "abs=1e-400",
+        "rel=1e308",
+        "rel=1e999",
+        "abs_rel=nan:1",
+    ] {
+        assert_flags_kept!(text; text.parse::<Tolerance>().map(|rule| rule.to_string()));
+    }
 }
 
 fn figures(failure: Mismatch) -> [f64; 3] {

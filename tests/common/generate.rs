@@ -259,6 +259,12 @@ pub fn case(dice: &mut Dice, types: &'static Types, len: usize) -> Case {
     case
 }
 
+/// A valid case with a shape, as operands always have, and up to `most` pairs.
+pub fn shaped_case(dice: &mut Dice, types: &'static Types, most: usize) -> Case {
+    let len = len(dice, most);
+    case(dice, types, len).shaped()
+}
+
 /// A valid case of any types, with up to `most` pairs.
 pub fn any_case(dice: &mut Dice, most: usize) -> Case {
     let (types, len) = (types(dice), len(dice, most));

@@ -1,7 +1,8 @@
-//! Running a property on seeded tapes, and shrinking one that breaks it.
+//! Running a property on seeded tapes, and shrinking one that breaks it, or on each pair of types.
 
 use crate::common::dice::{Dice, seed};
 use crate::common::scaled;
+use crate::common::subject::Types;
 use proptest::prelude::{ProptestConfig, any};
 use proptest::test_runner::{RngAlgorithm, TestRng, TestRunner};
 
@@ -26,4 +27,21 @@ pub fn holds(cases: usize, property: &dyn Fn(&mut Dice)) {
         Ok(())
     });
     outcome.unwrap_or_else(|error| panic!("{error}"));
+}
+
+/// Gives each pair of a table `rounds` turns at full effort, so that chance leaves none out.
+pub fn holds_for_each(
+    table: &'static [Types],
+    rounds: usize,
+    property: &dyn Fn(&mut Dice, &'static Types),
+) {
+    // A stride spreads a lesser effort over the whole table.
+    const STRIDE: usize = 97;
+    assert!(!table.len().is_multiple_of(STRIDE), "it would skip pairs");
+    for turn in 0..scaled(rounds * table.len()) {
+        property(
+            &mut Dice::seeded(turn as u64),
+            &table[turn * STRIDE % table.len()],
+        );
+    }
 }

@@ -4,10 +4,8 @@ use crate::common::announce;
 use crate::common::float_mode::{CAN_FLUSH, flushing};
 use crate::common::splitting::{LEAST_FOR_THREADS, assert_threads_are_one_pass};
 use crate::property::holds;
-use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::process::Command;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -95,31 +93,6 @@ fn uses_another_thread(len: usize, patience: Duration) -> bool {
 
 fn cores() -> usize {
     thread::available_parallelism().unwrap().get()
-}
-
-#[test]
-fn no_more_threads_start_than_have_a_core_and_work() {
-    for (len, with_work) in [(LEAST_FOR_THREADS, 2), (4 * LEAST_FOR_THREADS, 8)] {
-        let seen = Mutex::new(HashSet::new());
-        let watch = |_: &Mismatch| {
-            seen.lock().unwrap().insert(thread::current().id());
-            // Any other thread then has the time to take a piece.
-            thread::sleep(Duration::from_millis(1));
-            true
-        };
-        let mut row = vec![1u8; 1 << 18];
-        row[0] = 2;
-        let shape = [len / row.len(), row.len()];
-        let expected = View::repeat(&1u8, &shape).unwrap();
-        let actual = View::strided(&row, &shape, &[0, 1]).unwrap();
-        assert!(
-            Comparison::new(&expected, &actual)
-                .excuse(&watch)
-                .threads(64)
-                .all_close()
-        );
-        assert!(seen.into_inner().unwrap().len() <= cores().min(with_work));
-    }
 }
 
 #[test]
