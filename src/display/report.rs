@@ -87,22 +87,15 @@ impl Report {
 
     fn write_pairs(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let labelled = |label| move |(row, pair)| (if row == 0 { label } else { "" }, pair);
-        let shown = if self.tally.beyond_limit.count > 0 {
-            1
-        } else {
-            SHOWN
+        let beyond = || self.first_of(&self.tally.beyond_limit);
+        // Beside the failures beyond a limit, one outlier is enough, and only if it comes before them.
+        let shown = match beyond().next() {
+            Some(pair) => usize::from(self.first_failure() != Some(pair)),
+            None => SHOWN,
         };
         let listed = || {
-            let beyond = self
-                .first_of(&self.tally.beyond_limit)
-                .enumerate()
-                .map(labelled("beyond"));
-            beyond.chain(
-                self.first_failures()
-                    .take(shown)
-                    .enumerate()
-                    .map(labelled("first")),
-            )
+            let first = self.first_failures().take(shown).enumerate();
+            (beyond().enumerate().map(labelled("beyond"))).chain(first.map(labelled("first")))
         };
         let extremes = self.extremes();
         let pairs = listed()
@@ -173,7 +166,9 @@ impl Report {
     fn is_surely_failure(&self, pair: &Mismatch) -> bool {
         let is_plain = self.excused() == 0 && !self.has_own_bounds;
         let no_bound = Value::Finite(Dyadic::ZERO);
-        self.worst_failure() == Some(*pair)
+        let mut kept = (self.first_failures().chain(self.worst_failure()))
+            .chain(self.first_of(&self.tally.beyond_limit));
+        kept.any(|failure| failure == *pair)
             || (is_plain
                 && !pair
                     .pair

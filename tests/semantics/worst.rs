@@ -68,6 +68,30 @@ fn a_peak_that_passed_is_not_called_the_worst() {
 }
 
 #[test]
+fn a_peak_with_its_own_bound_is_the_worst_only_if_it_failed() {
+    let comparison =
+        Comparison::new(&[1000.0f32, 1.0], &[1011.0f32, 1.5]).tolerance(Tolerance::rel(0.01));
+    for (bound, label) in [(0.25f32, "worst"), (0.5, "peak")] {
+        let report = comparison.bounds(&[0.0, bound]).report().unwrap();
+        assert!(rows(&report, label)[0].ends_with("(by rel)"), "{report}");
+    }
+}
+
+#[test]
+fn the_first_failure_is_not_repeated_after_those_beyond_the_limit() {
+    let budget = Budget::count(1, Tolerance::abs(1.0));
+    let report = Comparison::new(&[1, 2], &[1, 9])
+        .budget(budget)
+        .report()
+        .unwrap();
+    assert_eq!(
+        (rows(&report, "beyond").len(), rows(&report, "first").len()),
+        (1, 0),
+        "{report}"
+    );
+}
+
+#[test]
 fn pairs_beyond_a_budgets_limit_are_boxed_and_listed_first() {
     let (expected, mut actual) = ([[10u8; 8]; 6], [[10u8; 8]; 6]);
     // Outliers in three corners, and a zeroed tile between them.
