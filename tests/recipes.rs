@@ -115,16 +115,44 @@ fn a_conversion() {
     );
 }
 
+const NAN: F8E4M3 = F8E4M3::from_bits(0x7f);
+
+/// Values within e4m3's range, at its end and beyond it.
+fn inputs_of_a_cast() -> Vec<f32> {
+    let edges = [-0.0, 450.0, 464.0, 465.0, -1e6, f32::INFINITY, f32::NAN];
+    [&map(&noise(10, 100), |x| 400.0 * x)[..], &edges].concat()
+}
+
+fn clamped(x: f32) -> F8E4M3 {
+    F8E4M3::from_bits(microfloat::f8e4m3fn::from_f32(x.clamp(-448.0, 448.0)).to_bits())
+}
+
+/// 464 lies halfway from 448 to the next point, and ties go to the even one.
+fn cast(x: f32) -> F8E4M3 {
+    if x.abs() > 464.0 { NAN } else { clamped(x) }
+}
+
+#[test]
+fn a_cast_that_saturates() {
+    let source = inputs_of_a_cast();
+    assert_separates(
+        Tolerance::EXACT.signed_zeros().nan_equal().saturating(),
+        &source,
+        &map(&source, clamped),
+        &[
+            ("does not saturate", map(&source, cast)),
+            (
+                "clamps to the range of fnuz",
+                map(&source, |x| cast(x.clamp(-240.0, 240.0))),
+            ),
+            ("clamps NaN too", map(&source, |x| clamped(x.min(448.0)))),
+        ],
+    );
+}
+
 #[test]
 fn a_cast_that_does_not_saturate() {
-    const NAN: F8E4M3 = F8E4M3::from_bits(0x7f);
-    let edges = [-0.0, 450.0, 464.0, 465.0, -1e6, f32::INFINITY, f32::NAN];
-    let source = [&map(&noise(10, 100), |x| 400.0 * x)[..], &edges].concat();
-    let clamped = |x: f32| {
-        F8E4M3::from_bits(microfloat::f8e4m3fn::from_f32(x.clamp(-448.0, 448.0)).to_bits())
-    };
-    // 464 lies halfway from 448 to the next point, and ties go to the even one.
-    let cast = |x: f32| if x.abs() > 464.0 { NAN } else { clamped(x) };
+    let source = inputs_of_a_cast();
     let correct = map(&source, cast);
     let conversion = Tolerance::EXACT.signed_zeros().nan_equal();
     assert!(!all_close(&source, &correct, conversion));
