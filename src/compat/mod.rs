@@ -27,3 +27,4 @@ pub mod onednn;
 pub mod opencl;
 
 mod preset;
+mod sieve;

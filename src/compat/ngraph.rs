@@ -28,12 +28,15 @@
 //! - Tensors are [`View`](crate::View)s in host memory, and their layout is their strides.
 //! - Nothing is logged: [`Closeness::for_each_mismatch`] gives the pairs that nGraph would log.
 
-use super::preset::{Arrays, Preset, Values, left_by, route, source};
+use super::preset::{Arrays, Preset, Values, route, source};
+use super::sieve::{left_among, left_by};
 use crate::api::{Float, Input};
 use crate::backend::Backend;
 use crate::compat::preset::Block;
 use crate::data::PairSet;
 use crate::error::{Error, Fault};
+use crate::format::Format;
+use crate::kernel::grid::Grid;
 use crate::kernel::screen::{Nearby, Test};
 use crate::outcome::Mismatch;
 use crate::simd::{Vector, with_default_floats};
@@ -211,7 +214,11 @@ struct Rule<'a> {
 
 impl Preset<f32> for Rule<'_> {
     fn screen(&mut self, block: &Block<f32>) -> Result<PairSet, Fault> {
-        Ok(left_by(Close(Nearby::new::<f32>(self.steps, 0)), block))
+        let left = left_by(Nearby::new::<f32>(self.steps, 0), block);
+        Ok(match left.is_empty() {
+            true => left,
+            false => left_among(left, Close(self.steps), block.cpu, block.lanes),
+        })
     }
 
     fn judge(&mut self, pair: &Values) -> Result<(), Error> {
@@ -234,13 +241,14 @@ impl Preset<f32> for Rule<'_> {
     }
 }
 
-/// Nearby bit patterns, or zeros of any sign.
+/// The whole rule, for these many steps. It costs more than [`Nearby`], which needs equal signs.
 #[derive(Clone, Copy)]
-struct Close(Nearby);
+struct Close(u64);
 
 impl Test for Close {
     #[inline(always)]
     fn passes<V: Vector>(self, e: V, a: V) -> V::Mask {
-        self.0.passes(e, a) | (a - e).is_zero()
+        let steps = Grid::new::<f32>(&Format::F32).steps(true, e, a);
+        e.finite_with(a) & !steps.uint_gt(e.constant(self.0))
     }
 }

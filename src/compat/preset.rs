@@ -3,16 +3,16 @@
 //! This is their whole interface to the engine. A preset sees a [`Block`] at a time, and reads any
 //! further array beside it with a [`SideReader`].
 
+use super::sieve::left_by;
 use crate::api::{Element, Input};
 use crate::backend::Backend;
 use crate::data::{Axes, PairSet, Source};
 use crate::engine::{Kernels, Lookup, Request};
 use crate::error::{Error, Fault};
 use crate::format::Formats;
-use crate::kernel::pairs::keep_unless;
 use crate::kernel::screen::Test;
 use crate::outcome::{IndexedPair, Mismatch};
-use crate::simd::{Executor, Lane, dispatch, with_default_floats};
+use crate::simd::{Executor, Lane, with_default_floats};
 use crate::tolerance::Tolerance;
 use crate::tuning::GROUP;
 pub(super) use crate::walk::{Block, Buffer, Route, SideReader};
@@ -209,14 +209,4 @@ impl<'a> Checked<'a> {
 
         with_default_floats(|| self.walk(&mut Screened(test, rule)))
     }
-}
-
-/// The pairs of a block that `test` does not pass.
-#[inline(always)]
-pub(super) fn left_by<L: Lane>(test: impl Test, block: &Block<L>) -> PairSet {
-    dispatch!(block.cpu, |isa| {
-        let (mut sieve, mut left) = (block.lanes.sieve(isa), *block.selected);
-        keep_unless!(sieve, &mut left, |e, a| test.passes(e, a));
-        left
-    })
 }

@@ -15,7 +15,7 @@ use ulpcmp::{
 pub fn check(bytes: &[u8]) {
     let input = &mut Bytes(bytes);
     let (choice, len) = (input.byte(), input.pick(&[128, 64, 70, 200, 1090, 390]));
-    let presets: [fn(&mut Bytes, usize); 24] = [
+    let presets: [fn(&mut Bytes, usize); 25] = [
         onednn::<f32>,
         onednn::<f64>,
         onednn::<f16>,
@@ -38,6 +38,7 @@ pub fn check(bytes: &[u8]) {
         kokkos::<f32, f32, 2>,
         kokkos::<f64, f64, 2>,
         kokkos::<f32, f64, 2>,
+        kokkos::<f64, f64, 1>,
         ngraph,
         niutrans,
     ];
@@ -91,8 +92,80 @@ impl Bytes<'_> {
         if self.flag() { -size } else { size }
     }
 
-    /// Pairs that are mostly close. Those that the bytes do not reach are equal.
     fn pairs(&mut self, len: usize) -> [Vec<f64>; 2] {
+        match self.byte() % 8 {
+            0..3 => self.scattered(len),
+            3..7 => self.repeated(len),
+            _ => self.complex(len),
+        }
+    }
+
+    /// A few pairs on or beside the edge of some rule, over and over.
+    fn repeated(&mut self, len: usize) -> [Vec<f64>; 2] {
+        let (ordinary, count) = (self.flag(), self.pick(&[1, 2, 5, 13, 31]));
+        let few: Vec<_> = (0..count).map(|_| self.edge(ordinary)).collect();
+        // Growth moves the maxima to the end.
+        let growth = self.pick(&[0.0, 0.0, 0.0, 1e-3]);
+        let at = |i: usize, side: usize| few[i % count][side] * (1.0 + growth * (i * side) as f64);
+        [0, 1].map(|side| (0..len).map(|i| at(i, side)).collect())
+    }
+
+    fn edge(&mut self, ordinary: bool) -> [f64; 2] {
+        let value = self.value(ordinary);
+        let (e, whole) = (f64::from(value as f32), value.floor());
+        let [e, a] = match self.byte() % 12 {
+            0 => [e, e * self.pick(&[1.25, 0.75, 1.001, 2.0, 4.0])],
+            1 => [e, e + self.pick(&[0.25, 1.0, -1.0])],
+            2 => [e, -e],
+            3 => [e, self.value(ordinary)],
+            4 => [
+                whole + self.pick(&[0.5, 0.499_995, 0.500_02]),
+                whole + self.pick(&[0.0, 1.0, 2.0]),
+            ],
+            5 => [
+                self.pick(&[3e9, 2_147_483_648.0, f64::NAN]),
+                self.pick(&[2_147_483_520.0, 7.0]),
+            ],
+            6 => [
+                0.0,
+                self.pick(&[f32::EPSILON.into(), f64::EPSILON, 1e-3, 1e-45]),
+            ],
+            7 => {
+                let large = self.pick(&[1e5, 2e5, 8_388_608.0]);
+                [large, large + self.pick(&[0.25, 1.0, 2.0])]
+            }
+            8 => [value * self.pick(&[1.0, 1.0 + 3e-8, 1.0 - 6e-8]), e],
+            9 => [f32::MAX.into(), self.pick(&[-3e38, 1e39, f64::INFINITY])],
+            _ => [value, value],
+        };
+        let a = match self.byte() % 8 {
+            0 => a.next_up(),
+            1 => (a as f32).next_up().into(),
+            2 => (a as f32).next_down().into(),
+            _ => a,
+        };
+        if self.byte() % 4 == 3 { [a, e] } else { [e, a] }
+    }
+
+    /// The parts of complex values, which nearly tie in their moduli or in the sums of their parts.
+    fn complex(&mut self, len: usize) -> [Vec<f64>; 2] {
+        let radius = self.pick(&[1.0, 1.0, 1e-42, 1e-310, 1e-170, 1e170, 2.4e38, 1.2e308]);
+        let (turn, is_circle) = (f64::from(self.byte()) / 100.0, self.flag());
+        let part = |i: usize| {
+            let (sin, cos) = (turn * (i / 2) as f64).sin_cos();
+            let norm = if is_circle {
+                1.0
+            } else {
+                sin.abs() + cos.abs()
+            };
+            radius * ([cos, sin][i % 2] / norm)
+        };
+        [1.0, self.pick(&[0.0, -1.0, 1.25, 1.0 + 1e-6])]
+            .map(|factor| (0..len).map(|i| part(i) * factor).collect())
+    }
+
+    /// Pairs that are mostly close. Those that the bytes do not reach are equal.
+    fn scattered(&mut self, len: usize) -> [Vec<f64>; 2] {
         let (ordinary, scale) = (
             self.flag(),
             self.pick(&[1.0, 1.0, 1.0, 1e-44, 1e-320, 2e37]),
@@ -175,13 +248,15 @@ fn onednn<A: Actual>(input: &mut Bytes, len: usize) {
             MathMode::Any,
         ]))
         .dst_scale(input.flag())
+        .output_has_nans(input.flag())
         .has_prim_ref(input.flag());
     let compare = if input.flag() {
         compare.predicate(&accepts)
     } else {
         compare
     };
-    let is_strided = input.flag();
+    // Below 10, only the first failures are printed, and the rest are counted in vectors.
+    let (is_strided, verbosity) = (input.flag(), input.pick(&[10, 0, 6]));
     let [expected, actual] = input.pairs(len);
     let (expected, actual) = (stored::<f32>(&expected), stored::<A>(&actual));
     // Rows that end in part of a group, and overlap.
@@ -191,7 +266,7 @@ fn onednn<A: Actual>(input: &mut Bytes, len: usize) {
         let mut log = String::new();
         let outcome = compare
             .backend(backend)
-            .run_logged(&expected, &actual, 10, &mut log);
+            .run_logged(&expected, &actual, verbosity, &mut log);
         let asked_once = asked.take();
         assert_eq!(outcome, compare.backend(backend).run(&expected, &actual));
         assert_eq!(asked_once, asked.take());
@@ -209,8 +284,22 @@ fn onednn<A: Actual>(input: &mut Bytes, len: usize) {
     );
 }
 
-fn opencl<E: Float, A: Float, D: Float>(input: &mut Bytes, len: usize) {
-    let bound = input.pick(&[0.0, 0.5, 1.0, 2.0, 2.5, 2.9, 4.0, 1e4, 1e9, -1.0, f32::NAN]);
+fn opencl<E: Float + PartialEq, A: Float + PartialEq, D: Float>(input: &mut Bytes, len: usize) {
+    let bound = input.pick(&[
+        0.0,
+        0.5,
+        1.0,
+        2.0,
+        2.5,
+        2.9,
+        4.0,
+        1e4,
+        1e9,
+        -1.0,
+        f32::NAN,
+        f32::MAX,
+        f32::INFINITY,
+    ]);
     let operation = if input.byte() % 4 == 3 {
         Operation::default().without_ulp()
     } else {
@@ -223,6 +312,7 @@ fn opencl<E: Float, A: Float, D: Float>(input: &mut Bytes, len: usize) {
         f32::EPSILON.into(),
         0.0,
         -0.2,
+        0.25,
         1e-40,
         1e40,
         f64::NAN,
@@ -236,7 +326,8 @@ fn opencl<E: Float, A: Float, D: Float>(input: &mut Bytes, len: usize) {
         Delta::factor(factor)
     };
     let (mut expected, mut actual) = (stored::<E>(&expected), stored::<A>(&actual));
-    // Each failure is mended in turn, so that the pairs behind it are reached too.
+    let one = (round_to(1.0).unwrap(), round_to(1.0).unwrap());
+    // Each failure is mended in turn, with its repeats, so that the pairs behind it are reached too.
     while let Err(error) = agree(|backend| {
         operation
             .backend(backend)
@@ -244,7 +335,13 @@ fn opencl<E: Float, A: Float, D: Float>(input: &mut Bytes, len: usize) {
             .check()
     }) {
         let at = error.mismatch().unwrap().index() as usize;
-        (expected[at], actual[at]) = (round_to(1.0).unwrap(), round_to(1.0).unwrap());
+        let failed = (expected[at], actual[at]);
+        (expected[at], actual[at]) = one;
+        for pair in expected.iter_mut().zip(&mut actual) {
+            if (*pair.0, *pair.1) == failed {
+                (*pair.0, *pair.1) = one;
+            }
+        }
     }
 }
 

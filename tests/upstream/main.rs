@@ -23,7 +23,7 @@ use proptest::test_runner::RngSeed;
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 600,
+        cases: 4000,
         rng_seed: RngSeed::Fixed(6 ^ dice::seed()),
         failure_persistence: None,
         ..ProptestConfig::default()

@@ -1,13 +1,14 @@
 //! The three maxima behind Kokkos's differences: of the two arrays, and of what separates them.
 
-use crate::compat::preset::Block;
-use crate::compat::preset::{Arrays, Preset, Values, left_by};
+use super::Equal;
+use super::peak::{Peak, Precision};
+use crate::compat::preset::{Arrays, Block, Preset, Values};
+use crate::compat::sieve::{left_among, left_by, with_only};
 use crate::data::PairSet;
 use crate::error::{Error, Fault};
-use crate::format::Format;
 use crate::kernel::pairs::{LanePairs, VectorOf};
 use crate::kernel::screen::Test;
-use crate::simd::{Isa, Lane, Vector, dispatch, with_default_floats};
+use crate::simd::{Cpu, Isa, Lane, Vector, dispatch, with_default_floats};
 use crate::tuning::Word;
 use core::iter::zip;
 
@@ -35,11 +36,11 @@ impl Differences {
         let common = expected.max(actual);
         let mut maxima = Maxima {
             form,
-            peaks: [expected, actual, common].map(|precision| Peak {
-                precision,
-                key: 0.0,
-                size: 0.0,
-            }),
+            peaks: [
+                Peak::new(expected, form == Form::ComplexVector),
+                Peak::new(actual, form == Form::ComplexVector),
+                Peak::new(common, false),
+            ],
             real_parts: [0.0; 2],
             unmatched: false,
         };
@@ -82,68 +83,6 @@ impl Differences {
     }
 }
 
-/// Arithmetic of either precision on f64 values. A sum or quotient of f32 values rounds to the same
-/// f32 whether or not it was an f64 first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Precision {
-    Single,
-    Double,
-}
-
-impl Precision {
-    fn of(format: &Format) -> Self {
-        if format.bits == 32 {
-            Self::Single
-        } else {
-            Self::Double
-        }
-    }
-
-    fn round(self, value: f64) -> f64 {
-        match self {
-            Self::Single => (value as f32).into(),
-            Self::Double => value,
-        }
-    }
-
-    fn modulus(self, [re, im]: [f64; 2]) -> f64 {
-        match self {
-            _ if im == 0.0 => re.abs(),
-            // As glibc does. `libm::hypotf` rounds a subnormal result twice, and one step is much of that.
-            Self::Single => self.round(libm::sqrt(re * re + im * im)),
-            // `libm::hypot` can be a step short, which here is an overflow missed. The first term of
-            // the series decides, since the result is the largest value or +∞.
-            Self::Double if re.abs().max(im.abs()) == f64::MAX => {
-                let other = re.abs().min(im.abs());
-                f64::MAX + other * (other / f64::MAX) / 2.0
-            }
-            Self::Double => libm::hypot(re, im),
-        }
-    }
-}
-
-/// The modulus of the first element with the greatest key.
-#[derive(Clone, Copy)]
-struct Peak {
-    precision: Precision,
-    key: f64,
-    size: f64,
-}
-
-impl Peak {
-    fn offer(&mut self, value: [f64; 2], keyed_by_sum: bool) {
-        let size = self.precision.modulus(value);
-        let key = if keyed_by_sum {
-            self.precision.round(value[0].abs() + value[1].abs())
-        } else {
-            size
-        };
-        if key > self.key {
-            (self.key, self.size) = (key, size);
-        }
-    }
-}
-
 struct Maxima {
     form: Form,
     /// Of the expected values, the actual ones, and their differences.
@@ -155,49 +94,67 @@ struct Maxima {
 }
 
 impl Maxima {
-    /// Which of the peaks go by |re| + |im|.
-    fn keyed_by_sum(&self) -> [bool; 3] {
-        let is_vector = self.form == Form::ComplexVector;
-        [is_vector, is_vector, false]
+    fn offer(&mut self, values: [[f64; 2]; 3]) {
+        zip(&mut self.peaks, values).for_each(|(peak, value)| peak.offer(value));
     }
 
-    fn offer(&mut self, values: [[f64; 2]; 3]) {
-        let by_sum = self.keyed_by_sum();
-        for (peak, (value, by_sum)) in zip(&mut self.peaks, zip(values, by_sum)) {
-            peak.offer(value, by_sum);
+    /// Offers every element of a block, if they are all finite, and says whether they are.
+    fn offer_block<L: Lane>(&mut self, cpu: Cpu, lanes: LanePairs<L>) -> bool {
+        let [e, a, d] =
+            dispatch!(cpu, |isa| largest(isa, lanes)).map(|bits| L::FORMAT.widen_to_f64(bits));
+        if !(e.is_finite() && a.is_finite()) {
+            return false;
         }
+        if self.form == Form::Real {
+            self.offer([e, a, d].map(|size| [size, 0.0]));
+        } else {
+            let [of_e, of_a, of_d] = &mut self.peaks;
+            of_e.offer_block(
+                cpu,
+                lanes,
+                e,
+                #[inline(always)]
+                |e, _| e,
+            );
+            of_a.offer_block(
+                cpu,
+                lanes,
+                a,
+                #[inline(always)]
+                |_, a| a,
+            );
+            of_d.offer_block(
+                cpu,
+                lanes,
+                d,
+                #[inline(always)]
+                |e, a| Precision::of(L::FORMAT).round(e - a),
+            );
+        }
+        true
     }
 }
 
 impl<L: Lane> Preset<L> for Maxima {
     fn screen(&mut self, block: &Block<L>) -> Result<PairSet, Fault> {
-        let lanes = block.lanes;
-        let largest = dispatch!(block.cpu, |isa| largest(isa, lanes))
-            .map(|bits| L::FORMAT.widen_to_f64(bits));
-        if !largest.iter().all(|part| part.is_finite()) {
-            return Ok(*block.selected);
-        }
-        if self.form == Form::Real {
-            self.offer(largest.map(|size| [size, 0.0]));
+        let (cpu, lanes) = (block.cpu, block.lanes);
+        // Once a pair is unmatched, the peaks count for nothing.
+        if self.unmatched || self.offer_block(cpu, lanes) {
             return Ok(PairSet::EMPTY);
         }
-        // Some element's key is at least the largest part, and at least the peak so far. An element
-        // with both parts below half of that (for a sum) or 0.7 of it (for a modulus) stays below.
-        // Nor can zeros raise a peak.
-        let mut floors = [0; 3];
-        for (floor, (part, (peak, by_sum))) in zip(
-            &mut floors,
-            zip(largest, zip(self.peaks, self.keyed_by_sum())),
-        ) {
-            *floor = L::nearest(part.max(peak.key) * if by_sum { 0.49 } else { 0.7 }).max(1);
-        }
-        // If either part of an element is left, both are.
-        const REAL_PARTS: Word = Word::MAX / 3;
-        Ok(PairSet(
-            left_by(Below(floors), block)
+        let mut special = left_by(Finite, block);
+        if self.form != Form::Real {
+            // If either part of an element is not finite, both are left out.
+            const REAL_PARTS: Word = Word::MAX / 3;
+            special.0 = special
                 .0
-                .map(|left| ((left | left >> 1) & REAL_PARTS) * 3),
-        ))
+                .map(|parts| ((parts | parts >> 1) & REAL_PARTS) * 3);
+        }
+        self.unmatched = !left_among(special, Equal, cpu, lanes).is_empty();
+        // The zeros in their place raise no peak.
+        let finite = *block.selected - special;
+        with_only(&finite, cpu, lanes, |lanes| self.offer_block(cpu, lanes));
+        Ok(PairSet::EMPTY)
     }
 
     fn judge(&mut self, pair: &Values) -> Result<(), Error> {
@@ -237,16 +194,12 @@ fn largest<S: Isa, L: Lane>(isa: S, lanes: LanePairs<L>) -> [u64; 3] {
     [of_e.largest(), of_a.largest(), of_d.largest()]
 }
 
-/// |e|, |a| and |e − a| are below these bits.
 #[derive(Clone, Copy)]
-struct Below([u64; 3]);
+struct Finite;
 
-impl Test for Below {
+impl Test for Finite {
     #[inline(always)]
     fn passes<V: Vector>(self, e: V, a: V) -> V::Mask {
-        let [of_e, of_a, of_d] = self.0;
-        e.abs().lt(e.constant(of_e))
-            & a.abs().lt(e.constant(of_a))
-            & (e - a).abs().lt(e.constant(of_d))
+        e.finite_with(a)
     }
 }

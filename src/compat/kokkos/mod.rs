@@ -42,6 +42,7 @@
 
 mod array;
 mod maxima;
+mod peak;
 mod value;
 
 pub use array::Array;

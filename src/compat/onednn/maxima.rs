@@ -55,8 +55,7 @@ impl Maxima {
                     #[inline(always)]
                     |_, e, g| {
                         let (d, size) = ((e - g).abs(), e.abs());
-                        let divides = float(e, f32::MIN_POSITIVE).lt(size);
-                        of_r = raise(of_r, S::F32::select(divides, d / size, d));
+                        of_r = raise(of_r, relative(d, size));
                         finite = finite & d.is_finite();
                     },
                 );
@@ -72,6 +71,12 @@ impl Maxima {
     }
 }
 
+/// [`Point::rel_diff`], where `size` is that of the expected value.
+#[inline(always)]
+pub(super) fn relative<V: Vector<Lane = f32>>(diff: V, size: V) -> V {
+    V::select(float(size, f32::MIN_POSITIVE).lt(size), diff / size, diff)
+}
+
 /// Whether `diff` is below `floor`, or its relative difference is surely at most `rate`.
 ///
 /// Strictly below the rounded product is within the true one, and so the rounded quotient is within
@@ -84,7 +89,8 @@ pub(super) fn is_within<V: Vector>(diff: V, size: V, rate: V, floor: V) -> V::Ma
 
 #[inline(always)]
 fn raise<V: Vector>(maxima: V, sizes: V) -> V {
-    V::select(maxima.lt(sizes), sizes, maxima)
+    // Of these steps, only the last has to wait for the vector before.
+    maxima.int_max(V::select(sizes.is_nan(), sizes.constant(0), sizes))
 }
 
 #[inline(always)]

@@ -50,6 +50,8 @@ mod norm;
 mod outcome;
 mod point;
 mod pointwise;
+mod rules;
+mod screens;
 
 pub use attributes::{Binary, Eltwise, Engine, MathMode, PostOp};
 pub use data_type::{Actual, DataType};

@@ -4,16 +4,19 @@
 //! infinities must spread through the sums. So these are plain f64 sums, unlike those of
 //! [`norms`](crate::norms).
 
+use super::data_type::float;
 use super::log::{self, Log, general};
 use super::maxima::Maxima;
-use super::point::{S32_MAX, rounded};
+use super::point::{Excuses, S32_MAX, rounded};
 use super::{Compare, DataType, Outcome, Point, RelativeNorms, State};
 use crate::compat::preset::{Block, Buffer, Checked};
 use crate::compat::preset::{Preset, Values};
+use crate::compat::sieve::{TestBeside, left_among, left_beside, with_only};
 use crate::data::PairSet;
 use crate::error::{Error, Fault};
-use crate::kernel::pairs::LanePairs;
-use crate::simd::{Isa, Portable, Vector, dispatch};
+use crate::kernel::pairs::{LanePairs, MaskOf};
+use crate::kernel::screen::Test;
+use crate::simd::{Cpu, Isa, Portable, Vector, dispatch};
 use core::hint::black_box;
 use core::iter::zip;
 
@@ -36,12 +39,11 @@ pub(super) fn compare(
         log,
         buffer: Buffer::new(),
         sums: Sums::default(),
-        maxima: Maxima::default(),
-        overflowed_diff: 0.0,
+        peaks: Peaks::default(),
     };
     arrays.walk(&mut tensor)?;
     let (maxima, sums) = (
-        tensor.maxima,
+        tensor.peaks.maxima,
         tensor
             .sums
             .map(|lanes| lanes.map(f64::from_ne_bytes).iter().sum::<f64>()),
@@ -49,7 +51,7 @@ pub(super) fn compare(
     let largest = [
         maxima.expected.into(),
         maxima.actual.into(),
-        tensor.overflowed_diff.max(maxima.diff.into()),
+        tensor.peaks.overflowed_diff.max(maxima.diff.into()),
     ];
     let [expected, actual, diff] =
         [0, 1, 2].map(|side| [sums[side], libm::sqrt(sums[3 + side]), largest[side]]);
@@ -103,9 +105,62 @@ struct Tensor<'a, 'log> {
     log: &'a mut Log<'log>,
     buffer: Buffer<[u8; 4]>,
     sums: Sums,
+    peaks: Peaks,
+}
+
+#[derive(Default)]
+struct Peaks {
     maxima: Maxima,
     /// The largest difference of finite values that is too large for an f32.
     overflowed_diff: f64,
+}
+
+impl Peaks {
+    /// Takes a pair with such a difference.
+    fn raise_overflowed(&mut self, expected: f32, actual: f32) {
+        let (e, g, maxima) = (f64::from(expected), f64::from(actual), &mut self.maxima);
+        self.overflowed_diff = self.overflowed_diff.max((e - g).abs());
+        maxima.expected = maxima.expected.max(expected.abs());
+        maxima.actual = maxima.actual.max(actual.abs());
+        maxima.rel_diff = maxima.rel_diff.max(((e - g) / e).abs() as f32);
+    }
+
+    /// Takes the `counted` pairs of a block, whatever their values.
+    #[inline(never)]
+    fn raise_by(&mut self, counted: PairSet, cpu: Cpu, lanes: LanePairs<f32>) {
+        let ordinary = left_among(counted, Overflows, cpu, lanes);
+        self.maxima = with_only(&ordinary, cpu, lanes, |lanes| {
+            self.maxima.after(cpu, lanes).0
+        });
+        let (expected, actual) = (lanes.expected.as_flattened(), lanes.actual.as_flattened());
+        for offset in (counted - ordinary).offsets() {
+            if let (Some(&e), Some(&g)) = (expected.get(offset), actual.get(offset)) {
+                self.raise_overflowed(f32::from_ne_bytes(e), f32::from_ne_bytes(g));
+            }
+        }
+    }
+}
+
+/// The pairs that count for nothing.
+#[derive(Clone, Copy)]
+struct Ignored(Excuses);
+
+impl TestBeside<f32> for Ignored {
+    #[inline(always)]
+    fn passes<S: Isa>(self, e: S::F32, g: S::F32, x: S::F32) -> MaskOf<f32, S> {
+        e.abs().eq(float(e, f32::INFINITY)) | self.0.cover(e, g, x)
+    }
+}
+
+/// Finite values whose difference is not.
+#[derive(Clone, Copy)]
+struct Overflows;
+
+impl Test for Overflows {
+    #[inline(always)]
+    fn passes<V: Vector>(self, e: V, g: V) -> V::Mask {
+        e.finite_with(g) & !(e - g).is_finite()
+    }
 }
 
 impl Preset<f32> for Tensor<'_, '_> {
@@ -113,34 +168,41 @@ impl Preset<f32> for Tensor<'_, '_> {
         if self.log.prints(log::EVERY_POINT) {
             return Ok(*block.selected);
         }
-        let lanes = rounded(self.data_type, block, &mut self.buffer);
+        let (cpu, lanes) = (block.cpu, rounded(self.data_type, block, &mut self.buffer));
+        let mut add = |lanes: LanePairs<f32>| {
+            let (sums, first_lane) = (&mut self.sums, block.range.start % LANES);
+            sums.iter_mut()
+                .for_each(|lanes| lanes.rotate_left(first_lane));
+            match self.log.prints(log::ALWAYS) {
+                true => dispatch!(cpu, |isa| add_block::<_, true>(isa, lanes, sums)),
+                false => dispatch!(cpu, |isa| add_block::<_, false>(isa, lanes, sums)),
+            }
+            sums.iter_mut()
+                .for_each(|lanes| lanes.rotate_right(first_lane));
+        };
+        let before = self.peaks.maxima;
         let (maxima, is_finite) = Maxima {
             expected: 0.0,
-            ..self.maxima
+            ..before
         }
-        .after(block.cpu, lanes);
+        .after(cpu, lanes);
         // Both a saturated s32 and a NaN that was rounded to an integer have the size 2^31.
         if !is_finite || self.data_type.is_integer() && maxima.expected == S32_MAX {
-            return Ok(*block.selected);
+            let ignored = Ignored(Excuses::new(self.settings, self.data_type));
+            let counted = left_beside(*block.selected, ignored, cpu, lanes, block.lanes.expected);
+            self.peaks.raise_by(counted, cpu, lanes);
+            // The zeros in place of the others change no sum.
+            with_only(&counted, cpu, lanes, add);
+        } else {
+            let expected = maxima.expected.max(before.expected);
+            self.peaks.maxima = Maxima { expected, ..maxima };
+            add(lanes);
         }
-        self.maxima = Maxima {
-            expected: maxima.expected.max(self.maxima.expected),
-            ..maxima
-        };
-        let (sums, first_lane) = (&mut self.sums, block.range.start % LANES);
-        sums.iter_mut()
-            .for_each(|lanes| lanes.rotate_left(first_lane));
-        match self.log.prints(log::ALWAYS) {
-            true => dispatch!(block.cpu, |isa| add_block::<_, true>(isa, lanes, sums)),
-            false => dispatch!(block.cpu, |isa| add_block::<_, false>(isa, lanes, sums)),
-        }
-        sums.iter_mut()
-            .for_each(|lanes| lanes.rotate_right(first_lane));
         Ok(PairSet::EMPTY)
     }
 
     fn judge(&mut self, pair: &Values) -> Result<(), Error> {
-        let mut point = Point::new(self.settings, self.data_type, pair);
+        let point = Point::new(self.settings, self.data_type, pair);
         self.log.point(log::EVERY_POINT, &point)?;
         if point.expected.is_infinite()
             || point.is_nan_for_integer()
@@ -149,11 +211,10 @@ impl Preset<f32> for Tensor<'_, '_> {
             return Ok(());
         }
         let (e, g) = (f64::from(point.expected), f64::from(point.actual));
-        if point.diff.is_infinite() && g.is_finite() {
-            self.overflowed_diff = self.overflowed_diff.max((e - g).abs());
-            (point.diff, point.rel_diff) = (0.0, ((e - g) / e).abs() as f32);
+        match point.diff.is_infinite() && g.is_finite() {
+            true => self.peaks.raise_overflowed(point.expected, point.actual),
+            false => self.peaks.maxima.raise(&point),
         }
-        self.maxima.raise(&point);
         let (lane, load) = (point.index % LANES, |code| {
             <Portable as Isa>::F64::load(Portable, &[code])
         });

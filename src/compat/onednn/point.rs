@@ -1,9 +1,11 @@
 //! One pair as benchdnn sees it, and a block of them.
 
+use super::data_type::float;
 use super::{Compare, DataType, Engine};
 use crate::compat::preset::Values;
 use crate::compat::preset::{Block, Buffer};
 use crate::kernel::pairs::LanePairs;
+use crate::simd::Vector;
 
 /// 2^31: the largest s32, rounded to f32.
 pub(super) const S32_MAX: f32 = i32::MAX as f32;
@@ -101,6 +103,36 @@ impl Point {
             && self.data_type == DataType::S32
             && self.expected == S32_MAX
             && self.actual == S32_MAX.next_down()
+    }
+}
+
+/// [`Point::is_nan_for_integer`] and [`Point::is_saturated`], for vectors.
+#[derive(Clone, Copy)]
+pub(super) struct Excuses {
+    nans: bool,
+    saturation: bool,
+}
+
+impl Excuses {
+    #[inline(always)]
+    pub fn new(settings: &Compare, data_type: DataType) -> Self {
+        Self {
+            nans: data_type.is_integer(),
+            saturation: settings.engine == Engine::Cpu && data_type == DataType::S32,
+        }
+    }
+
+    /// `x` is the expected value before rounding.
+    #[inline(always)]
+    pub fn cover<V: Vector<Lane = f32>>(self, e: V, g: V, x: V) -> V::Mask {
+        let mut excused = V::mask_from_bits(e.isa(), 0);
+        if self.nans {
+            excused = x.is_nan();
+        }
+        if self.saturation {
+            excused = excused | (e.eq(float(e, S32_MAX)) & g.eq(float(e, S32_MAX.next_down())));
+        }
+        excused
     }
 }
 

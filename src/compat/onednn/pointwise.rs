@@ -1,21 +1,19 @@
-//! Point-to-point mode: the 14 rules, the maxima, and the zero-trust check.
+//! Point-to-point mode: the failures, the maxima, and the zero-trust check.
 
-use super::attributes::Conditions;
-use super::data_type::float;
 use super::log::{self, Log, general};
-use super::maxima::{Maxima, is_within};
+use super::maxima::Maxima;
 use super::point::rounded;
-use super::{Compare, DEFAULT_ZERO_TRUST, DataType, Engine, MathMode, Outcome, Point, State};
-use crate::compat::preset::{Block, Buffer, Checked};
-use crate::compat::preset::{Preset, Values};
+use super::rules::Rules;
+use super::screens::Quick;
+use super::{Compare, DEFAULT_ZERO_TRUST, DataType, Outcome, Point, State};
+use crate::compat::preset::{Block, Buffer, Checked, Preset, Values};
+use crate::compat::sieve::{left_beside, with_only};
 use crate::data::PairSet;
 use crate::error::{Error, Fault};
-use crate::kernel::pairs::LanePairs;
-use crate::simd::{Isa, Mask, Vector, dispatch};
-use crate::tuning::Word;
+use crate::simd::dispatch;
 
-/// Up to this size of the expected value, the threshold is absolute.
-const SMALL: f32 = 1e-5;
+/// The failures that the log shows at any verbosity.
+const FAILURES_PRINTED: u64 = 10;
 
 pub(super) fn compare(
     settings: &Compare,
@@ -29,14 +27,16 @@ pub(super) fn compare(
         rules: &rules,
         log,
         buffer: Buffer::new(),
-        errors: 0,
+        judged_errors: 0,
+        screened_errors: 0,
         zeros: 0,
+        screened_to: 0,
         of_errors: Maxima::default(),
         of_all: Maxima::default(),
     };
     arrays.walk(&mut tensor)?;
+    let errors = tensor.judged_errors + tensor.screened_errors;
     let Tensor {
-        errors,
         zeros,
         of_errors,
         of_all,
@@ -83,132 +83,17 @@ pub(super) fn compare(
     )
 }
 
-/// The loosest of the bounds that hold whatever the values' size, or 0.
-#[derive(Clone, Copy, Default)]
-struct Slack {
-    diff: f32,
-    rel_diff: f32,
-}
-
-impl Slack {
-    fn raise(&mut self, diff: f32, rel_diff: f32) {
-        (self.diff, self.rel_diff) = (self.diff.max(diff), self.rel_diff.max(rel_diff));
-    }
-}
-
-/// The rules, numbered in benchdnn's order.
-struct Rules<'a> {
-    settings: &'a Compare<'a>,
-    data_type: DataType,
-    conditions: Conditions,
-    slack: Slack,
-}
-
-impl<'a> Rules<'a> {
-    fn new(settings: &'a Compare<'a>, data_type: DataType) -> Self {
-        let (conditions, epsilon) = (Conditions::new(settings, data_type), data_type.epsilon());
-        let mut slack = Slack::default();
-        // Rule 7.
-        if conditions.has_eltwise {
-            slack.raise(epsilon.max(2e-5), epsilon.max(1e-6));
-        }
-        // Rule 8, for every size.
-        if conditions.has_exp {
-            slack.raise(0.0, epsilon.max(5e-6));
-        }
-        // Rule 9.
-        if settings.dst_scale {
-            slack.raise(0.0, epsilon.max(1e-5));
-        }
-        // Rule 11.
-        match data_type {
-            DataType::F16 if conditions.has_binary_arithmetic => slack.raise(5.0 * epsilon, 0.0),
-            DataType::F32 if conditions.has_binary_arithmetic => slack.raise(20.0 * epsilon, 0.0),
-            _ => {}
-        }
-        // Rule 14.
-        if settings.engine == Engine::NvidiaGpu {
-            match (settings.math_mode, data_type) {
-                (MathMode::Strict, _) | (MathMode::Any, DataType::F32) => {}
-                (MathMode::F16, DataType::F32) => slack.raise(DataType::F16.epsilon(), 0.0),
-                (_, DataType::F32) => slack.raise(DataType::Bf16.epsilon(), 0.0),
-                _ => slack.raise(epsilon, 0.0),
-            }
-        }
-        Self {
-            settings,
-            data_type,
-            conditions,
-            slack,
-        }
-    }
-
-    fn passes(&self, point: &Point) -> Result<bool, Error> {
-        let Self {
-            settings,
-            data_type,
-            conditions,
-            slack,
-        } = self;
-        let Point {
-            raw: x,
-            expected: e,
-            actual: g,
-            diff: d,
-            rel_diff: r,
-            ..
-        } = *point;
-        let is_near_tie = || {
-            let (low, high) = (libm::floorf(x), libm::ceilf(x));
-            (low + 0.5 - x).abs() < 9e-6 && ((e, g) == (low, high) || (e, g) == (high, low))
-        };
-        let passes = d == 0.0 // 1
-            || point.is_nan_for_integer() // 2
-            || (if e.abs() > SMALL { r } else { d }) <= settings.threshold // 3
-            || conditions.allows_nans && (e == g || e.is_nan() && g.is_nan()) // 4
-            || point.is_saturated(settings.engine) // 5
-            || settings.predicate.is_some_and(|accepts| accepts(point)) // 6
-            || d <= slack.diff // 7, 11, 14
-            || r <= slack.rel_diff // 7, 8, 9
-            || conditions.has_eltwise && e.abs() > 1e5 && r <= data_type.epsilon().max(5e-6) // 8
-            || conditions.has_binary_comparison && conditions.allows_nans // 10
-            || data_type.is_integer() && is_near_tie() // 12
-            || data_type.is_integer() && settings.prim_ref && conditions.has_eltwise && (x - g).abs() == 1.0; // 13
-        match (settings.engine, settings.math_mode, data_type) {
-            (Engine::NvidiaGpu, MathMode::Any, DataType::F32) if !passes => {
-                Err(Error::Unsupported {
-                    requirement: "the math mode must name a precision to judge f32 data from an NVIDIA GPU",
-                })
-            }
-            _ => Ok(passes),
-        }
-    }
-
-    /// Rules 1 and 3, rule 4 for infinities, and the slack unless the predicate has to be asked first.
-    fn screen(&self) -> Screen {
-        let slack = if self.settings.predicate.is_some() {
-            Slack::default()
-        } else {
-            self.slack
-        };
-        let (threshold, floor) = (self.settings.threshold, slack.diff.next_up());
-        Screen {
-            rate: slack.rel_diff.max(threshold),
-            floor,
-            small_floor: floor.max(threshold.next_up()),
-            allows_nans: self.conditions.allows_nans,
-        }
-    }
-}
-
 struct Tensor<'a, 'log> {
     rules: &'a Rules<'a>,
     log: &'a mut Log<'log>,
     buffer: Buffer<[u8; 4]>,
-    errors: u64,
+    judged_errors: u64,
+    screened_errors: u64,
     zeros: u64,
+    /// The end of the last block that was screened. Its zeros are all counted, even those left to judge.
+    screened_to: usize,
+    /// Only the log shows these two.
     of_errors: Maxima,
-    /// Only the log shows these.
     of_all: Maxima,
 }
 
@@ -217,93 +102,46 @@ impl Preset<f32> for Tensor<'_, '_> {
         if self.log.prints(log::EVERY_POINT) {
             return Ok(*block.selected);
         }
-        let (screen, lanes) = (
-            self.rules.screen(),
-            rounded(self.rules.data_type, block, &mut self.buffer),
-        );
-        let (left, zeros) = dispatch!(block.cpu, |isa| screen.run(isa, lanes));
-        self.zeros += zeros;
+        let (rules, cpu, quick) = (self.rules, block.cpu, Quick::new(self.rules));
+        let lanes = rounded(rules.data_type, block, &mut self.buffer);
+        let (open, zeros) = dispatch!(cpu, |isa| quick.run(isa, lanes));
+        (self.zeros, self.screened_to) = (self.zeros + zeros, block.range.end);
         if self.log.prints(log::ALWAYS) {
-            self.of_all = self.of_all.after(block.cpu, lanes).0;
+            self.of_all = self.of_all.after(cpu, lanes).0;
         }
-        Ok(left)
+        if open.is_empty() {
+            return Ok(open);
+        }
+        let failed = left_beside(open, rules, cpu, lanes, block.lanes.expected);
+        if rules.settings.predicate.is_some() || self.log.prints(log::EVERY_FAILURE) {
+            return Ok(failed);
+        }
+        // The scalar rule gets the first few, which it prints, or for which it may give an error.
+        let mut rest = failed;
+        for _ in self.judged_errors..FAILURES_PRINTED {
+            rest.pop_first();
+        }
+        self.screened_errors += rest.len();
+        if self.log.prints(log::ALWAYS) && !rest.is_empty() {
+            self.of_errors = with_only(&rest, cpu, lanes, |rest| self.of_errors.after(cpu, rest).0);
+        }
+        Ok(failed - rest)
     }
 
     fn judge(&mut self, pair: &Values) -> Result<(), Error> {
-        const FAILURES_PRINTED: u64 = 10;
         let point = Point::new(self.rules.settings, self.rules.data_type, pair);
-        self.zeros += u64::from(point.actual == 0.0);
+        self.zeros += u64::from(point.actual == 0.0 && point.index >= self.screened_to);
         self.of_all.raise(&point);
         if self.rules.passes(&point)? {
             return self.log.point(log::EVERY_POINT, &point);
         }
-        self.errors += 1;
+        self.judged_errors += 1;
         self.of_errors.raise(&point);
-        let level = if self.errors <= FAILURES_PRINTED {
+        let level = if self.judged_errors <= FAILURES_PRINTED {
             log::ALWAYS
         } else {
             log::EVERY_FAILURE
         };
         self.log.point(level, &point)
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Screen {
-    /// The relative difference allowed.
-    rate: f32,
-    /// Differences below this pass. It is above 0, for rule 1.
-    floor: f32,
-    /// The same for small expected values.
-    small_floor: f32,
-    allows_nans: bool,
-}
-
-impl Screen {
-    /// The pairs that it does not pass, and the zeros among those that it does.
-    #[inline(always)]
-    fn run<S: Isa>(self, isa: S, lanes: LanePairs<f32>) -> (PairSet, u64) {
-        let (mut left, mut zeros) = (PairSet::EMPTY, S::F32::splat(isa, 0));
-        let allows_nans = S::F32::mask_from_bits(isa, if self.allows_nans { Word::MAX } else { 0 });
-        for (word, pairs) in left.0.iter_mut().zip(lanes.groups(isa)) {
-            pairs.prefetch();
-            // Most groups pass whole on the cheaper test.
-            let (mut within, mut with_group) = (S::F32::mask_from_bits(isa, Word::MAX), zeros);
-            pairs.each(
-                #[inline(always)]
-                |_, e, g| {
-                    within = within
-                        & is_within(
-                            (e - g).abs(),
-                            e.abs(),
-                            float(e, self.rate),
-                            float(e, self.floor),
-                        );
-                    with_group = with_group.count_where(g.is_zero());
-                },
-            );
-            if within.all() {
-                zeros = with_group;
-                continue;
-            }
-            let mut passed = 0;
-            pairs.each(
-                #[inline(always)]
-                |offset, e, g| {
-                    let (d, size) = ((e - g).abs(), e.abs());
-                    let floor = S::F32::select(
-                        float(e, SMALL).lt(size),
-                        float(e, self.floor),
-                        float(e, self.small_floor),
-                    );
-                    let passes =
-                        is_within(d, size, float(e, self.rate), floor) | (allows_nans & e.eq(g));
-                    passed |= passes.bits() << offset;
-                    zeros = zeros.count_where(passes & g.is_zero());
-                },
-            );
-            *word = !passed;
-        }
-        (left, zeros.total())
     }
 }

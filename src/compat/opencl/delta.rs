@@ -45,4 +45,12 @@ impl<'a> Delta<'a> {
             each: Some(each),
         }
     }
+
+    /// The epsilon of δ's type.
+    pub(super) fn epsilon(&self) -> f64 {
+        match self.each {
+            Some(each) if each.source.format.bits == 32 => f32::EPSILON.into(),
+            _ => f64::EPSILON,
+        }
+    }
 }

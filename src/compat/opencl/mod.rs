@@ -43,6 +43,7 @@
 mod delta;
 mod floats;
 mod results;
+mod screens;
 mod ulps;
 
 pub use delta::Delta;

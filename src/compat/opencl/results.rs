@@ -40,9 +40,9 @@ impl Results<'_> {
     pub fn check(&self) -> Result<(), Error> {
         let arrays = self.checked()?;
         match &self.kind {
-            Kind::Floats(delta) => {
-                with_default_floats(|| floats::check(&arrays, delta, self.operation.ulp))
-            }
+            Kind::Floats(delta) => with_default_floats(|| {
+                floats::check(&self.arrays, &arrays, delta, self.operation.ulp)
+            }),
             Kind::Integers(scan) => self.arrays.check_exact(*scan),
             Kind::Booleans => arrays.check_each(SameTruth, |e, a| (e == 0.0) == (a == 0.0)),
         }
