@@ -206,7 +206,7 @@ fn stored<T: Element>(values: &[f64]) -> Vec<T> {
         .collect()
 }
 
-fn agree<R: PartialEq + Debug>(mut run: impl FnMut(Backend) -> R) -> R {
+pub fn agree<R: PartialEq + Debug>(mut run: impl FnMut(Backend) -> R) -> R {
     let scalar = run(Backend::Reference);
     for backend in Backend::available().filter(|&backend| backend != Backend::Reference) {
         assert_eq!(scalar, run(backend), "on {backend}");

@@ -7,6 +7,7 @@
 #[path = "../common/dice.rs"]
 mod dice;
 mod differential;
+mod edges;
 mod kokkos;
 mod ngraph;
 mod niutrans;
