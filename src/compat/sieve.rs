@@ -77,18 +77,19 @@ pub(super) fn left_beside<L: Lane>(
     dispatch!(cpu, |isa| on(isa, open, test, lanes, third))
 }
 
-/// Gives `work` a copy of the lanes, with zeros on both sides of each pair that is not in `keep`.
-#[inline(never)]
-pub(super) fn with_only<L: Lane, R>(
-    keep: &PairSet,
-    cpu: Cpu,
-    lanes: LanePairs<L>,
-    work: impl FnOnce(LanePairs<L>) -> R,
-) -> R {
-    let mut of_expected = Buffer::new();
-    let mut of_actual = Buffer::new();
-    let expected = of_expected.groups_like(lanes.actual);
-    let actual = of_actual.groups_like(lanes.actual);
-    blank(cpu, lanes, keep, expected, actual);
-    work(LanePairs { expected, actual })
+/// Room for a copy of a block with some of its pairs zeroed.
+pub(super) struct Blanks<L: Lane>([Buffer<L::Code>; 2]);
+
+impl<L: Lane> Blanks<L> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self([Buffer::new(), Buffer::new()])
+    }
+
+    /// The lanes, with zeros on both sides of each pair that is not in `keep`.
+    pub fn only(&mut self, keep: &PairSet, cpu: Cpu, lanes: LanePairs<L>) -> LanePairs<'_, L> {
+        let [expected, actual] = self.0.each_mut().map(|side| side.groups_like(lanes.actual));
+        blank(cpu, lanes, keep, expected, actual);
+        LanePairs { expected, actual }
+    }
 }

@@ -11,7 +11,7 @@ use super::point::{Excuses, S32_MAX, rounded};
 use super::{Compare, DataType, Outcome, Point, RelativeNorms, State};
 use crate::compat::preset::{Block, Buffer, Checked};
 use crate::compat::preset::{Preset, Values};
-use crate::compat::sieve::{TestBeside, left_among, left_beside, with_only};
+use crate::compat::sieve::{Blanks, TestBeside, left_among, left_beside};
 use crate::data::PairSet;
 use crate::error::{Error, Fault};
 use crate::kernel::pairs::{LanePairs, MaskOf};
@@ -38,6 +38,7 @@ pub(super) fn compare(
         data_type,
         log,
         buffer: Buffer::new(),
+        blanks: Blanks::new(),
         sums: Sums::default(),
         peaks: Peaks::default(),
     };
@@ -104,6 +105,7 @@ struct Tensor<'a, 'log> {
     data_type: DataType,
     log: &'a mut Log<'log>,
     buffer: Buffer<[u8; 4]>,
+    blanks: Blanks<f32>,
     sums: Sums,
     peaks: Peaks,
 }
@@ -127,11 +129,15 @@ impl Peaks {
 
     /// Takes the `counted` pairs of a block, whatever their values.
     #[inline(never)]
-    fn raise_by(&mut self, counted: PairSet, cpu: Cpu, lanes: LanePairs<f32>) {
+    fn raise_by(
+        &mut self,
+        counted: PairSet,
+        cpu: Cpu,
+        lanes: LanePairs<f32>,
+        blanks: &mut Blanks<f32>,
+    ) {
         let ordinary = left_among(counted, Overflows, cpu, lanes);
-        self.maxima = with_only(&ordinary, cpu, lanes, |lanes| {
-            self.maxima.after(cpu, lanes).0
-        });
+        self.maxima = self.maxima.after(cpu, blanks.only(&ordinary, cpu, lanes)).0;
         let (expected, actual) = (lanes.expected.as_flattened(), lanes.actual.as_flattened());
         for offset in (counted - ordinary).offsets() {
             if let (Some(&e), Some(&g)) = (expected.get(offset), actual.get(offset)) {
@@ -168,18 +174,7 @@ impl Preset<f32> for Tensor<'_, '_> {
         if self.log.prints(log::EVERY_POINT) {
             return Ok(*block.selected);
         }
-        let (cpu, lanes) = (block.cpu, rounded(self.data_type, block, &mut self.buffer));
-        let mut add = |lanes: LanePairs<f32>| {
-            let (sums, first_lane) = (&mut self.sums, block.range.start % LANES);
-            sums.iter_mut()
-                .for_each(|lanes| lanes.rotate_left(first_lane));
-            match self.log.prints(log::ALWAYS) {
-                true => dispatch!(cpu, |isa| add_block::<_, true>(isa, lanes, sums)),
-                false => dispatch!(cpu, |isa| add_block::<_, false>(isa, lanes, sums)),
-            }
-            sums.iter_mut()
-                .for_each(|lanes| lanes.rotate_right(first_lane));
-        };
+        let (cpu, mut lanes) = (block.cpu, rounded(self.data_type, block, &mut self.buffer));
         let before = self.peaks.maxima;
         let (maxima, is_finite) = Maxima {
             expected: 0.0,
@@ -190,14 +185,22 @@ impl Preset<f32> for Tensor<'_, '_> {
         if !is_finite || self.data_type.is_integer() && maxima.expected == S32_MAX {
             let ignored = Ignored(Excuses::new(self.settings, self.data_type));
             let counted = left_beside(*block.selected, ignored, cpu, lanes, block.lanes.expected);
-            self.peaks.raise_by(counted, cpu, lanes);
+            self.peaks.raise_by(counted, cpu, lanes, &mut self.blanks);
             // The zeros in place of the others change no sum.
-            with_only(&counted, cpu, lanes, add);
+            lanes = self.blanks.only(&counted, cpu, lanes);
         } else {
             let expected = maxima.expected.max(before.expected);
             self.peaks.maxima = Maxima { expected, ..maxima };
-            add(lanes);
         }
+        let (sums, first_lane) = (&mut self.sums, block.range.start % LANES);
+        sums.iter_mut()
+            .for_each(|lanes| lanes.rotate_left(first_lane));
+        match self.log.prints(log::ALWAYS) {
+            true => dispatch!(cpu, |isa| add_block::<_, true>(isa, lanes, sums)),
+            false => dispatch!(cpu, |isa| add_block::<_, false>(isa, lanes, sums)),
+        }
+        sums.iter_mut()
+            .for_each(|lanes| lanes.rotate_right(first_lane));
         Ok(PairSet::EMPTY)
     }
 
