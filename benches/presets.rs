@@ -1,60 +1,288 @@
-//! Each preset beside the read floor, on passing f32 pairs that differ by 0 to 2 steps.
+//! Each preset on its usual data beside the read floor, and on data that could slow it down.
+//!
+//! The usual data is passing f32 pairs that differ by 0 to 2 steps.
 
 mod common;
 
-use common::{Buffer, LEN, close_f32, read_floor};
+use common::{Buffer, LEN, Row, Stopwatch, bell, close_f32, drift, noise, read_floor};
+use std::fmt::Debug;
 use std::hint::black_box;
-use ulpcmp::compat::{kokkos, ngraph, niutrans, onednn, opencl};
+use ulpcmp::compat::kokkos::{self, Array, Inexact};
+use ulpcmp::compat::onednn::{Actual, Compare};
+use ulpcmp::compat::opencl::{Delta, Operation};
+use ulpcmp::compat::{ngraph, niutrans};
+use ulpcmp::{Backend, Float, f16};
 
-fn main() {
-    let (expected, actual) = close_f32(LEN);
-    let mut criterion = common::criterion();
-    let mut group = criterion.benchmark_group("presets");
-    let mut bench = |id: &str, passes: &mut dyn FnMut(&[f32], &[f32]) -> bool| {
-        group.bench_function(id, |bencher| {
-            bencher.iter(|| assert!(passes(black_box(&expected), black_box(&actual)), "{id}"))
-        });
-    };
+/// The most that any data may take, as a multiple of the preset's usual time.
+const CLIFF: f64 = 10.0;
 
-    bench("floor", &mut |e, a| read_floor(e, a));
-    let point = onednn::Compare::default().threshold(1e-6);
-    for (id, compare) in [
-        ("onednn_point", point),
-        ("onednn_norm", point.norm_mode(true)),
-    ] {
-        bench(id, &mut |e, a| {
-            compare
-                .run(e, a)
-                .is_ok_and(|outcome| outcome.state() == onednn::State::Passed)
+type Pairs<E = f32, A = E> = (Buffer<E>, Buffer<A>);
+
+fn pairs<E: Copy + Default, A: Copy + Default>(pair: impl Fn(usize) -> (E, A)) -> Pairs<E, A> {
+    (
+        Buffer::new(LEN, |i| pair(i).0),
+        Buffer::new(LEN, |i| pair(i).1),
+    )
+}
+
+fn usual(index: usize) -> (f32, f32) {
+    let expected = bell(index) as f32;
+    let actual = f32::from_bits(expected.to_bits() + u32::from(drift(index)));
+    (expected, actual)
+}
+
+fn in_half(index: usize) -> bool {
+    noise(index, 2).is_multiple_of(2)
+}
+
+/// The usual pairs, with this one in place of half of them.
+fn half(expected: f32, actual: f32) -> Pairs {
+    pairs(|i| match in_half(i) {
+        true => (expected, actual),
+        false => usual(i),
+    })
+}
+
+fn all_wrong() -> Pairs {
+    pairs(|i| (usual(i).0, usual(i).1 + 0.1))
+}
+
+/// Values with bits to spare, so that a quarter more, or a quarter as much again, is exact.
+fn short(index: usize) -> f32 {
+    (bell(index) * 8192.0).round() as f32 / 8192.0
+}
+
+/// The rows of one preset.
+struct Preset<'a> {
+    stopwatch: &'a mut Stopwatch,
+    name: &'a str,
+    /// The most that the usual data may take, as a multiple of the floor.
+    usual_limit: f64,
+}
+
+impl<'a> Preset<'a> {
+    fn new(stopwatch: &'a mut Stopwatch, name: &'a str, usual_limit: f64) -> Self {
+        let mut preset = Self {
+            stopwatch,
+            name,
+            usual_limit,
+        };
+        preset.time("floor", &close_f32(LEN), true, |e, a, _| read_floor(e, a));
+        preset
+    }
+
+    /// Times `work`, which must always give `answer`, as it must on the reference back end.
+    fn time<E, A, R: PartialEq + Debug>(
+        &mut self,
+        data: &str,
+        (expected, actual): &Pairs<E, A>,
+        answer: R,
+        mut work: impl FnMut(&[E], &[A], Backend) -> R,
+    ) {
+        let row = Row {
+            section: "presets",
+            input: self.name,
+            pairs: LEN,
+            contender: data,
+            limit: match data {
+                "floor" => None,
+                "usual" => Some((self.usual_limit, "floor")),
+                _ => Some((CLIFF, "usual")),
+            },
+        };
+        assert_eq!(work(expected, actual, Backend::Reference), answer, "{data}");
+        let backend = Backend::detect();
+        self.stopwatch.time(row, &mut |repeats| {
+            for _ in 0..repeats {
+                assert_eq!(
+                    work(black_box(expected), black_box(actual), backend),
+                    answer
+                );
+            }
         });
     }
-    bench("ngraph", &mut |e, a| {
-        ngraph::Closeness::default().all_close_f(e, a).is_ok()
-    });
-    let operation = opencl::Operation::default().ulp(4.0);
-    bench("opencl", &mut |e, a| {
-        operation
-            .floats(e, a, opencl::Delta::default())
-            .check()
-            .is_ok()
-    });
-    bench("kokkos", &mut |e, a| {
-        kokkos::Comparison::new(e, a).check(1e-6).is_ok()
-    });
 
+    /// Times `work`, whose answer must be the reference back end's.
+    fn agrees<E, A, R: PartialEq + Debug>(
+        &mut self,
+        data: &str,
+        pairs: &Pairs<E, A>,
+        work: impl Fn(&[E], &[A], Backend) -> R,
+    ) {
+        let answer = work(&pairs.0, &pairs.1, Backend::Reference);
+        self.time(data, pairs, answer, work);
+    }
+
+    fn onednn<A: Actual>(&mut self, data: &str, compare: Compare, pairs: &Pairs<f32, A>) {
+        self.agrees(data, pairs, |e, a, backend| {
+            compare.backend(backend).run(e, a).unwrap()
+        });
+    }
+
+    /// The first failure ends the work, so all the pairs pass.
+    fn opencl<E: Float, A: Float>(
+        &mut self,
+        data: &str,
+        operation: Operation,
+        delta: Delta,
+        pairs: &Pairs<E, A>,
+    ) {
+        self.time(data, pairs, Ok(()), |e, a, backend| {
+            operation.backend(backend).floats(e, a, delta).check()
+        });
+    }
+
+    fn kokkos<T: Inexact>(&mut self, data: &str, pairs: &Pairs<T>) {
+        self.agrees(data, pairs, |e, a, backend| {
+            kokkos::Comparison::new(e, a).backend(backend).rel_diff()
+        });
+    }
+
+    /// Each two pairs are the parts of one element.
+    fn kokkos_complex<T>(&mut self, data: &str, pairs: &Pairs<T>)
+    where
+        [T; 2]: Inexact,
+    {
+        for (form, shape) in [("vector", &[LEN / 2][..]), ("matrix", &[LEN / 2, 1])] {
+            self.agrees(
+                &format!("complex {form}, {data}"),
+                pairs,
+                |e, a, backend| {
+                    let strides = &[1, 1][..shape.len()];
+                    let [e, a] = [e, a]
+                        .map(|side| Array::strided(side.as_chunks().0, shape, strides).unwrap());
+                    kokkos::Comparison::<[T; 2], [T; 2]>::new(e, a)
+                        .backend(backend)
+                        .rel_diff()
+                },
+            );
+        }
+    }
+}
+
+fn onednn(mut preset: Preset, norm_mode: bool) {
+    let compare = Compare::default().threshold(1e-6).norm_mode(norm_mode);
+    let lenient = compare.output_has_nans(true);
+    preset.onednn("usual", compare, &pairs(usual));
+    preset.onednn("all fail", compare, &all_wrong());
+    preset.agrees("all fail, with a log", &all_wrong(), |e, a, backend| {
+        let mut log = String::new();
+        (compare.backend(backend).run_logged(e, a, 0, &mut log), log)
+    });
+    preset.onednn("half NaNs, allowed", lenient, &half(f32::NAN, f32::NAN));
+    preset.onednn("half NaNs, failing", compare, &half(1.0, f32::NAN));
+    let infinities = half(f32::NEG_INFINITY, f32::NEG_INFINITY);
+    preset.onednn("half infinities", lenient, &infinities);
+    preset.onednn("half zeros", compare, &half(0.0, 1e-7));
+    preset.onednn("differences beyond f32", compare, &half(3e38, -3e38));
+    let ties = pairs(|i| (short(i), short(i) * 1.25));
+    preset.onednn("on the threshold", compare.threshold(0.25), &ties);
+    let doubles = pairs(|i| (usual(i).0, f64::from(usual(i).1)));
+    preset.onednn("f64", compare, &doubles);
+    let halves = pairs(|i| (usual(i).0, f16::from_f32(usual(i).1 + 0.1)));
+    preset.onednn("f16, all fail", compare, &halves);
+    let codes = pairs(|i| (i as f32 % 100.0 + 0.5, (i % 100) as i8));
+    preset.onednn("s8, ties rounded down", compare, &codes);
+    let saturated = pairs(|i| match in_half(i) {
+        true => (3e9, i32::MAX - 127),
+        false => (f32::NAN, 0),
+    });
+    preset.onednn("s32, saturated or NaN", compare, &saturated);
+}
+
+fn ngraph(mut preset: Preset) {
+    let mut time = |data, closeness: ngraph::Closeness, pairs: Pairs| {
+        preset.time(data, &pairs, Ok(()), |e, a, backend| {
+            closeness.backend(backend).all_close_f(e, a)
+        });
+    };
+    let default = ngraph::Closeness::default();
+    time("usual", default, pairs(usual));
+    time("half zeros of opposite signs", default, half(0.0, -0.0));
+    time(
+        "half subnormals of opposite signs",
+        default,
+        half(1e-42, -1e-42),
+    );
+    let doubled = pairs(|i| (usual(i).0, 4.0 * usual(i).0));
+    time(
+        "on a bound of two binades",
+        ngraph::Closeness::new(8, 8),
+        doubled,
+    );
+}
+
+fn opencl(mut preset: Preset) {
+    let (four, delta) = (Operation::default().ulp(4.0), Delta::default());
+    let without = four.without_ulp();
+    preset.opencl("usual", four, delta, &pairs(usual));
+    preset.opencl("half NaNs", four, delta, &half(f32::NAN, f32::NAN));
+    let infinities = half(f32::INFINITY, f32::INFINITY);
+    preset.opencl("half infinities", four, delta, &infinities);
+    preset.opencl("half subnormals", four, delta, &half(1e-42, 0.0));
+    preset.opencl("half zeros", without, delta, &half(0.0, 1e-20));
+    let tiny = pairs(|i| (usual(i).0 / 2f32.powi(110), usual(i).1 / 2f32.powi(110)));
+    preset.opencl("tiny values", four, delta, &tiny);
+    let ties = pairs(|i| (short(i), short(i) * 1.25));
+    preset.opencl("on δ", without, Delta::factor(0.25), &ties);
+    let (ties, deltas) = (pairs(|i| (short(i), short(i) + 0.25)), [0.25f32; LEN]);
+    preset.opencl("on a δ for each", without, Delta::each(&deltas), &ties);
+    let doubles = pairs(|i| (bell(i), bell(i) * (1.0 + 1e-15)));
+    preset.opencl("f64, 4 ULPs", four, delta, &doubles);
+    preset.opencl("f64, 1 ULP", four.ulp(1.0), delta, &doubles);
+    let mixed = pairs(|i| match in_half(i) {
+        true => (f64::NAN, f32::NAN),
+        false => (bell(i), usual(i).1),
+    });
+    preset.opencl("f64 and f32, half NaNs", four, delta, &mixed);
+}
+
+fn kokkos(mut preset: Preset) {
+    preset.kokkos("usual", &pairs(usual));
+    preset.kokkos("all fail", &all_wrong());
+    preset.kokkos("half NaNs", &half(1.0, f32::NAN));
+    preset.kokkos("half infinities", &half(f32::INFINITY, f32::INFINITY));
+    preset.kokkos("half zeros", &half(0.0, 0.0));
+    preset.kokkos("differences beyond f32", &half(3e38, -3e38));
+    preset.kokkos("f64", &pairs(|i| (bell(i), bell(i) * (1.0 + 1e-15))));
+
+    let circle = |i: usize| (i / 2) as f64 + (i % 2) as f64 * std::f64::consts::FRAC_PI_2;
+    let near = |value: f64| (value, value * (1.0 + 1e-7));
+    let single = |(e, a): (f64, f64)| (e as f32, a as f32);
+    preset.kokkos_complex("f32", &pairs(usual));
+    let infinities = pairs(|i| match in_half(i / 2) {
+        true => (f32::INFINITY, f32::INFINITY),
+        false => usual(i),
+    });
+    preset.kokkos_complex("half infinities", &infinities);
+    preset.kokkos_complex("constant", &pairs(|_| single(near(1.0))));
+    preset.kokkos_complex("rising", &pairs(|i| single(near(i as f64))));
+    preset.kokkos_complex("unit circle", &pairs(|i| single(near(circle(i).cos()))));
+    preset.kokkos_complex("f64", &pairs(|i| near(bell(i))));
+    preset.kokkos_complex("f64, constant", &pairs(|_| near(1.0)));
+    preset.kokkos_complex("f64, unit circle", &pairs(|i| near(circle(i).cos())));
+}
+
+fn niutrans(mut preset: Preset) {
     // Aligned as the inputs are.
     let mut room = vec![f32::NAN; LEN + 16];
     let start = room.as_ptr().align_offset(64);
-    let (mask, equal) = (&mut room[start..][..LEN], niutrans::Relation::equal());
-    equal.mask_into(&*expected, &*actual, mask).unwrap();
-    assert_eq!(
-        *mask,
-        *Buffer::new(LEN, |i| f32::from(common::drift(i) == 0))
-    );
-    bench("niutrans", &mut |e, a| {
-        equal.mask_into(e, a, black_box(mask)).is_ok()
-    });
+    let mask = &mut room[start..][..LEN];
+    for (data, pairs) in [("usual", pairs(usual)), ("half NaNs", half(1.0, f32::NAN))] {
+        preset.time(data, &pairs, Ok(()), |e, a, backend| {
+            let equal = niutrans::Relation::equal().backend(backend);
+            equal.mask_into(e, a, black_box(mask))
+        });
+        assert!((0..LEN).all(|i| mask[i] == f32::from(pairs.0[i] == pairs.1[i])));
+    }
+}
 
-    group.finish();
-    criterion.final_summary();
+fn main() {
+    let stopwatch = &mut Stopwatch::from_args();
+    onednn(Preset::new(stopwatch, "oneDNN, point to point", 4.0), false);
+    onednn(Preset::new(stopwatch, "oneDNN, norm mode", 8.0), true);
+    ngraph(Preset::new(stopwatch, "nGraph", 4.0));
+    opencl(Preset::new(stopwatch, "OpenCL", 8.0));
+    kokkos(Preset::new(stopwatch, "Kokkos", 4.0));
+    niutrans(Preset::new(stopwatch, "NiuTrans", 4.0));
 }

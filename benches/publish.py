@@ -1,168 +1,339 @@
 #!/usr/bin/env python3
-"""Turns the results of `cargo bench --features std` into the tables and the chart of docs/performance.md.
+"""Runs the benchmarks, and writes their figures into docs/performance.md, its chart and the README.
 
-Needs matplotlib. Each table replaces the text between its pair of markers in the page.
+Needs matplotlib. Each part replaces the text between its pair of markers in a page.
 """
 
+import argparse
 import json
+import os
+import platform
 import re
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 
 ROOT = Path(__file__).resolve().parent.parent
-LEN, LARGEST = 32_768, 1 << 26
-LARGE = f"{LARGEST} pairs"
+RESULTS = ROOT / "target/benchmarks.tsv"
+CONDITIONS = ROOT / "target/benchmarks.json"
 CRATES = ["approx", "float-cmp", "float_eq"]
-NAMES = {"avx512": "AVX-512", "avx2": "AVX2", "neon": "NEON", "portable": "portable"}
-CLIFFS = [
-    "1 in 100 fails", "all fail", "rising error", "half zeros", "half zeros under rel",
-    "half infinities", "half NaNs", "on an abs bound", "half masked by bits",
-    "half masked by bools", "padded rows of 256", "on a rel bound", "all subnormal",
-]  # fmt: skip
-FORMATS = ["f64", "f64 and f32", "f16", "bf16", "f32 and f16", "f32 and bf16", "e4m3", "e5m2"]
-
-Times = dict[tuple[str, str], float]
-Rows = list[list[str]]
+BACKENDS = {"avx512": "AVX-512", "avx2": "AVX2", "neon": "NEON", "portable": "portable"}
+OPERATIONS = {"abs_rel": "all_close", "report": "report", "norms": "norms"}
 
 
-def load() -> Times:
-    """Nanoseconds by input and contender. Noise only ever adds time, so the fastest sample counts."""
-    times: Times = {}
-    for path in ROOT.glob("target/criterion/**/new/benchmark.json"):
-        benchmark = json.loads(path.read_text())
-        sample = json.loads(path.with_name("sample.json").read_text())
-        each = [time / repeats for time, repeats in zip(sample["times"], sample["iters"])]
-        name = benchmark["group_id"], benchmark["function_id"]
-        times[name] = min(*each, times.get(name, each[0]))
-    if not times:
-        raise SystemExit("no results in target/criterion: run `cargo bench --features std` first")
-    return times
+def cpu_name() -> str:
+    info = Path("/proc/cpuinfo")
+    fields = dict(re.findall(r"^(\w[\w ]*?)\s*: (.+)$", info.read_text() if info.exists() else "", re.MULTILINE))
+    name = fields.get("model name") or platform.processor() or platform.machine()
+    # Under a hypervisor, the name alone may not tell the generation.
+    codes = [f"{key} {fields[key]}" for key in ["cpu family", "model", "CPU part"] if key in fields]
+    return f"{name} ({', '.join(codes).replace('cpu ', '')})" if codes else name
 
 
-def backends(times: Times) -> list[str]:
-    """Those that were measured, widest first."""
-    return [name for name in NAMES if ("f32", f"abs_rel {name}") in times]
+def cpu_seconds_of_others() -> float:
+    """The CPU time of all other programs so far, or 0 where the system does not tell."""
+    stat = Path("/proc/stat")
+    if not stat.exists():
+        return 0
+    user, nice, system = map(int, stat.read_text().split()[1:4])
+    return (user + nice + system) / os.sysconf("SC_CLK_TCK") - sum(os.times()[:4])
 
 
-def sizes(times: Times) -> list[int]:
-    return sorted({int(group.split()[0]) for group, _ in times if group.endswith(" pairs")})
+def measure(seconds: float) -> None:
+    """A shared machine is slow for seconds at a time, so this runs as many rounds as fit, and at least one."""
+    deadline = time.monotonic() + seconds
+    bench = ["cargo", "bench", "--quiet", "--features", "std"]
+    subprocess.run([*bench, "--no-run"], cwd=ROOT, check=True)
+    RESULTS.parent.mkdir(exist_ok=True)
+    for stale in [RESULTS, CONDITIONS]:
+        stale.unlink(missing_ok=True)
+    environment = os.environ | {"RUST_ULPCMP_RESULTS": str(RESULTS)}
+    others, rounds = cpu_seconds_of_others(), list[float]()
+    while not rounds or time.monotonic() + max(rounds) < deadline:
+        start = time.monotonic()
+        command = [*bench, "--", "--discard-baseline"]
+        done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True, check=False)
+        if done.returncode:
+            raise SystemExit("\n".join(done.stderr.splitlines()[-12:]))
+        rounds.append(time.monotonic() - start)
+        print(f"round {len(rounds)} took {rounds[-1]:.0f} s", flush=True)
+    conditions = {
+        "cpu": cpu_name(),
+        "cores": os.cpu_count(),
+        "rust": subprocess.check_output(["rustc", "--version"], cwd=ROOT, text=True).split()[1],
+        "rounds": len(rounds),
+        "was_busy": cpu_seconds_of_others() - others > 0.1 * sum(rounds),
+    }
+    CONDITIONS.write_text(json.dumps(conditions))
 
 
-def floors(times: Times, group: str, contender: str) -> str:
-    time = times.get((group, contender))
-    return "" if time is None else f"{time / times[group, 'floor']:.2f}"
+@dataclass
+class Result:
+    """A line of benches/common/stopwatch.rs."""
+
+    section: str
+    pairs: int
+    nanoseconds: float
+    limit: float | None
+    base: str
 
 
-def targets(times: Times) -> Rows:
-    each = backends(times)
-    rows = [["Work", "Target", *(NAMES[name] for name in each)]]
+class Run:
+    """The fastest time of each input and contender, in the benchmarks' order, and the targets judged so far."""
 
-    def by_floor(label: str, group: str, work: str, target: float) -> None:
-        rows.append([label, f"≤ {target} × floor", *(floors(times, group, f"{work} {b}") for b in each)])
+    def __init__(self) -> None:
+        if not CONDITIONS.exists():
+            raise SystemExit("there is no finished run to publish")
+        self.conditions = json.loads(CONDITIONS.read_text())
+        self.results: dict[tuple[str, str], Result] = {}
+        for line in RESULTS.read_text(encoding="utf-8").splitlines():
+            section, name, pairs, contender, nanoseconds, limit, base = line.split("\t")
+            new = Result(section, int(pairs), float(nanoseconds), float(limit) if limit else None, base)
+            kept = self.results.setdefault((name, contender), new)
+            kept.nanoseconds = min(kept.nanoseconds, new.nanoseconds)
+        self.backends = [backend for backend in BACKENDS if ("f32", f"abs_rel {backend}") in self.results]
+        self.best = self.backends[0]
+        self.met: dict[str, bool] = {}
 
-    for group in ["f32", "f64"]:
-        for rule in ["abs_rel", "ulps"]:
-            by_floor(f"`all_close`, {group}, `{rule}`", group, rule, 1.3)
-    for rule in ["abs_rel", "ulps"]:
-        fastest = min(times["f32", f"{rule} {crate}"] for crate in CRATES)
-        speeds = [f"{fastest / times['f32', f'{rule} {b}']:.1f}" for b in each]
-        rows.append([f"`all_close`, f32, `{rule}`", "≥ 12 × as fast as the fastest crate", *speeds])
-    for group in ["f16", "bf16", "f32 and f16", "f32 and bf16"]:
-        for rule in ["abs_rel", "ulps"]:
-            ratios = [f"{times[group, f'{rule} {b}'] / times['f32', f'{rule} {b}']:.2f}" for b in each]
-            rows.append([f"`all_close`, {group}, `{rule}`", "≤ 1.5 × the f32 time", *ratios])
-    for group in ["f16", "bf16", "e4m3", "e5m2", "i8", "i16"]:
-        by_floor(f"`all_close`, {group}, `ulps`", group, "ulps", 2)
-    by_floor("`all_close`, f64 and f32, `ulp_error`", "f64 and f32", "ulp_error", 2.5)
-    for work, target in [("report", 3.5), ("norms", 6), ("gate", 2.5)]:
-        by_floor(f"`{work}`, f32", "f32", work, target)
-    for name, work, target in [("all_close", "abs_rel", 1.25), ("report", "report", 1.25), ("norms", "norms", 1.6)]:
-        by_floor(f"`{name}`, 2²⁶ f32 pairs", LARGE, work, target)
-    return rows
+    def inputs(self, *sections: str) -> list[str]:
+        return list(dict.fromkeys(name for (name, _), result in self.results.items() if result.section in sections))
+
+    def contenders(self, name: str) -> list[str]:
+        return [contender for other, contender in self.results if other == name]
+
+    def works(self, names: list[str]) -> list[str]:
+        """What the detected back end does on any of these inputs."""
+        found = (contender.rpartition(" ") for name in names for contender in self.contenders(name))
+        works = dict.fromkeys(work for work, _, backend in found if backend == self.best)
+        return sorted(works, key=lambda work: work not in ["all_close", "abs_rel", "ulps", "ulp_error"])
+
+    def each(self, name: str, contender: str) -> float:
+        """Nanoseconds for each pair."""
+        result = self.results[name, contender]
+        return result.nanoseconds / result.pairs
+
+    def ratio(self, name: str, contender: str, base: str = "floor") -> float:
+        return self.each(name, contender) / self.each(name, base)
+
+    def lead(self, rule: str) -> float:
+        """How many times as fast as the fastest crate `all_close` is."""
+        return min(self.ratio("f32", f"{rule} {crate}", f"{rule} {self.best}") for crate in CRATES)
+
+    def judge(self, target: str, value: float, limit: float, *, at_least: bool = False) -> str:
+        """A figure beside its limit."""
+        met = self.met[target] = value >= limit if at_least else value <= limit
+        text = f"{figure(value)} ({'≥' if at_least else '≤'} {limit:g})"
+        return text if met else f"**{text} missed**"
+
+    def cell(self, name: str, work: str, backend: str) -> str:
+        """A multiple of the floor. Limits bind only the detected back end."""
+        result = self.results.get((name, f"{work} {backend}"))
+        if result is None:
+            return ""
+        ratio = self.ratio(name, f"{work} {backend}")
+        if result.limit is None or backend != self.best:
+            return figure(ratio)
+        return self.judge(f"{name}: `{work}`", ratio, result.limit)
 
 
-def peers(times: Times) -> Rows:
+def figure(value: float) -> str:
+    """Three significant digits, without an exponent."""
+    return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
+
+
+def table(*rows: list[str]) -> str:
+    return "".join(f"| {' | '.join(row)} |\n" for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]])
+
+
+def by_floor(run: Run, section: str) -> str:
+    """Each work on each input of a section, with a column for each vector back end."""
+    names, backends = run.inputs(section), run.backends[:-1] or run.backends
+    columns = [(work, backend) for backend in backends for work in run.works(names)]
+    head = ["× floor", *(f"`{work}`, {BACKENDS[backend]}" for work, backend in columns)]
+    return table(head, *([name, *(run.cell(name, *column) for column in columns)] for name in names))
+
+
+def caveat(run: Run) -> str:
+    return "**Provisional:** other programs ran during the benchmarks.\n\n" if run.conditions["was_busy"] else ""
+
+
+def machine(run: Run) -> str:
+    text = "Measured on {cpu} with {cores} cores, by Rust {rust} for the default target CPU. Rounds: {rounds}."
+    return f"{caveat(run)}{text.format(**run.conditions)}\nThe detected back end is {BACKENDS[run.best]}.\n"
+
+
+def formats(run: Run) -> str:
+    names = run.inputs("formats")
+    works = run.works(names)
+    rows = [[name, figure(run.each(name, "floor")), *(run.cell(name, w, run.best) for w in works)] for name in names]
+    return table(["× floor", "floor, ns for each pair", *(f"`{work}`" for work in works)], *rows)
+
+
+def halves(run: Run) -> str:
+    def cell(name: str, rule: str) -> str:
+        ratio = run.each(name, f"{rule} {run.best}") / run.each("f32", f"{rule} {run.best}")
+        return run.judge(f"{name}: `{rule}` against the f32 time", ratio, 1.5)
+
+    names = [name for name in run.inputs("formats") if name.endswith("f16")]
+    rows = [[name, cell(name, "abs_rel"), cell(name, "ulps")] for name in names]
+    return table(["× the f32 time", "`abs_rel`", "`ulps`"], *rows)
+
+
+def peers(run: Run) -> str:
     works = ["abs_rel", "ulps", "report", "norms"]
-    rows = [["ns for each pair", "`abs_rel`", "`ulps`", "report", "norms"]]
-    rows.append(["read floor", *[f"{times['f32', 'floor'] / LEN:.3f}"] * len(works)])
-    for name in [*backends(times), "reference", "branch-free", "plain", *CRATES]:
-        found = [times.get(("f32", f"{work} {name}")) for work in works]
-        is_ours = name in NAMES or name == "reference"
-        label = f"ulpcmp, {NAMES.get(name, name)}" if is_ours else f"`{name}`" if name in CRATES else f"{name} loop"
-        rows.append([label, *("" if time is None else f"{time / LEN:.3f}" for time in found)])
-    return rows
+    labels = {backend: f"ulpcmp, {BACKENDS.get(backend, backend)}" for backend in [*run.backends, "reference"]}
+    labels |= {loop: f"{loop} loop" for loop in ["branch-free", "plain"]} | {crate: f"`{crate}`" for crate in CRATES}
+    rows = [["ns for each pair", *(f"`{work}`" for work in works)]]
+    for who, label in labels.items():
+        keys = [("f32", f"{work} {who}") for work in works]
+        rows.append([label, *(figure(run.each(*key)) if key in run.results else "" for key in keys)])
+    leads = [run.judge(f"f32: `{rule}` against the crates", run.lead(rule), 12, at_least=True) for rule in works[:2]]
+    return table(*rows, ["the fastest crate ÷ ulpcmp", *leads, "", ""])
 
 
-def formats(times: Times) -> Rows:
-    works, best = ["abs_rel", "ulps", "ulp_error", "report", "norms"], backends(times)[0]
-    rows = [[f"ns for each pair, {NAMES[best]}", "floor", *(f"`{work}`" for work in works)]]
-    for group in FORMATS:
-        found = [times[group, "floor"], *(times[group, f"{work} {best}"] for work in works)]
-        rows.append([group, *(f"{time / LEN:.3f}" for time in found)])
-    return rows
+def layouts(run: Run) -> str:
+    return by_floor(run, "layouts")
 
 
-def cliffs(times: Times) -> Rows:
-    columns = [(work, name) for work in ["all_close", "report", "norms"] for name in backends(times)[:-1]]
-    rows = [["× floor", *(f"`{work}`, {NAMES[name]}" for work, name in columns)]]
-    return rows + [[group, *(floors(times, group, f"{work} {name}") for work, name in columns)] for group in CLIFFS]
+def cliffs(run: Run) -> str:
+    return by_floor(run, "cliffs")
 
 
-def lengths(times: Times) -> Rows:
+def hard_data(run: Run) -> str:
+    return by_floor(run, "hard_data")
+
+
+def lengths(run: Run) -> str:
     rows = [["Pairs", "`all_close`, ns", "÷ plain loop", "portable ÷ plain loop"]]
-    rows[0] += [f"`.threads(0)` ÷ one thread: `{work}`" for work in ["all_close", "report", "norms"]]
-    for size in sizes(times):
-        of = {contender: time for (group, contender), time in times.items() if group == f"{size} pairs"}
-        ratios = [of[f"abs_rel {name}"] / of["abs_rel plain"] for name in ["ulpcmp", "portable"]]
-        ratios += [of[f"{work} all-cores"] / of[f"{work} one-thread"] for work in ["abs_rel", "report", "norms"]]
-        rows.append([f"{size:,}", f"{of['abs_rel ulpcmp']:,.0f}", *(f"{ratio:.2f}" for ratio in ratios)])
-    return rows
+    rows[0] += [f"all cores ÷ one: `{operation}`" for operation in OPERATIONS.values()]
+    for name in run.inputs("sizes"):
+        result = run.results[name, "abs_rel ulpcmp"]
+        row, limit = [f"{result.pairs:,}", figure(result.nanoseconds)], 1 if result.pairs >= 64 else 3
+        for who in ["ulpcmp", "portable"]:
+            ratio = run.ratio(name, f"abs_rel {who}", "abs_rel plain")
+            row.append(run.judge(f"{name}: {who} against the plain loop", ratio, limit))
+        for work, operation in OPERATIONS.items():
+            ratio = run.ratio(name, f"{work} all-cores", f"{work} one-thread")
+            row.append(run.judge(f"{name}: `{operation}` on all cores against one", ratio, 1.1))
+        rows.append(row)
+    return table(*rows)
 
 
-def cores(times: Times) -> Rows:
-    floor = times[LARGE, "floor all-cores"]
-    ratios = [f"{times[LARGE, f'{work} all-cores'] / floor:.2f}" for work in ["abs_rel", "report", "norms"]]
-    return [["2²⁶ pairs", "`all_close`", "`report`", "`norms`"], ["× the floor on as many threads", *ratios]]
+def largest(run: Run) -> str:
+    name = run.inputs("sizes")[-1]
+
+    def on_all_cores(work: str) -> str:
+        ratio = run.ratio(name, f"{work} all-cores", "floor all-cores")
+        return run.judge(f"{name}: `{work}` on all cores", ratio, run.results[name, f"{work} {run.best}"].limit)
+
+    return table(
+        [f"× floor, {run.results[name, 'floor'].pairs:,} pairs", *(f"`{op}`" for op in OPERATIONS.values())],
+        *([BACKENDS[backend], *(run.cell(name, work, backend) for work in OPERATIONS)] for backend in run.backends),
+        ["all cores, against the floor on as many", *map(on_all_cores, OPERATIONS)],
+    )
 
 
-def presets(times: Times) -> Rows:
-    names = sorted(name for group, name in times if group == "presets" and name != "floor")
-    return [["Preset", "× floor"], *([f"`{name}`", floors(times, "presets", name)] for name in names)]
+def presets(run: Run) -> str:
+    rows = [["Preset", "Data", "× floor", "× usual"]]
+    for name in run.inputs("presets"):
+        for data in run.contenders(name):
+            result = run.results[name, data]
+            if result.limit is not None:
+                text = run.judge(f"{name}: {data}", run.ratio(name, data, result.base), result.limit)
+                rows.append([name, data, *(text if result.base == base else "" for base in ["floor", "usual"])])
+    return table(*rows)
 
 
-def markdown(rows: Rows) -> str:
-    lines = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+def slowest_inputs(run: Run) -> list[tuple[float, str, str]]:
+    """For each operation, its greatest multiple of the floor, with the work and the input. The slowest comes first."""
+    names = run.inputs("layouts", "cliffs", "hard_data")
+    slowest = []
+    for work in run.works(names):
+        contender = f"{work} {run.best}"
+        slowest.append(max((run.ratio(n, contender), work, n) for n in names if (n, contender) in run.results))
+    return sorted(slowest, reverse=True)
 
 
-def chart(times: Times, path: Path) -> None:
+def slowest(run: Run) -> str:
+    rows = [[f"`{work}`", name, figure(run.each(name, f"{work} {run.best}"))] for _, work, name in slowest_inputs(run)]
+    return table(["Work", "Its slowest input", "ns for each pair"], *rows)
+
+
+def misses(run: Run) -> str:
+    missed = [f"- {target}\n" for target, met in run.met.items() if not met]
+    summary = f"{len(run.met) - len(missed)} of {len(run.met)} targets are met."
+    return f"{summary} These are missed:\n\n{''.join(missed)}" if missed else f"{summary}\n"
+
+
+def headline(run: Run) -> str:
+    def ours(name: str, work: str) -> float:
+        return run.ratio(name, f"{work} {run.best}")
+
+    lead = f"{run.lead('abs_rel'):.0f} times as fast as the fastest of `approx`, `float-cmp` and `float_eq`"
+    rows = [["Work", "× the time to read", "For comparison"], ["`all_close`", f"{ours('f32', 'abs_rel'):.1f}", lead]]
+    for work in ["report", "norms"]:
+        gain = run.ratio("f32", f"{work} plain", f"{work} {run.best}")
+        rows.append([f"`{work}`", f"{ours('f32', work):.1f}", f"{gain:.0f} times as fast as a plain loop"])
+    beyond = max(ours(run.inputs("sizes")[-1], work) for work in OPERATIONS)
+    worst, work, name = slowest_inputs(run)[0]
+    return (
+        f"{caveat(run)}On {run.results['f32', 'floor'].pairs:,} f32 pairs and one core of {run.conditions['cpu']},\n"
+        f"against a loop that only reads both arrays:\n\n{table(*rows)}\n"
+        f"On arrays beyond the caches, all three take at most {beyond:.1f} times as long as reading them.\n"
+        f'The [slowest input](docs/performance.md#slowest-inputs) measured, "{name}",\n'
+        f"costs `{work}` {worst:,.0f} times the time to read as many f32 pairs.\n"
+    )
+
+
+def chart(run: Run, path: Path) -> None:
     curves = {"floor": "read floor", "abs_rel ulpcmp": "ulpcmp", "abs_rel branch-free": "branch-free loop"}
     curves |= {"abs_rel plain": "plain loop"} | {f"abs_rel {crate}": crate for crate in CRATES}
+    names = run.inputs("sizes")
+    sizes = [run.results[name, "floor"].pairs for name in names]
     plt.rcParams.update({"svg.hashsalt": "ulpcmp", "svg.fonttype": "none"})
-    figure, axes = plt.subplots(figsize=(8, 4.2), layout="constrained")
+    canvas, axes = plt.subplots(figsize=(8, 4.2), layout="constrained")
     for contender, label in curves.items():
-        speeds = [8 * size / times[f"{size} pairs", contender] for size in sizes(times)]
+        speeds = [8 / run.each(name, contender) for name in names]
         style = {"floor": "k--", "abs_rel ulpcmp": "o-"}.get(contender, ".-")
-        axes.plot(sizes(times), speeds, style, label=label, linewidth=2.5 if label == "ulpcmp" else 1)
+        axes.plot(sizes, speeds, style, label=label, linewidth=2.5 if label == "ulpcmp" else 1)
     axes.set_xscale("log", base=2)
-    axes.set(yscale="log", xlabel="f32 pairs", ylabel="GB/s read", title="all_close under abs_rel, one thread")
+    title = f"all_close under abs_rel, one thread\n{run.conditions['cpu']}"
+    axes.set(yscale="log", xlabel="f32 pairs", ylabel="GB/s read", title=title)
     axes.yaxis.set_major_formatter("{x:g}")
     axes.grid(alpha=0.3)
-    figure.legend(loc="outside right center")
-    figure.savefig(path, metadata={"Date": None, "Creator": None})
+    canvas.legend(loc="outside right center")
+    canvas.savefig(path, metadata={"Date": None, "Creator": None})
+
+
+def fill(page: Path, run: Run, parts: list[Callable[[Run], str]]) -> None:
+    text = page.read_text(encoding="utf-8")
+    for part in parts:
+        before, start, rest = text.partition(f"<!-- {part.__name__} -->\n")
+        _, end, after = rest.partition("<!-- end -->")
+        if not end:
+            raise SystemExit(f"{page} has no place for '{part.__name__}'")
+        text = before + start + part(run) + end + after
+    page.write_text(text, encoding="utf-8")
 
 
 def main() -> None:
-    times, page = load(), ROOT / "docs/performance.md"
-    text = page.read_text(encoding="utf-8")
-    for table in [targets, peers, formats, cliffs, lengths, cores, presets]:
-        markers = rf"(<!-- {table.__name__} -->\n).*?(<!-- end -->)"
-        text, count = re.subn(markers, rf"\1{markdown(table(times))}\2", text, flags=re.DOTALL)
-        if count != 1:
-            raise SystemExit(f"{page} has {count} places for the table '{table.__name__}'")
-    page.write_text(text, encoding="utf-8")
-    chart(times, page.with_name("throughput.svg"))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=440, help="the time for building and measuring")
+    parser.add_argument("--reuse", action="store_true", help="publish the last run again, without measuring")
+    arguments = parser.parse_args()
+    if not arguments.reuse:
+        measure(arguments.seconds)
+    run = Run()
+    tables = [formats, halves, peers, layouts, cliffs, hard_data, lengths, largest, presets]
+    # The misses come last, since the tables judge the targets.
+    fill(ROOT / "docs/performance.md", run, [machine, slowest, *tables, misses])
+    fill(ROOT / "README.md", run, [headline])
+    chart(run, ROOT / "docs/throughput.svg")
+    print(caveat(run), slowest(run), "\n", misses(run), sep="", end="")
 
 
 if __name__ == "__main__":

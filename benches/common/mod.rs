@@ -1,25 +1,15 @@
-//! What the benchmarks share: their data, the read floor, and criterion's settings.
+//! What the benchmarks share: their data, the read floor, and the stopwatch.
 
 mod floor;
+mod stopwatch;
 
 pub use floor::read_floor;
+pub use stopwatch::{Row, Stopwatch};
 
-use criterion::Criterion;
 use std::ops::Deref;
-use std::time::Duration;
 
 /// The length of most benchmarks: two f32 arrays of it fit a core's L2 cache.
 pub const LEN: usize = 32_768;
-
-/// Short runs, since there are many.
-pub fn criterion() -> Criterion {
-    Criterion::default()
-        .warm_up_time(Duration::from_millis(15))
-        .measurement_time(Duration::from_millis(50))
-        .sample_size(10)
-        .nresamples(1001)
-        .configure_from_args()
-}
 
 /// A number that looks random, from an index and a stream (SplitMix64).
 pub fn noise(index: usize, stream: u64) -> u64 {

@@ -1,7 +1,7 @@
 //! Times ulpcmp beside the read floor, plain loops and other crates, and checks every answer.
 //!
-//! Results are named `input/work contender/round`. `benches/publish.py` turns them into the tables of
-//! `docs/performance.md`.
+//! Results are named `input/work contender`. `benches/publish.py` runs this several times, and writes
+//! the tables of `docs/performance.md`.
 
 mod cliffs;
 #[path = "../common/mod.rs"]
@@ -10,42 +10,50 @@ mod formats;
 mod hard_data;
 mod harness;
 mod layouts;
+mod limits;
 mod rivals;
 mod sizes;
 
-use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
-use harness::Timer;
+use common::{Row, Stopwatch};
+use harness::{Timer, backends};
+use limits::Limits;
 
-/// A shared machine is slow for seconds at a time, so everything is timed in several rounds.
-const ROUNDS: u32 = 4;
+struct Bench {
+    stopwatch: Stopwatch,
+    limits: Limits,
+    section: &'static str,
+}
 
-struct Round<'a>(&'a mut Criterion, u32);
-
-impl Timer for Round<'_> {
+impl Timer for Bench {
     fn time(&mut self, input: &str, len: usize, name: &str, run: &mut dyn FnMut(u64)) {
-        let mut group = self.0.benchmark_group(input);
-        group.throughput(Throughput::Elements(len as u64));
-        group.sampling_mode(SamplingMode::Flat);
-        group.bench_function(BenchmarkId::new(name, self.1), |bencher| {
-            bencher.iter_custom(|repeats| {
-                let start = std::time::Instant::now();
-                run(repeats);
-                start.elapsed()
-            });
-        });
-        group.finish();
+        let work = backends().find_map(|backend| name.strip_suffix(&format!(" {backend}")));
+        let limit = work.and_then(|work| self.limits.of(self.section, input, work));
+        let row = Row {
+            section: self.section,
+            input,
+            pairs: len,
+            contender: name,
+            limit: limit.map(|limit| (limit, "floor")),
+        };
+        self.stopwatch.time(row, run);
     }
 }
 
 fn main() {
-    let mut criterion = common::criterion();
-    for number in 1..=ROUNDS {
-        let round = &mut Round(&mut criterion, number);
-        formats::run(round);
-        cliffs::run(round);
-        hard_data::run(round);
-        layouts::run(round);
-        sizes::run(round);
+    let mut bench = Bench {
+        stopwatch: Stopwatch::from_args(),
+        limits: Limits::default(),
+        section: "",
+    };
+    for (section, run) in [
+        ("formats", formats::run as fn(&mut dyn Timer)),
+        ("cliffs", cliffs::run),
+        ("hard_data", hard_data::run),
+        ("layouts", layouts::run),
+        ("sizes", sizes::run),
+    ] {
+        bench.section = section;
+        run(&mut bench);
     }
-    criterion.final_summary();
+    bench.limits.assert_all_used();
 }
