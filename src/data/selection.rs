@@ -56,12 +56,12 @@ impl<'a> Selection<'a> {
     }
 }
 
-/// The `N` bytes from `start`. Any that are missing select their pairs, so that a slip hides none.
+/// The `N` bytes from `start`. Any that are missing are `selecting`, so that a slip hides no pair.
 #[inline]
-fn padded<const N: usize>(bytes: &[u8], start: usize) -> [u8; N] {
+fn padded<const N: usize>(bytes: &[u8], start: usize, selecting: u8) -> [u8; N] {
     let rest = bytes.get(start..).unwrap_or_default();
     rest.first_chunk().copied().unwrap_or_else(|| {
-        let mut chunk = [u8::MAX; N];
+        let mut chunk = [selecting; N];
         super::copy(&mut chunk, rest);
         chunk
     })
@@ -77,7 +77,7 @@ fn read_packed(bytes: &[u8], start: usize, words: &mut [Word]) {
         return;
     }
     for (group, word) in words.iter_mut().enumerate() {
-        let chunk = padded(bytes, (start + group * GROUP) / 8);
+        let chunk = padded(bytes, (start + group * GROUP) / 8, u8::MAX);
         *word = (u128::from_le_bytes(chunk) >> (start % 8)) as Word;
     }
 }
@@ -93,6 +93,8 @@ pub(crate) fn read_unpacked(
     let (whole, rest) = bytes.get(start..).unwrap_or_default().as_chunks();
     let mut whole = whole.iter();
     for word in words {
-        *word = whole.next().map_or_else(|| pack(&padded(rest, 0)), &pack);
+        *word = whole
+            .next()
+            .map_or_else(|| pack(&padded(rest, 0, 1)), &pack);
     }
 }
