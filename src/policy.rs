@@ -2,6 +2,7 @@
 
 use crate::error::Error;
 use crate::format::{F64Bits, Formats};
+
 use crate::tolerance::Tolerance;
 use core::fmt;
 
@@ -98,6 +99,13 @@ impl Policy {
     #[inline]
     pub fn has_guards(&self) -> bool {
         self.min_compared > 0 || self.max_zero_fraction.is_some()
+    }
+
+    pub fn check_compared(&self, compared: u64) -> Result<(), Error> {
+        match self.min_compared {
+            required if compared < required => Err(Error::TooFewCompared { compared, required }),
+            _ => Ok(()),
+        }
     }
 
     pub fn validate(&self, formats: &Formats) -> Result<(), Error> {

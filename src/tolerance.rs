@@ -288,6 +288,13 @@ impl Tolerance {
         !self.has(Flag::Bitwise) && !self.has(Flag::SignedZeros)
     }
 
+    /// The largest difference of two integers that passes whatever their size: those within t are within floor(t).
+    #[inline]
+    pub(crate) fn most_between_integers(&self) -> u64 {
+        self.ulps
+            .max(self.abs.max(self.base).max(self.ulp_error).get() as u64)
+    }
+
     /// The first bad parameter, and its value.
     #[inline]
     pub(crate) fn invalid(&self) -> Option<(Flag, f64)> {

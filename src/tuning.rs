@@ -29,6 +29,23 @@ pub(crate) const BLOCK: usize = GROUPS * GROUP;
 /// Shorter rows are copied together, since starting a kernel costs about as much as reading this many.
 pub(crate) const LEAST_ROW_IN_PLACE: usize = 128;
 
+/// The bytes that memory delivers at once.
+pub(crate) const CACHE_LINE: usize = 64;
+
+/// Fewer pairs are neither rearranged nor staged in bands, which takes about as long as gathering these.
+pub(crate) const LEAST_LAID_OUT: usize = 512;
+
+/// The columns of a strip, when one side is transposed.
+pub(crate) const STRIP: usize = 256;
+
+/// The bytes of stack for the bands of both sides: few enough for the L1 cache, or, for long rows
+/// that must be taken in order, as many as any thread can spare.
+pub(crate) const BAND_BYTES: [usize; 2] = [32 << 10, 128 << 10];
+
+/// A rearranged report enters its failures one by one. Once more than one pair in this many fails,
+/// it is faster to start again in row-major order.
+pub(crate) const PAIRS_PER_REARRANGED_FAILURE: usize = 256;
+
 /// Bytes to prefetch ahead: enough to cover the latency of main memory at the kernels' speed.
 pub(crate) const PREFETCH_AHEAD: usize = 2048;
 
@@ -39,9 +56,14 @@ pub(crate) const UNSCREENED_BLOCKS: u32 = 7;
 /// The compact build does without, since each call site would hold a copy of the test.
 pub(crate) const LONGEST_WITHOUT_JOB: Option<usize> = if COMPACT { None } else { Some(4096) };
 
-/// The most pairs that go to the norms' sums at once without being staged: the sums take several
-/// passes, so the pairs must stay in the L1 cache. The compact build has flash for only the staged way.
-pub(crate) const LONGEST_UNSTAGED_SUM: Option<usize> = if COMPACT { None } else { Some(2048) };
+/// Whether the norms' kernel works on a copy of the sums, and drops it on meeting a NaN or an
+/// infinity. To search for those first takes a pass more, but less stack.
+pub(crate) const SUMS_ARE_UNDONE: bool = !COMPACT;
+
+/// The most pairs that go to the norms' sums at once without being staged or searched: the sums take
+/// several passes, so the pairs must stay in the L1 cache.
+pub(crate) const LONGEST_UNSTAGED_SUM: Option<usize> =
+    if SUMS_ARE_UNDONE { Some(2048) } else { None };
 
 /// The pairs that a thread takes at a time: enough to hide the end of a report's walk, and few
 /// enough for a failure to stop the others soon. A fuzzer gets the same sharing on far smaller arrays.
@@ -54,14 +76,21 @@ pub(crate) const LEAST_PER_THREAD: usize = if cfg!(fuzzing) { 1 } else { 8 } * P
 /// Whether a kernel has a loop for each common case. One general loop takes less flash.
 pub(crate) const SPECIALISED_LOOPS: bool = !COMPACT;
 
-/// Whether the kernels decide failures, ties and the rarer bounds. The reference is linked anyway,
-/// so leaving those pairs to it saves flash.
-pub(crate) const KERNELS_DECIDE_FAILURES: bool = !COMPACT;
+/// Whether a block is searched for sure failures before sure passes. That halves the worst case, which
+/// a watchdog must allow for. Where a block has many groups, it would slow those that all pass.
+pub(crate) const FAILURES_COME_FIRST: bool = COMPACT;
 
 /// Whether the functions `all_close` and `check` go on to the block kernels where the types have a
 /// screen of their own. Without those kernels, a verdict fits 8 KiB of flash.
 pub(crate) const SHORT_VERDICTS_USE_BLOCKS: bool = !COMPACT;
 
-/// Whether reports and norms use kernels on f64 lanes. A microcontroller does f64 in software, where
-/// they would gain little on the reference, and cost much stack.
-pub(crate) const STATISTICS_IN_F64_LANES: bool = !COMPACT;
+/// Whether a report measures loud pairs by kernels on f64 lanes. A microcontroller does f64 in
+/// software, where they would gain little on the reference, and cost much stack.
+pub(crate) const MEASURES_IN_F64_LANES: bool = !COMPACT;
+
+/// The most pairs that a report measures before it tries its screen again.
+pub(crate) const LONGEST_LOUD_STRETCH: usize = if COMPACT { 32 } else { 8 } * BLOCK;
+
+/// Whether views are walked in the order that suits their memory, and staged in bands. Without a
+/// cache there is nothing to gain, and the bands would take too much stack.
+pub(crate) const SUITS_CACHES: bool = !COMPACT;

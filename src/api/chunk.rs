@@ -2,7 +2,7 @@
 
 use super::{Float, Input, Item, PairsWith};
 use crate::data::{Selection, read_unpacked};
-use crate::engine::wideners;
+use crate::engine::bound_wideners;
 use crate::outcome::Mismatch;
 use crate::simd::{bytes_of, pack_bools};
 use crate::tuning::Word;
@@ -58,7 +58,7 @@ impl<'a, E: Item, A: PairsWith<E>> Chunk<'a, E, A> {
     /// As [`Comparison::bounds`](crate::Comparison::bounds), for this chunk.
     pub fn bounds<B: Float>(mut self, bounds: &'a (impl Input<B> + ?Sized)) -> Self {
         let (widen, apply) = (
-            const { wideners(B::FORMAT.dtype) },
+            const { bound_wideners(B::FORMAT.dtype) },
             A::bounds(self.data.formats()),
         );
         self.data.bounds = Some(ElementBounds::new(

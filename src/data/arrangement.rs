@@ -4,7 +4,8 @@ use super::gather::{Gather, gather_of_width};
 use super::{Axes, Layout, Loop, Loops};
 use crate::error::{Error, Fault};
 use crate::format::{DType, Format};
-use crate::tuning::LEAST_ROW_IN_PLACE;
+use crate::tuning::{CACHE_LINE, LEAST_ROW_IN_PLACE};
+use core::ops::Range;
 
 /// How a buffer holds its elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,6 +99,52 @@ impl Arrangement {
             Error::require_len("bytes for this shape", required, size)?;
         }
         Ok(arrangement)
+    }
+
+    /// One that we work out ourselves, without a shape. A slip shows as a fault when it is read.
+    pub fn derived(
+        format: &Format,
+        storage: Storage,
+        loops: Loops,
+        len: usize,
+    ) -> Result<Self, Fault> {
+        let gather = gather_of_width(format.width())?;
+        Ok(Self {
+            shape: Axes::default(),
+            len,
+            storage,
+            loops,
+            gather,
+        })
+    }
+
+    /// That of a buffer which holds only the elements in `range`, densely.
+    pub fn of_band(format: &Format, range: &Range<usize>) -> Result<Self, Fault> {
+        Self::derived(
+            format,
+            Storage::Native,
+            dense(range.start.wrapping_neg(), range.end),
+            range.end,
+        )
+    }
+
+    /// Whether the elements of a column are neighbours in memory, and those of a row are not.
+    pub(super) fn is_transposed(&self) -> bool {
+        let [row, column, ..] = self.loops.nest;
+        column.extent > 1
+            && column.stride == 1
+            && row.stride.unsigned_abs() > 1
+            && self.storage != Storage::Nibbles
+    }
+
+    /// The fewest elements, of `width` bytes, that leave no cache line to be read again by the next ones.
+    pub(super) fn gathered_together(&self, width: usize) -> usize {
+        let [row, column, ..] = self.loops.nest;
+        if self.is_transposed() {
+            row.extent * column.extent.min(CACHE_LINE / width.max(1))
+        } else {
+            1
+        }
     }
 
     /// The place and number of the elements from `start` on that can be read where they lie.

@@ -1,7 +1,9 @@
 //! Copying the elements of a view into a dense buffer.
 
-use super::{Arrangement, Storage, copy, window};
+use super::{Arrangement, Loop, Storage, copy, window};
 use crate::error::Fault;
+use crate::simd::{LINE, transpose};
+use crate::tuning::{CACHE_LINE, SPECIALISED_LOOPS};
 
 /// Copies the codes from an index on into all of a buffer, unpacked and in the host's byte order.
 pub(super) type Gather = fn(&Arrangement, &[u8], usize, &mut [u8]) -> Result<(), Fault>;
@@ -22,21 +24,41 @@ fn gather<const WIDTH: usize>(
     mut index: usize,
     out: &mut [u8],
 ) -> Result<(), Fault> {
-    let stride = view.loops.nest[0].stride;
-    let mut rest = out.as_chunks_mut::<WIDTH>().0;
+    let [row, column, ..] = view.loops.nest;
+    let (codes, mut rest) = (bytes.as_chunks().0, out.as_chunks_mut::<WIDTH>().0);
     while !rest.is_empty() {
+        // As many whole rows as lie evenly spaced, or else the rest of one.
         let (place, left_in_row) = view.loops.locate(index);
-        let row = rest
-            .split_off_mut(..left_in_row.min(rest.len()))
-            .filter(|row| !row.is_empty())
+        let len = left_in_row.min(rest.len());
+        let rows = match len == row.extent && SPECIALISED_LOOPS {
+            true => (column.extent - index / len % column.extent).min(rest.len() / len),
+            false => 1,
+        };
+        let out = rest
+            .split_off_mut(..rows * len)
+            .filter(|out| !out.is_empty())
             .ok_or(Fault)?;
+        let from = Rows {
+            codes,
+            place,
+            row: Loop { extent: len, ..row },
+            column: Loop {
+                extent: rows,
+                ..column
+            },
+        };
         match view.storage {
-            Storage::Nibbles if WIDTH == 1 => {
-                gather_nibbles(bytes, place, stride, row.as_flattened_mut())
+            Storage::Nibbles if WIDTH == 1 => from.each(out, |place, out| {
+                gather_nibbles(bytes, place, row.stride, out.as_flattened_mut())
+            }),
+            _ if rows > 1 && view.is_transposed() => from.transpose(out),
+            _ if rows > 1 && row.stride == 1 && len * WIDTH <= LINE => from.copy_short::<LINE>(out),
+            _ if rows > 1 && row.stride == 1 && len * WIDTH <= CACHE_LINE => {
+                from.copy_short::<CACHE_LINE>(out)
             }
-            _ => gather_row(bytes.as_chunks().0, place, stride, row),
+            _ => from.copy(out),
         }?;
-        index += row.len();
+        index += out.len();
     }
     match view.storage {
         Storage::Swapped => out
@@ -51,17 +73,138 @@ fn gather<const WIDTH: usize>(
     Ok(())
 }
 
+/// Evenly spaced rows of a buffer. Each method fills an `out` that holds exactly as many codes.
+#[derive(Clone, Copy)]
+struct Rows<'a, const WIDTH: usize> {
+    codes: &'a [[u8; WIDTH]],
+    /// That of the first code.
+    place: usize,
+    row: Loop,
+    column: Loop,
+}
+
+impl<const WIDTH: usize> Rows<'_, WIDTH> {
+    #[inline(always)]
+    fn place_of(&self, row: usize, column: usize) -> usize {
+        self.place.wrapping_add_signed(
+            row as isize * self.column.stride + column as isize * self.row.stride,
+        )
+    }
+
+    #[inline(always)]
+    fn each(
+        self,
+        out: &mut [[u8; WIDTH]],
+        fill: impl Fn(usize, &mut [[u8; WIDTH]]) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        out.chunks_mut(self.row.extent.max(1))
+            .enumerate()
+            .try_for_each(|(row, out)| fill(self.place_of(row, 0), out))
+    }
+
+    fn copy(self, out: &mut [[u8; WIDTH]]) -> Result<(), Fault> {
+        self.each(out, |place, out| {
+            gather_row(self.codes, place, self.row.stride, out)
+        })
+    }
+
+    /// For dense rows of at most `BYTES`. It copies that many for each, and the next row overwrites
+    /// the excess. The last rows, which have no room for that, are copied exactly.
+    fn copy_short<const BYTES: usize>(self, out: &mut [[u8; WIDTH]]) -> Result<(), Fault> {
+        let (from, to) = (self.codes.as_flattened(), out.as_flattened_mut());
+        let (mut source, mut target) = (self.place * WIDTH, 0);
+        while let Some(from) = from.get(source..source.wrapping_add(BYTES))
+            && let Some(to) = to.get_mut(target..target + BYTES)
+        {
+            to.copy_from_slice(from);
+            source = source.wrapping_add_signed(self.column.stride.wrapping_mul(WIDTH as isize));
+            target += self.row.extent * WIDTH;
+        }
+        let place = self.place.wrapping_add_signed(
+            ((target / WIDTH / self.row.extent) as isize).wrapping_mul(self.column.stride),
+        );
+        Self { place, ..self }.copy(out.get_mut(target / WIDTH..).ok_or(Fault)?)
+    }
+
+    /// For dense columns. It goes by squares, a cache line of columns at a time from top to bottom, so
+    /// that it is done with each line of both buffers at once.
+    fn transpose(self, out: &mut [[u8; WIDTH]]) -> Result<(), Fault> {
+        let (side, rows, columns) = (LINE / WIDTH, self.column.extent, self.row.extent);
+        if columns < side {
+            return self.copy(out);
+        }
+        for first in (0..columns).step_by(CACHE_LINE / WIDTH) {
+            for row in (0..rows).step_by(side) {
+                // A last square overlaps the one before.
+                let row = row.min(rows.saturating_sub(side));
+                for column in (first..columns.min(first + CACHE_LINE / WIDTH)).step_by(side) {
+                    self.square(row, column.min(columns - side), out)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// With too few rows for a square, it reads past the columns' ends, and drops what it finds there.
+    #[inline(always)]
+    fn square(self, row: usize, column: usize, out: &mut [[u8; WIDTH]]) -> Result<(), Fault> {
+        let side = LINE / WIDTH;
+        let mut lines = [[0; LINE]; LINE];
+        for (offset, line) in lines.iter_mut().enumerate().take(side) {
+            let from = self
+                .codes
+                .get(self.place_of(row, column + offset)..)
+                .ok_or(Fault)?
+                .as_flattened();
+            *line = from.first_chunk().copied().unwrap_or_else(|| padded(from));
+        }
+        for (offset, line) in transpose::<WIDTH>(lines).iter().enumerate().take(side) {
+            if row + offset < self.column.extent {
+                let to = out
+                    .get_mut((row + offset) * self.row.extent + column..)
+                    .ok_or(Fault)?;
+                *to.as_flattened_mut().first_chunk_mut().ok_or(Fault)? = *line;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cold]
+fn padded(bytes: &[u8]) -> [u8; LINE] {
+    let mut line = [0; LINE];
+    copy(&mut line, bytes);
+    line
+}
+
+#[inline]
 fn gather_row<const WIDTH: usize>(
     codes: &[[u8; WIDTH]],
     mut place: usize,
     stride: isize,
     row: &mut [[u8; WIDTH]],
 ) -> Result<(), Fault> {
+    let last = row.len().saturating_sub(1);
     match stride {
-        0 => row.fill(*codes.get(place).ok_or(Fault)?),
         1 => {
             let from = window(codes, place, row.len())?;
             copy(row.as_flattened_mut(), from.as_flattened());
+        }
+        0 if SPECIALISED_LOOPS => row.fill(*codes.get(place).ok_or(Fault)?),
+        -1 if SPECIALISED_LOOPS => {
+            let from = window(codes, place.wrapping_sub(last), row.len())?;
+            row.iter_mut()
+                .zip(from.iter().rev())
+                .for_each(|(code, from)| *code = *from);
+        }
+        2 if SPECIALISED_LOOPS => {
+            let (twos, [odd]) = window(codes, place, 2 * last + 1)?.as_chunks::<2>() else {
+                return Err(Fault);
+            };
+            row.iter_mut()
+                .zip(twos)
+                .for_each(|(code, two)| *code = two[0]);
+            *row.last_mut().ok_or(Fault)? = *odd;
         }
         _ => {
             for code in row {

@@ -65,4 +65,17 @@ impl Loops {
         }
         (place, left_in_row.unwrap_or(0))
     }
+
+    /// The lowest place of any index from `index` on, if every stride is positive. It is that of
+    /// `index` itself, or of the next turn of some loop.
+    pub fn least_from(&self, index: usize) -> usize {
+        let (mut least, mut turn) = (self.locate(index).0, 1);
+        for Loop { extent, .. } in self.nest.into_iter().take_while(|level| level.extent > 1) {
+            if (index / turn + 1) % extent != 0 {
+                least = least.min(self.locate((index / turn + 1) * turn).0);
+            }
+            turn *= extent;
+        }
+        least
+    }
 }

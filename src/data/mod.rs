@@ -9,6 +9,7 @@ mod region;
 mod selection;
 mod shape;
 mod source;
+mod tiling;
 
 pub(crate) use arrangement::{Arrangement, Storage};
 pub use layout::Layout;
@@ -18,3 +19,4 @@ pub(crate) use region::Region;
 pub(crate) use selection::{Selection, read_unpacked};
 pub(crate) use shape::{Axes, MAX_RANK};
 pub(crate) use source::{Source, copy, read_code, window};
+pub(crate) use tiling::rearrange;

@@ -25,6 +25,16 @@ impl PairSet {
         &SETS[groups.min(GROUPS)]
     }
 
+    /// The first `count` pairs, or all.
+    #[inline]
+    pub fn first(count: usize) -> Self {
+        let mut pairs = *Self::whole_groups(count / GROUP);
+        if let Some(word) = pairs.0.get_mut(count / GROUP) {
+            *word = low_bits(count % GROUP);
+        }
+        pairs
+    }
+
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.0.iter().fold(0, |any, word| any | word) == 0

@@ -1,7 +1,8 @@
 //! Selecting pairs, a group at a time.
 
+use super::PairSet;
 use crate::error::Error;
-use crate::tuning::{GROUP, Word};
+use crate::tuning::{BLOCK, GROUP, Word};
 
 /// Fills words from a mask's bytes, from the given pair on.
 type Read = fn(&[u8], usize, &mut [Word]);
@@ -48,6 +49,16 @@ impl<'a> Selection<'a> {
             (index, 0)
         };
         self.bytes.get(byte).is_none_or(|byte| byte >> bit & 1 == 1)
+    }
+
+    /// How many of the first `len` pairs are selected.
+    pub fn count(&self, len: usize) -> u64 {
+        let count_block = |start: usize| {
+            let mut pairs = PairSet::EMPTY;
+            self.read(start, &mut pairs.0);
+            (pairs & PairSet::first(len - start)).len()
+        };
+        (0..len).step_by(BLOCK).map(count_block).sum()
     }
 
     /// Fills `words` with the bits from pair `start` on. Bits past the last pair are arbitrary.

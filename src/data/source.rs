@@ -1,6 +1,6 @@
 //! One side of a comparison, as bytes.
 
-use super::{Arrangement, Axes};
+use super::{Arrangement, Axes, Loops, Storage};
 use crate::error::Fault;
 use crate::format::Format;
 
@@ -54,6 +54,37 @@ impl<'a> Source<'a> {
     pub(crate) fn dense(&self) -> Option<&'a [u8]> {
         let (codes, count) = self.in_place(0);
         (count == self.len).then_some(codes)
+    }
+
+    /// Whether the elements lie in row-major order, without gaps, and can be read there.
+    #[inline]
+    pub(crate) fn is_dense(&self) -> bool {
+        self.arrangement.is_none() || self.dense().is_some()
+    }
+
+    /// Where the element at `index` lies.
+    pub(super) fn place(&self, index: usize) -> usize {
+        self.arrangement
+            .map_or(index, |view| view.loops.locate(index).0)
+    }
+
+    /// The arrangement of `len` elements of this buffer, as `loops` visit them.
+    pub(crate) fn visited_by(&self, loops: Loops, len: usize) -> Result<Arrangement, Fault> {
+        let storage = self
+            .arrangement
+            .map_or(Storage::Native, |view| view.storage);
+        Arrangement::derived(self.format, storage, loops, len)
+    }
+
+    /// The same buffer in another arrangement.
+    pub(crate) fn with(&self, arrangement: &'a Arrangement) -> Self {
+        Self::arranged(self.bytes, self.format, arrangement)
+    }
+
+    /// How many elements are best gathered together, unless they can be read in place.
+    pub(crate) fn gathered_together(&self) -> Option<usize> {
+        let view = self.arrangement.filter(|view| view.in_place(0).1 == 0)?;
+        Some(view.gathered_together(self.format.width()))
     }
 
     /// Whether both are views, with strides that differ.

@@ -1,6 +1,6 @@
 //! The two kinds of stream: one that builds a report, and one that builds norms.
 
-use super::request::Lookup;
+use super::request::{Lookup, conclude};
 use super::stream::require_same;
 use super::{Request, Stream};
 use crate::backend::{Backend, MadeBy};
@@ -47,8 +47,9 @@ impl Stream<Report> {
             require_same(TYPES, &report.formats, &data.formats())?;
             let mut request = Request::new(data, &report.tolerance, report.backend());
             (request.policy, request.place_in_stream) = (Some(&report.policy), Some(first_index));
-            request.add_to_tally(walk, &mut report.tally)?;
-            with_default_floats(|| report.conclude(len, data.bounds.is_some()));
+            let (job, walk) = &request.job(walk)?;
+            request.add_to_tally(job, *walk, &mut report.tally)?;
+            conclude(report, len, data.bounds.is_some());
             Ok(())
         })
     }
@@ -61,7 +62,7 @@ impl Stream<Report> {
             require_same("the budget", &report.policy.budget, &later.policy.budget)?;
             require_same("each guard", &report.policy, &later.policy)?;
             report.tally.join(&later.tally, offset, None);
-            with_default_floats(|| report.conclude(later.len, later.has_own_bounds));
+            conclude(report, later.len, later.has_own_bounds);
             Ok(())
         })
     }

@@ -11,5 +11,5 @@ mod threads;
 pub(crate) use accumulate::NormState;
 pub(crate) use request::{Lookup, Request, Settings};
 pub(crate) use stream::Stream;
-pub(crate) use table::{Kernels, Op, default_tolerance, route, wideners};
+pub(crate) use table::{Kernels, Op, bound_wideners, default_tolerance, route, wideners};
 pub(crate) use threads::Threads;

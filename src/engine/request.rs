@@ -9,7 +9,7 @@ use crate::format::Formats;
 use crate::outcome::{GateFigures, Histogram, IndexedPair, Mismatch, Norms, Report, Tally};
 use crate::policy::{Gate, Policy};
 use crate::reference::Sums;
-use crate::simd::{DefaultFloats, Executor, with_default_floats};
+use crate::simd::{DefaultFloats, Executor, built_in_place, with_default_floats};
 use crate::tolerance::Tolerance;
 use crate::tuning::{GROUP, LONGEST_WITHOUT_JOB};
 use crate::walk::{Data, Distances, Job, ReportFn, ScanFn, StepsFn, SumFn};
@@ -75,7 +75,7 @@ impl<'a> Request<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn job<W>(&self, lookup: Lookup<W>) -> Result<(Job<'a>, W), Error> {
         let Op { route, walk } = lookup(self.data.formats());
         let job = Job::new(
@@ -118,7 +118,7 @@ impl<'a> Request<'a> {
         if is_plain
             && let (Some(expected), Some(actual)) = (expected.dense(), actual.dense())
             && let Ok(Executor::Kernels(cpu)) = Executor::of(self.backend)
-            && let Some(screen) = route.screen_for(self.tolerance)
+            && let Some(screen) = route.screen
         {
             // The screen is a call that the compiler cannot see into.
             let _default = DefaultFloats::enter();
@@ -130,13 +130,13 @@ impl<'a> Request<'a> {
     /// Whether no pair fails. The budget and the guards play no part.
     pub fn no_pair_fails(&self, scan: Lookup<ScanFn>) -> bool {
         self.job(scan)
-            .is_ok_and(|(job, scan)| self.first_failure(&job, scan) == Ok(None))
+            .is_ok_and(|(job, scan)| self.first_failure(&job, scan, false) == Ok(None))
     }
 
     /// The verdict of the pairs alone. The budget and the guards play no part.
     pub fn check_pairs(&self, scan: Lookup<ScanFn>) -> Result<(), Error> {
         let (job, scan) = &self.job(scan)?;
-        match self.first_failure(job, *scan)? {
+        match self.first_failure(job, *scan, true)? {
             Some(position) => Err(Error::Mismatch {
                 first: job.context().mismatch(job.pair_at(position)?),
             }),
@@ -144,31 +144,54 @@ impl<'a> Request<'a> {
         }
     }
 
-    fn first_failure(&self, job: &Job, scan: ScanFn) -> Result<Option<usize>, Fault> {
-        let mut first = First(None);
-        self.threads.run(job, &mut first, |first, range| {
-            scan(job, range, &mut |start, failed| {
-                first.0 = failed.offsets().next().map(|offset| start + offset);
-                ControlFlow::Break(())
-            })
+    /// The position of the first failure. Unless `must_be_first`, it only shows that there is one.
+    fn first_failure(
+        &self,
+        job: &Job,
+        scan: ScanFn,
+        must_be_first: bool,
+    ) -> Result<Option<usize>, Fault> {
+        let search = |job: &Job| {
+            let mut first = First(None);
+            self.threads.run(job, &mut first, |first, job, range| {
+                scan(job, range, &mut |start, failed| {
+                    first.0 = failed.offsets().next().map(|offset| start + offset);
+                    ControlFlow::Break(())
+                })
+            })?;
+            Ok(first.0)
+        };
+        let mut any = None;
+        let is_searched = job.rearranged(&mut |part| {
+            any = any.map_or_else(|| search(part), |found| Ok(Some(found)))?;
+            Ok(())
         })?;
-        Ok(first.0)
+        match (is_searched, any) {
+            (false, _) => search(job),
+            (true, Some(_)) if must_be_first => search(job)?.ok_or(Fault).map(Some),
+            _ => Ok(any),
+        }
     }
 
+    #[inline]
     pub fn check(&self, scan: Lookup<ScanFn>, report: Lookup<ReportFn>) -> Result<(), Error> {
         if self.policy().budget.is_some() {
             return self.judge_report(report, Report::check);
         }
-        self.check_pairs(scan)?;
-        self.check_guards(report)
+        match self.check_pairs(scan) {
+            Ok(()) => self.check_guards(report),
+            failed => failed,
+        }
     }
 
-    /// Counts only if there is a guard that needs it.
+    /// Reads the pairs again only if there is a guard that needs it.
     pub fn check_guards(&self, report: Lookup<ReportFn>) -> Result<(), Error> {
-        match self.policy().has_guards() {
-            true => self.judge_report(report, Report::check_guards),
-            false => Ok(()),
+        let (policy, len) = (self.policy(), self.data.expected.len);
+        if policy.max_zero_fraction.is_some() {
+            return self.judge_report(report, Report::check_guards);
         }
+        let mask = self.data.mask.filter(|_| policy.has_guards());
+        policy.check_compared(mask.map_or(len as u64, |mask| mask.count(len)))
     }
 
     /// Out of line, so that the report is on the stack only where it is needed.
@@ -179,25 +202,29 @@ impl<'a> Request<'a> {
         judge: fn(&Report) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mut report = self.empty_report();
-        self.add_to_tally(walk, &mut report.tally)?;
-        self.conclude(&mut report);
+        let (job, walk) = &self.job(walk)?;
+        self.add_to_tally(job, *walk, &mut report.tally)?;
+        conclude(&mut report, job.len() as u64, job.has_bounds());
         judge(&report)
     }
 
-    /// To spare the stack, the walk has a bare tally, and the report is made afterwards, straight
-    /// in the caller's `Result`.
+    #[inline(always)]
     pub fn report(&self, walk: Lookup<ReportFn>) -> Result<Report, Error> {
-        #[inline(never)]
-        fn finish(request: &Request, tally: &Tally) -> Result<Report, Error> {
-            let mut report = request.empty_report();
-            report.tally.clone_from(tally);
-            request.conclude(&mut report);
-            Ok(report)
-        }
-
-        let mut tally = Tally::default();
-        self.add_to_tally(walk, &mut tally)?;
-        finish(self, &tally)
+        let (job, walk) = &self.job(walk)?;
+        // A program without budgets and guards links no code to weigh them.
+        let finish = if self.policy.is_some() {
+            conclude
+        } else {
+            Report::lengthen
+        };
+        let fill = |result: &mut Result<Report, Error>| {
+            let Ok(report) = result else { return };
+            match self.add_to_tally(job, *walk, &mut report.tally) {
+                Ok(()) => finish(report, job.len() as u64, job.has_bounds()),
+                Err(fault) => *result = Err(fault.into()),
+            }
+        };
+        built_in_place(|| Ok(self.empty_report()), fill)
     }
 
     #[inline(always)]
@@ -212,30 +239,38 @@ impl<'a> Request<'a> {
         )
     }
 
+    #[inline]
     pub(super) fn add_to_tally(
         &self,
-        walk: Lookup<ReportFn>,
+        job: &Job,
+        walk: ReportFn,
         tally: &mut Tally,
-    ) -> Result<(), Error> {
-        let (job, walk) = &self.job(walk)?;
+    ) -> Result<(), Fault> {
         let limit = self.policy().budget.as_ref().map(|budget| &budget.limit);
-        Ok(self
-            .threads
-            .run(job, tally, |tally, range| walk(job, range, limit, tally))?)
-    }
-
-    /// Brings a report up to date, once its tally has taken in these pairs.
-    fn conclude(&self, report: &mut Report) {
-        with_default_floats(|| {
-            report.conclude(self.data.expected.len as u64, self.data.bounds.is_some())
-        });
+        let add = |job: &Job, tally: &mut Tally| {
+            self.threads.run(job, tally, |tally, job, range| {
+                walk(job, range, limit, tally)
+            })
+        };
+        let (mut apart, mut gave_up) = (None, false);
+        job.rearranged(&mut |part| {
+            let apart = apart.get_or_insert_default();
+            add(part, apart)?;
+            gave_up = part.gives_up(apart);
+            Ok(())
+        })?;
+        match apart {
+            Some(apart) if !gave_up => tally.join(&apart, 0, job.shape()),
+            _ => add(job, tally)?,
+        }
+        Ok(())
     }
 
     pub(super) fn add_to_sums(&self, walk: Lookup<SumFn>, sums: &mut Sums) -> Result<(), Error> {
         let (job, walk) = &self.job(walk)?;
         Ok(self
             .threads
-            .run(job, sums, |sums, range| walk(job, range, sums))?)
+            .run(job, sums, |sums, job, range| walk(job, range, sums))?)
     }
 
     pub fn norms(&self, walk: Lookup<SumFn>) -> Result<Norms, Error> {
@@ -287,10 +322,13 @@ impl<'a> Request<'a> {
                 .map_while(|range| Some((out.split_off_mut(..range.len().div_ceil(8))?, range)));
             threads::run(job, threads, pieces, &mut count, |count, (out, range)| {
                 out.fill(0);
-                scan(job, range.clone(), &mut |start, failed| {
-                    *count += failed.len();
-                    set_bits_of(out, start - range.start, failed);
-                    ControlFlow::Continue(())
+                job.in_bands(range.clone(), |job, band| {
+                    let mut sink = |start, failed: &PairSet| {
+                        *count += failed.len();
+                        set_bits_of(out, start - range.start, failed);
+                        ControlFlow::Continue(())
+                    };
+                    scan(job, band, &mut sink).map(ControlFlow::Continue)
                 })
             })?;
             Ok(count)
@@ -322,6 +360,15 @@ impl<'a> Request<'a> {
     }
 }
 
+/// Brings a report up to date, once its tally has taken in `added` more pairs.
+#[inline]
+pub(super) fn conclude(report: &mut Report, added: u64, had_own_bounds: bool) {
+    report.lengthen(added, had_own_bounds);
+    if !report.policy.is_none() {
+        with_default_floats(|| report.weigh());
+    }
+}
+
 /// Sets bit `start` plus each offset of `pairs`, with eight bits to a byte.
 fn set_bits_of(out: &mut [u8], start: usize, pairs: &PairSet) {
     for (group, &word) in pairs.0.iter().enumerate().filter(|(_, word)| **word != 0) {
@@ -340,7 +387,7 @@ impl Merge for First {
         self.0 = self.0.into_iter().chain(other.0).min();
     }
 
-    fn is_final(&self) -> bool {
+    fn is_final(&self, _: &Job) -> bool {
         self.0.is_some()
     }
 }
@@ -355,6 +402,10 @@ impl Merge for u64 {
 impl Merge for Tally {
     fn merge(&mut self, other: &Self, job: &Job) {
         self.join(other, 0, job.shape());
+    }
+
+    fn is_final(&self, job: &Job) -> bool {
+        job.gives_up(self)
     }
 }
 

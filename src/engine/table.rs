@@ -8,8 +8,8 @@ use crate::format::{
     DType, Encoded, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, Format, Formats, I4, U4,
 };
 use crate::kernel::codes::{self, Bits};
-use crate::kernel::convert::{Widen, widen, widen_by_load};
-use crate::kernel::screen::{Screen, screen, screen_lanes};
+use crate::kernel::convert::{Widen, narrow_toward_zero, widen, widen_by_load};
+use crate::kernel::screen::{Screen, screen, screen_fixed_point, screen_lanes};
 use crate::simd::{Cpu, Lane};
 use crate::tolerance::{Flag, Tolerance};
 use crate::tuning::SHORT_VERDICTS_USE_BLOCKS;
@@ -57,7 +57,9 @@ impl Kernels {
             screen: screen_of(formats),
             ..route
         };
-        let needs_blocks = SHORT_VERDICTS_USE_BLOCKS || screened.screen.is_none();
+        // Rounding to integers often ties, which a screen cannot decide.
+        let is_rounded = formats.actual.is_integer() && !formats.are_same();
+        let needs_blocks = SHORT_VERDICTS_USE_BLOCKS || screened.screen.is_none() || is_rounded;
         Self {
             scan: Op {
                 route: screened,
@@ -129,10 +131,23 @@ macro_rules! screener {
     };
 }
 
-/// A screen that converts both sides as it loads them.
+/// A screen that converts both sides as it loads them. It cannot clamp the wider one.
 macro_rules! converting {
     ($expected:ty, $actual:ty => $lane:ty) => {
-        screener!(|cpu, tolerance, e, a| screen::<$lane, $expected, $actual>(
+        screener!(
+            |cpu, tolerance, e, a| match tolerance.has(Flag::Saturating) {
+                true => 0,
+                false =>
+                    screen::<$lane, $expected, $actual>(cpu, tolerance, <$actual>::FORMAT, e, a),
+            }
+        )
+    };
+}
+
+/// For integers against an f32 reference.
+macro_rules! fixed_point {
+    ($actual:ty => $lane:ty) => {
+        screener!(|cpu, tolerance, e, a| screen_fixed_point::<$lane, $actual>(
             cpu,
             tolerance,
             <$actual>::FORMAT,
@@ -142,11 +157,11 @@ macro_rules! converting {
     };
 }
 
-/// For two arrays of a half type: by their codes if the tolerance allows, and else by their values.
-macro_rules! halves {
-    ($type:ty) => {
+/// For two arrays of a narrow float type: by their codes if the tolerance allows, and else by their values.
+macro_rules! narrow {
+    ($type:ty as $bits:ty) => {
         screener!(
-            |cpu, tolerance, e, a| match codes::screen::<$type, u16>(cpu, tolerance, e, a) {
+            |cpu, tolerance, e, a| match codes::screen::<$type, $bits>(cpu, tolerance, e, a) {
                 0 => screen::<f32, $type, $type>(cpu, tolerance, <$type>::FORMAT, e, a),
                 passed => passed,
             }
@@ -175,6 +190,8 @@ macro_rules! table {
                 DType::F32 => [None, widener!(widen_by_load::<f32, f64>)],
                 DType::F16 => [widener!(widen_by_load::<f16, f32>), widener!(f16, u16 => f64)],
                 DType::Bf16 => [widener!(widen_by_load::<bf16, f32>), widener!(bf16, u16 => f64)],
+                DType::F8E5M2 => [widener!(widen_by_load::<F8E5M2, f32>), widener!(F8E5M2, u8 => f64)],
+                DType::F8E4M3 => [widener!(widen_by_load::<F8E4M3, f32>), widener!(F8E4M3, u8 => f64)],
                 $(DType::$dtype => [widener!($type, $bits => f32), widener!($type, $bits => f64)],)*
             }
         }
@@ -185,11 +202,17 @@ macro_rules! table {
             match (formats.expected.dtype, formats.actual.dtype) {
                 (DType::F64, DType::F64) => lanes!(f64 as u64),
                 (DType::F32, DType::F32) => lanes!(f32 as u32),
-                (DType::F16, DType::F16) => halves!(f16),
-                (DType::Bf16, DType::Bf16) => halves!(bf16),
+                (DType::F16, DType::F16) => narrow!(f16 as u16),
+                (DType::Bf16, DType::Bf16) => narrow!(bf16 as u16),
+                (DType::F8E5M2, DType::F8E5M2) => narrow!(F8E5M2 as u8),
+                (DType::F8E4M3, DType::F8E4M3) => narrow!(F8E4M3 as u8),
                 (DType::F64, DType::F32) => converting!(f64, f32 => f64),
                 (DType::F32, DType::F16) => converting!(f32, f16 => f32),
                 (DType::F32, DType::Bf16) => converting!(f32, bf16 => f32),
+                (DType::F32, DType::I8) => fixed_point!(i8 => f32),
+                (DType::F32, DType::U8) => fixed_point!(u8 => f32),
+                (DType::F32, DType::I16) => fixed_point!(i16 => f32),
+                (DType::F32, DType::I32) => fixed_point!(i32 => f64),
                 $((DType::$dtype, DType::$dtype) => {
                     screener!(|cpu, tolerance, e, a| codes::screen::<$type, $bits>(cpu, tolerance, e, a))
                 })*
@@ -200,10 +223,19 @@ macro_rules! table {
 }
 
 table! {
-    F8E5M2: F8E5M2 as u8, F8E4M3: F8E4M3 as u8, F8E5M2Fnuz: F8E5M2Fnuz as u8,
+    F8E5M2Fnuz: F8E5M2Fnuz as u8,
     F8E4M3Fnuz: F8E4M3Fnuz as u8, F4E2M1: F4E2M1 as u8, F8E8M0: F8E8M0 as u8,
     I4: I4 as u8, U4: U4 as u8, I8: i8 as u8, U8: u8 as u8, I16: i16 as u16, U16: u16 as u16,
     I32: i32 as u32, U32: u32 as u32, I64: i64 as u64, U64: u64 as u64, Bool: bool as u8
+}
+
+/// As [`wideners`], for per-element bounds.
+#[inline]
+pub(crate) const fn bound_wideners(dtype: DType) -> [Option<Widen>; 2] {
+    match dtype {
+        DType::F64 => [Some(narrow_toward_zero), None],
+        _ => wideners(dtype),
+    }
 }
 
 /// The actual type's default. A narrower reference has a rounding error of its own, so then the looser of the two.

@@ -78,7 +78,7 @@ fn the_route_of_other_types() {
 
 #[test]
 fn a_conversion_that_is_missing_or_of_another_width() {
-    let data = Data::new(zeros(DType::F32, 4 * LEN), zeros(DType::I16, 2 * LEN));
+    let data = Data::new(zeros(DType::F32, 4 * LEN), zeros(DType::U16, 2 * LEN));
     fn widened_by<W>(mut op: Op<W>, dtype: DType, lane: usize) -> Op<W> {
         op.route.widen[1] = wideners(dtype)[lane];
         op

@@ -5,7 +5,7 @@ use crate::reference::SEGMENT;
 use crate::simd::with_default_floats;
 use crate::tuning::PIECE;
 use crate::walk::Job;
-use core::ops::Range;
+use core::ops::{ControlFlow, Range};
 
 // Whole segments keep the sums the same as one thread's.
 const _: () = assert!(PIECE.is_multiple_of(SEGMENT));
@@ -56,10 +56,19 @@ impl Threads {
         self,
         job: &Job,
         whole: &mut T,
-        work: impl Fn(&mut T, Range<usize>) -> Result<(), Fault> + Sync,
+        work: impl Fn(&mut T, &Job, Range<usize>) -> Result<(), Fault> + Sync,
     ) -> Result<(), Fault> {
         let shares = self.share(job.len());
-        run(job, shares.threads, shares, whole, work)
+        run(job, shares.threads, shares, whole, |part, piece| {
+            job.in_bands(piece, |job, band| {
+                work(part, job, band)?;
+                Ok(if part.is_final(job) {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                })
+            })
+        })
     }
 }
 
@@ -91,7 +100,7 @@ pub(super) trait Merge: Default + Send {
     fn merge(&mut self, other: &Self, job: &Job);
 
     /// Whether pieces that are not yet begun can no longer matter.
-    fn is_final(&self) -> bool {
+    fn is_final(&self, _: &Job) -> bool {
         false
     }
 }
@@ -99,7 +108,7 @@ pub(super) trait Merge: Default + Send {
 /// Does `work` on every piece under the default floating-point environment, gathering into `whole`.
 #[inline]
 pub(super) fn run<T: Merge, I: Iterator + Send>(
-    #[cfg_attr(not(feature = "std"), expect(unused_variables))] job: &Job,
+    job: &Job,
     threads: usize,
     mut pieces: I,
     whole: &mut T,
@@ -110,7 +119,7 @@ pub(super) fn run<T: Merge, I: Iterator + Send>(
         if let Some(piece) = pieces.next() {
             work(whole, piece)?;
         }
-        if threads > 1 && !whole.is_final() {
+        if threads > 1 && !whole.is_final(job) {
             #[cfg(feature = "std")]
             run_on_threads(job, threads, pieces, whole, work)?;
         }
@@ -152,7 +161,7 @@ fn run_on_threads<T: Merge, I: Iterator + Send>(
                 .next()
         };
         // Pieces are handed out in order, so when a part is final, all earlier ones are done or under way.
-        while !part.is_final()
+        while !part.is_final(job)
             && let Some(piece) = next()
         {
             work(part, piece)?;

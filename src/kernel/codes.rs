@@ -68,14 +68,7 @@ pub(crate) fn screen<T: Encoded, B: Bits>(
         return dispatch!(cpu, |isa| skip::<B>(isa, expected, actual, B::bitxor));
     }
     let steps = if const { T::FORMAT.is_integer() } {
-        // Whole numbers within t of each other are within floor(t).
-        tolerance.ulps.max(
-            tolerance
-                .abs
-                .max(tolerance.base)
-                .max(tolerance.ulp_error)
-                .get() as u64,
-        )
+        tolerance.most_between_integers()
     } else if const { T::FORMAT.bits <= 16 }
         && tolerance.has(Flag::Ulps)
         && !(tolerance.has(Flag::SignedZeros) && format.has_two_zeros())

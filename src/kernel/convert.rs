@@ -43,6 +43,20 @@ pub(crate) fn widen<T: Encoded, C: Code, L: Lane>(
     Ok(())
 }
 
+/// A [`Widen`] from f64 to f32 that rounds toward zero.
+pub(crate) fn narrow_toward_zero(cpu: Cpu, codes: &[u8], lanes: &mut [u8]) -> Result<(), Fault> {
+    require_equally_many::<[u8; 8], f32>(codes, lanes)?;
+    dispatch!(cpu, |isa| {
+        let _ = isa;
+        for (lane, &code) in lanes.as_chunks_mut().0.iter_mut().zip(codes.as_chunks().0) {
+            let value = f64::from_ne_bytes(code);
+            let went_outward = f64::from(value as f32).abs() > value.abs();
+            *lane = ((value as f32).to_bits() - u32::from(went_outward)).to_ne_bytes();
+        }
+    });
+    Ok(())
+}
+
 /// A [`Widen`] for a format that the instruction sets convert themselves.
 #[inline(always)]
 pub(crate) fn widen_by_load<T: Load<L>, L: Lane>(

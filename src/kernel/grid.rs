@@ -2,12 +2,21 @@
 
 use crate::format::Format;
 use crate::simd::{Lane, Vector};
+use core::cmp::Ordering;
+
+/// How steps are counted. Kernels take it as an argument, so that a constant can stand for it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// The type is the lane type itself.
+    Native,
+    Narrow,
+    Integer,
+}
 
 /// The actual type's grid, as the bits of lane values.
 #[derive(Clone, Copy)]
 pub(crate) struct Grid {
-    /// Whether the type is the lane type itself.
-    pub is_native: bool,
+    pub kind: Kind,
     /// Below this value the steps are all the same size.
     pub least_normal: u64,
     /// The fraction bits that the lane has and the type lacks.
@@ -19,13 +28,17 @@ pub(crate) struct Grid {
 }
 
 impl Grid {
-    /// Integers are taken as floats as precise as the lane, which is right below [`Grid::integer_limit`].
+    /// The lanes must hold a float format's values. Integers have only their [`steps`](Self::steps) counted.
     #[inline]
     pub fn new<L: Lane>(format: &Format) -> Self {
         let lane = L::FORMAT;
         let precision = format.precision.min(lane.precision);
         Self {
-            is_native: format.precision == lane.precision,
+            kind: match format.precision.cmp(&lane.precision) {
+                Ordering::Less => Kind::Narrow,
+                Ordering::Equal => Kind::Native,
+                Ordering::Greater => Kind::Integer,
+            },
             least_normal: lane.power_of_two(format.least_step + precision as i32 - 1),
             spare_bits: lane.precision - precision,
             aligner: lane.power_of_two(format.least_step + L::FRACTION_BITS as i32),
@@ -33,13 +46,14 @@ impl Grid {
         }
     }
 
-    /// From this size on, lanes no longer hold every integer.
+    /// Below this size, lanes hold every integer, and count the steps between them.
     pub fn integer_limit<L: Lane>() -> u64 {
-        L::FORMAT.power_of_two(L::FORMAT.precision as i32)
+        L::FORMAT.power_of_two(L::FRACTION_BITS as i32 - 1)
     }
 
     /// The grid position nearest to a finite `size`, ties to even.
-    #[inline(always)]
+    #[cfg_attr(not(ulpcmp_compact), inline(always))]
+    #[cfg_attr(ulpcmp_compact, inline(never))]
     fn position<V: Vector>(&self, size: V) -> V {
         let (least_normal, aligner) = (
             size.constant(self.least_normal),
@@ -64,13 +78,17 @@ impl Grid {
         low.int_add(rounded)
     }
 
-    /// The exact steps between finite values, as unsigned integers. `native` is [`Grid::is_native`].
+    /// The exact steps between finite values, as unsigned integers. `kind` is the grid's own.
     #[inline(always)]
-    pub fn steps<V: Vector>(&self, native: bool, e: V, a: V) -> V {
-        let (from, to) = if native {
-            (e.abs(), a.abs())
-        } else {
-            (self.position(e.abs()), self.position(a.abs()))
+    pub fn steps<V: Vector>(&self, kind: Kind, e: V, a: V) -> V {
+        let (from, to) = match kind {
+            Kind::Native => (e.abs(), a.abs()),
+            Kind::Narrow => (self.position(e.abs()), self.position(a.abs())),
+            Kind::Integer => {
+                // In the middle of the binade whose step is 1, a sum is rounded to a whole number.
+                let middle = e.constant(self.aligner + (1 << (V::Lane::FRACTION_BITS - 1)));
+                return (e + middle).int_sub(a + middle).int_abs();
+            }
         };
         V::select(
             (e ^ a).sign_is_set(),
@@ -83,6 +101,13 @@ impl Grid {
     /// scales the difference up, and a large one has no non-zero difference small enough to underflow.
     #[inline(always)]
     pub fn in_ulps<V: Vector>(&self, difference: V, e: V) -> V {
+        let (of_binade, within_binade) = self.per_ulp(e);
+        difference * of_binade * within_binade
+    }
+
+    /// Two powers of two whose product is 1 / ulp(e), which lanes may be unable to hold.
+    #[inline(always)]
+    pub fn per_ulp<V: Vector>(&self, e: V) -> (V, V) {
         let exponent_bits = e.constant(V::Lane::INFINITY);
         // Stepping down by one moves a power of two into the binade below, whose gap is the smaller.
         let binade = e
@@ -91,6 +116,6 @@ impl Grid {
             .int_sub(e.constant(1))
             & exponent_bits;
         let two_over_binade = exponent_bits.int_sub(binade);
-        difference * two_over_binade * e.constant(self.half_binade)
+        (two_over_binade, e.constant(self.half_binade))
     }
 }

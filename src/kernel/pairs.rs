@@ -1,9 +1,9 @@
 //! Loops over the vectors of a run of pairs.
 
 use crate::data::PairSet;
+use crate::format::{F8E4M3, F8E5M2};
 use crate::simd::{Code, Isa, Lane, Mask, Vector};
-use crate::tuning::PREFETCH_AHEAD;
-use crate::tuning::{GROUP, Word};
+use crate::tuning::{CACHE_LINE, GROUP, PREFETCH_AHEAD, Word};
 use half::{bf16, f16};
 
 pub(crate) type Group<L> = [<L as Lane>::Code; GROUP];
@@ -50,6 +50,75 @@ converting_loads! {
     f32 => f64, load_f32_as_f64;
 }
 
+/// Loads 8-bit floats as the f16 values whose bits `to_half` gives.
+#[inline(always)]
+fn load_as_halves<S: Isa>(
+    isa: S,
+    codes: &<S::F32 as Vector>::Array<[u8; 1]>,
+    to_half: impl Fn(u16) -> u16,
+) -> S::F32 {
+    let mut halves = S::F32::zeros();
+    for (half, &[code]) in halves.as_mut().iter_mut().zip(codes.as_ref()) {
+        *half = to_half(code.into()).to_ne_bytes();
+    }
+    isa.load_f16(&halves)
+}
+
+impl Load<f32> for F8E5M2 {
+    type Code = [u8; 1];
+
+    #[inline(always)]
+    fn load<S: Isa>(isa: S, codes: &<S::F32 as Vector>::Array<[u8; 1]>) -> S::F32 {
+        load_as_halves(
+            isa,
+            codes,
+            #[inline(always)]
+            |code| code << 8,
+        )
+    }
+}
+
+impl Load<f32> for F8E4M3 {
+    type Code = [u8; 1];
+
+    /// With its exponent in the low four bits of an f16's, the value is 2^8 too small. Only a NaN
+    /// carries into the fifth when one is added, and setting that makes the f16 a NaN.
+    #[inline(always)]
+    fn load<S: Isa>(isa: S, codes: &<S::F32 as Vector>::Array<[u8; 1]>) -> S::F32 {
+        // Both top bits of `spread` are the sign.
+        let small = load_as_halves(
+            isa,
+            codes,
+            #[inline(always)]
+            |code| {
+                let spread = ((code as i8 as i16) << 7) as u16;
+                (spread & !0x4000) | ((spread ^ spread.wrapping_add(0x80)) & 0x4000)
+            },
+        );
+        small * small.constant(256f32.to_bits().into())
+    }
+}
+
+/// Plain code, which the compiler turns into the instruction set's conversion.
+macro_rules! integer_loads {
+    ($($integer:ty => $lane:ty),*) => {$(
+        impl Load<$lane> for $integer {
+            type Code = [u8; size_of::<$integer>()];
+
+            #[inline(always)]
+            fn load<S: Isa>(isa: S, codes: &<VectorOf<$lane, S> as Vector>::Array<Self::Code>) -> VectorOf<$lane, S> {
+                let mut lanes = VectorOf::<$lane, S>::zeros();
+                for (lane, &code) in lanes.as_mut().iter_mut().zip(codes.as_ref()) {
+                    *lane = <$lane>::from(<$integer>::from_ne_bytes(code)).to_ne_bytes();
+                }
+                Vector::load(isa, &lanes)
+            }
+        }
+    )*};
+}
+
+integer_loads!(i8 => f32, u8 => f32, i16 => f32, i32 => f64);
+
 /// At most a group of pairs, in formats `E` and `A`. Any beyond the last whole vector are ignored.
 pub(crate) struct Pairs<'a, S, L: Lane, E: Load<L> = L, A: Load<L> = L> {
     pub isa: S,
@@ -80,16 +149,6 @@ impl<S: Isa, L: Lane, E: Load<L>, A: Load<L>> Pairs<'_, S, L, E, A> {
     }
 
     #[inline(always)]
-    pub fn all(&self, test: impl Fn(VectorOf<L, S>, VectorOf<L, S>) -> MaskOf<L, S>) -> bool {
-        let mut all = VectorOf::<L, S>::mask_from_bits(self.isa, Word::MAX);
-        self.each(
-            #[inline(always)]
-            |_, e, a| all = all & test(e, a),
-        );
-        all.all()
-    }
-
-    #[inline(always)]
     pub fn bits(&self, test: impl Fn(VectorOf<L, S>, VectorOf<L, S>) -> MaskOf<L, S>) -> Word {
         let mut word = 0;
         self.each(
@@ -109,7 +168,6 @@ impl<S: Isa, L: Lane, E: Load<L>, A: Load<L>> Pairs<'_, S, L, E, A> {
 
 #[inline(always)]
 pub(crate) fn prefetch(isa: impl Isa, bytes: &[u8]) {
-    const CACHE_LINE: usize = 64;
     let mut offset = 0;
     while offset < bytes.len() {
         isa.prefetch(bytes.as_ptr().wrapping_add(PREFETCH_AHEAD + offset));

@@ -2,13 +2,49 @@
 //!
 //! Metrics are non-negative, so their bits order as integers, with a NaN above all others.
 
-use super::grid::Grid;
+use super::grid::{Grid, Kind};
 use super::pairs::{Group, LanePairs, Pairs, VectorOf, bits};
 use super::plan::Plan;
 use crate::data::PairSet;
 use crate::outcome::Metric;
 use crate::simd::{Cpu, Isa, Lane, Mask, Vector, dispatch};
 use crate::tuning::SPECIALISED_LOOPS;
+
+/// Marks the bits of a *far* quotient, one that f32 lanes hold only when it is scaled by 2^-200.
+/// The mark puts it above every other value.
+const FAR: u64 = 1 << 32;
+
+/// How a quotient is taken: as it is, or scaled for a far peak.
+///
+/// A far one is at least 2^128, so its dividend is at least 2^-21 and its divisor at most 1: to scale
+/// those by 2^-100 and 2^100 is exact. Other pairs may be rounded, but stay below it.
+#[derive(Clone, Copy)]
+struct Scale {
+    down: u64,
+    up: u64,
+}
+
+impl Scale {
+    #[inline(always)]
+    fn new<L: Lane>(is_far: bool) -> Self {
+        let power = if is_far { 100 } else { 0 };
+        Self {
+            down: L::FORMAT.power_of_two(-power),
+            up: L::FORMAT.power_of_two(power),
+        }
+    }
+
+    #[inline(always)]
+    fn rel<V: Vector>(self, difference: V, e: V) -> V {
+        difference * e.constant(self.down) / (e.abs() * e.constant(self.up))
+    }
+
+    #[inline(always)]
+    fn ulp_error<V: Vector>(self, grid: &Grid, difference: V, e: V) -> V {
+        let (down, (of_binade, within_binade)) = (e.constant(self.down), grid.per_ulp(e));
+        difference * down * (of_binade * down) * within_binade
+    }
+}
 
 /// What one pass over a block found.
 pub(crate) struct BlockPeaks {
@@ -21,12 +57,9 @@ pub(crate) struct BlockPeaks {
 }
 
 impl BlockPeaks {
-    /// A metric that overflowed, or met a NaN or an infinity. If there is one, the peaks mean nothing.
-    pub fn overflowed<L: Lane>(&self) -> Option<Metric> {
-        let mut metrics = Metric::ALL.into_iter().zip(&self.values);
-        metrics
-            .find(|&(metric, &peak)| metric != Metric::Steps && peak >= Some(L::INFINITY))
-            .map(|(metric, _)| metric)
+    /// Whether a difference overflowed, or met a NaN or an infinity. If so, the peaks mean nothing.
+    pub fn overflowed<L: Lane>(&self) -> bool {
+        self.values[Metric::Abs as usize] >= Some(L::INFINITY)
     }
 
     /// Whether the peaks alone show that every pair meets a bound.
@@ -43,30 +76,58 @@ impl BlockPeaks {
 }
 
 /// The parts of [`measure`] that can be left out.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Extras {
     pub ulp_error: bool,
     pub line: bool,
+    /// Whether the relative error, and the ULP error, have had a far peak.
+    pub far: [bool; 2],
 }
 
 /// Measures every lane of a block. Where `e` is zero, the relative error counts as zero.
+/// A quotient that overflows f32 is measured again as a far one. In f64, infinity is its value.
+#[inline(never)]
 pub(crate) fn measure<L: Lane>(
     cpu: Cpu,
     plan: &Plan,
     lanes: LanePairs<L>,
-    extras: Extras,
+    extras: &mut Extras,
 ) -> BlockPeaks {
+    loop {
+        let mut peaks = measure_as(cpu, plan, lanes, *extras);
+        let (may_turn_far, was_far) =
+            (L::FORMAT.bits == 32 && !peaks.overflowed::<L>(), extras.far);
+        let [_, rel, _, ulp_error] = &mut peaks.values;
+        for (peak, far) in [rel, ulp_error].into_iter().zip(&mut extras.far) {
+            *far |= may_turn_far && *peak == Some(L::INFINITY);
+            *peak = peak.map(|bits| if *far { bits | FAR } else { bits });
+        }
+        if extras.far == was_far {
+            return peaks;
+        }
+    }
+}
+
+#[inline(always)]
+fn measure_as<L: Lane>(cpu: Cpu, plan: &Plan, lanes: LanePairs<L>, extras: Extras) -> BlockPeaks {
     // Each arm is a loop without branches. The line adds little to the slower ones, so they always try it.
     dispatch!(
         cpu,
-        |isa| match (plan.grid.is_native, extras.ulp_error, extras.line) {
-            (is_native, ulp_error, _) if !SPECIALISED_LOOPS =>
-                measure_on(isa, plan, lanes, (is_native, ulp_error, true)),
-            (true, false, false) => measure_on(isa, plan, lanes, (true, false, false)),
-            (true, false, true) => measure_on(isa, plan, lanes, (true, false, true)),
-            (true, true, _) => measure_on(isa, plan, lanes, (true, true, true)),
-            (false, false, _) => measure_on(isa, plan, lanes, (false, false, true)),
-            (false, true, _) => measure_on(isa, plan, lanes, (false, true, true)),
+        |isa| match (plan.grid.kind, extras.ulp_error, extras.line) {
+            (kind, ulp_error, _) if !SPECIALISED_LOOPS || extras.far != [false; 2] =>
+                measure_on(isa, plan, lanes, (kind, ulp_error, true), extras.far),
+            (Kind::Native, false, false) =>
+                measure_on(isa, plan, lanes, (Kind::Native, false, false), [false; 2]),
+            (Kind::Native, false, true) =>
+                measure_on(isa, plan, lanes, (Kind::Native, false, true), [false; 2]),
+            (Kind::Native, true, _) =>
+                measure_on(isa, plan, lanes, (Kind::Native, true, true), [false; 2]),
+            (Kind::Integer, ..) =>
+                measure_on(isa, plan, lanes, (Kind::Integer, false, true), [false; 2]),
+            (Kind::Narrow, false, _) =>
+                measure_on(isa, plan, lanes, (Kind::Narrow, false, true), [false; 2]),
+            (Kind::Narrow, true, _) =>
+                measure_on(isa, plan, lanes, (Kind::Narrow, true, true), [false; 2]),
         }
     )
 }
@@ -76,8 +137,10 @@ fn measure_on<S: Isa, L: Lane>(
     isa: S,
     plan: &Plan,
     lanes: LanePairs<L>,
-    (is_native, with_ulp_error, with_line): (bool, bool, bool),
+    (kind, with_ulp_error, with_line): (Kind, bool, bool),
+    far: [bool; 2],
 ) -> BlockPeaks {
+    let (rel_scale, ulp_scale) = (Scale::new::<L>(far[0]), Scale::new::<L>(far[1]));
     let (grid, line) = (plan.grid, plan.line);
     let zero = VectorOf::<L, S>::splat(isa, 0);
     let [mut abs, mut rel, mut steps, mut ulp_error, mut zeros] = [zero; 5];
@@ -88,13 +151,20 @@ fn measure_on<S: Isa, L: Lane>(
         |e, a| {
             let difference = (a - e).abs();
             abs = abs.int_max(difference);
-            rel = rel.int_max(Vector::select(zero.lt(e.abs()), difference / e.abs(), zero));
-            steps = steps.uint_max(grid.steps(is_native, e, a));
+            rel = rel.int_max(Vector::select(
+                zero.lt(e.abs()),
+                rel_scale.rel(difference, e),
+                zero,
+            ));
+            steps = steps.uint_max(grid.steps(kind, e, a));
             if with_ulp_error {
-                ulp_error = ulp_error.int_max(grid.in_ulps(difference, e));
+                ulp_error = ulp_error.int_max(ulp_scale.ulp_error(&grid, difference, e));
             }
             zeros = zeros.count_where(a.is_zero());
-            within_line = within_line & line.surely_holds(difference, e.abs());
+            within_line = within_line.and_then(
+                #[inline(always)]
+                || line.surely_holds(difference, e.abs()),
+            );
         },
     );
     BlockPeaks {
@@ -123,19 +193,24 @@ pub(crate) fn find<L: Lane>(
         !(metric ^ metric.constant(value)).uint_gt(metric.constant(0))
     }
 
+    let is_far = L::FORMAT.bits == 32 && value & FAR != 0;
+    let (scale, value) = (Scale::new::<L>(is_far), value & L::ALL_ONES);
     dispatch!(cpu, |isa| {
         let mut found = PairSet::EMPTY;
         for ((pairs, open), word) in lanes.groups(isa).zip(&open.0).zip(&mut found.0) {
             *word = open
                 & match metric {
                     Metric::Abs => bits!(pairs, |e, a| is((a - e).abs(), value)),
-                    Metric::Rel => bits!(pairs, |e, a| is((a - e).abs() / e.abs(), value)
+                    Metric::Rel => bits!(pairs, |e, a| is(scale.rel((a - e).abs(), e), value)
                         & !e.is_zero()),
                     Metric::Steps => {
-                        bits!(pairs, |e, a| is(grid.steps(grid.is_native, e, a), value))
+                        bits!(pairs, |e, a| is(grid.steps(grid.kind, e, a), value))
                     }
                     Metric::UlpError => {
-                        bits!(pairs, |e, a| is(grid.in_ulps((a - e).abs(), e), value))
+                        bits!(pairs, |e, a| is(
+                            scale.ulp_error(grid, (a - e).abs(), e),
+                            value
+                        ))
                     }
                 };
             if first_only && *word != 0 {
@@ -181,7 +256,7 @@ pub(crate) fn write_steps<L: Lane>(
             #[inline(always)]
             |_, e, a| {
                 if let Some(out) = out.next() {
-                    *out = grid.steps(grid.is_native, e, a).to_array();
+                    *out = grid.steps(grid.kind, e, a).to_array();
                 }
             },
         );

@@ -3,14 +3,31 @@
 use super::grid::Grid;
 use crate::dyadic::Dyadic;
 use crate::format::{F64Bits, Format, Value};
-use crate::simd::{Lane, Vector};
+use crate::simd::{Lane, Mask, Vector};
 use crate::tolerance::{Flag, Tolerance};
+use crate::tuning::SPECIALISED_LOOPS;
+use core::num::NonZeroU64;
 
-/// The bits of the lane value nearest to a positive `value`.
+/// The bits of the lane value nearest to `value`.
 pub(crate) fn nearest<L: Lane>(value: Dyadic) -> u64 {
     L::FORMAT
         .encode(Value::Finite(value))
         .unwrap_or(L::INFINITY)
+}
+
+/// The bits of a format's least and greatest value.
+pub(crate) fn limits<L: Lane>(format: &Format) -> [u64; 2] {
+    [
+        nearest::<L>(format.limit(true)),
+        nearest::<L>(format.limit(false)),
+    ]
+}
+
+/// The bits of `steps` + ½: less than that from an integer is at most `steps` steps from it.
+#[inline(always)]
+pub(crate) fn within_steps<L: Lane>(steps: u64) -> u64 {
+    // Under the cap, f32 holds the sum.
+    L::of_f32(steps.min(1 << 22) as u32 as f32 + 0.5)
 }
 
 /// Where a finite `a − e` has no rounding error: there both operands can be had back from it, and
@@ -26,7 +43,7 @@ pub(crate) fn subtracts_exactly<V: Vector>(e: V, a: V) -> V::Mask {
 #[derive(Clone, Copy)]
 pub(crate) struct Bracket {
     pub down: u64,
-    pub up: u64,
+    pub up: NonZeroU64,
 }
 
 impl Bracket {
@@ -36,21 +53,26 @@ impl Bracket {
         let side = L::FORMAT.point(false, near).compare_size(limit.exact());
         let down = near - u64::from(side.is_gt() || near == L::INFINITY);
         let up = (near + u64::from(side.is_lt())).min(L::INFINITY);
-        (limit != F64Bits::ZERO).then_some(Self { down, up })
+        NonZeroU64::new(up).map(|up| Self { down, up })
     }
 
-    /// `error` is a rounded figure, or the true one where `exact`.
+    /// `error` is the rounded difference of `e` and `a`, or that times a power of two.
     #[inline(always)]
-    pub fn surely_holds<V: Vector>(self, error: V, exact: V::Mask) -> V::Mask {
+    pub fn surely_holds<V: Vector>(self, error: V, e: V, a: V) -> V::Mask {
         let down = error.constant(self.down);
-        error.lt(down) | (exact & error.eq(down))
+        error.le(down).and_then(
+            #[inline(always)]
+            || error.lt(down) | subtracts_exactly(e, a),
+        )
     }
 
     /// An `error` that overflowed proves nothing against a limit that is beyond the lane too.
     #[inline(always)]
-    pub fn surely_broken<V: Vector>(self, error: V, exact: V::Mask) -> V::Mask {
-        error.constant(self.up).lt(error)
-            | (exact & error.is_finite() & error.constant(self.down).lt(error))
+    pub fn surely_broken<V: Vector>(self, error: V, e: V, a: V) -> V::Mask {
+        error.constant(self.up.get()).lt(error).or_else(
+            #[inline(always)]
+            || subtracts_exactly(e, a) & error.is_finite() & error.constant(self.down).lt(error),
+        )
     }
 }
 
@@ -80,14 +102,13 @@ impl Line {
     }
 
     /// As much of a tolerance as one line can stand for.
-    #[inline(always)]
+    #[cfg_attr(not(ulpcmp_compact), inline(always))]
+    #[cfg_attr(ulpcmp_compact, inline(never))]
     pub fn of<L: Lane>(tolerance: &Tolerance, actual: &Format) -> Self {
         let mut floor = L::nearest(tolerance.abs.get());
         if actual.is_integer() {
-            // Less than n + ½ from an integer is at most n steps from it. The cap prevents overflow.
-            let twice = L::nearest((2 * tolerance.ulps.min(1 << 22) as u32 + 1).into());
             let steps = if tolerance.has(Flag::Ulps) {
-                twice - (1 << L::FRACTION_BITS)
+                within_steps::<L>(tolerance.ulps)
             } else {
                 0
             };
@@ -107,6 +128,17 @@ impl Line {
         self.base.max(self.floor)
     }
 
+    #[inline(always)]
+    pub fn is_level(self) -> bool {
+        self.rate == 0
+    }
+
+    /// Whether every pair passes whose difference is below `difference`, and at most `rate`·|e|.
+    #[inline(always)]
+    pub fn covers(self, difference: u64, rate: u64) -> bool {
+        difference <= self.lowest() || rate <= self.rate
+    }
+
     /// The same test in one operation fewer, if the floor adds nothing.
     #[inline(always)]
     pub fn without_floor(self) -> Option<Ramp> {
@@ -119,12 +151,18 @@ impl Line {
     /// False where the difference is NaN or infinite.
     #[inline(always)]
     pub fn surely_holds<V: Vector>(self, difference: V, size: V) -> V::Mask {
-        let bound = Ramp {
+        let ramp = Ramp {
             base: self.base,
             rate: self.rate,
+        };
+        if SPECIALISED_LOOPS {
+            return difference.lt(ramp.at(size).max(size.constant(self.floor)));
         }
-        .at(size);
-        difference.lt(bound.max(size.constant(self.floor)))
+        // The first test needs no arithmetic, which may be in software.
+        size.constant(self.lowest()).int_gt(difference).or_else(
+            #[inline(always)]
+            || difference.lt(ramp.at(size)),
+        )
     }
 }
 
@@ -146,10 +184,10 @@ impl Ramp {
 #[derive(Clone, Copy)]
 pub(crate) struct Slope {
     pub below: Line,
-    base_above: u64,
-    rate_above: u64,
+    pub base: Option<Bracket>,
+    rate_above: NonZeroU64,
     /// The rate, if a lane holds it exactly and there is no base.
-    pub exact_rate: Option<u64>,
+    pub exact_rate: Option<NonZeroU64>,
 }
 
 impl Slope {
@@ -158,18 +196,20 @@ impl Slope {
         let limit = Bracket::new::<L>(rate)?;
         Some(Self {
             below: Line::new::<L>(base, rate, 0),
-            base_above: Bracket::new::<L>(base).map_or(0, |base| base.up),
-            rate_above: (L::nearest(rate.get()) + RATE_MARGIN).min(L::INFINITY),
-            exact_rate: (base == F64Bits::ZERO && limit.down == limit.up).then_some(limit.down),
+            base: Bracket::new::<L>(base),
+            rate_above: NonZeroU64::new((L::nearest(rate.get()) + RATE_MARGIN).min(L::INFINITY))?,
+            exact_rate: (base == F64Bits::ZERO && limit.down == limit.up.get()).then_some(limit.up),
         })
     }
 
     #[inline(always)]
     pub fn surely_broken<V: Vector>(self, e: V, a: V) -> V::Mask {
+        let (down, up) = self.base.map_or((0, 0), |base| (base.down, base.up.get()));
         let bound = e
             .abs()
-            .mul_add(e.constant(self.rate_above), e.constant(self.base_above));
-        bound.lt((a - e).abs())
+            .mul_add(e.constant(self.rate_above.get()), e.constant(up));
+        // At e = 0 the bound is the base, and the difference exact.
+        V::select(e.is_zero(), e.constant(down), bound).lt((a - e).abs())
     }
 
     /// Where the pair lies exactly on the bound `rate`·|e|.

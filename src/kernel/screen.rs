@@ -1,22 +1,17 @@
 //! The first stage of a verdict: skipping pairs that one cheap test passes.
 
 use super::grid::Grid;
-use super::pairs::{Load, Pairs, VectorOf};
-use super::plan::{Line, Ramp};
+use super::pairs::Load;
+use super::plan::{Line, Ramp, limits};
+pub(crate) use super::skip::Test;
+use super::skip::skip;
 use crate::format::Format;
-use crate::simd::{Code, Cpu, Isa, Lane, Portable, Vector, dispatch};
+use crate::simd::{Code, Cpu, Lane, Mask, Vector, dispatch};
 use crate::tolerance::{Flag, Tolerance};
-use crate::tuning::GROUP;
 use crate::tuning::SPECIALISED_LOOPS;
 
 /// Takes equally many expected and actual codes, and returns how many leading pairs surely pass.
-/// It knows nothing of `saturating`: the caller has clamped the expected values, or does not call it.
 pub(crate) type Screen = fn(Cpu, &Tolerance, &[u8], &[u8]) -> usize;
-
-/// A test that passes no pair that the rule fails.
-pub(crate) trait Test: Copy {
-    fn passes<V: Vector>(self, e: V, a: V) -> V::Mask;
-}
 
 impl Test for Line {
     #[inline(always)]
@@ -33,7 +28,7 @@ impl Test for Ramp {
 }
 
 /// The bit patterns, as integers, are at most this far apart.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(crate) struct Nearby(u64);
 
 impl Nearby {
@@ -48,22 +43,28 @@ impl Nearby {
         let short_of_half = ((1 << spare_bits) - 1) / 2;
         Self(((steps.min(cap >> spare_bits) << spare_bits) + short_of_half).min(cap))
     }
+
+    /// The test, for a pair that is known to be finite.
+    #[inline(always)]
+    pub fn holds<V: Vector>(self, e: V, a: V) -> V::Mask {
+        // The offset moves the range −n..=n to the bottom of the signed integers.
+        let shifted = a.int_sub(e).int_add(e.constant(V::Lane::SIGN + self.0));
+        e.constant(V::Lane::SIGN + 2 * self.0 + 1).int_gt(shifted)
+    }
 }
 
 impl Test for Nearby {
     #[inline(always)]
     fn passes<V: Vector>(self, e: V, a: V) -> V::Mask {
-        // The offset moves the range −n..=n to the bottom of the signed integers.
-        let shifted = a.int_sub(e).int_add(e.constant(V::Lane::SIGN + self.0));
-        e.constant(V::Lane::SIGN + 2 * self.0 + 1).int_gt(shifted) & (a - e).is_finite()
+        self.holds(e, a) & (a - e).is_finite()
     }
 }
 
-/// The ULP error is below `limit`, the bits of the bound's nearest lane value.
+/// The ULP error is below the lane value whose bits are `limit`.
 #[derive(Clone, Copy)]
-struct FewUlps {
-    grid: Grid,
-    limit: u64,
+pub(super) struct FewUlps {
+    pub grid: Grid,
+    pub limit: u64,
 }
 
 impl Test for FewUlps {
@@ -75,7 +76,70 @@ impl Test for FewUlps {
     }
 }
 
-/// A [`Screen`] for formats `E` and `A`, holding actual values of format `format`.
+/// All the cheap tests of a tolerance, of which a pair must pass one.
+#[derive(Clone, Copy)]
+pub(super) struct AnyBound {
+    pub line: Line,
+    pub nearby: Option<Nearby>,
+    pub few_ulps: Option<FewUlps>,
+}
+
+impl AnyBound {
+    #[inline(always)]
+    pub fn of<L: Lane>(tolerance: &Tolerance, actual: &Format) -> Self {
+        // The line stands for an integer's steps and ULPs too.
+        let counts = |flag| tolerance.has(flag) && !actual.is_integer();
+        let grid = Grid::new::<L>(actual);
+        Self {
+            line: Line::of::<L>(tolerance, actual),
+            nearby: counts(Flag::Ulps).then(|| Nearby::new::<L>(tolerance.ulps, grid.spare_bits)),
+            few_ulps: counts(Flag::UlpError).then(|| FewUlps {
+                grid,
+                limit: L::nearest(tolerance.ulp_error.get()).max(1),
+            }),
+        }
+    }
+}
+
+impl Test for AnyBound {
+    #[inline(always)]
+    fn passes<V: Vector>(self, e: V, a: V) -> V::Mask {
+        let mut passes = self.line.passes(e, a);
+        if let Some(nearby) = self.nearby {
+            passes = passes.or_else(
+                #[inline(always)]
+                || nearby.passes(e, a),
+            );
+        }
+        if let Some(few_ulps) = self.few_ulps {
+            passes = passes.or_else(
+                #[inline(always)]
+                || few_ulps.passes(e, a),
+            );
+        }
+        passes
+    }
+}
+
+/// A line that is tried once `e` is clamped to the `limits` of an integer type.
+#[derive(Clone, Copy)]
+struct Saturating {
+    line: Line,
+    limits: [u64; 2],
+}
+
+impl Test for Saturating {
+    #[inline(always)]
+    fn passes<V: Vector>(self, e: V, a: V) -> V::Mask {
+        // Unlike `max` and `min`, this keeps a NaN.
+        let (low, high) = (e.constant(self.limits[0]), e.constant(self.limits[1]));
+        let clamped = V::select(e.lt(low), low, V::select(high.lt(e), high, e));
+        self.line.passes(clamped, a)
+    }
+}
+
+/// A [`Screen`] for formats `E` and `A`, holding actual values of a float `format`, or lanes of any.
+/// It knows nothing of `saturating`: the expected values must be within the format's range.
 #[inline(always)]
 pub(crate) fn screen<L: Lane, E: Load<L>, A: Load<L>>(
     cpu: Cpu,
@@ -88,105 +152,26 @@ pub(crate) fn screen<L: Lane, E: Load<L>, A: Load<L>>(
         return 0;
     }
     let (expected, actual) = (E::Code::split(expected), A::Code::split(actual));
-    // Each of the tolerance's tests goes on from where the one before stopped.
-    let mut passed = 0;
-    if format.is_integer()
-        || tolerance.has(Flag::AbsRel)
-        || tolerance.has(Flag::Rel)
-        || tolerance.has(Flag::Abs)
-    {
-        let line = Line::of::<L>(tolerance, format);
-        passed = match line.without_floor() {
-            Some(ramp) if SPECIALISED_LOOPS => skip::<L, E, A>(cpu, ramp, expected, actual, passed),
-            _ => skip::<L, E, A>(cpu, line, expected, actual, passed),
-        };
-    }
-    if !format.is_integer() && tolerance.has(Flag::Ulps) {
-        let test = Nearby::new::<L>(tolerance.ulps, Grid::new::<L>(format).spare_bits);
-        passed = skip::<L, E, A>(cpu, test, expected, actual, passed);
-    }
-    if !format.is_integer() && tolerance.has(Flag::UlpError) {
-        let test = FewUlps {
-            grid: Grid::new::<L>(format),
-            limit: L::nearest(tolerance.ulp_error.get()).max(1),
-        };
-        passed = skip::<L, E, A>(cpu, test, expected, actual, passed);
-    }
-    passed
-}
-
-/// The index, from `start` on, of the first group in which `test` does not pass every pair; or the length.
-#[inline(always)]
-pub(crate) fn skip<L: Lane, E: Load<L>, A: Load<L>>(
-    cpu: Cpu,
-    test: impl Test,
-    expected: &[E::Code],
-    actual: &[A::Code],
-    start: usize,
-) -> usize {
-    let (Some(expected), Some(actual)) = (expected.get(start..), actual.get(start..expected.len()))
-    else {
-        return 0;
-    };
-    start
-        + dispatch!(cpu, |isa| skip_on::<_, L, E, A>(
-            isa, test, expected, actual
-        ))
-}
-
-/// Goes by whole groups, and then takes what is left by vectors and by single pairs.
-#[inline(always)]
-fn skip_on<S: Isa, L: Lane, E: Load<L>, A: Load<L>>(
-    isa: S,
-    test: impl Test,
-    expected: &[E::Code],
-    actual: &[A::Code],
-) -> usize {
-    let ((mut groups_e, tail_e), (mut groups_a, tail_a)) =
-        (expected.as_chunks::<GROUP>(), actual.as_chunks::<GROUP>());
-    let mut passed = 0;
-    while let ([expected, later_e @ ..], [actual, later_a @ ..]) = (groups_e, groups_a) {
-        let pairs = Pairs::<S, L, E, A> {
-            isa,
-            expected,
-            actual,
-        };
-        pairs.prefetch();
-        if !all_pass(&pairs, test) {
-            return passed;
+    let any = AnyBound::of::<L>(tolerance, format);
+    let has_line =
+        tolerance.has(Flag::AbsRel) || tolerance.has(Flag::Rel) || tolerance.has(Flag::Abs);
+    // One bound is often enough, and faster alone. The others join in where it stops.
+    let passed = match (any.nearby, any.few_ulps, any.line.without_floor()) {
+        (Some(nearby), ..) if !has_line => count::<L, E, A>(cpu, nearby, expected, actual),
+        (_, Some(few_ulps), _) if !has_line && SPECIALISED_LOOPS => {
+            count::<L, E, A>(cpu, few_ulps, expected, actual)
         }
-        (groups_e, groups_a, passed) = (later_e, later_a, passed + GROUP);
+        (.., Some(ramp)) if SPECIALISED_LOOPS => count::<L, E, A>(cpu, ramp, expected, actual),
+        _ => count::<L, E, A>(cpu, any.line, expected, actual),
+    };
+    match (expected.get(passed..), actual.get(passed..)) {
+        (Some(expected @ [_, ..]), Some(actual))
+            if any.nearby.is_some() || any.few_ulps.is_some() =>
+        {
+            passed + count::<L, E, A>(cpu, any, expected, actual)
+        }
+        _ => passed,
     }
-    let whole = tail_e.len() - tail_e.len() % VectorOf::<L, S>::LANES;
-    let vectors = Pairs::<S, L, E, A> {
-        isa,
-        expected: tail_e,
-        actual: tail_a,
-    };
-    let (Some(expected), Some(actual)) = (tail_e.get(whole..), tail_a.get(whole..)) else {
-        return passed;
-    };
-    let singles = Pairs::<_, L, E, A> {
-        isa: Portable,
-        expected,
-        actual,
-    };
-    if all_pass(&vectors, test) && all_pass(&singles, test) {
-        passed + tail_e.len()
-    } else {
-        passed
-    }
-}
-
-#[inline(always)]
-fn all_pass<S: Isa, L: Lane, E: Load<L>, A: Load<L>>(
-    pairs: &Pairs<S, L, E, A>,
-    test: impl Test,
-) -> bool {
-    pairs.all(
-        #[inline(always)]
-        |e, a| test.passes(e, a),
-    )
 }
 
 /// [`screen`] for pairs that are lanes already, compiled once for all formats.
@@ -199,4 +184,38 @@ pub(crate) fn screen_lanes<L: Lane>(
     actual: &[u8],
 ) -> usize {
     screen::<L, L, L>(cpu, tolerance, format, expected, actual)
+}
+
+/// A [`Screen`] for an f32 reference and integers `A` of `format`.
+#[inline(always)]
+pub(crate) fn screen_fixed_point<L: Lane, A: Load<L>>(
+    cpu: Cpu,
+    tolerance: &Tolerance,
+    format: &Format,
+    expected: &[u8],
+    actual: &[u8],
+) -> usize
+where
+    f32: Load<L>,
+{
+    let (expected, actual) = (Code::split(expected), Code::split(actual));
+    let line = Line::of::<L>(tolerance, format);
+    if tolerance.has(Flag::Saturating) {
+        let limits = limits::<L>(format);
+        count::<L, f32, A>(cpu, Saturating { line, limits }, expected, actual)
+    } else {
+        count::<L, f32, A>(cpu, line, expected, actual)
+    }
+}
+
+/// The number of leading pairs that `test` is found to pass.
+#[inline(always)]
+fn count<L: Lane, E: Load<L>, A: Load<L>>(
+    cpu: Cpu,
+    test: impl Test,
+    expected: &[E::Code],
+    actual: &[A::Code],
+) -> usize {
+    dispatch!(cpu, |isa| skip::<_, L, E, A>(isa, test, expected, actual)
+        .pairs)
 }

@@ -18,6 +18,7 @@ pub(crate) struct NonFiniteCounts {
 }
 
 /// Takes the non-finite pairs out of `open`, and decides and counts them.
+#[cfg_attr(ulpcmp_compact, inline(never))]
 pub(crate) fn take_non_finite<L: Lane>(
     cpu: Cpu,
     rule: NonFinite,
@@ -98,8 +99,8 @@ pub(crate) fn outside<L: Lane>(
 ) -> Option<PairSet> {
     #[inline(always)]
     fn inside<V: Vector>(value: V, least: u64, limit: u64) -> V::Mask {
-        value.abs().lt(value.constant(limit))
-            & (value.constant(least).le(value.abs()) | value.is_zero())
+        let is_tiny = value.constant(least).int_gt(value.abs()) & !value.is_zero();
+        value.constant(limit).int_gt(value.abs()) & !is_tiny
     }
 
     dispatch!(cpu, |isa| {

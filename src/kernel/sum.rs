@@ -3,7 +3,7 @@
 use super::pairs::{LanePairs, Load, prefetch};
 use crate::reference::{GATE_SERIES, LaneSums, SERIES, SUM_LANES, Series};
 use crate::simd::{Code, Cpu, Isa, Lane, Mask, Vector, bytes_of, dispatch};
-use crate::tuning::SPECIALISED_LOOPS;
+use crate::tuning::SUMS_ARE_UNDONE;
 use core::hint::black_box;
 
 /// A lane type that the summing kernel can read.
@@ -14,7 +14,8 @@ impl<L: Lane + Load<f64, Code = <L as Lane>::Code>> Summable for L {}
 /// Adds every lane of a block to `partials`, the first to lane 0, and raises `largest`: the bits of
 /// the largest |e|, |a| and |a − e|. Unless `ALL`, only the two series of a gate are kept up.
 ///
-/// If the block holds a NaN or an infinity, this changes nothing and returns `false`.
+/// If the block holds a NaN or an infinity, this returns `false`, and changes nothing if [`SUMS_ARE_UNDONE`].
+#[cfg_attr(ulpcmp_compact, inline(never))]
 pub(crate) fn add<L: Summable, const ALL: bool>(
     cpu: Cpu,
     lanes: LanePairs<L>,
@@ -34,21 +35,29 @@ fn add_on<S: Isa, L: Summable, const ALL: bool>(
     partials: &mut LaneSums,
     largest: &mut [u64; 3],
 ) -> bool {
-    if const { S::F64::LANES == 8 } {
-        add_columns::<S, L, ALL, 1>(isa, lanes, partials, largest)
+    if const { !SUMS_ARE_UNDONE } {
+        let mut columns = 0..SUM_LANES / S::F64::LANES;
+        columns.all(
+            #[inline(always)]
+            |column| add_columns::<S, L, ALL, 1>(isa, lanes, column, partials, largest),
+        )
+    } else if const { S::F64::LANES == 8 } {
+        add_columns::<S, L, ALL, 1>(isa, lanes, 0, partials, largest)
     } else if const { S::F64::LANES == 4 } {
-        add_columns::<S, L, ALL, 2>(isa, lanes, partials, largest)
+        add_columns::<S, L, ALL, 2>(isa, lanes, 0, partials, largest)
     } else if const { S::F64::LANES == 2 } {
-        add_columns::<S, L, ALL, 4>(isa, lanes, partials, largest)
+        add_columns::<S, L, ALL, 4>(isa, lanes, 0, partials, largest)
     } else {
-        add_columns::<S, L, ALL, SUM_LANES>(isa, lanes, partials, largest)
+        add_columns::<S, L, ALL, SUM_LANES>(isa, lanes, 0, partials, largest)
     }
 }
 
+/// Adds `COLUMNS` columns, from column `first` on, unless they hold a NaN or an infinity.
 #[inline(always)]
 fn add_columns<S: Isa, L: Summable, const ALL: bool, const COLUMNS: usize>(
     isa: S,
     lanes: LanePairs<L>,
+    first: usize,
     partials: &mut LaneSums,
     largest: &mut [u64; 3],
 ) -> bool {
@@ -56,20 +65,21 @@ fn add_columns<S: Isa, L: Summable, const ALL: bool, const COLUMNS: usize>(
     let zero = S::F64::splat(isa, 0);
     let (mut sums, mut peaks) = ([[zero; SERIES]; COLUMNS], [zero; 3]);
     for (series, partial) in partials.iter().enumerate().take(kept) {
-        for (sums, codes) in sums
-            .iter_mut()
-            .zip(S::F64::arrays(Code::split(bytes_of(partial))))
-        {
+        for (sums, codes) in sums.iter_mut().zip(
+            S::F64::arrays(Code::split(bytes_of(partial)))
+                .iter()
+                .skip(first),
+        ) {
             sums[series % SERIES] = Vector::load(isa, codes);
         }
     }
-    if ALL || !SPECIALISED_LOOPS {
+    if ALL {
         // The sums of one column fill the registers, so the columns take a pass each.
         for (column, sums) in sums.iter_mut().enumerate() {
-            [*sums] = add_pass::<S, L, ALL, 1>(isa, lanes, column, [*sums], &mut peaks);
+            [*sums] = add_pass::<S, L, ALL, 1>(isa, lanes, first + column, [*sums], &mut peaks);
         }
     } else {
-        sums = add_pass::<S, L, ALL, COLUMNS>(isa, lanes, 0, sums, &mut peaks);
+        sums = add_pass::<S, L, ALL, COLUMNS>(isa, lanes, first, sums, &mut peaks);
     }
 
     let mut finite = zero.is_zero();
@@ -80,7 +90,7 @@ fn add_columns<S: Isa, L: Summable, const ALL: bool, const COLUMNS: usize>(
         return false;
     }
     for (series, partial) in partials.iter_mut().enumerate().take(kept) {
-        let mut slots = partial.iter_mut();
+        let mut slots = partial.iter_mut().skip(first * S::F64::LANES);
         for sums in &sums {
             for (code, slot) in sums[series % SERIES]
                 .to_array()
@@ -92,8 +102,10 @@ fn add_columns<S: Isa, L: Summable, const ALL: bool, const COLUMNS: usize>(
             }
         }
     }
-    for (largest, peak) in largest.iter_mut().zip(peaks) {
-        *largest = peak.largest().max(*largest);
+    if ALL {
+        for (largest, peak) in largest.iter_mut().zip(peaks) {
+            *largest = peak.largest().max(*largest);
+        }
     }
     true
 }

@@ -12,4 +12,4 @@ pub(crate) use mismatch::{Context, IndexedPair};
 pub(crate) use norms::GateFigures;
 pub use norms::{Norm, Norms};
 pub use report::{Peak, Report};
-pub(crate) use tally::{Failures, Metric, Tally};
+pub(crate) use tally::{Failures, Metric, RawPeak, Tally};

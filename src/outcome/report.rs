@@ -58,10 +58,17 @@ impl Report {
         }
     }
 
-    /// Brings the verdict up to date, once the tally has taken in `added` more pairs.
-    pub(crate) fn conclude(&mut self, added: u64, had_own_bounds: bool) {
+    /// Notes that the tally has taken in `added` more pairs.
+    pub(crate) fn lengthen(&mut self, added: u64, had_own_bounds: bool) {
         self.len += added;
         self.has_own_bounds |= had_own_bounds;
+        if !self.tolerance.has(Flag::UlpError) {
+            self.tally.peaks[Metric::UlpError as usize] = Default::default();
+        }
+    }
+
+    /// Holds the counts to the budget and the guards. This needs the default floating-point mode.
+    pub(crate) fn weigh(&mut self) {
         let (compared, failures, zeros) = (self.compared(), self.failures(), self.actual_zeros());
         self.over_budget = self
             .policy
@@ -72,9 +79,6 @@ impl Report {
             .policy
             .max_zero_fraction
             .is_some_and(|most| !share_is_within(zeros, compared, most));
-        if !self.tolerance.has(Flag::UlpError) {
-            self.tally.peaks[Metric::UlpError as usize] = Default::default();
-        }
     }
 
     fn context(&self) -> Context<'_> {
@@ -112,12 +116,7 @@ impl Report {
 
     pub(crate) fn check_guards(&self) -> Result<(), Error> {
         let compared = self.compared();
-        if compared < self.policy.min_compared {
-            return Err(Error::TooFewCompared {
-                compared,
-                required: self.policy.min_compared,
-            });
-        }
+        self.policy.check_compared(compared)?;
         match self.policy.max_zero_fraction {
             Some(most) if self.too_many_zeros => Err(Error::TooManyZeros {
                 zeros: self.actual_zeros(),

@@ -33,7 +33,8 @@ impl RawPeak {
     }
 
     pub fn offer(&mut self, value: u64, pair: &IndexedPair) {
-        if value > self.value || (value == self.value && pair.index < self.pair.index) {
+        // Without a branch for ties, which come at random.
+        if (value > self.value) | ((value == self.value) & (pair.index < self.pair.index)) {
             *self = Self { value, pair: *pair };
         }
     }

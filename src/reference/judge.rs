@@ -105,6 +105,7 @@ fn is_flushed(format: &Format, (large, small): (Dyadic, Dyadic)) -> bool {
 }
 
 /// Step 5 of the rule. An absent bound is zero, and so passes `a = e` alone.
+#[cfg_attr(ulpcmp_compact, inline(never))]
 fn any_bound_holds(
     format: &Format,
     tolerance: &Tolerance,

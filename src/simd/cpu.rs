@@ -21,6 +21,14 @@ pub(crate) enum Executor {
 
 impl Executor {
     #[inline]
+    pub(crate) fn cpu(self) -> Option<Cpu> {
+        match self {
+            Self::Reference => None,
+            Self::Kernels(cpu) => Some(cpu),
+        }
+    }
+
+    #[inline]
     pub(crate) fn of(backend: Backend) -> Result<Self, Error> {
         match backend {
             Backend::Reference => Ok(Self::Reference),

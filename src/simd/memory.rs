@@ -2,6 +2,7 @@
 
 use crate::format::{F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, I4, U4};
 use crate::tuning::{GROUP, Word};
+use core::mem::MaybeUninit;
 use half::{bf16, f16};
 
 /// A type that can be read as bytes.
@@ -56,4 +57,24 @@ pub(crate) fn pack_bools(bools: &[u8; GROUP]) -> Word {
         *byte = (u64::from_le_bytes(eight).wrapping_mul(GATHER) >> 56) as u8;
     }
     Word::from_le_bytes(packed)
+}
+
+/// `make`'s value after `change`. Safe code would hold it in this frame and then copy it; in this form
+/// the compiler lets both work straight on the caller's place for the result, which spares firmware's stack.
+#[inline(always)]
+pub(crate) fn built_in_place<T>(make: impl FnOnce() -> T, change: impl FnOnce(&mut T)) -> T {
+    #[inline(never)]
+    fn start<T>(place: &mut MaybeUninit<T>, make: impl FnOnce() -> T) -> &mut T {
+        place.write(make())
+    }
+
+    #[inline(never)]
+    fn fill<T>(place: &mut MaybeUninit<T>, make: impl FnOnce() -> T, change: impl FnOnce(&mut T)) {
+        change(start(place, make));
+    }
+
+    let mut place = MaybeUninit::uninit();
+    fill(&mut place, make, change);
+    // SAFETY: `fill` has written it.
+    unsafe { place.assume_init() }
 }

@@ -70,6 +70,8 @@ macro_rules! scalar {
             mask_all: x,
             mask_bits: x,
             mask_from_bits: x & 1 == 1,
+            is_zero: x.to_bits() << 1 == 0,
+            is_finite: x.to_bits() << 1 < $float::INFINITY.to_bits() << 1,
         }
     };
 }

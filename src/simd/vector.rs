@@ -1,7 +1,7 @@
 //! The traits that the kernels are written against.
 
 use crate::format::Encoded;
-use crate::tuning::Word;
+use crate::tuning::{SPECIALISED_LOOPS, Word};
 use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Sub};
 
 /// The bytes of one element. Kernels read these, so that no buffer needs to be aligned.
@@ -75,6 +75,8 @@ pub(crate) trait Lane: Encoded {
 
     /// The bits of the lane value nearest to `value`.
     fn nearest(value: f64) -> u64;
+    /// The bits of `value` as a lane.
+    fn of_f32(value: f32) -> u64;
 }
 
 impl Lane for f32 {
@@ -85,6 +87,11 @@ impl Lane for f32 {
     fn nearest(value: f64) -> u64 {
         (value as f32).to_bits().into()
     }
+
+    #[inline(always)]
+    fn of_f32(value: f32) -> u64 {
+        value.to_bits().into()
+    }
 }
 
 impl Lane for f64 {
@@ -94,6 +101,11 @@ impl Lane for f64 {
     #[inline(always)]
     fn nearest(value: f64) -> u64 {
         value.to_bits()
+    }
+
+    #[inline(always)]
+    fn of_f32(value: f32) -> u64 {
+        f64::from(value).to_bits()
     }
 }
 
@@ -125,6 +137,26 @@ pub(crate) trait Mask:
     /// Lane `i` as bit `i`.
     fn bits(self) -> Word;
     fn all(self) -> bool;
+
+    /// `self | other()`. Where loops are not specialised, a branch costs less than the work that it spares.
+    #[inline(always)]
+    fn or_else(self, other: impl FnOnce() -> Self) -> Self {
+        if !SPECIALISED_LOOPS && self.all() {
+            self
+        } else {
+            self | other()
+        }
+    }
+
+    /// `self & other()`, likewise.
+    #[inline(always)]
+    fn and_then(self, other: impl FnOnce() -> Self) -> Self {
+        if !SPECIALISED_LOOPS && (!self).all() {
+            self
+        } else {
+            self & other()
+        }
+    }
 }
 
 /// Lanes that can be read as floats (the arithmetic operators) or as integers (the `int_` methods).
@@ -142,13 +174,14 @@ pub(crate) trait Vector:
     type Lane: Lane;
     type Mask: Mask;
     /// `[C; LANES]`.
-    type Array<C: Code>: AsRef<[C]> + 'static;
+    type Array<C: Code>: AsRef<[C]> + AsMut<[C]> + 'static;
 
     const LANES: usize;
 
     /// The whole vectors of `codes`.
     fn arrays<C: Code>(codes: &[C]) -> &[Self::Array<C>];
     fn arrays_mut<C: Code>(codes: &mut [C]) -> &mut [Self::Array<C>];
+    fn zeros<C: Code>() -> Self::Array<C>;
 
     fn load(isa: Self::Isa, codes: &Self::Array<<Self::Lane as Lane>::Code>) -> Self;
     fn to_array(self) -> Self::Array<<Self::Lane as Lane>::Code>;
@@ -205,6 +238,10 @@ pub(crate) trait Vector:
     #[inline(always)]
     #[allow(clippy::eq_op)]
     fn finite_with(self, other: Self) -> Self::Mask {
+        if const { Self::LANES == 1 } {
+            // One lane may be a float in software.
+            return self.is_finite() & other.is_finite();
+        }
         (self - self).eq(other - other)
     }
 
@@ -240,7 +277,7 @@ pub(crate) trait Vector:
 /// Defines a vector and its mask from one expression for each primitive.
 ///
 /// In those, `$isa` is the instruction set, and `$x`, `$y` and `$z` are the operands in order, as
-/// registers. The last two are optional: they replace defaults that compile badly.
+/// registers. The last few are optional: they replace defaults that compile badly.
 macro_rules! vector {
     (
         $vector:ident($register:ty) = [$lane:ty; $lanes:literal], $mask:ident($mask_register:ty), $isa_type:ty;
@@ -254,7 +291,7 @@ macro_rules! vector {
         sign_is_set: $sign_is_set:expr, select: $select:expr,
         mask_and: $mask_and:expr, mask_or: $mask_or:expr, mask_not: $mask_not:expr,
         mask_all: $mask_all:expr, mask_bits: $mask_bits:expr, mask_from_bits: $mask_from_bits:expr,
-        $(is_nan: $is_nan:expr,)? $(largest: $largest:expr,)?
+        $(is_zero: $is_zero:expr, is_finite: $is_finite:expr,)? $(is_nan: $is_nan:expr,)? $(largest: $largest:expr,)?
     ) => {
         #[derive(Clone, Copy, Debug)]
         pub struct $vector($isa_type, $register);
@@ -305,6 +342,11 @@ macro_rules! vector {
             }
 
             #[inline(always)]
+            fn zeros<C: $crate::simd::Code>() -> [C; $lanes] {
+                [C::ZERO; $lanes]
+            }
+
+            #[inline(always)]
             fn load($isa: $isa_type, &$x: &[[u8; size_of::<$lane>()]; $lanes]) -> Self {
                 Self($isa, $load)
             }
@@ -347,6 +389,7 @@ macro_rules! vector {
                 ($largest) as u64
             })?
 
+            vector!(@unary $isa, $x; $(is_zero -> $mask $is_zero, is_finite -> $mask $is_finite)?);
             vector!(@unary $isa, $x; $(is_nan -> $mask $is_nan)?);
             vector!(@unary $isa, $x; abs -> $vector $abs, int_abs -> $vector $int_abs,
                 sign_is_set -> $mask $sign_is_set);

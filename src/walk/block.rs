@@ -31,10 +31,11 @@ impl<'a, L: Lane> Block<'a, L> {
     /// The index in its stream of the pair at `offset` from the block's start.
     #[inline]
     pub fn index(&self, offset: usize) -> u64 {
-        self.job.first_index + (self.range.start + offset) as u64
+        self.job.index(self.range.start + offset)
     }
 
-    #[inline]
+    #[cfg_attr(not(ulpcmp_compact), inline)]
+    #[cfg_attr(ulpcmp_compact, inline(never))]
     pub fn pair_at(&self, offset: usize) -> Result<IndexedPair, Fault> {
         let formats = self.job.formats();
         let expected = read_code(self.codes[0], formats.expected.width(), offset)?;
@@ -43,6 +44,15 @@ impl<'a, L: Lane> Block<'a, L> {
             index: self.index(offset),
             codes: Pair { expected, actual },
         })
+    }
+
+    /// The pair with the lowest index among `pairs`, which must not be empty.
+    pub(super) fn first_of(&self, pairs: &PairSet) -> Result<IndexedPair, Fault> {
+        let offset = match self.job.order() {
+            Some(order) => order.first_of(self.range.start, pairs),
+            None => pairs.offsets().next(),
+        };
+        self.pair_at(offset.ok_or(Fault)?)
     }
 
     /// The same pairs in a job with another tolerance, which may saturate differently.
@@ -89,7 +99,8 @@ impl<'a, L: Lane> Block<'a, L> {
     }
 
     /// Those of `open` that are too large for lanes to hold or to count as integers, if there are any.
-    #[inline]
+    #[cfg_attr(not(ulpcmp_compact), inline)]
+    #[cfg_attr(ulpcmp_compact, inline(never))]
     pub(super) fn beyond_lanes(&self, open: &PairSet) -> Option<PairSet> {
         let formats = self.job.formats();
         let fits = |format: &Format| format.is_integer() && format.bits < 64;
@@ -119,6 +130,7 @@ impl<L: Lane> Blanked<L> {
 
     /// The block's lanes, with zeros on both sides of each pair that is not in `keep`; and how many are.
     #[cfg_attr(not(ulpcmp_compact), inline(always))]
+    #[cfg_attr(ulpcmp_compact, inline(never))]
     pub fn only<'a>(&'a mut self, block: &Block<'a, L>, keep: &PairSet) -> (LanePairs<'a, L>, u32) {
         if block.is_covered_by(keep) {
             return (block.lanes, block.range.len() as u32);

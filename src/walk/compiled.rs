@@ -3,8 +3,8 @@
 use super::scan::Sink;
 use super::steps::Distances;
 use super::{ElementBounds, Job, element_bounds, report, scan, steps, sums};
+use crate::data::PairSet;
 use crate::error::Fault;
-use crate::kernel::classify::Verdicts;
 use crate::kernel::plan::Plan;
 use crate::outcome::Tally;
 use crate::reference::Sums;
@@ -21,9 +21,15 @@ pub(crate) type ReportFn =
 pub(crate) type SumFn = fn(&Job, Range<usize>, &mut Sums) -> Result<(), Fault>;
 /// Gives the sink every pair's distance in steps, in order.
 pub(crate) type StepsFn = fn(&Job, &mut dyn FnMut(Distances)) -> Result<(), Fault>;
-/// Applies the bounds of a block's range to its verdicts, given its lanes as bytes.
-pub(crate) type BoundsFn =
-    fn(&ElementBounds, Cpu, &Plan, Range<usize>, [&[u8]; 2], &mut Verdicts) -> Result<(), Fault>;
+/// [`ElementBounds::drop_passing`], given a block's range, and its lanes as bytes.
+pub(crate) type BoundsFn = fn(
+    &ElementBounds,
+    Cpu,
+    &Plan,
+    Range<usize>,
+    [&[u8]; 2],
+    &mut PairSet,
+) -> Result<PairSet, Fault>;
 
 /// The walks of one lane type.
 pub(crate) struct Walks {
@@ -48,7 +54,10 @@ pub(crate) use compiled_here;
 
 macro_rules! walk {
     ($function:path, $($argument:ident: $type:ty),*) => {
-        compiled_here!(|$($argument: $type),*| -> Result<(), Fault> { $function($($argument),*) })
+        walk!($function => (), $($argument: $type),*)
+    };
+    ($function:path => $output:ty, $($argument:ident: $type:ty),*) => {
+        compiled_here!(|$($argument: $type),*| -> Result<$output, Fault> { $function($($argument),*) })
     };
 }
 
@@ -61,8 +70,8 @@ macro_rules! walks {
             sum: walk!(sums::sum::<$lane, true>, job: &Job, range: Range<usize>, out: &mut Sums),
             sum_for_gate: walk!(sums::sum::<$lane, false>, job: &Job, range: Range<usize>, out: &mut Sums),
             steps: walk!(steps::distances::<$lane>, job: &Job, sink: &mut dyn FnMut(Distances)),
-            bounds: walk!(element_bounds::apply::<$lane>, bounds: &ElementBounds, cpu: Cpu, plan: &Plan,
-                range: Range<usize>, lanes: [&[u8]; 2], out: &mut Verdicts),
+            bounds: walk!(element_bounds::apply::<$lane> => PairSet, bounds: &ElementBounds, cpu: Cpu, plan: &Plan,
+                range: Range<usize>, lanes: [&[u8]; 2], open: &mut PairSet),
         }
     };
 }

@@ -1,6 +1,7 @@
 //! The exact verdicts of a block: by the kernels where they are sure, and else by the reference.
 
 use super::Block;
+use super::integers::Integers;
 use crate::data::PairSet;
 use crate::error::Fault;
 use crate::kernel::classify::classify;
@@ -47,12 +48,18 @@ impl<L: Lane> Block<'_, L> {
             *open = *open & self.differing();
             return Ok(!open.is_empty());
         }
+        // What a pair's own bound leaves too close to call must not fail by the tolerance alone.
+        let possible = match self.job.bounds {
+            Some(bounds) => Some(bounds.drop_passing(self, plan, open)?),
+            None => None,
+        };
         let Some(verdicts) = &mut classify(self.cpu, plan, self.lanes, open) else {
             *open = PairSet::EMPTY;
             return Ok(false);
         };
-        if let Some(bounds) = self.job.bounds {
-            bounds.apply(self, plan, verdicts)?;
+        if let Some(possible) = possible {
+            verdicts.unsure = verdicts.unsure | (verdicts.failed & possible);
+            verdicts.failed = verdicts.failed - possible;
         }
         *open = verdicts.failed;
         if !verdicts.unsure.is_empty() {
@@ -61,9 +68,12 @@ impl<L: Lane> Block<'_, L> {
         Ok(!open.is_empty())
     }
 
-    /// Those of `pairs` that the reference fails.
+    /// Those of `pairs` that fail in exact arithmetic.
     #[inline]
     pub(super) fn judge(&self, pairs: &PairSet) -> Result<PairSet, Fault> {
-        pairs.filter(|offset| Ok(self.job.fails(&self.pair_at(offset)?)))
+        match Integers::of::<L>(self.job) {
+            Some(integers) => pairs.filter(|offset| Ok(integers.fails(&self.pair_at(offset)?))),
+            None => pairs.filter(|offset| Ok(self.job.fails(&self.pair_at(offset)?))),
+        }
     }
 }

@@ -1,14 +1,14 @@
 //! An absolute bound for each element.
 
-use super::{Block, BoundsFn, Buffer, Job, SideReader};
-use crate::data::Source;
+use super::{Block, BoundsFn, Job, SideReader};
+use crate::data::{PairSet, Source};
 use crate::error::{Error, Fault};
 use crate::format::Value;
-use crate::kernel::classify::{Verdicts, apply_bounds};
 use crate::kernel::convert::Widen;
+use crate::kernel::own_bounds::{drop_within, keep_suspect};
 use crate::kernel::pairs::LanePairs;
 use crate::kernel::plan::Plan;
-use crate::simd::{Code, Cpu, Lane};
+use crate::simd::{Cpu, Lane};
 use crate::tolerance::Flag;
 use crate::tuning::BLOCK;
 use core::ops::Range;
@@ -17,7 +17,7 @@ use core::ops::Range;
 pub(crate) struct ElementBounds<'a> {
     /// f32 or f64.
     source: Source<'a>,
-    /// To f32 and to f64 lanes.
+    /// To f32 and to f64 lanes, rounding toward zero.
     widen: [Option<Widen>; 2],
     // Pointers, so that a program without bounds links neither.
     apply: BoundsFn,
@@ -45,19 +45,20 @@ impl<'a> ElementBounds<'a> {
             .map_or(Value::Nan, |code| self.source.format.decode(code))
     }
 
-    pub(super) fn apply<L: Lane>(
+    /// Takes out of `open` the pairs that their bounds surely pass, and returns those that they possibly do.
+    pub(super) fn drop_passing<L: Lane>(
         &self,
         block: &Block<L>,
         plan: &Plan,
-        verdicts: &mut Verdicts,
-    ) -> Result<(), Fault> {
+        open: &mut PairSet,
+    ) -> Result<PairSet, Fault> {
         (self.apply)(
             self,
             block.cpu,
             plan,
             block.range.clone(),
             block.lanes.bytes(),
-            verdicts,
+            open,
         )
     }
 }
@@ -70,16 +71,15 @@ pub(super) fn apply<L: Lane>(
     plan: &Plan,
     range: Range<usize>,
     lanes: [&[u8]; 2],
-    verdicts: &mut Verdicts,
-) -> Result<(), Fault> {
+    open: &mut PairSet,
+) -> Result<PairSet, Fault> {
     let (lanes, mut reader) = (LanePairs::<L>::of_bytes(lanes), SideReader::<L>::new());
     let values = reader.beside(cpu, &bounds.source, bounds.widen[L::INDEX], &range)?;
-    let are_exact = bounds.source.format.bits <= L::FORMAT.bits;
+
     if values.len() != lanes.actual.len() {
         return Err(Fault);
     }
-    apply_bounds::<L>(cpu, plan, lanes, (values, are_exact), verdicts);
-    Ok(())
+    Ok(drop_within::<L>(cpu, plan, lanes, values, open))
 }
 
 /// All the bounds are read before any pair is judged, so that an early exit cannot hide a bad one.
@@ -101,24 +101,28 @@ fn validate(bounds: &ElementBounds, job: &Job) -> Result<(), Error> {
             tolerance: *job.tolerance,
         });
     }
-    let mut buffer = Buffer::<[u8; 8]>::new();
+    match source.format.width() {
+        4 => validate_values::<f32>(bounds, job),
+        _ => validate_values::<f64>(bounds, job),
+    }
+}
+
+fn validate_values<L: Lane>(bounds: &ElementBounds, job: &Job) -> Result<(), Error> {
+    let (cpu, mut reader) = (
+        job.executor.cpu().unwrap_or(Cpu::Portable),
+        SideReader::<L>::new(),
+    );
     for start in (0..job.len()).step_by(BLOCK) {
         let range = start..job.len().min(start + BLOCK);
-        let codes = buffer.codes(source, source.in_place(start).0, &range)?;
-        let suspect = match source.format.width() {
-            4 => any_beyond_infinity::<f32>(codes),
-            _ => any_beyond_infinity::<f64>(codes),
-        };
-        for position in range
-            .take_while(|_| suspect)
-            .filter(|&position| job.selects(position))
-        {
+        let values = reader.beside(cpu, &bounds.source, None, &range)?;
+        let mut suspect = job.selected(&range)?;
+        keep_suspect::<L>(cpu, values, &mut suspect);
+        for position in suspect.offsets().map(|offset| start + offset) {
             match bounds.at(position) {
-                Value::Finite(bound) if !bound.negative || bound.is_zero() => {}
-                Value::Infinite { negative: false } => {}
+                Value::Finite(bound) if bound.is_zero() => {}
                 bad => {
                     return Err(Error::InvalidBound {
-                        index: job.first_index + position as u64,
+                        index: job.index(position),
                         value: bad.to_f64(),
                     });
                 }
@@ -126,11 +130,4 @@ fn validate(bounds: &ElementBounds, job: &Job) -> Result<(), Error> {
         }
     }
     Ok(())
-}
-
-/// As unsigned integers, NaNs and values with the sign set come after +∞.
-fn any_beyond_infinity<L: Lane>(codes: &[u8]) -> bool {
-    L::Code::split(codes)
-        .iter()
-        .fold(false, |any, code| any | (code.bits() > L::INFINITY))
 }

@@ -1,8 +1,9 @@
 //! A comparison that has been found valid, with its element types erased.
 
 use super::ElementBounds;
+use super::order::Order;
 use crate::backend::Backend;
-use crate::data::{Axes, Selection, Source};
+use crate::data::{Axes, Region, Selection, Source};
 use crate::dyadic::Dyadic;
 use crate::error::{Error, Fault};
 use crate::format::{Formats, Value};
@@ -10,9 +11,9 @@ use crate::kernel::convert::Widen;
 use crate::kernel::screen::Screen;
 use crate::outcome::{Context, IndexedPair, Mismatch};
 use crate::reference::{Pair, Settled};
-use crate::simd::{Cpu, Executor, Lane};
+use crate::simd::Executor;
 use crate::tolerance::{Flag, Tolerance};
-use crate::tuning::STATISTICS_IN_F64_LANES;
+use crate::tuning::{SUITS_CACHES, Word};
 use core::ops::Range;
 
 /// How one pair of types gets into the kernels.
@@ -23,14 +24,6 @@ pub(crate) struct Route {
     pub widen: [Option<Widen>; 2],
     /// A screen that reads both formats straight from memory.
     pub screen: Option<Screen>,
-}
-
-impl Route {
-    /// The screen, unless the tolerance needs the expected values changed first.
-    #[inline]
-    pub fn screen_for(&self, tolerance: &Tolerance) -> Option<Screen> {
-        self.screen.filter(|_| !tolerance.has(Flag::Saturating))
-    }
 }
 
 pub(crate) type Predicate<'a> = &'a (dyn Fn(&Mismatch) -> bool + Sync);
@@ -96,13 +89,16 @@ pub(crate) struct Job<'a> {
     pub(super) bounds: Option<&'a ElementBounds<'a>>,
     pub(super) executor: Executor,
     pub(super) shape: Option<&'a Axes>,
+    /// A pointer, so that a program without shapes links no code for boxes.
+    pub(super) cover: fn(&mut Region, &Axes, usize, &[Word]),
     /// The index of the first pair in its stream.
     pub(super) first_index: u64,
+    pub(super) order: Option<&'a Order>,
 }
 
 impl<'a> Job<'a> {
     /// A chunk of a stream comes with the index of its first pair, which plus its length must not overflow.
-    #[inline]
+    #[inline(always)]
     pub fn new(
         route: Route,
         data: &'a Data<'a>,
@@ -128,14 +124,21 @@ impl<'a> Job<'a> {
         if let Some(mask) = &data.mask {
             mask.validate(expected.len)?;
         }
+        let shape = expected.shape.or(actual.shape);
         let mut job = Self {
             route,
             data,
             tolerance,
             bounds: data.bounds.as_ref(),
             executor,
-            shape: expected.shape.or(actual.shape),
+            shape,
+            cover: if shape.is_some() {
+                Region::cover
+            } else {
+                |_, _, _, _| ()
+            },
             first_index: place_in_stream.unwrap_or(0),
+            order: None,
         };
         if let Some(bounds) = job.bounds {
             bounds.validate(&job)?;
@@ -170,6 +173,11 @@ impl<'a> Job<'a> {
     }
 
     #[inline]
+    pub fn has_bounds(&self) -> bool {
+        self.bounds.is_some()
+    }
+
+    #[inline]
     pub fn executor(&self) -> Executor {
         self.executor
     }
@@ -182,14 +190,25 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// The CPU for a report or norms on lanes `L`, unless those go to the reference.
+    /// The order of a job that is not walked by rising index.
     #[inline(always)]
-    pub(super) fn cpu_for_statistics<L: Lane>(&self) -> Option<Cpu> {
-        match self.executor {
-            Executor::Kernels(cpu) if const { STATISTICS_IN_F64_LANES || L::FORMAT.bits == 32 } => {
-                Some(cpu)
-            }
-            _ => None,
+    pub(super) fn order(&self) -> Option<&'a Order> {
+        self.order.filter(|_| SUITS_CACHES)
+    }
+
+    /// The index in its stream of the pair at `position`.
+    #[inline]
+    pub(super) fn index(&self, position: usize) -> u64 {
+        self.first_index
+            + self
+                .order()
+                .map_or(position, |order| order.indices.locate(position).0) as u64
+    }
+
+    /// [`Region::cover`], if there is a shape.
+    pub(super) fn cover(&self, region: &mut Region, start: usize, words: &[Word]) {
+        if let Some(shape) = self.shape {
+            (self.cover)(region, shape, start, words);
         }
     }
 
@@ -206,7 +225,7 @@ impl<'a> Job<'a> {
             actual: self.data.actual.code(position)?,
         };
         Ok(IndexedPair {
-            index: self.first_index + position as u64,
+            index: self.index(position),
             codes,
         })
     }

@@ -4,11 +4,15 @@
 //! it is optimised as this crate is, and names each walk apart, so that a program links only those
 //! that it uses.
 
+mod bands;
 mod block;
 mod compiled;
 mod decide;
 mod element_bounds;
+mod integers;
 mod job;
+mod leaders;
+mod order;
 mod reader;
 mod record;
 mod report;

@@ -1,11 +1,11 @@
 //! Cutting a job into blocks of lanes. Every walk and every preset reads its pairs here.
 
 use super::{Block, Job};
-use crate::data::{PairSet, Source, copy, low_bits, window};
+use crate::data::{PairSet, Source, copy, window};
 use crate::error::Fault;
 use crate::kernel::convert::{Widen, saturate};
 use crate::kernel::pairs::{Group, LanePairs};
-use crate::kernel::plan::nearest;
+use crate::kernel::plan::limits;
 use crate::simd::{Code, Cpu, Lane};
 use crate::tolerance::Flag;
 use crate::tuning::{BLOCK, GROUP, GROUPS};
@@ -198,15 +198,12 @@ impl<'a, L: Lane, C: Code> Reader<'a, L, C> {
         let expected = expected_lanes::<L>(job, cpu, codes_e, actual, &mut side_e.lanes)?;
 
         let is_whole = data.mask.is_none() && len >= GROUP;
-        let mut selected = PairSet::whole_groups(groups);
-        if !is_whole {
-            self.selected = *selected;
-            if let Some(mask) = &data.mask {
-                mask.read(start, self.selected.0.get_mut(..groups).ok_or(Fault)?);
-            }
-            self.selected.0[0] &= low_bits(len);
-            selected = &self.selected;
-        }
+        let selected = if is_whole {
+            PairSet::whole_groups(groups)
+        } else {
+            self.selected = job.selected(&range)?;
+            &self.selected
+        };
         let lanes = LanePairs { expected, actual };
         Ok(Some(Block {
             range,
@@ -218,24 +215,36 @@ impl<'a, L: Lane, C: Code> Reader<'a, L, C> {
             codes: [codes_e, codes_a],
         }))
     }
-
-    /// The next pairs, up to `most`, as far as they are lanes just as they lie in memory, and all
-    /// selected. This does not move on.
-    #[inline]
-    pub(super) fn ready(&self, most: usize) -> Option<[&'a [u8]; 2]> {
-        let (job, [widen_e, widen_a]) = (self.job, self.job.route.widen);
-        if widen_e.is_some()
-            || widen_a.is_some()
-            || job.data.mask.is_some()
-            || job.tolerance.has(Flag::Saturating)
-        {
-            return None;
-        }
-        job.in_place(self.rest.start, self.rest.len().min(most))
-    }
 }
 
 impl<'a> Job<'a> {
+    /// The pairs of `range`, which is at most a block, that are not masked out.
+    #[inline]
+    pub(super) fn selected(&self, range: &Range<usize>) -> Result<PairSet, Fault> {
+        let mut selected = *PairSet::whole_groups(GROUPS);
+        if let Some(mask) = &self.data.mask {
+            mask.read(
+                range.start,
+                selected
+                    .0
+                    .get_mut(..range.len().div_ceil(GROUP))
+                    .ok_or(Fault)?,
+            );
+        }
+        Ok(selected & PairSet::first(range.len()))
+    }
+
+    /// As [`in_place`](Self::in_place), if those codes are lanes just as they are, and all selected.
+    #[inline]
+    pub(super) fn ready(&self, start: usize, most: usize) -> Option<[&'a [u8]; 2]> {
+        let is_changed =
+            self.route.widen.iter().any(Option::is_some) || self.tolerance.has(Flag::Saturating);
+        if is_changed || self.data.mask.is_some() {
+            return None;
+        }
+        self.in_place(start, most)
+    }
+
     /// The codes of equally many pairs from `start` on, up to `most`, if both sides have any in place.
     #[inline]
     pub(super) fn in_place(&self, start: usize, most: usize) -> Option<[&'a [u8]; 2]> {
@@ -252,7 +261,8 @@ impl<'a> Job<'a> {
 }
 
 /// The lanes of the expected `codes`, clamped to the actual type's range if the job's tolerance saturates.
-#[inline(always)]
+#[cfg_attr(not(ulpcmp_compact), inline(always))]
+#[cfg_attr(ulpcmp_compact, inline(never))]
 pub(super) fn expected_lanes<'a, L: Lane>(
     job: &Job,
     cpu: Cpu,
@@ -284,8 +294,7 @@ fn saturated<'a, L: Lane>(
         job.route.widen[0].unwrap_or(unchanged),
         actual.len(),
     )?;
-    let [least, greatest] =
-        [true, false].map(|least| nearest::<L>(job.formats().actual.limit(least)));
+    let [least, greatest] = limits::<L>(job.formats().actual);
     saturate::<L>(cpu, expected, actual, least, greatest);
     Ok(expected)
 }

@@ -3,13 +3,20 @@
 use super::{Block, Job};
 use crate::data::PairSet;
 use crate::error::Fault;
+use crate::kernel::plan::Plan;
 use crate::outcome::{Failures, IndexedPair, Tally};
 use crate::simd::Lane;
 
+/// A job under its budget's limit.
+#[derive(Clone, Copy)]
+pub(super) struct Limit<'a> {
+    pub job: &'a Job<'a>,
+    pub plan: &'a Plan,
+}
+
 pub(super) struct Recorder<'a> {
     pub job: &'a Job<'a>,
-    /// The job under the budget's limit, if there is one.
-    pub limit: Option<&'a Job<'a>>,
+    pub limit: Option<Limit<'a>>,
     pub tally: &'a mut Tally,
 }
 
@@ -25,13 +32,15 @@ impl Recorder<'_> {
             tally.excused += 1;
             return;
         }
-        add_one(job, &mut tally.failures, pair);
+        tally.failures.count += 1;
+        place(job, &mut tally.failures, pair);
         tally.worst.offer(rank, pair);
         if self
             .limit
-            .is_some_and(|limit| rank == Tally::NON_FINITE || limit.fails(pair))
+            .is_some_and(|limit| rank == Tally::NON_FINITE || limit.job.fails(pair))
         {
-            add_one(job, &mut tally.beyond_limit, pair);
+            tally.beyond_limit.count += 1;
+            place(job, &mut tally.beyond_limit, pair);
         }
     }
 
@@ -67,12 +76,10 @@ impl Recorder<'_> {
     }
 }
 
-fn add_one(job: &Job, failures: &mut Failures, pair: &IndexedPair) {
-    failures.count += 1;
+/// Offers a failure for the list, and takes it into the box.
+fn place(job: &Job, failures: &mut Failures, pair: &IndexedPair) {
     failures.offer(*pair);
-    if let Some(shape) = job.shape {
-        failures.region.cover(shape, pair.index as usize, &[1]);
-    }
+    job.cover(&mut failures.region, pair.index as usize, &[1]);
 }
 
 fn add_all<L: Lane>(
@@ -81,14 +88,22 @@ fn add_all<L: Lane>(
     pairs: &PairSet,
 ) -> Result<(), Fault> {
     failures.count += pairs.len();
+    if let Some(order) = block.job.order() {
+        if failures.count <= order.most_failures {
+            for offset in pairs.offsets() {
+                place(block.job, failures, &block.pair_at(offset)?);
+            }
+        }
+        return Ok(());
+    }
     for offset in pairs.offsets() {
         if !failures.wants(block.index(offset)) {
             break;
         }
         failures.offer(block.pair_at(offset)?);
     }
-    if let Some(shape) = block.job.shape {
-        failures.region.cover(shape, block.range.start, &pairs.0);
-    }
+    block
+        .job
+        .cover(&mut failures.region, block.range.start, &pairs.0);
     Ok(())
 }

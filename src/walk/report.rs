@@ -1,104 +1,213 @@
 //! Filling in a report.
 //!
-//! The kernels only find *where* each peak is; its value always comes from the reference. To keep
-//! a rising error cheap, only the block with the largest value so far is noted, and it is searched
-//! once at the end.
+//! The [quiet](crate::kernel::quiet) screen skips what it can. Where it stops, a *loud* stretch is
+//! measured in full, and then the screen goes on with the new peaks.
 
 use super::block::Blanked;
-use super::record::Recorder;
+use super::integers::Integers;
+use super::leaders::{Leaders, WORST, tie_may_win, value_in};
+use super::record::{Limit, Recorder};
 use super::{Block, Job, Reader};
-use crate::data::PairSet;
+use crate::data::{PairSet, window};
 use crate::error::Fault;
-use crate::kernel::peaks::{BlockPeaks, Extras, find, largest_difference, measure};
+use crate::kernel::peaks::{Extras, find, largest_difference, measure};
 use crate::kernel::plan::Plan;
+use crate::kernel::quiet::Quiet;
 use crate::kernel::set_aside::take_non_finite;
 use crate::outcome::{Metric, Tally};
 use crate::simd::{Cpu, Lane};
 use crate::tolerance::{Flag, Tolerance};
-use crate::tuning::{GROUP, KERNELS_DECIDE_FAILURES};
+use crate::tuning::{GROUP, LONGEST_LOUD_STRETCH, MEASURES_IN_F64_LANES, PIECE};
 use core::ops::Range;
 
 #[inline]
 pub(super) fn report<L: Lane>(
     job: &Job,
-    range: Range<usize>,
+    mut range: Range<usize>,
     limit: Option<&Tolerance>,
     tally: &mut Tally,
 ) -> Result<(), Fault> {
-    let limit = limit.map(|limit| job.held_to(limit));
-    let mut recorder = Recorder {
-        job,
-        limit: limit.as_ref(),
-        tally,
-    };
-    match job.cpu_for_statistics::<L>() {
-        Some(cpu) => report_blocks::<L>(recorder, cpu, range),
-        None => job.each_pair(range, |pair| recorder.pair(pair)),
+    // A stream has its peaks from earlier chunks, so a short chunk seldom needs more than this.
+    skip_quiet::<L>(job, None, &mut range, None, tally)?;
+    if range.is_empty() {
+        return Ok(());
+    }
+    match limit {
+        Some(limit) => report_with_limit::<L>(job, range, limit, tally),
+        None => report_loud::<L>(
+            Recorder {
+                job,
+                limit: None,
+                tally,
+            },
+            range,
+        ),
     }
 }
 
-/// The first block in which a metric took its largest value so far.
-#[derive(Default)]
-struct BestBlock {
-    value: Option<u64>,
+/// Out of line, so that only a budget takes this stack.
+#[inline(never)]
+fn report_with_limit<L: Lane>(
+    job: &Job,
     range: Range<usize>,
-    candidates: PairSet,
+    limit: &Tolerance,
+    tally: &mut Tally,
+) -> Result<(), Fault> {
+    let limit = Limit {
+        job: &job.held_to(limit),
+        plan: &Plan::new::<L>(limit, job.formats().actual),
+    };
+    report_loud::<L>(
+        Recorder {
+            job,
+            limit: Some(limit),
+            tally,
+        },
+        range,
+    )
 }
 
-impl BestBlock {
-    #[inline]
-    fn offer(&mut self, value: Option<u64>, range: &Range<usize>, candidates: &PairSet) {
-        if value > self.value {
-            *self = Self {
-                value,
-                range: range.clone(),
-                candidates: *candidates,
-            };
+#[inline(always)]
+fn report_loud<L: Lane>(recorder: Recorder, range: Range<usize>) -> Result<(), Fault> {
+    match recorder.job.executor.cpu() {
+        Some(cpu) if const { MEASURES_IN_F64_LANES || L::FORMAT.bits == 32 } => {
+            report_blocks::<L>(recorder, cpu, range)
+        }
+        _ => report_pairs::<L>(recorder, range),
+    }
+}
+
+/// The length of the next loud stretch. They grow while the screen gets less far than the last one.
+fn next_stretch(last: usize, skipped: usize, least: usize) -> usize {
+    if skipped < last {
+        (2 * last).min(LONGEST_LOUD_STRETCH)
+    } else {
+        least
+    }
+}
+
+/// The walk in which the reference takes the loud pairs. Without kernels, all are.
+#[inline(never)]
+fn report_pairs<L: Lane>(mut recorder: Recorder, mut range: Range<usize>) -> Result<(), Fault> {
+    let (job, mut stretch) = (recorder.job, 1);
+    let mut reader = job
+        .executor
+        .cpu()
+        .filter(|_| !MEASURES_IN_F64_LANES && L::FORMAT.bits == 64)
+        .map(|cpu| Reader::<L>::new(job, cpu, 0..0));
+    while !range.is_empty() {
+        let loud = range.start..range.start + range.len().min(stretch);
+        range.start = loud.end;
+        job.each_pair(loud, |pair| recorder.pair(pair))?;
+        let skipped = skip_quiet(job, None, &mut range, reader.as_mut(), recorder.tally)?;
+        stretch = next_stretch(stretch, skipped, 1);
+    }
+    Ok(())
+}
+
+/// Counts the quiet pairs at the start of `range`, moves past them, and returns their number. The
+/// peaks are those of the `leaders`, or else the tally's. Pairs that are not lanes in place need a `reader`.
+#[cfg_attr(not(ulpcmp_compact), inline(always))]
+#[cfg_attr(ulpcmp_compact, inline(never))]
+fn skip_quiet<L: Lane>(
+    job: &Job,
+    leaders: Option<&Leaders>,
+    range: &mut Range<usize>,
+    mut reader: Option<&mut Reader<L>>,
+    tally: &mut Tally,
+) -> Result<usize, Fault> {
+    let (formats, start) = (job.formats(), range.start);
+    // The screen takes every lane for a pair and its value.
+    let suits = job.data.mask.is_none()
+        && !formats.expected.is_wide_integer()
+        && !formats.actual.is_wide_integer();
+    let Some(cpu) = job.executor.cpu().filter(|_| suits && start < range.end) else {
+        return Ok(0);
+    };
+    let mut most = [None; Metric::COUNT];
+    for (kind, most) in most.iter_mut().enumerate() {
+        let peak = leaders.map_or_else(
+            || value_in::<L>(tally, kind),
+            |leaders| leaders.values[kind],
+        );
+        *most = peak.and_then(|peak| peak.checked_sub(tie_may_win(job, tally, kind, start).into()));
+    }
+    let Some(quiet) = Quiet::new::<L>(job.tolerance, formats.actual, most) else {
+        return Ok(0);
+    };
+    while range.start < range.end {
+        let lanes = match (job.ready(range.start, range.len().min(PIECE)), &mut reader) {
+            (Some(lanes), _) => lanes,
+            (None, None) => break,
+            (None, Some(reader)) => {
+                reader.rest = range.clone();
+                let block = reader.next_block()?.ok_or(Fault)?;
+                let ([expected, actual], size) = (
+                    block.lanes.bytes(),
+                    block.range.len() * size_of::<L::Code>(),
+                );
+                [window(expected, 0, size)?, window(actual, 0, size)?]
+            }
+        };
+        let skipped = quiet.skip::<L>(cpu, lanes);
+        tally.compared += skipped.pairs as u64;
+        tally.zeros += skipped.zeros;
+        range.start += skipped.pairs;
+        if skipped.pairs * size_of::<L::Code>() < lanes[1].len() {
+            break;
         }
     }
+    Ok(range.start - start)
 }
 
 struct Reporter<'a, L: Lane> {
     recorder: Recorder<'a>,
     plan: &'a Plan,
-    limit_plan: Option<&'a Plan>,
+
     extras: Extras,
     blanked: &'a mut Blanked<L>,
     /// Whether the last block had non-finite pairs, so that this one is likely to have some too.
     expects_non_finite: bool,
-    peaks: [BestBlock; Metric::COUNT],
-    worst: BestBlock,
+    leaders: Leaders,
 }
 
 #[inline(never)]
-fn report_blocks<L: Lane>(recorder: Recorder, cpu: Cpu, range: Range<usize>) -> Result<(), Fault> {
+fn report_blocks<L: Lane>(
+    recorder: Recorder,
+    cpu: Cpu,
+    mut range: Range<usize>,
+) -> Result<(), Fault> {
     let (job, format) = (recorder.job, recorder.job.formats().actual);
-    let limit_plan = recorder
-        .limit
-        .filter(|_| KERNELS_DECIDE_FAILURES)
-        .map(|limit| Plan::new::<L>(limit.tolerance, format));
-    let mut reader = Reader::<L>::new(job, cpu, range);
+    let mut reader = Reader::<L>::new(job, cpu, 0..0);
     let mut reporter = Reporter {
+        leaders: Leaders::new::<L>(recorder.tally),
         recorder: Recorder {
             tally: recorder.tally,
             ..recorder
         },
         plan: &Plan::new::<L>(job.tolerance, format),
-        limit_plan: limit_plan.as_ref(),
         extras: Extras {
             // An integer's ULP error peaks where its absolute error does.
             ulp_error: job.tolerance.has(Flag::UlpError) && !format.is_integer(),
-            line: false,
+            ..Extras::default()
         },
         blanked: &mut Blanked::new(),
         expects_non_finite: false,
-        peaks: Default::default(),
-        worst: BestBlock::default(),
     };
-    while let Some(block) = reader.next_block()? {
-        reporter.add(&block)?;
+    let mut stretch = GROUP;
+    while !range.is_empty() && !job.gives_up(reporter.recorder.tally) {
+        reader.rest = range.start..range.start + range.len().min(stretch);
+        range.start = reader.rest.end;
+        while let Some(block) = reader.next_block()? {
+            reporter.add(&block)?;
+        }
+        let (leaders, tally) = (&reporter.leaders, &mut *reporter.recorder.tally);
+        let skipped = skip_quiet(job, Some(leaders), &mut range, Some(&mut reader), tally)?;
+        stretch = next_stretch(stretch, skipped, GROUP);
     }
-    reporter.locate_peaks(&mut reader)
+    reporter
+        .leaders
+        .finish(reporter.recorder.tally, &mut reader)
 }
 
 impl<L: Lane> Reporter<'_, L> {
@@ -108,8 +217,8 @@ impl<L: Lane> Reporter<'_, L> {
         if let Some(beyond) = &block.beyond_lanes(finite) {
             finite = sifted.insert(self.defer(block, finite, beyond)?);
         }
-        // A peak that is not finite hides the others. Each turn takes out the pairs behind one such:
-        // first NaNs and infinities, and then finite pairs whose metric overflows the lanes.
+        // A difference that is not finite hides the peaks. Each turn takes out the pairs behind one:
+        // first NaNs and infinities, and then finite pairs whose difference overflows the lanes.
         let mut took_non_finite = false;
         let (peaks, measured) = loop {
             if self.expects_non_finite && !took_non_finite {
@@ -117,28 +226,35 @@ impl<L: Lane> Reporter<'_, L> {
                 (finite, took_non_finite) = (sifted.insert(rest), true);
             }
             let (lanes, measured) = self.blanked.only(block, finite);
-            let peaks = measure(block.cpu, self.plan, lanes, self.extras);
-            match peaks.overflowed::<L>() {
-                None => break (peaks, u64::from(measured)),
-                Some(_) if !took_non_finite => self.expects_non_finite = true,
-                Some(metric) => {
-                    let overflowed = find(
-                        block.cpu,
-                        &self.plan.grid,
-                        block.lanes,
-                        finite,
-                        (metric, L::INFINITY),
-                        false,
-                    );
-                    let rest = self.defer(block, finite, &overflowed)?;
-                    finite = sifted.insert(rest);
-                }
+            let peaks = measure(block.cpu, self.plan, lanes, &mut self.extras);
+            if !peaks.overflowed::<L>() {
+                break (peaks, u64::from(measured));
+            } else if took_non_finite {
+                let infinite = (Metric::Abs, L::INFINITY);
+                let overflowed = find(
+                    block.cpu,
+                    &self.plan.grid,
+                    block.lanes,
+                    finite,
+                    infinite,
+                    false,
+                );
+                let rest = self.defer(block, finite, &overflowed)?;
+                finite = sifted.insert(rest);
+            } else {
+                self.expects_non_finite = true;
             }
         };
         if measured == 0 {
             return Ok(());
         }
-        self.note(block, finite, &peaks, measured);
+        let tally = &mut *self.recorder.tally;
+        tally.compared += measured;
+        // Blanked lanes hold zeros.
+        tally.zeros += peaks.zeros - ((block.lanes.actual.len() * GROUP) as u64 - measured);
+        for (kind, &value) in peaks.values.iter().enumerate() {
+            self.leaders.offer(tally, kind, value, block, finite)?;
+        }
         let peaks_pass = peaks.pass(self.plan);
         let all_pass = (peaks_pass || peaks.within_line) && block.job.tolerance.bounds_suffice();
         let mut failed = *finite;
@@ -152,41 +268,29 @@ impl<L: Lane> Reporter<'_, L> {
         Ok(())
     }
 
-    /// Counts the `measured` pairs of `finite`, and notes their peaks.
-    #[inline]
-    fn note(&mut self, block: &Block<L>, finite: &PairSet, peaks: &BlockPeaks, measured: u64) {
-        let tally = &mut *self.recorder.tally;
-        tally.compared += measured;
-        // Blanked lanes hold zeros.
-        tally.zeros += peaks.zeros - ((block.lanes.actual.len() * GROUP) as u64 - measured);
-        for ((best, &value), metric) in self.peaks.iter_mut().zip(&peaks.values).zip(Metric::ALL) {
-            // A relative error of zero may stand for a block in which every `e` is zero.
-            let is_void = metric == Metric::Rel
-                && (value, best.value) == (Some(0), None)
-                && find(
-                    block.cpu,
-                    &self.plan.grid,
-                    block.lanes,
-                    finite,
-                    (metric, 0),
-                    true,
-                )
-                .is_empty();
-            if !is_void {
-                best.offer(value, &block.range, finite);
-            }
-        }
-    }
-
-    /// Gives the `deferred` pairs to the reference, and returns the rest of `open`.
+    /// Records the `deferred` pairs one by one, and returns the rest of `open`.
     fn defer(
         &mut self,
         block: &Block<L>,
         open: &PairSet,
         deferred: &PairSet,
     ) -> Result<PairSet, Fault> {
-        for offset in deferred.offsets() {
-            self.recorder.pair(&block.pair_at(offset)?);
+        match Integers::of::<L>(block.job) {
+            None => {
+                for offset in deferred.offsets() {
+                    self.recorder.pair(&block.pair_at(offset)?);
+                }
+            }
+            Some(integers) if integers.measure(block, deferred, self.recorder.tally)? => {}
+            Some(integers) => {
+                let failed = &mut block.judge(deferred)?;
+                self.recorder.failures(block, failed)?;
+                for offset in failed.offsets() {
+                    let pair = &block.pair_at(offset)?;
+                    self.recorder.tally.worst.offer(integers.rank(pair), pair);
+                }
+                self.hold_to_limit(block, failed)?;
+            }
         }
         Ok(*open - *deferred)
     }
@@ -209,11 +313,11 @@ impl<L: Lane> Reporter<'_, L> {
         if !taken.failed.is_empty() {
             self.recorder.failures(block, &mut taken.failed)?;
             self.recorder.beyond_limit(block, &taken.failed)?;
-            if let Some(offset) = taken.failed.offsets().next() {
+            if !taken.failed.is_empty() {
                 self.recorder
                     .tally
                     .worst
-                    .offer(Tally::NON_FINITE, &block.pair_at(offset)?);
+                    .offer(Tally::NON_FINITE, &block.first_of(&taken.failed)?);
             }
         }
         Ok(finite)
@@ -227,50 +331,24 @@ impl<L: Lane> Reporter<'_, L> {
         max_abs: Option<u64>,
     ) -> Result<(), Fault> {
         self.recorder.failures(block, failed)?;
-        if max_abs > self.worst.value && !failed.is_empty() {
+        let tally = &mut *self.recorder.tally;
+        if self.leaders.wants(tally, WORST, max_abs, block) && !failed.is_empty() {
             let largest = match block.is_covered_by(failed) {
                 true => max_abs,
                 false => Some(largest_difference(block.cpu, block.lanes, failed)),
             };
-            self.worst.offer(largest, &block.range, failed);
+            self.leaders.offer(tally, WORST, largest, block, failed)?;
         }
-        let Some(limit) = self.recorder.limit else {
-            return Ok(());
-        };
-        let block = block.in_job(limit, &mut self.blanked.0[0])?;
-        match self.limit_plan {
-            Some(plan) => _ = block.keep_failing(plan, failed, 0)?,
-            None => *failed = block.judge(failed)?,
-        }
-        self.recorder.beyond_limit(&block, failed)
+        self.hold_to_limit(block, failed)
     }
 
-    /// Reads each best block again, and gives the reference the first pair with its value.
-    fn locate_peaks(&mut self, reader: &mut Reader<L>) -> Result<(), Fault> {
-        let (job, tally) = (self.recorder.job, &mut *self.recorder.tally);
-        let peaks = self
-            .peaks
-            .iter()
-            .zip(Metric::ALL)
-            .chain([(&self.worst, Metric::Abs)]);
-        for (best, metric) in peaks {
-            let Some(value) = best.value else { continue };
-            reader.rest = best.range.clone();
-            let block = reader.next_block()?.ok_or(Fault)?;
-            let mut found = find(
-                block.cpu,
-                &self.plan.grid,
-                block.lanes,
-                &best.candidates,
-                (metric, value),
-                true,
-            );
-            let pair = &block.pair_at(found.pop_first().ok_or(Fault)?)?;
-            let rank = tally.measure(job.formats(), pair, job.settle(pair));
-            if core::ptr::eq(best, &self.worst) {
-                tally.worst.offer(rank, pair);
-            }
-        }
-        Ok(())
+    /// Records those of `failed` that are beyond the budget's limit.
+    fn hold_to_limit(&mut self, block: &Block<L>, failed: &mut PairSet) -> Result<(), Fault> {
+        let Some(Limit { job, plan }) = self.recorder.limit else {
+            return Ok(());
+        };
+        let block = block.in_job(job, &mut self.blanked.0[0])?;
+        block.keep_failing(plan, failed, 0)?;
+        self.recorder.beyond_limit(&block, failed)
     }
 }

@@ -25,7 +25,7 @@ pub(super) fn scan<L: Lane>(job: &Job, mut range: Range<usize>, sink: Sink) -> R
     }
 }
 
-/// A scan in the least code: the reference judges each group that the route's screen, if it runs, does not pass.
+/// A scan in the least code: the reference judges each pair at which the route's screen, if it runs, stops.
 pub(crate) fn scan_without_blocks(
     job: &Job,
     mut range: Range<usize>,
@@ -37,11 +37,7 @@ pub(crate) fn scan_without_blocks(
         if let Executor::Kernels(cpu) = job.executor {
             skip_passing(job, cpu, &mut range);
         }
-        for position in range
-            .by_ref()
-            .take(GROUP)
-            .filter(|&position| job.selects(position))
-        {
+        if let Some(position) = range.next().filter(|&position| job.selects(position)) {
             let pair = &job.pair_at(position)?;
             if job.fails(pair) && !job.excuses(pair) && sink(position, &alone).is_break() {
                 return Ok(());
@@ -54,7 +50,7 @@ pub(crate) fn scan_without_blocks(
 /// Moves the start of `range` past all that the route's own screen passes. Pairs that pass need no mask.
 #[inline]
 fn skip_passing(job: &Job, cpu: Cpu, range: &mut Range<usize>) {
-    let Some(screen) = job.route.screen_for(job.tolerance) else {
+    let Some(screen) = job.route.screen else {
         return;
     };
     while let Some([expected, actual]) = job.in_place(range.start, range.len()) {

@@ -4,7 +4,7 @@ use super::block::Blanked;
 use super::{Block, Job, Reader};
 use crate::data::PairSet;
 use crate::error::Fault;
-use crate::format::{F64Bits, Format};
+use crate::format::{F64Bits, Format, Formats};
 use crate::kernel::pairs::LanePairs;
 use crate::kernel::plan::NonFinite;
 use crate::kernel::set_aside::{outside, take_non_finite};
@@ -12,7 +12,7 @@ use crate::kernel::sum::{Summable, add};
 use crate::outcome::IndexedPair;
 use crate::reference::{LANE_RANGE, LaneSums, SEGMENT, SUM_LANES, Sums};
 use crate::simd::{Cpu, Lane};
-use crate::tuning::{GROUP, LONGEST_UNSTAGED_SUM};
+use crate::tuning::{GROUP, LONGEST_UNSTAGED_SUM, SUMS_ARE_UNDONE};
 use core::ops::Range;
 
 /// Goes a segment at a time. Unless `ALL`, only the two sums of a gate are sure to be kept up.
@@ -26,10 +26,11 @@ pub(super) fn sum<L: Summable, const ALL: bool>(
         job,
         sums,
         blanked: Blanked::new(),
+        non_finite: NonFinite::new::<L>(job.tolerance, job.formats().actual),
         largest: [0; 3],
         expects_non_finite: false,
     };
-    let cpu = job.cpu_for_statistics::<L>();
+    let cpu = job.executor.cpu();
     let mut reader = Reader::<L>::new(job, cpu.unwrap_or(Cpu::Portable), 0..0);
     while !range.is_empty() {
         let left_in_segment = SEGMENT - (job.first_index + range.start as u64) as usize % SEGMENT;
@@ -56,6 +57,7 @@ struct Adder<'a, L: Lane, const ALL: bool> {
     job: &'a Job<'a>,
     sums: &'a mut Sums,
     blanked: Blanked<L>,
+    non_finite: NonFinite,
     /// The bits of the largest |e|, |a| and |a − e| that the kernel has met.
     largest: [u64; 3],
     /// Whether the last block had non-finite pairs, so that this one is likely to have some too.
@@ -63,6 +65,7 @@ struct Adder<'a, L: Lane, const ALL: bool> {
 }
 
 impl<L: Summable, const ALL: bool> Adder<'_, L, ALL> {
+    #[inline]
     fn add_pair(&mut self, pair: &IndexedPair) {
         self.sums
             .add(pair.index, self.job.formats(), self.job.settle(pair));
@@ -82,7 +85,7 @@ impl<L: Summable, const ALL: bool> Adder<'_, L, ALL> {
                 }
                 open = ordinary.insert(*open - *extreme);
             }
-            if self.expects_non_finite || !self.try_add_finite(block, open) {
+            if !SUMS_ARE_UNDONE || self.expects_non_finite || !self.try_add_finite(block, open) {
                 self.add_with_non_finite(block, *open)?;
             }
         }
@@ -94,7 +97,12 @@ impl<L: Summable, const ALL: bool> Adder<'_, L, ALL> {
         // f64 lanes must first be searched for extreme pairs.
         let longest =
             LONGEST_UNSTAGED_SUM.filter(|_| L::FORMAT.bits == 32 && !self.expects_non_finite);
-        let ready = longest.and_then(|longest| reader.ready(if ALL { longest } else { SEGMENT }));
+        let ready = longest.and_then(|longest| {
+            self.job.ready(
+                reader.rest.start,
+                reader.rest.len().min(if ALL { longest } else { SEGMENT }),
+            )
+        });
         let Some(lanes) = ready
             .map(LanePairs::<L>::of_bytes)
             .filter(|lanes| !lanes.actual.is_empty())
@@ -114,10 +122,11 @@ impl<L: Summable, const ALL: bool> Adder<'_, L, ALL> {
         is_added
     }
 
-    /// The pairs that f64 cannot square safely, if there are any. No finite f32 is among them.
+    /// The pairs that f64 cannot square safely, if there are any. Only 64-bit types have such values.
     #[inline]
     fn extreme_pairs(&self, block: &Block<L>) -> Option<PairSet> {
-        if const { L::FORMAT.bits == 32 } {
+        let Formats { expected, actual } = self.job.formats();
+        if const { L::FORMAT.bits == 32 } || expected.bits.max(actual.bits) < 64 {
             return None;
         }
         let least = Format::F64.power_of_two(LANE_RANGE.start);
@@ -144,8 +153,7 @@ impl<L: Summable, const ALL: bool> Adder<'_, L, ALL> {
 
     #[inline]
     fn add_with_non_finite(&mut self, block: &Block<L>, mut open: PairSet) -> Result<(), Fault> {
-        let rule = NonFinite::new::<L>(self.job.tolerance, self.job.formats().actual);
-        let taken = take_non_finite(block.cpu, rule, block.lanes, &mut open);
+        let taken = take_non_finite(block.cpu, self.non_finite, block.lanes, &mut open);
         self.expects_non_finite = taken.pairs > 0;
         // Counting bits is slow outside the kernels, and there are seldom any.
         let failures = if taken.failed.is_empty() {

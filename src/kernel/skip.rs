@@ -1,0 +1,112 @@
+//! The loop of every screen: skipping the leading pairs that one test passes.
+
+use super::pairs::{Load, Pairs, VectorOf};
+use crate::simd::{Isa, Lane, Mask, Portable, Vector};
+use crate::tuning::{GROUP, SPECIALISED_LOOPS};
+
+/// A test that passes no pair that the rule fails.
+pub(crate) trait Test: Copy {
+    /// Whether [`skip`] is to count the zeros in `actual`.
+    const COUNTS_ZEROS: bool = false;
+
+    fn passes<V: Vector>(self, e: V, a: V) -> V::Mask;
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Skipped {
+    pub pairs: usize,
+    /// Right only for fewer than 2^32 pairs.
+    pub zeros: u64,
+}
+
+/// Stops at a pair that `test` does not pass, or at the start of its group. It goes by whole groups,
+/// and then takes what is left by vectors and by single pairs.
+#[inline(always)]
+pub(crate) fn skip<S: Isa, L: Lane, E: Load<L>, A: Load<L>>(
+    isa: S,
+    test: impl Test,
+    expected: &[E::Code],
+    actual: &[A::Code],
+) -> Skipped {
+    let (mut expected, mut actual) = (expected, actual);
+    let (mut pairs, mut zeros) = (0, VectorOf::<L, S>::splat(isa, 0));
+    if const { SPECIALISED_LOOPS || VectorOf::<L, S>::LANES > 1 } {
+        while let (Some((group_e, later_e)), Some((group_a, later_a))) = (
+            expected.split_first_chunk::<GROUP>(),
+            actual.split_first_chunk::<GROUP>(),
+        ) {
+            let group = Pairs::<S, L, E, A> {
+                isa,
+                expected: group_e,
+                actual: group_a,
+            };
+            group.prefetch();
+            if !all_pass(&group, test, &mut zeros) {
+                return Skipped {
+                    pairs,
+                    zeros: zeros.total(),
+                };
+            }
+            (expected, actual, pairs) = (later_e, later_a, pairs + GROUP);
+        }
+        if !all_pass(
+            &Pairs::<S, L, E, A> {
+                isa,
+                expected,
+                actual,
+            },
+            test,
+            &mut zeros,
+        ) {
+            return Skipped {
+                pairs,
+                zeros: zeros.total(),
+            };
+        }
+        let whole =
+            expected.len().min(actual.len()) / VectorOf::<L, S>::LANES * VectorOf::<L, S>::LANES;
+        (expected, actual, pairs) = (&expected[whole..], &actual[whole..], pairs + whole);
+    }
+    let mut last_zeros = VectorOf::<L, Portable>::splat(Portable, 0);
+    while let (Some((e, later_e)), Some((a, later_a))) =
+        (expected.split_at_checked(1), actual.split_at_checked(1))
+        && all_pass(
+            &Pairs::<_, L, E, A> {
+                isa: Portable,
+                expected: e,
+                actual: a,
+            },
+            test,
+            &mut last_zeros,
+        )
+    {
+        (expected, actual, pairs) = (later_e, later_a, pairs + 1);
+    }
+    Skipped {
+        pairs,
+        zeros: zeros.total() + last_zeros.total(),
+    }
+}
+
+/// Counts the zeros only if all pass.
+#[inline(always)]
+fn all_pass<S: Isa, L: Lane, E: Load<L>, A: Load<L>, T: Test>(
+    pairs: &Pairs<S, L, E, A>,
+    test: T,
+    zeros: &mut VectorOf<L, S>,
+) -> bool {
+    let (mut all, mut counted) = (VectorOf::<L, S>::mask_from_bits(pairs.isa, !0), *zeros);
+    pairs.each(
+        #[inline(always)]
+        |_, e, a| {
+            all = all & test.passes(e, a);
+            if T::COUNTS_ZEROS {
+                counted = counted.count_where(a.is_zero());
+            }
+        },
+    );
+    if all.all() {
+        *zeros = counted;
+    }
+    all.all()
+}
