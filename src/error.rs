@@ -66,6 +66,16 @@ pub enum Error {
         /// The tolerance.
         allowed: f64,
     },
+    /// [`check_padding`](crate::check_padding) found a byte outside the array that was written.
+    #[non_exhaustive]
+    PaddingWritten {
+        /// The first such byte, counted from the buffer's start.
+        offset: usize,
+        /// What the fill pattern has there.
+        fill: u8,
+        /// What the buffer has there.
+        found: u8,
+    },
     /// The arrays differ in length.
     #[non_exhaustive]
     LengthMismatch {
@@ -213,7 +223,8 @@ pub enum Error {
         /// Pairs to be added.
         added: u64,
     },
-    /// A preset was asked for something on which the tool that it replaces throws, exits or is undefined.
+    /// A call was asked for something that it cannot do. For a preset, that is where the tool that it
+    /// replaces throws, exits or is undefined.
     #[non_exhaustive]
     Unsupported {
         /// What must hold, and does not.
@@ -268,7 +279,7 @@ kinds! {
     failures:
         Mismatch "mismatch", OverBudget "over_budget", BeyondLimit "beyond_limit",
         TooFewCompared "too_few_compared", TooManyZeros "too_many_zeros", GateFailed "gate_failed",
-        DifferenceTooLarge "difference_too_large";
+        DifferenceTooLarge "difference_too_large", PaddingWritten "padding_written";
     refusals:
         LengthMismatch "length_mismatch", RankMismatch "rank_mismatch",
         ShapeMismatch "shape_mismatch", WrongLength "wrong_length", RankTooLarge "rank_too_large",
@@ -382,6 +393,11 @@ impl Error {
                 required,
                 found,
             } => sizes(what, [required, found, 0]),
+            Self::PaddingWritten {
+                offset,
+                fill,
+                found,
+            } => sizes("", [offset, fill.into(), found.into()]),
             Self::RankTooLarge { rank: x } | Self::ShapeOverflow { axis: x } => {
                 sizes("", [x, 0, 0])
             }

@@ -23,7 +23,8 @@
 //! | masks, budgets, guards, threads, per-element results | [`Comparison`] |
 //! | shapes, strides, raw bytes | [`View`], [`Layout`] |
 //! | types that are known only at run time | [`Operand`], [`DType`] |
-//! | a stream | [`Accumulator`], [`NormAccumulator`] |
+//! | a stream | [`Accumulator`], [`NormAccumulator`], [`VerdictAccumulator`] |
+//! | writes outside an array | [`check_padding`] |
 //! | the verdicts of oneDNN, nGraph, OpenCL, Kokkos or NiuTrans | [`compat`] |
 //! | single values | [`ulp_distance`], [`ulp_error`], [`round_to`] |
 //!
@@ -69,8 +70,8 @@ mod tuning;
 
 pub use api::{
     Accumulator, Chunk, ComparableTo, Comparison, Dynamic, Element, Float, Input, Item,
-    NormAccumulator, Operand, PairsWith, View, all_close, check, gate, norms, report, round_to,
-    ulp_distance, ulp_error,
+    NormAccumulator, Operand, PairsWith, VerdictAccumulator, View, all_close, check, check_padding,
+    gate, norms, report, round_to, ulp_distance, ulp_error,
 };
 pub use backend::Backend;
 pub use data::Layout;

@@ -3,6 +3,10 @@
 mod common;
 #[path = "backends/flags.rs"]
 mod flags;
+#[path = "backends/memory_order.rs"]
+mod memory_order;
+#[path = "backends/peaks.rs"]
+mod peaks;
 #[path = "common/property.rs"]
 mod property;
 #[path = "backends/run_time.rs"]

@@ -8,7 +8,9 @@ mod functions;
 mod input;
 mod norm_accumulator;
 mod operand;
+mod padding;
 mod scalar;
+mod verdict_accumulator;
 
 pub use accumulator::Accumulator;
 pub use chunk::Chunk;
@@ -18,4 +20,6 @@ pub use functions::{all_close, check, gate, norms, report};
 pub use input::{Input, View};
 pub use norm_accumulator::NormAccumulator;
 pub use operand::Operand;
+pub use padding::check_padding;
 pub use scalar::{round_to, ulp_distance, ulp_error};
+pub use verdict_accumulator::VerdictAccumulator;

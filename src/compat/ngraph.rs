@@ -36,7 +36,7 @@ use crate::compat::preset::Block;
 use crate::data::PairSet;
 use crate::error::{Error, Fault};
 use crate::format::Format;
-use crate::kernel::grid::Grid;
+use crate::kernel::grid::{Grid, Kind};
 use crate::kernel::screen::{Nearby, Test};
 use crate::outcome::Mismatch;
 use crate::simd::{Vector, with_default_floats};
@@ -248,7 +248,7 @@ struct Close(u64);
 impl Test for Close {
     #[inline(always)]
     fn passes<V: Vector>(self, e: V, a: V) -> V::Mask {
-        let steps = Grid::new::<f32>(&Format::F32).steps(true, e, a);
+        let steps = Grid::new::<f32>(&Format::F32).steps(Kind::Native, e, a);
         e.finite_with(a) & !steps.uint_gt(e.constant(self.0))
     }
 }

@@ -164,7 +164,7 @@ impl Arrangement {
     }
 }
 
-fn dense(origin: usize, extent: usize) -> Loops {
+pub(super) fn dense(origin: usize, extent: usize) -> Loops {
     Loops::new(origin, [Loop { extent, stride: 1 }].into_iter())
 }
 

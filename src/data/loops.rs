@@ -9,6 +9,13 @@ pub(crate) struct Loop {
     pub stride: isize,
 }
 
+impl Loop {
+    pub const ONCE: Self = Self {
+        extent: 1,
+        stride: 1,
+    };
+}
+
 /// The nest of loops that visits an array's elements in order. Axes that continue one another are
 /// one loop, so the innermost is as long as it can be. One run of that loop is a *row*.
 #[derive(Clone, Copy, Debug)]
@@ -22,11 +29,7 @@ pub(crate) struct Loops {
 impl Loops {
     /// `axes` come innermost first, and their extents must not overflow when multiplied.
     pub fn new(origin: usize, axes: impl Iterator<Item = Loop>) -> Self {
-        const UNUSED: Loop = Loop {
-            extent: 1,
-            stride: 1,
-        };
-        let (mut nest, mut used) = ([UNUSED; MAX_RANK], 0usize);
+        let (mut nest, mut used) = ([Loop::ONCE; MAX_RANK], 0usize);
         for axis in axes.filter(|axis| axis.extent != 1) {
             match nest.get_mut(used.wrapping_sub(1)) {
                 Some(inner)

@@ -1,5 +1,6 @@
 //! One side of a comparison, as bytes.
 
+use super::arrangement::dense;
 use super::{Arrangement, Axes, Loops, Storage};
 use crate::error::Fault;
 use crate::format::Format;
@@ -62,6 +63,25 @@ impl<'a> Source<'a> {
         self.arrangement.is_none() || self.dense().is_some()
     }
 
+    /// The address of place 0, the nibbles to a place, and the loops over the elements.
+    pub(super) fn geometry(&self) -> (usize, usize, Loops) {
+        let is_packed = self
+            .arrangement
+            .is_some_and(|view| view.storage == Storage::Nibbles);
+        let loops = self
+            .arrangement
+            .map_or_else(|| dense(0, self.len), |view| view.loops);
+        (
+            self.bytes.as_ptr().addr(),
+            if is_packed {
+                1
+            } else {
+                2 * self.format.width()
+            },
+            loops,
+        )
+    }
+
     /// Where the element at `index` lies.
     pub(super) fn place(&self, index: usize) -> usize {
         self.arrangement
@@ -99,7 +119,8 @@ impl<'a> Source<'a> {
     pub(crate) fn in_place(&self, start: usize) -> (&'a [u8], usize) {
         let (place, count) = match self.arrangement {
             None => (start, self.len.saturating_sub(start)),
-            Some(arrangement) => arrangement.in_place(start),
+            Some(arrangement) if start < self.len => arrangement.in_place(start),
+            Some(_) => (0, 0),
         };
         let width = self.format.width();
         window(self.bytes, place * width, count * width).map_or((&[], 0), |codes| (codes, count))

@@ -74,6 +74,14 @@ impl Error {
                     beside(*allowed, *measured)
                 )
             }
+            Self::PaddingWritten {
+                offset,
+                fill,
+                found,
+            } => write!(
+                f,
+                "byte {offset} of the buffer is outside the array, but was written: it holds {found:#04x}, not the fill {fill:#04x}"
+            ),
             Self::Unsupported { requirement } => f.write_str(requirement),
             Self::Interrupted {} => {
                 f.write_str("an earlier update of this stream was cut short by a panic")

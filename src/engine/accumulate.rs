@@ -1,4 +1,4 @@
-//! The two kinds of stream: one that builds a report, and one that builds norms.
+//! The three kinds of stream, which build a report, a verdict or norms.
 
 use super::request::{Lookup, conclude};
 use super::stream::require_same;
@@ -6,12 +6,12 @@ use super::{Request, Stream};
 use crate::backend::{Backend, MadeBy};
 use crate::error::Error;
 use crate::format::{DType, Formats};
-use crate::outcome::{Norms, Report};
+use crate::outcome::{Context, IndexedPair, Norms, Report};
 use crate::policy::Policy;
 use crate::reference::Sums;
 use crate::simd::{Executor, with_default_floats};
-use crate::tolerance::{Flags, Tolerance};
-use crate::walk::{Data, ReportFn, SumFn};
+use crate::tolerance::{Flag, Flags, Tolerance};
+use crate::walk::{Data, ReportFn, ScanFn, SumFn};
 
 const TYPES: &str = "the type of each side";
 
@@ -64,6 +64,78 @@ impl Stream<Report> {
             report.tally.join(&later.tally, offset, None);
             conclude(report, later.len, later.has_own_bounds);
             Ok(())
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct VerdictState {
+    formats: Formats,
+    tolerance: Tolerance,
+    backend: Backend,
+    first: Option<IndexedPair>,
+}
+
+impl Stream<VerdictState> {
+    pub fn of_verdicts(formats: Formats, tolerance: &Tolerance) -> Self {
+        let mut stream = Self::new(VerdictState {
+            formats,
+            tolerance: *tolerance,
+            backend: Backend::detect(),
+            first: None,
+        });
+        stream.configure("the tolerance", |_| tolerance.validate(&formats));
+        stream
+    }
+
+    pub fn set_backend(&mut self, backend: Backend) {
+        self.configure("the back end", |state| {
+            Executor::of(backend).map(|_| state.backend = backend)
+        });
+    }
+
+    #[inline]
+    pub fn update(&mut self, data: &Data, scan: Lookup<ScanFn>) -> Result<(), Error> {
+        self.extend(data.expected.len as u64, |state, first_index| {
+            require_same(TYPES, &state.formats, &data.formats())?;
+            let mut request = Request::new(data, &state.tolerance, state.backend);
+            request.place_in_stream = Some(first_index);
+            if request.passes_at_once(scan) {
+                return Ok(());
+            }
+            let (job, scan) = &request.job(scan)?;
+            if state.first.is_none()
+                && let Some(position) = request.first_failure(job, *scan, true)?
+            {
+                state.first = Some(job.pair_at(position)?);
+            }
+            Ok(())
+        })
+    }
+
+    pub fn append(&mut self, later: &Self) -> Result<(), Error> {
+        self.merge(later, |state, later, offset| {
+            require_same(TYPES, &state.formats, &later.formats)?;
+            require_same("the tolerance", &state.tolerance, &later.tolerance)?;
+            require_same("the back end", &state.backend, &later.backend)?;
+            state.first = state
+                .first
+                .or(later.first.map(|first| first.moved_by(offset)));
+            Ok(())
+        })
+    }
+
+    pub fn check(&self) -> Result<(), Error> {
+        let state = self.complete()?;
+        let context = Context {
+            formats: state.formats,
+            saturating: state.tolerance.has(Flag::Saturating),
+            shape: None,
+        };
+        state.first.map_or(Ok(()), |first| {
+            Err(Error::Mismatch {
+                first: context.mismatch(first),
+            })
         })
     }
 }

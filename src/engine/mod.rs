@@ -8,7 +8,7 @@ mod table;
 mod tests;
 mod threads;
 
-pub(crate) use accumulate::NormState;
+pub(crate) use accumulate::{NormState, VerdictState};
 pub(crate) use request::{Lookup, Request, Settings};
 pub(crate) use stream::Stream;
 pub(crate) use table::{Kernels, Op, bound_wideners, default_tolerance, route, wideners};

@@ -145,7 +145,7 @@ impl<'a> Request<'a> {
     }
 
     /// The position of the first failure. Unless `must_be_first`, it only shows that there is one.
-    fn first_failure(
+    pub(super) fn first_failure(
         &self,
         job: &Job,
         scan: ScanFn,

@@ -220,15 +220,17 @@ impl<L: Lane> Reporter<'_, L> {
         // A difference that is not finite hides the peaks. Each turn takes out the pairs behind one:
         // first NaNs and infinities, and then finite pairs whose difference overflows the lanes.
         let mut took_non_finite = false;
-        let (peaks, measured) = loop {
+        let (mut peaks, mut measured);
+        loop {
             if self.expects_non_finite && !took_non_finite {
                 let rest = self.take_non_finite(block, *finite)?;
                 (finite, took_non_finite) = (sifted.insert(rest), true);
             }
-            let (lanes, measured) = self.blanked.only(block, finite);
-            let peaks = measure(block.cpu, self.plan, lanes, &mut self.extras);
+            let lanes;
+            (lanes, measured) = self.blanked.only(block, finite);
+            peaks = measure(block.cpu, self.plan, lanes, &mut self.extras);
             if !peaks.overflowed::<L>() {
-                break (peaks, u64::from(measured));
+                break;
             } else if took_non_finite {
                 let infinite = (Metric::Abs, L::INFINITY);
                 let overflowed = find(
@@ -244,7 +246,8 @@ impl<L: Lane> Reporter<'_, L> {
             } else {
                 self.expects_non_finite = true;
             }
-        };
+        }
+        let measured = u64::from(measured);
         if measured == 0 {
             return Ok(());
         }

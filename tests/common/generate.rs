@@ -16,6 +16,8 @@ mod tuning;
 pub const GROUP: usize = tuning::GROUP;
 /// The pairs in a staged block. In the compact build, that is one group.
 pub const BLOCK: usize = tuning::BLOCK;
+/// The columns that are walked together when one side is transposed.
+pub const STRIP: usize = tuning::STRIP;
 /// Two rows that are each long enough to be read in place.
 pub const TWO_LONG_ROWS: usize = 2 * tuning::LEAST_ROW_IN_PLACE;
 /// Threads start only on arrays of this many pairs.

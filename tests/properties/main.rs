@@ -9,6 +9,7 @@ mod exactness;
 #[cfg(unix)]
 mod guard_pages;
 mod hostile_norms;
+mod padding;
 mod run_time;
 mod small_formats;
 mod streams;

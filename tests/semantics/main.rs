@@ -9,9 +9,11 @@ mod norms;
 mod notation;
 mod operands;
 mod overflow;
+mod padding;
 mod pairs;
 mod streams;
 mod text;
+mod verdict_stream;
 mod worst;
 
 use ulpcmp::Error;

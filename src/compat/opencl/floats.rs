@@ -11,7 +11,7 @@ use crate::error::{Error, Fault};
 use crate::format::Format;
 use crate::kernel::pairs::{Group, LanePairs};
 use crate::simd::Lane;
-use crate::tuning::KERNELS_DECIDE_FAILURES;
+use crate::tuning::SPECIALISED_LOOPS;
 
 /// The arrays' lanes are those of their actual type.
 pub(super) fn check(
@@ -94,7 +94,7 @@ impl<L: Lane> Preset<L> for Rule<'_, L> {
             }
         };
         let left = left_beside(*block.selected, self.quick, block.cpu, block.lanes, scaled);
-        match KERNELS_DECIDE_FAILURES && !left.is_empty() {
+        match SPECIALISED_LOOPS && !left.is_empty() {
             true => self.left_by_exact(left, block),
             false => Ok(left),
         }

@@ -9,7 +9,8 @@ use core::array;
 use core::hint::black_box;
 use semihosting::println;
 use ulpcmp::{
-    Accumulator, Backend, ComparableTo, Comparison, Element, Gate, Tolerance, all_close, gate, norms, report,
+    Accumulator, Backend, Budget, ComparableTo, Comparison, Element, Gate, Tolerance,
+    VerdictAccumulator, all_close, f16, gate, norms, report, round_to,
 };
 
 images::exit_on_panic!();
@@ -17,8 +18,12 @@ images::exit_on_panic!();
 const LEN: usize = 2048;
 const INSTRUCTIONS_PER_TICK: usize = 40;
 
-/// Prints the cost of `work`, which must give a right answer, rounded up.
 fn count(name: &str, mut work: impl FnMut() -> bool) {
+    println!("{name}: {}", instructions(name, &mut work).div_ceil(LEN));
+}
+
+/// The cost of `work`, which must give a right answer.
+fn instructions(name: &str, work: &mut dyn FnMut() -> bool) -> usize {
     const SYSTICK_CONTROL: *mut u32 = 0xe000_e010_usize as _;
     const SYSTICK_RELOAD: *mut u32 = 0xe000_e014_usize as _;
     const SYSTICK_VALUE: *mut u32 = 0xe000_e018_usize as _;
@@ -29,11 +34,10 @@ fn count(name: &str, mut work: impl FnMut() -> bool) {
         SYSTICK_VALUE.write_volatile(0);
         SYSTICK_CONTROL.write_volatile(5);
         let before = SYSTICK_VALUE.read_volatile();
-        (before, black_box(&mut work as &mut dyn FnMut() -> bool)(), SYSTICK_VALUE.read_volatile())
+        (before, black_box(work)(), SYSTICK_VALUE.read_volatile())
     };
     assert!(is_right, "{name}");
-    let ticks = (before.wrapping_sub(after) & LAST) as usize;
-    println!("{name}: {}", (ticks * INSTRUCTIONS_PER_TICK).div_ceil(LEN));
+    (before.wrapping_sub(after) & LAST) as usize * INSTRUCTIONS_PER_TICK
 }
 
 /// 24 bits that look random.
@@ -52,22 +56,87 @@ fn drifted(value: f32, index: usize) -> f32 {
     f32::from_bits(value.to_bits() + noise(index + LEN) % 3)
 }
 
-fn passing<E: Element, A: ComparableTo<E>>(names: [&str; 2], e: &[E], a: &[A], tolerance: Tolerance) {
+fn passing<E: Element, A: ComparableTo<E>>(
+    names: [&str; 2],
+    e: &[E],
+    a: &[A],
+    tolerance: Tolerance,
+) {
     let (e, a, tolerance) = black_box((e, a, tolerance));
     count(names[0], || all_close(e, a, tolerance));
-    count(names[1], || report(e, a, tolerance).is_ok_and(|report| report.passed()));
+    count(names[1], || {
+        report(e, a, tolerance).is_ok_and(|report| report.passed())
+    });
 }
 
 fn failing<E: Element, A: ComparableTo<E>>(name: &str, e: &[E], a: &[A], tolerance: Tolerance) {
     let (e, a, tolerance) = black_box((e, a, tolerance));
-    count(name, || report(e, a, tolerance).is_ok_and(|report| report.failures() == LEN as u64));
+    count(name, || {
+        report(e, a, tolerance).is_ok_and(|report| report.failures() == LEN as u64)
+    });
+}
+
+/// Prints the most that each call takes on any hostile input, on either back end.
+fn worst<E: Element, A: ComparableTo<E>>(types: &str, [least, greatest]: [f64; 2]) {
+    const SHORT: usize = 64;
+    let inputs: [&dyn Fn(f64) -> [f64; 2]; 5] = [
+        &|rise| [10.0 * rise, 11.0 * rise],
+        &|rise| [greatest * (0.75 + rise / 1024.0), -greatest * 0.75],
+        &|rise| [least * 3.0, greatest / 128.0 * rise],
+        &|rise| [rise, 0.0],
+        &|_| [1.0, f64::NAN],
+    ];
+    // The exact code tries every bound before it fails a pair, and the one that is added here last.
+    let strict = Tolerance::abs_rel(1e-300, 1e-9)
+        .or_rel(0.1)
+        .or_abs(1e-200)
+        .or_ulps(0)
+        .or_ulp_error(0.3);
+    let strict = strict.flush_subnormals().saturating().signed_zeros();
+    let mut most = [0; 4];
+    for (input, backend) in inputs
+        .into_iter()
+        .flat_map(|input| Backend::available().map(move |backend| (input, backend)))
+    {
+        let pair = |index: usize| input(1.0 + index as f64);
+        let e: &[E; SHORT] = &array::from_fn(|index| round_to(pair(index)[0]).unwrap());
+        let a: &[A; SHORT] =
+            &array::from_fn(|index| round_to(pair(index)[1]).or(round_to(0.0)).unwrap());
+        let comparison = Comparison::new(e, a).backend(backend).tolerance(strict);
+        let lenient = black_box(strict.or_both_below(f64::MAX));
+        let calls: [&mut dyn FnMut() -> bool; 4] = [
+            &mut || {
+                all_close(e, a, lenient)
+                    == (round_to::<A>(f64::NAN).is_none() || !pair(0)[1].is_nan())
+            },
+            &mut || comparison.report().is_ok(),
+            &mut || comparison.budget(Budget::count(0, strict)).report().is_ok(),
+            &mut || comparison.norms().is_ok() || pair(0)[1].is_nan(),
+        ];
+        for (most, call) in most.iter_mut().zip(calls) {
+            *most = instructions(types, call).div_ceil(SHORT).max(*most);
+        }
+    }
+    for (call, most) in [
+        "all_close",
+        "report",
+        "report with a budget",
+        "norms or gate",
+    ]
+    .iter()
+    .zip(most)
+    {
+        println!("worst, {types}, {call}: {most}");
+    }
 }
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
     count("control, a loop of 100 instructions", || {
         // SAFETY: this only counts a register down.
-        unsafe { asm!("2: subs {0}, #1", "bne 2b", inout(reg) 50 * LEN - 40 => _, options(nomem, nostack)) };
+        unsafe {
+            asm!("2: subs {0}, #1", "bne 2b", inout(reg) 50 * LEN - 40 => _, options(nomem, nostack))
+        };
         true
     });
     let rule = black_box(Tolerance::default_for::<f32>());
@@ -78,10 +147,22 @@ fn main() -> ! {
     failing("report, f32, every pair NaN", e, &[f32::NAN; LEN], rule);
     count("Accumulator, f32, in chunks of 64", || {
         let mut stream = Accumulator::new(rule);
-        e.chunks(64).zip(a.chunks(64)).all(|(e, a)| stream.update(e, a).is_ok()) && stream.check().is_ok()
+        e.chunks(64)
+            .zip(a.chunks(64))
+            .all(|(e, a)| stream.update(e, a).is_ok())
+            && stream.check().is_ok()
+    });
+    count("VerdictAccumulator, f32, in chunks of 64", || {
+        let mut stream = VerdictAccumulator::new(rule);
+        e.chunks(64)
+            .zip(a.chunks(64))
+            .all(|(e, a)| stream.update(e, a).is_ok())
+            && stream.check().is_ok()
     });
     count("norms, f32", || norms(e, a).is_ok());
-    count("gate, f32", || gate(e, a, black_box(Gate::MinSnrDb(60.0))).is_ok());
+    count("gate, f32", || {
+        gate(e, a, black_box(Gate::MinSnrDb(60.0))).is_ok()
+    });
 
     // Every other pair is near zero, where only the absolute bound holds.
     let (mut mixed_e, mut mixed_a) = (*e, *a);
@@ -89,23 +170,56 @@ fn main() -> ! {
         (mixed_e[index], mixed_a[index]) = (0.0, 1e-9);
     }
     let both = black_box(Tolerance::ulps(4).or_abs(1e-8));
-    count("all_close, f32, needing both ulps and abs", || all_close(&mixed_e, &mixed_a, both));
+    count("all_close, f32, needing both ulps and abs", || {
+        all_close(&mixed_e, &mixed_a, both)
+    });
 
     let rounded = Tolerance::abs(0.5);
     let q15_e: &[f32; LEN] = &array::from_fn(|index| 30_000.0 * signal(index));
     let q15_a = &q15_e.map(|value| (value + 0.5f32.copysign(value)) as i16);
-    passing(["all_close, f32 against i16", "report, f32 against i16"], q15_e, q15_a, rounded);
-    failing("report, f32 against i16, every pair failing", q15_e, &[i16::MAX; LEN], rounded);
+    passing(
+        ["all_close, f32 against i16", "report, f32 against i16"],
+        q15_e,
+        q15_a,
+        rounded,
+    );
+    failing(
+        "report, f32 against i16, every pair failing",
+        q15_e,
+        &[i16::MAX; LEN],
+        rounded,
+    );
     let loud_e = &q15_e.map(|value| 1.5 * value);
     let loud_a = &loud_e.map(|value| (value + 0.5f32.copysign(value)) as i16);
-    count("all_close, f32 against i16, saturating", || all_close(loud_e, loud_a, black_box(rounded.saturating())));
+    count("all_close, f32 against i16, saturating", || {
+        all_close(loud_e, loud_a, black_box(rounded.saturating()))
+    });
 
     let q31_e: &[f32; LEN] = &array::from_fn(|index| 2e9 * signal(index));
-    let q31_a: &[i32; LEN] = &array::from_fn(|index| q31_e[index] as i32 + (noise(index + LEN) % 128) as i32 - 64);
+    let q31_a: &[i32; LEN] =
+        &array::from_fn(|index| q31_e[index] as i32 + (noise(index + LEN) % 128) as i32 - 64);
     let coarse = Tolerance::abs(128.0);
-    passing(["all_close, f32 against i32", "report, f32 against i32"], q31_e, q31_a, coarse);
-    failing("report, f32 against i32, every pair failing", q31_e, &[i32::MAX; LEN], coarse);
-    count("gate, f32 against i32", || gate(q31_e, q31_a, black_box(Gate::MinSnrDb(60.0))).is_ok());
-    let _ = (Backend::Reference, Comparison::new(e, a));
+    passing(
+        ["all_close, f32 against i32", "report, f32 against i32"],
+        q31_e,
+        q31_a,
+        coarse,
+    );
+    failing(
+        "report, f32 against i32, every pair failing",
+        q31_e,
+        &[i32::MAX; LEN],
+        coarse,
+    );
+    count("gate, f32 against i32", || {
+        gate(q31_e, q31_a, black_box(Gate::MinSnrDb(60.0))).is_ok()
+    });
+
+    worst::<f32, f32>("f32", [1e-44, 3e38]);
+    worst::<f16, f16>("f16", [1e-7, 6e4]);
+    worst::<f64, f64>("f64", [1e-320, 1.7e308]);
+    worst::<i16, i16>("i16", [1.0, 3e4]);
+    worst::<f32, i16>("f32 against i16", [1e-44, 3e4]);
+    worst::<f32, i32>("f32 against i32", [1e-44, 2e9]);
     semihosting::process::exit(0)
 }

@@ -9,7 +9,7 @@ use core::hint::black_box;
 use semihosting::println;
 use ulpcmp::{
     Accumulator, Budget, ComparableTo, Comparison, Element, F8E4M3, NormAccumulator, Tolerance,
-    View, all_close, bf16, check, f16, norms, report, round_to,
+    VerdictAccumulator, View, all_close, bf16, check, check_padding, f16, norms, report, round_to,
 };
 
 images::exit_on_panic!();
@@ -48,7 +48,7 @@ fn values<T: Element>(error: f64, special: &[f64]) -> [T; LEN] {
 }
 
 /// The deepest stack of each call so far.
-struct Deepest([(&'static str, usize); 7]);
+struct Deepest([(&'static str, usize); 9]);
 
 impl Deepest {
     fn measure<E: Element, A: ComparableTo<E>>(&mut self) {
@@ -81,6 +81,7 @@ impl Deepest {
     ) {
         let mut stream = Accumulator::new(tolerance);
         let mut sums = NormAccumulator::new();
+        let mut verdicts = VerdictAccumulator::new(tolerance);
         let (later_stream, later_sums) = (stream.clone(), sums.clone());
         let transposed = View::strided(a, &SHAPE, &[1, SHAPE[0] as isize]).unwrap();
         let (mask, bounds) = ([0xef; LEN / 8], [0.5f32; LEN]);
@@ -107,6 +108,8 @@ impl Deepest {
                 stream.report()
             ),
             deepest!(sums.update(e, a), sums.merge(&later_sums), sums.norms()),
+            deepest!(verdicts.update(e, a), verdicts.check()),
+            deepest!(check_padding(a, &transposed, &mask)),
             deepest!(comparison.check(), comparison.report(), comparison.norms()),
         ];
         assert!(comparison.report().is_ok() && stream.report().is_ok());
@@ -123,6 +126,8 @@ fn main() -> ! {
         "norms",
         "Accumulator",
         "NormAccumulator",
+        "VerdictAccumulator",
+        "check_padding",
         "Comparison with every option",
     ];
     let mut deepest = Deepest(names.map(|name| (name, 0)));
@@ -141,6 +146,10 @@ fn main() -> ! {
     println!(
         "size, NormAccumulator: {}",
         size_of::<NormAccumulator<f64, f64>>()
+    );
+    println!(
+        "size, VerdictAccumulator: {}",
+        size_of::<VerdictAccumulator<f64, f64>>()
     );
     semihosting::process::exit(0)
 }

@@ -7,7 +7,8 @@ use core::hint::black_box;
 use images::link;
 use ulpcmp::{
     Accumulator, Backend, Budget, Chunk, ComparableTo, Comparison, Element, F8E4M3, Gate, I4,
-    NormAccumulator, Report, View, all_close, bf16, check, f16, gate, norms, report,
+    NormAccumulator, Report, VerdictAccumulator, View, all_close, bf16, check, check_padding, f16,
+    gate, norms, report,
 };
 
 images::forbid_panics!();
@@ -45,12 +46,13 @@ fn long_form<E: Element, A: ComparableTo<E>>() {
                 .excuse(&|failure| failure.index() == 0)
                 .budget(Budget::fraction(black_box(0.0), tolerance));
             let comparison = black_box(comparison);
+            black_box(&check_padding(a, black_box(&actual), e));
             (comparison.check(), comparison.report(), comparison.norms())
         })
     });
 }
 
-/// The same calls on either accumulator.
+/// The same calls on any accumulator.
 macro_rules! stream {
     ($accumulator:expr, $e:ident, $a:ident) => {{
         let mut stream = black_box($accumulator.total_len(black_box(0)));
@@ -64,6 +66,7 @@ macro_rules! stream {
 
 fn accumulators<E: Element, A: ComparableTo<E>>() {
     link!(|e: E, a: A, tolerance| stream!(Accumulator::new(tolerance), e, a).report());
+    link!(|e: E, a: A, tolerance| stream!(VerdictAccumulator::new(tolerance), e, a).check());
     link!(|e: E, a: A, tolerance| {
         stream!(NormAccumulator::new().tolerance(tolerance), e, a).norms()
     });
