@@ -1,5 +1,6 @@
 """Measures ulpcmp on a Cortex-M4, and fails on a missed limit. Run it as `.ci/run footprint`.
 
+`.ci/run footprint_page` also writes the figures into the tables of `docs/embedded.md`.
 After a miss it lists the likely causes: large symbols, large stack frames, or callers of a panic.
 """
 
@@ -14,8 +15,44 @@ from pathlib import Path
 import tomllib
 
 KIB = 1024
-FLASH_LIMITS = {"all_close": 8 * KIB, "report": 32 * KIB}
-MEMORY_LIMITS = {"stack": 4 * KIB, "size": KIB}
+FLASH_LIMITS = {
+    "all_close": ("`all_close` on f32", 8 * KIB),
+    "verdict_stream": ("`VerdictAccumulator` on f32", 10 * KIB),
+    "report": ("`report` on f32, without `Display`", 32 * KIB),
+}
+MEMORY_LIMITS = {"stack": 4 * KIB, "state": KIB}
+# So that a new compiler does not break a promise unnoticed, CI fails while this share of a limit is still free.
+HEADROOM = 0.1
+# Its size is that of its fields, whatever the compiler, and fewer sums would change the norms.
+WITHOUT_HEADROOM = {("state", "`NormAccumulator`")}
+
+INSTRUCTION_LIMITS = {
+    "all_close, f32": 25,
+    "all_close, f32, needing both ulps and abs": 60,
+    "all_close, f32 against i16": 40,
+    "all_close, f32 against i16, saturating": 60,
+    "all_close, f32 against i32": 250,
+    "VerdictAccumulator, f32, in chunks of 64": 35,
+    "report, f32": 60,
+    "report, f32 against i16": 100,
+    "report, f32 against i32": 500,
+    "report, f32, every pair failing": 200,
+    "report, f32 against i16, every pair failing": 200,
+    "report, f32, every pair NaN": 350,
+    "report, f32 against i32, every pair failing": 6000,
+    "Accumulator, f32, in chunks of 64": 90,
+    "gate, f32": 800,
+    "gate, f32 against i32": 800,
+    "norms, f32": 2100,
+}
+WORST_LIMITS = {"all_close": 6500, "report": 10000, "report with a budget": 16000, "norms or gate": 9000}
+
+PAGE = Path(__file__).resolve().parents[1] / "docs/embedded.md"
+TABLES = {
+    "footprint": ["| Bytes of | For | Measured | Limit |", "|---|---|--:|--:|"],
+    "instructions": ["| Work | Instructions | Limit |", "|---|--:|--:|"],
+    "worst": [f"| Types | {' | '.join(WORST_LIMITS)} |", "|---|" + "--:|" * len(WORST_LIMITS)],
+}
 
 TARGET = "thumbv7em-none-eabihf"
 PACKAGE = Path(__file__).resolve().parent / "images"
@@ -55,8 +92,10 @@ def verdict(name: str, figure: str, holds: bool) -> bool:
     return holds
 
 
-def within(name: str, size: int, limit: int) -> bool:
-    return verdict(name, f"{size:6} bytes, limit {limit}", 0 < size <= limit)
+def within(kind: str, name: str, size: int, limit: int) -> bool:
+    TABLES["footprint"].append(f"| {kind} | {name} | {size:,} | {limit:,} |")
+    most = limit if (kind, name) in WITHOUT_HEADROOM else int(limit * (1 - HEADROOM))
+    return verdict(f"{kind}, {name}", f"{size:6} bytes, at most {most} of {limit}", 0 < size <= most)
 
 
 def list_largest(title: str, sizes: list[tuple[int, str]]) -> None:
@@ -92,9 +131,9 @@ def unused_parts(image: Path) -> list[str]:
 
 def check_flash() -> Iterator[bool]:
     baseline = flash_size(build("flash_empty"))
-    for call, limit in FLASH_LIMITS.items():
+    for call, (name, limit) in FLASH_LIMITS.items():
         image = build(f"flash_{call}")
-        yield (holds := within(f"flash, {call} on f32", flash_size(image) - baseline, limit))
+        yield (holds := within("flash", name, flash_size(image) - baseline, limit))
         if not holds:
             list_largest("largest symbols", symbols(image))
         unused = unused_parts(image)
@@ -105,12 +144,40 @@ def check_flash() -> Iterator[bool]:
 
 def check_memory() -> Iterator[bool]:
     image = build("memory")
-    results = [within(name, size, MEMORY_LIMITS[name.split(",")[0]]) for name, size in run(image)]
+    figures = [(*name.split(", ", 1), size) for name, size in run(image)]
+    results = [within(kind, name, size, MEMORY_LIMITS[kind]) for kind, name, size in figures]
     yield from results
     if not all(results):
         reservation = re.compile(r"\bsub\S*\s+sp, (?:sp, )?#(\d+)")
         frames = {(sum(map(int, reservation.findall(code))), name) for name, code in functions(image)}
         list_largest("largest frames", [frame for frame in frames if not frame[1].startswith("memory::")])
+
+
+def check_instructions() -> Iterator[bool]:
+    counts = dict(run(build("instructions"), "-icount", "shift=0"))
+    control = counts.pop("control, a loop of 100 instructions")
+    yield verdict("control: a loop of 100 instructions", str(control), control == 100)
+    for name, limit in INSTRUCTION_LIMITS.items():
+        count = counts.pop(name)
+        call, rest = name.split(", ", 1)
+        TABLES["instructions"].append(f"| `{call}`, {rest} | {count:,} | {limit:,} |")
+        yield verdict(name, f"{count:6} instructions, limit {limit}", 0 < count <= limit)
+    for types in dict.fromkeys(name.split(", ")[1] for name in list(counts)):
+        row = {call: counts.pop(f"worst, {types}, {call}") for call in WORST_LIMITS}
+        TABLES["worst"].append(f"| {types} | {' | '.join(f'{count:,}' for count in row.values())} |")
+        yield verdict(f"worst, {types}", str(row), all(0 < row[call] <= most for call, most in WORST_LIMITS.items()))
+    TABLES["worst"].append(f"| Limit | {' | '.join(f'{most:,}' for most in WORST_LIMITS.values())} |")
+    assert not counts, f"these have no limit: {counts}"
+
+
+def write_tables() -> None:
+    page = PAGE.read_text()
+    for name, rows in TABLES.items():
+        before, start, rest = page.partition(f"<!-- {name} -->\n")
+        _, end, after = rest.partition("<!-- end -->")
+        assert start and end, f"{PAGE.name} has no place for the table of {name}"
+        page = before + start + "\n".join(rows) + "\n" + end + after
+    PAGE.write_text(page)
 
 
 def check_soft_float() -> Iterator[bool]:
@@ -139,8 +206,10 @@ def check_no_panic() -> Iterator[bool]:
 
 
 def main() -> None:
-    results = [*check_flash(), *check_memory(), *check_soft_float(), *check_no_panic()]
+    results = [*check_flash(), *check_memory(), *check_instructions(), *check_soft_float(), *check_no_panic()]
     print(f"footprint: {results.count(True)} passed, {results.count(False)} failed")
+    if sys.argv[1:] == ["--write"]:
+        write_tables()
     sys.exit(not all(results))
 
 

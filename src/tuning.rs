@@ -35,12 +35,26 @@ pub(crate) const CACHE_LINE: usize = 64;
 /// Fewer pairs are neither rearranged nor staged in bands, which takes about as long as gathering these.
 pub(crate) const LEAST_LAID_OUT: usize = 512;
 
-/// The columns of a strip, when one side is transposed.
+/// Columns that are this many bytes apart are *far*: the CPU's own prefetcher does not follow them.
+pub(crate) const LEAST_FAR_PITCH: usize = 2048;
+
+/// The bytes of a column that a band should hold, if columns are near, and if they are far. Each far
+/// one costs a page lookup, so more is taken from it.
+pub(crate) const COLUMN_BYTES: [usize; 2] = [CACHE_LINE, 4 * CACHE_LINE];
+
+/// The columns of a strip, when one side is transposed: as many as a band of far columns has room for.
 pub(crate) const STRIP: usize = 256;
 
-/// The bytes of stack for the bands of both sides: few enough for the L1 cache, or, for long rows
-/// that must be taken in order, as many as any thread can spare.
+/// The pairs in a band, unless its rows call for more. With their sources, they fit the L1 cache.
+pub(crate) const BAND: usize = 4096;
+
+/// The bytes of stack for the bands of both sides: few enough for the L1 cache, or, for far columns
+/// and long rows, a sixteenth of what a Rust thread has by default.
 pub(crate) const BAND_BYTES: [usize; 2] = [32 << 10, 128 << 10];
+
+/// A rearranged report first takes the peaks of this many pairs in order. A value that comes often is
+/// among them, and then its later ties need no search.
+pub(crate) const PEAKS_IN_ORDER: usize = 256;
 
 /// A rearranged report enters its failures one by one. Once more than one pair in this many fails,
 /// it is faster to start again in row-major order.
@@ -88,9 +102,13 @@ pub(crate) const SHORT_VERDICTS_USE_BLOCKS: bool = !COMPACT;
 /// software, where they would gain little on the reference, and cost much stack.
 pub(crate) const MEASURES_IN_F64_LANES: bool = !COMPACT;
 
-/// The most pairs that a report measures before it tries its screen again.
-pub(crate) const LONGEST_LOUD_STRETCH: usize = if COMPACT { 32 } else { 8 } * BLOCK;
+/// The pairs that a report measures before it has peaks to screen by: while the peaks still move
+/// often, to stop and start costs more than the screen saves.
+pub(crate) const FIRST_LOUD_STRETCH: usize = 2 * BLOCK;
 
-/// Whether views are walked in the order that suits their memory, and staged in bands. Without a
-/// cache there is nothing to gain, and the bands would take too much stack.
-pub(crate) const SUITS_CACHES: bool = !COMPACT;
+/// The most pairs that a report measures before it tries its screen again.
+pub(crate) const LONGEST_LOUD_STRETCH: usize = 32 * BLOCK;
+
+/// Whether views are walked in the order that suits their memory, and staged in bands. A small system
+/// has little cache to gain from, and its threads may have too little stack for a band.
+pub(crate) const SUITS_CACHES: bool = !COMPACT && usize::BITS == 64;

@@ -11,7 +11,7 @@ use core::marker::PhantomData;
 
 /// The verdict and the first failure of a stream, as [`check`](crate::check) gives them for whole arrays.
 ///
-/// It costs what [`all_close`](crate::all_close) does in time and flash. For counts, peaks, budgets
+/// Each update costs what a call of [`all_close`](crate::all_close) does. For counts, peaks, budgets
 /// and guards, use an [`Accumulator`](crate::Accumulator), whose rules for refusals hold here too.
 ///
 /// ```

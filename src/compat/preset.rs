@@ -15,7 +15,7 @@ use crate::outcome::{IndexedPair, Mismatch};
 use crate::simd::{Executor, Lane, with_default_floats};
 use crate::tolerance::Tolerance;
 use crate::tuning::GROUP;
-pub(super) use crate::walk::{Block, Buffer, Route, SideReader};
+pub(super) use crate::walk::{Blanked, Block, Buffer, Route, SideReader};
 use crate::walk::{Data, Job, Reader, ScanFn};
 use core::fmt;
 

@@ -1,10 +1,10 @@
 //! The passes over a block that the presets' screens share.
 
-use super::preset::{Block, Buffer};
+use super::preset::Block;
 use crate::data::PairSet;
 use crate::kernel::pairs::{Group, LanePairs, MaskOf, VectorOf, keep_unless};
 use crate::kernel::screen::Test;
-use crate::kernel::set_aside::blank;
+
 use crate::simd::{Cpu, Isa, Lane, Mask, Vector, dispatch};
 use core::iter::zip;
 
@@ -75,21 +75,4 @@ pub(super) fn left_beside<L: Lane>(
     }
 
     dispatch!(cpu, |isa| on(isa, open, test, lanes, third))
-}
-
-/// Room for a copy of a block with some of its pairs zeroed.
-pub(super) struct Blanks<L: Lane>([Buffer<L::Code>; 2]);
-
-impl<L: Lane> Blanks<L> {
-    #[inline(always)]
-    pub fn new() -> Self {
-        Self([Buffer::new(), Buffer::new()])
-    }
-
-    /// The lanes, with zeros on both sides of each pair that is not in `keep`.
-    pub fn only(&mut self, keep: &PairSet, cpu: Cpu, lanes: LanePairs<L>) -> LanePairs<'_, L> {
-        let [expected, actual] = self.0.each_mut().map(|side| side.groups_like(lanes.actual));
-        blank(cpu, lanes, keep, expected, actual);
-        LanePairs { expected, actual }
-    }
 }

@@ -4,7 +4,7 @@ use super::gather::{Gather, gather_of_width};
 use super::{Axes, Layout, Loop, Loops};
 use crate::error::{Error, Fault};
 use crate::format::{DType, Format};
-use crate::tuning::{CACHE_LINE, LEAST_ROW_IN_PLACE};
+use crate::tuning::{COLUMN_BYTES, LEAST_FAR_PITCH, LEAST_ROW_IN_PLACE};
 use core::ops::Range;
 
 /// How a buffer holds its elements.
@@ -137,13 +137,18 @@ impl Arrangement {
             && self.storage != Storage::Nibbles
     }
 
-    /// The fewest elements, of `width` bytes, that leave no cache line to be read again by the next ones.
-    pub(super) fn gathered_together(&self, width: usize) -> usize {
+    /// The length of a row, and the number of rows that are best gathered together, for codes of `width` bytes.
+    pub(super) fn best_gathered(&self, width: usize) -> (usize, usize) {
         let [row, column, ..] = self.loops.nest;
-        if self.is_transposed() {
-            row.extent * column.extent.min(CACHE_LINE / width.max(1))
-        } else {
-            1
+        let is_far = row.stride.unsigned_abs() * width >= LEAST_FAR_PITCH;
+        match self.is_transposed() {
+            true => (
+                row.extent,
+                column
+                    .extent
+                    .min(COLUMN_BYTES[usize::from(is_far)] / width.max(1)),
+            ),
+            false => (1, 1),
         }
     }
 

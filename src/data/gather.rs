@@ -2,7 +2,7 @@
 
 use super::{Arrangement, Loop, Storage, copy, window};
 use crate::error::Fault;
-use crate::simd::{LINE, transpose};
+use crate::simd::Runs;
 use crate::tuning::{CACHE_LINE, SPECIALISED_LOOPS};
 
 /// Copies the codes from an index on into all of a buffer, unpacked and in the host's byte order.
@@ -52,7 +52,7 @@ fn gather<const WIDTH: usize>(
                 gather_nibbles(bytes, place, row.stride, out.as_flattened_mut())
             }),
             _ if rows > 1 && view.is_transposed() => from.transpose(out),
-            _ if rows > 1 && row.stride == 1 && len * WIDTH <= LINE => from.copy_short::<LINE>(out),
+            _ if rows > 1 && row.stride == 1 && len * WIDTH <= 16 => from.copy_short::<16>(out),
             _ if rows > 1 && row.stride == 1 && len * WIDTH <= CACHE_LINE => {
                 from.copy_short::<CACHE_LINE>(out)
             }
@@ -85,10 +85,9 @@ struct Rows<'a, const WIDTH: usize> {
 
 impl<const WIDTH: usize> Rows<'_, WIDTH> {
     #[inline(always)]
-    fn place_of(&self, row: usize, column: usize) -> usize {
-        self.place.wrapping_add_signed(
-            row as isize * self.column.stride + column as isize * self.row.stride,
-        )
+    fn place_of(&self, row: usize) -> usize {
+        self.place
+            .wrapping_add_signed(self.column.stride.wrapping_mul(row as isize))
     }
 
     #[inline(always)]
@@ -99,7 +98,7 @@ impl<const WIDTH: usize> Rows<'_, WIDTH> {
     ) -> Result<(), Fault> {
         out.chunks_mut(self.row.extent.max(1))
             .enumerate()
-            .try_for_each(|(row, out)| fill(self.place_of(row, 0), out))
+            .try_for_each(|(row, out)| fill(self.place_of(row), out))
     }
 
     fn copy(self, out: &mut [[u8; WIDTH]]) -> Result<(), Fault> {
@@ -108,73 +107,34 @@ impl<const WIDTH: usize> Rows<'_, WIDTH> {
         })
     }
 
-    /// For dense rows of at most `BYTES`. It copies that many for each, and the next row overwrites
-    /// the excess. The last rows, which have no room for that, are copied exactly.
+    fn runs(&self, pitch: isize) -> Runs<'_, WIDTH> {
+        Runs {
+            codes: self.codes,
+            first: self.place,
+            pitch,
+        }
+    }
+
+    /// For dense rows of at most `BYTES`.
     fn copy_short<const BYTES: usize>(self, out: &mut [[u8; WIDTH]]) -> Result<(), Fault> {
-        let (from, to) = (self.codes.as_flattened(), out.as_flattened_mut());
-        let (mut source, mut target) = (self.place * WIDTH, 0);
-        while let Some(from) = from.get(source..source.wrapping_add(BYTES))
-            && let Some(to) = to.get_mut(target..target + BYTES)
-        {
-            to.copy_from_slice(from);
-            source = source.wrapping_add_signed(self.column.stride.wrapping_mul(WIDTH as isize));
-            target += self.row.extent * WIDTH;
+        let rows = self
+            .runs(self.column.stride)
+            .copy_short::<BYTES>(out, self.row.extent);
+        Self {
+            place: self.place_of(rows),
+            ..self
         }
-        let place = self.place.wrapping_add_signed(
-            ((target / WIDTH / self.row.extent) as isize).wrapping_mul(self.column.stride),
-        );
-        Self { place, ..self }.copy(out.get_mut(target / WIDTH..).ok_or(Fault)?)
+        .copy(out.get_mut(rows * self.row.extent..).ok_or(Fault)?)
     }
 
-    /// For dense columns. It goes by squares, a cache line of columns at a time from top to bottom, so
-    /// that it is done with each line of both buffers at once.
+    /// For dense columns.
     fn transpose(self, out: &mut [[u8; WIDTH]]) -> Result<(), Fault> {
-        let (side, rows, columns) = (LINE / WIDTH, self.column.extent, self.row.extent);
-        if columns < side {
-            return self.copy(out);
+        if self.runs(self.row.stride).transpose(out, self.row.extent) {
+            Ok(())
+        } else {
+            self.copy(out)
         }
-        for first in (0..columns).step_by(CACHE_LINE / WIDTH) {
-            for row in (0..rows).step_by(side) {
-                // A last square overlaps the one before.
-                let row = row.min(rows.saturating_sub(side));
-                for column in (first..columns.min(first + CACHE_LINE / WIDTH)).step_by(side) {
-                    self.square(row, column.min(columns - side), out)?;
-                }
-            }
-        }
-        Ok(())
     }
-
-    /// With too few rows for a square, it reads past the columns' ends, and drops what it finds there.
-    #[inline(always)]
-    fn square(self, row: usize, column: usize, out: &mut [[u8; WIDTH]]) -> Result<(), Fault> {
-        let side = LINE / WIDTH;
-        let mut lines = [[0; LINE]; LINE];
-        for (offset, line) in lines.iter_mut().enumerate().take(side) {
-            let from = self
-                .codes
-                .get(self.place_of(row, column + offset)..)
-                .ok_or(Fault)?
-                .as_flattened();
-            *line = from.first_chunk().copied().unwrap_or_else(|| padded(from));
-        }
-        for (offset, line) in transpose::<WIDTH>(lines).iter().enumerate().take(side) {
-            if row + offset < self.column.extent {
-                let to = out
-                    .get_mut((row + offset) * self.row.extent + column..)
-                    .ok_or(Fault)?;
-                *to.as_flattened_mut().first_chunk_mut().ok_or(Fault)? = *line;
-            }
-        }
-        Ok(())
-    }
-}
-
-#[cold]
-fn padded(bytes: &[u8]) -> [u8; LINE] {
-    let mut line = [0; LINE];
-    copy(&mut line, bytes);
-    line
 }
 
 #[inline]
@@ -207,7 +167,18 @@ fn gather_row<const WIDTH: usize>(
             *row.last_mut().ok_or(Fault)? = *odd;
         }
         _ => {
-            for code in row {
+            let runs = Runs {
+                codes,
+                first: place,
+                pitch: stride,
+            };
+            let done = if SPECIALISED_LOOPS {
+                runs.copy_short::<WIDTH>(row, 1)
+            } else {
+                0
+            };
+            place = place.wrapping_add_signed(stride.wrapping_mul(done as isize));
+            for code in row.iter_mut().skip(done) {
                 *code = *codes.get(place).ok_or(Fault)?;
                 place = place.wrapping_add_signed(stride);
             }

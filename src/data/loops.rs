@@ -74,7 +74,7 @@ impl Loops {
     pub fn least_from(&self, index: usize) -> usize {
         let (mut least, mut turn) = (self.locate(index).0, 1);
         for Loop { extent, .. } in self.nest.into_iter().take_while(|level| level.extent > 1) {
-            if (index / turn + 1) % extent != 0 {
+            if !(index / turn + 1).is_multiple_of(extent) {
                 least = least.min(self.locate((index / turn + 1) * turn).0);
             }
             turn *= extent;

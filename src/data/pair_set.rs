@@ -67,7 +67,7 @@ impl PairSet {
     #[inline]
     pub fn pop_first(&mut self) -> Option<usize> {
         let first = self.offsets().next()?;
-        self.0[first / GROUP % GROUPS] &= !(1 << (first % GROUP));
+        *self.0.get_mut(first / GROUP)? &= !(1 << (first % GROUP));
         Some(first)
     }
 

@@ -4,6 +4,7 @@ use super::arrangement::dense;
 use super::{Arrangement, Axes, Loops, Storage};
 use crate::error::Fault;
 use crate::format::Format;
+use core::ops::Range;
 
 /// An array of codes.
 #[derive(Clone, Copy, Debug)]
@@ -57,10 +58,9 @@ impl<'a> Source<'a> {
         (count == self.len).then_some(codes)
     }
 
-    /// Whether the elements lie in row-major order, without gaps, and can be read there.
     #[inline]
-    pub(crate) fn is_dense(&self) -> bool {
-        self.arrangement.is_none() || self.dense().is_some()
+    pub(crate) fn is_view(&self) -> bool {
+        self.arrangement.is_some()
     }
 
     /// The address of place 0, the nibbles to a place, and the loops over the elements.
@@ -101,10 +101,20 @@ impl<'a> Source<'a> {
         Self::arranged(self.bytes, self.format, arrangement)
     }
 
-    /// How many elements are best gathered together, unless they can be read in place.
-    pub(crate) fn gathered_together(&self) -> Option<usize> {
+    /// Each row that ends in `range` and is read in place.
+    pub(crate) fn rows_in_place(&self, mut range: Range<usize>) -> impl Iterator<Item = &'a [u8]> {
+        core::iter::from_fn(move || {
+            let (codes, count) = self.in_place(range.start);
+            let ends_inside = (1..=range.len()).contains(&count);
+            range.start += count;
+            ends_inside.then_some(codes)
+        })
+    }
+
+    /// [`Arrangement::best_gathered`], unless the codes can be read in place.
+    pub(crate) fn best_gathered(&self) -> Option<(usize, usize)> {
         let view = self.arrangement.filter(|view| view.in_place(0).1 == 0)?;
-        Some(view.gathered_together(self.format.width()))
+        Some(view.best_gathered(self.format.width()))
     }
 
     /// Whether both are views, with strides that differ.

@@ -5,7 +5,7 @@
 //! many rows. Then each side has whole cache lines read at once.
 
 use super::{Axes, Loop, Loops, MAX_RANK, Source};
-use crate::tuning::STRIP;
+use crate::tuning::{BAND, STRIP};
 
 /// An axis, or several that continue one another.
 #[derive(Clone, Copy)]
@@ -74,8 +74,10 @@ pub(crate) fn rearrange(
     });
 
     let row = nest[0];
-    let width = if inner != outer && rank < MAX_RANK && row.extent >= 2 * STRIP {
-        STRIP
+    // A strip of few rows is wider, so that it still fills a band.
+    let strip = STRIP * (BAND / STRIP / nest[1].extent).max(1);
+    let width = if inner != outer && rank < MAX_RANK && row.extent >= 2 * strip {
+        strip
     } else {
         row.extent
     };

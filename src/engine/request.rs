@@ -11,7 +11,7 @@ use crate::policy::{Gate, Policy};
 use crate::reference::Sums;
 use crate::simd::{DefaultFloats, Executor, built_in_place, with_default_floats};
 use crate::tolerance::Tolerance;
-use crate::tuning::{GROUP, LONGEST_WITHOUT_JOB};
+use crate::tuning::{GROUP, LONGEST_WITHOUT_JOB, PEAKS_IN_ORDER};
 use crate::walk::{Data, Distances, Job, ReportFn, ScanFn, StepsFn, SumFn};
 use core::hint::black_box;
 use core::ops::{ControlFlow, Range};
@@ -75,6 +75,13 @@ impl<'a> Request<'a> {
         }
     }
 
+    /// For the calls that take most stack: the checks' own is given back before the walk starts.
+    #[cfg_attr(ulpcmp_compact, inline(never))]
+    fn job_apart<W>(&self, lookup: Lookup<W>) -> Result<(Job<'a>, W), Error> {
+        self.job(lookup)
+    }
+
+    /// Inlined, so that a short form links only the checks that its arguments can fail.
     #[inline(always)]
     pub(super) fn job<W>(&self, lookup: Lookup<W>) -> Result<(Job<'a>, W), Error> {
         let Op { route, walk } = lookup(self.data.formats());
@@ -202,7 +209,7 @@ impl<'a> Request<'a> {
         judge: fn(&Report) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mut report = self.empty_report();
-        let (job, walk) = &self.job(walk)?;
+        let (job, walk) = &self.job_apart(walk)?;
         self.add_to_tally(job, *walk, &mut report.tally)?;
         conclude(&mut report, job.len() as u64, job.has_bounds());
         judge(&report)
@@ -210,7 +217,11 @@ impl<'a> Request<'a> {
 
     #[inline(always)]
     pub fn report(&self, walk: Lookup<ReportFn>) -> Result<Report, Error> {
-        let (job, walk) = &self.job(walk)?;
+        let (job, walk) = &if self.policy.is_some() {
+            self.job_apart(walk)
+        } else {
+            self.job(walk)
+        }?;
         // A program without budgets and guards links no code to weigh them.
         let finish = if self.policy.is_some() {
             conclude
@@ -254,7 +265,10 @@ impl<'a> Request<'a> {
         };
         let (mut apart, mut gave_up) = (None, false);
         job.rearranged(&mut |part| {
-            let apart = apart.get_or_insert_default();
+            let apart = match &mut apart {
+                Some(apart) => apart,
+                unstarted => unstarted.insert(first_peaks(job, walk)?),
+            };
             add(part, apart)?;
             gave_up = part.gives_up(apart);
             Ok(())
@@ -267,7 +281,7 @@ impl<'a> Request<'a> {
     }
 
     pub(super) fn add_to_sums(&self, walk: Lookup<SumFn>, sums: &mut Sums) -> Result<(), Error> {
-        let (job, walk) = &self.job(walk)?;
+        let (job, walk) = &self.job_apart(walk)?;
         Ok(self
             .threads
             .run(job, sums, |sums, job, range| walk(job, range, sums))?)
@@ -358,6 +372,16 @@ impl<'a> Request<'a> {
         })?;
         Ok(histogram)
     }
+}
+
+/// A tally that has counted nothing, but has the peaks from which a rearranged walk starts.
+fn first_peaks(job: &Job, walk: ReportFn) -> Result<Tally, Fault> {
+    let mut first = Tally::default();
+    with_default_floats(|| walk(job, 0..job.len().min(PEAKS_IN_ORDER), None, &mut first))?;
+    Ok(Tally {
+        peaks: first.peaks,
+        ..Tally::default()
+    })
 }
 
 /// Brings a report up to date, once its tally has taken in `added` more pairs.

@@ -157,11 +157,11 @@ macro_rules! fixed_point {
     };
 }
 
-/// For two arrays of a narrow float type: by their codes if the tolerance allows, and else by their values.
-macro_rules! narrow {
-    ($type:ty as $bits:ty) => {
+/// For two arrays of a half type: by their codes if the tolerance allows, and else by their values.
+macro_rules! halves {
+    ($type:ty) => {
         screener!(
-            |cpu, tolerance, e, a| match codes::screen::<$type, $bits>(cpu, tolerance, e, a) {
+            |cpu, tolerance, e, a| match codes::screen::<$type, u16>(cpu, tolerance, e, a) {
                 0 => screen::<f32, $type, $type>(cpu, tolerance, <$type>::FORMAT, e, a),
                 passed => passed,
             }
@@ -190,8 +190,6 @@ macro_rules! table {
                 DType::F32 => [None, widener!(widen_by_load::<f32, f64>)],
                 DType::F16 => [widener!(widen_by_load::<f16, f32>), widener!(f16, u16 => f64)],
                 DType::Bf16 => [widener!(widen_by_load::<bf16, f32>), widener!(bf16, u16 => f64)],
-                DType::F8E5M2 => [widener!(widen_by_load::<F8E5M2, f32>), widener!(F8E5M2, u8 => f64)],
-                DType::F8E4M3 => [widener!(widen_by_load::<F8E4M3, f32>), widener!(F8E4M3, u8 => f64)],
                 $(DType::$dtype => [widener!($type, $bits => f32), widener!($type, $bits => f64)],)*
             }
         }
@@ -202,10 +200,8 @@ macro_rules! table {
             match (formats.expected.dtype, formats.actual.dtype) {
                 (DType::F64, DType::F64) => lanes!(f64 as u64),
                 (DType::F32, DType::F32) => lanes!(f32 as u32),
-                (DType::F16, DType::F16) => narrow!(f16 as u16),
-                (DType::Bf16, DType::Bf16) => narrow!(bf16 as u16),
-                (DType::F8E5M2, DType::F8E5M2) => narrow!(F8E5M2 as u8),
-                (DType::F8E4M3, DType::F8E4M3) => narrow!(F8E4M3 as u8),
+                (DType::F16, DType::F16) => halves!(f16),
+                (DType::Bf16, DType::Bf16) => halves!(bf16),
                 (DType::F64, DType::F32) => converting!(f64, f32 => f64),
                 (DType::F32, DType::F16) => converting!(f32, f16 => f32),
                 (DType::F32, DType::Bf16) => converting!(f32, bf16 => f32),
@@ -223,7 +219,7 @@ macro_rules! table {
 }
 
 table! {
-    F8E5M2Fnuz: F8E5M2Fnuz as u8,
+    F8E5M2: F8E5M2 as u8, F8E4M3: F8E4M3 as u8, F8E5M2Fnuz: F8E5M2Fnuz as u8,
     F8E4M3Fnuz: F8E4M3Fnuz as u8, F4E2M1: F4E2M1 as u8, F8E8M0: F8E8M0 as u8,
     I4: I4 as u8, U4: U4 as u8, I8: i8 as u8, U8: u8 as u8, I16: i16 as u16, U16: u16 as u16,
     I32: i32 as u32, U32: u32 as u32, I64: i64 as u64, U64: u64 as u64, Bool: bool as u8

@@ -2,7 +2,7 @@
 
 use super::pairs::{LanePairs, Sieve, keep_if, keep_unless};
 use super::plan::{Plan, Slope};
-use super::screen::Test;
+
 use crate::data::PairSet;
 use crate::simd::{Cpu, Isa, Lane, Vector, dispatch};
 use crate::tuning::{FAILURES_COME_FIRST, SPECIALISED_LOOPS};
@@ -137,14 +137,14 @@ fn drop_surely_passing<S: Isa, L: Lane>(
     // A slope is the commonest bound. Its loop also passes matching infinities and NaNs, which spares
     // them a loop of their own.
     for_each_slope!(plan, sieve, |slope| {
-        let line = slope.below;
+        let slope = *slope;
         if nan_equal && SPECIALISED_LOOPS {
             // The bits that two quiet NaNs share make a NaN, and those of other values do not.
-            pass!(sieve, open, |e, a| line.passes(e, a)
+            pass!(sieve, open, |e, a| slope.surely_holds(e, a)
                 | e.eq(a)
                 | (e & a).is_nan());
         } else {
-            pass!(sieve, open, |e, a| line.passes(e, a) | e.eq(a));
+            pass!(sieve, open, |e, a| slope.surely_holds(e, a) | e.eq(a));
         }
     });
     if let Some(limit) = plan.abs {
@@ -174,8 +174,7 @@ fn drop_surely_passing<S: Isa, L: Lane>(
 fn keep_broken<S: Isa, L: Lane>(plan: &Plan, sieve: &mut Sieve<S, L>, open: &mut PairSet) {
     for_each_slope!(plan, sieve, |slope| {
         let slope = *slope;
-        keep_if!(sieve, open, |e, a| slope.surely_broken(e, a)
-            & (a - e).is_finite());
+        keep_if!(sieve, open, |e, a| slope.surely_broken(e, a));
     });
     if let Some(limit) = plan.abs {
         keep_if!(sieve, open, |e, a| limit.surely_broken((a - e).abs(), e, a)

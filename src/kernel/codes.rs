@@ -3,11 +3,10 @@
 //! These are plain loops, which the compiler vectorises for the instruction set in use.
 
 use crate::data::PairSet;
-use crate::format::{Encoded, Encoding, Format};
-use crate::simd::{Code, Cpu, Isa, dispatch};
+use crate::format::{Encoded, Encoding, F64Bits, Format};
+use crate::simd::{Code, Cpu, Isa, dispatch, pack_bools};
 use crate::tolerance::{Flag, Tolerance};
-use crate::tuning::BLOCK;
-use crate::tuning::{GROUP, Word};
+use crate::tuning::{BLOCK, GROUP, GROUPS, SPECIALISED_LOOPS};
 use core::ops::{BitAnd, BitOr, BitXor};
 
 /// An unsigned integer as wide as a format's codes.
@@ -69,10 +68,11 @@ pub(crate) fn screen<T: Encoded, B: Bits>(
     }
     let steps = if const { T::FORMAT.is_integer() } {
         tolerance.most_between_integers()
-    } else if const { T::FORMAT.bits <= 16 }
-        && tolerance.has(Flag::Ulps)
-        && !(tolerance.has(Flag::SignedZeros) && format.has_two_zeros())
-    {
+    } else if tolerance.has(Flag::SignedZeros) && format.has_two_zeros() {
+        return 0;
+    } else if const { T::FORMAT.bits <= 8 } {
+        tolerance.ulps.max(steps_within_line(tolerance, format))
+    } else if const { T::FORMAT.bits <= 16 } && tolerance.has(Flag::Ulps) {
         tolerance.ulps
     } else {
         return 0;
@@ -85,6 +85,22 @@ pub(crate) fn screen<T: Encoded, B: Bits>(
         #[inline(always)]
         |e, a| fault(T::FORMAT, steps, e, a)
     ))
+}
+
+/// A number of steps of a float format that the absolute and the relative bounds allow any value.
+///
+/// Within a binade's worth of steps from `e`, each is at most twice that of `e`: 2^(2 − precision)·|e|, or two least steps.
+#[inline(always)]
+fn steps_within_line(tolerance: &Tolerance, format: &Format) -> u64 {
+    let times = |bound: F64Bits, power: i32| {
+        (bound.get() * f64::from_bits(Format::F64.power_of_two(power))) as u64
+    };
+    let by_size = times(
+        tolerance.rate.max(tolerance.rel),
+        format.precision as i32 - 2,
+    );
+    let near_zero = times(tolerance.base.max(tolerance.abs), -format.least_step - 1);
+    by_size.min(near_zero).min(1 << (format.precision - 1))
 }
 
 /// Zero if both codes are finite and at most `steps` apart.
@@ -149,24 +165,79 @@ fn skip<B: Bits>(
 }
 
 /// Which pairs of a block differ in their bits. Each side holds whole groups of `width`-byte codes.
-pub(crate) fn differing(width: usize, expected: &[u8], actual: &[u8]) -> PairSet {
-    let mut differing = PairSet::EMPTY;
-    let group_len = (GROUP * width).max(1);
-    for (word, (e, a)) in differing
-        .0
-        .iter_mut()
-        .zip(expected.chunks(group_len).zip(actual.chunks(group_len)))
-    {
-        // Most groups are equal, and that is quick to find out.
-        if e.iter()
-            .zip(a)
-            .fold(0, |differences, (e, a)| differences | (e ^ a))
-            != 0
+pub(crate) fn differing(cpu: Cpu, width: usize, expected: &[u8], actual: &[u8]) -> PairSet {
+    /// Compares `UNIT` bytes at a time, of which a code has `width`.
+    #[inline(always)]
+    fn by_units<const UNIT: usize>(width: usize, expected: &[u8], actual: &[u8]) -> PairSet {
+        let (mut differing, size) = (PairSet::EMPTY, (GROUP * width).max(1));
+        for (word, (e, a)) in differing
+            .0
+            .iter_mut()
+            .zip(expected.chunks_exact(size).zip(actual.chunks_exact(size)))
         {
-            for (byte, (e, a)) in e.iter().zip(a).enumerate() {
-                *word |= Word::from(e != a) << (byte >> width.trailing_zeros());
+            let mut differs = [0; GROUP];
+            for (unit, (e, a)) in e
+                .as_chunks::<UNIT>()
+                .0
+                .iter()
+                .zip(a.as_chunks().0)
+                .enumerate()
+            {
+                differs[(unit >> (width / UNIT).trailing_zeros()) % GROUP] |= u8::from(e != a);
             }
+            *word = pack_bools(&differs);
         }
+        differing
     }
-    differing
+
+    dispatch!(cpu, |isa| {
+        let _ = isa;
+        match width {
+            1 if SPECIALISED_LOOPS => by_units::<1>(1, expected, actual),
+            2 if SPECIALISED_LOOPS => by_units::<2>(2, expected, actual),
+            4 if SPECIALISED_LOOPS => by_units::<4>(4, expected, actual),
+            8 if SPECIALISED_LOOPS => by_units::<8>(8, expected, actual),
+            _ => by_units::<1>(width, expected, actual),
+        }
+    })
+}
+
+/// The pairs of a block of one 64-bit integer type that are more than `steps` apart, or whose relative
+/// error, as f64 rounds it, may be above `rate`, or whose actual value is zero. `sizes` are the expected lanes.
+pub(crate) fn loud_integers(
+    cpu: Cpu,
+    format: &Format,
+    [expected, actual]: [&[u8]; 2],
+    sizes: &[u8],
+    (steps, rate): (u64, f64),
+) -> PairSet {
+    #[inline(always)]
+    fn groups(bytes: &[u8]) -> impl Iterator<Item = &[[u8; 8]; GROUP]> {
+        bytes.as_chunks().0.as_chunks().0.iter()
+    }
+
+    let sign = if format.encoding == Encoding::Signed {
+        format.sign_bit()
+    } else {
+        0
+    };
+    let mut loud = *PairSet::whole_groups(GROUPS);
+    dispatch!(cpu, |isa| {
+        let _ = isa;
+        for ((word, sizes), (e, a)) in loud
+            .0
+            .iter_mut()
+            .zip(groups(sizes))
+            .zip(groups(expected).zip(groups(actual)))
+        {
+            let mut is_loud = [0; GROUP];
+            for at in 0..GROUP {
+                let distance = (e[at].bits() ^ sign).abs_diff(a[at].bits() ^ sign);
+                let is_within = (distance as f64) < rate * f64::from_ne_bytes(sizes[at]).abs();
+                is_loud[at] = u8::from((distance > steps) | !is_within | (a[at].bits() == 0));
+            }
+            *word = pack_bools(&is_loud);
+        }
+    });
+    loud
 }

@@ -11,6 +11,8 @@
 //!    failing and too close to call.
 //! 3. The [`reference`](crate::reference) judges those in exact arithmetic.
 //!
+//! A report has a screen of its own, [`quiet`], and gives what that leaves to [`peaks`].
+//!
 //! Nearly all margins rest on one fact: rounding never reverses an order. If the rounded difference
 //! is *strictly* below a rounded bound, then so is the true one; and likewise above.
 

@@ -1,7 +1,7 @@
 //! Loops over the vectors of a run of pairs.
 
 use crate::data::PairSet;
-use crate::format::{F8E4M3, F8E5M2};
+
 use crate::simd::{Code, Isa, Lane, Mask, Vector};
 use crate::tuning::{CACHE_LINE, GROUP, PREFETCH_AHEAD, Word};
 use half::{bf16, f16};
@@ -48,55 +48,6 @@ converting_loads! {
     f16 => f32, load_f16;
     bf16 => f32, load_bf16;
     f32 => f64, load_f32_as_f64;
-}
-
-/// Loads 8-bit floats as the f16 values whose bits `to_half` gives.
-#[inline(always)]
-fn load_as_halves<S: Isa>(
-    isa: S,
-    codes: &<S::F32 as Vector>::Array<[u8; 1]>,
-    to_half: impl Fn(u16) -> u16,
-) -> S::F32 {
-    let mut halves = S::F32::zeros();
-    for (half, &[code]) in halves.as_mut().iter_mut().zip(codes.as_ref()) {
-        *half = to_half(code.into()).to_ne_bytes();
-    }
-    isa.load_f16(&halves)
-}
-
-impl Load<f32> for F8E5M2 {
-    type Code = [u8; 1];
-
-    #[inline(always)]
-    fn load<S: Isa>(isa: S, codes: &<S::F32 as Vector>::Array<[u8; 1]>) -> S::F32 {
-        load_as_halves(
-            isa,
-            codes,
-            #[inline(always)]
-            |code| code << 8,
-        )
-    }
-}
-
-impl Load<f32> for F8E4M3 {
-    type Code = [u8; 1];
-
-    /// With its exponent in the low four bits of an f16's, the value is 2^8 too small. Only a NaN
-    /// carries into the fifth when one is added, and setting that makes the f16 a NaN.
-    #[inline(always)]
-    fn load<S: Isa>(isa: S, codes: &<S::F32 as Vector>::Array<[u8; 1]>) -> S::F32 {
-        // Both top bits of `spread` are the sign.
-        let small = load_as_halves(
-            isa,
-            codes,
-            #[inline(always)]
-            |code| {
-                let spread = ((code as i8 as i16) << 7) as u16;
-                (spread & !0x4000) | ((spread ^ spread.wrapping_add(0x80)) & 0x4000)
-            },
-        );
-        small * small.constant(256f32.to_bits().into())
-    }
 }
 
 /// Plain code, which the compiler turns into the instruction set's conversion.

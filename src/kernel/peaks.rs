@@ -47,6 +47,7 @@ impl Scale {
 }
 
 /// What one pass over a block found.
+#[derive(Default)]
 pub(crate) struct BlockPeaks {
     /// The bits of each [`Metric`]'s largest value, if it has one.
     pub values: [Option<u64>; Metric::COUNT],
@@ -86,32 +87,41 @@ pub(crate) struct Extras {
 
 /// Measures every lane of a block. Where `e` is zero, the relative error counts as zero.
 /// A quotient that overflows f32 is measured again as a far one. In f64, infinity is its value.
-#[inline(never)]
+#[inline(always)]
 pub(crate) fn measure<L: Lane>(
     cpu: Cpu,
     plan: &Plan,
     lanes: LanePairs<L>,
     extras: &mut Extras,
-) -> BlockPeaks {
+    peaks: &mut BlockPeaks,
+) {
     loop {
-        let mut peaks = measure_as(cpu, plan, lanes, *extras);
+        measure_as(cpu, plan, lanes, *extras, peaks);
         let (may_turn_far, was_far) =
             (L::FORMAT.bits == 32 && !peaks.overflowed::<L>(), extras.far);
         let [_, rel, _, ulp_error] = &mut peaks.values;
         for (peak, far) in [rel, ulp_error].into_iter().zip(&mut extras.far) {
             *far |= may_turn_far && *peak == Some(L::INFINITY);
-            *peak = peak.map(|bits| if *far { bits | FAR } else { bits });
+            if *far && let Some(bits) = peak {
+                *bits |= FAR;
+            }
         }
         if extras.far == was_far {
-            return peaks;
+            return;
         }
     }
 }
 
-#[inline(always)]
-fn measure_as<L: Lane>(cpu: Cpu, plan: &Plan, lanes: LanePairs<L>, extras: Extras) -> BlockPeaks {
+#[cfg_attr(ulpcmp_compact, inline(never))]
+fn measure_as<L: Lane>(
+    cpu: Cpu,
+    plan: &Plan,
+    lanes: LanePairs<L>,
+    extras: Extras,
+    peaks: &mut BlockPeaks,
+) {
     // Each arm is a loop without branches. The line adds little to the slower ones, so they always try it.
-    dispatch!(
+    *peaks = dispatch!(
         cpu,
         |isa| match (plan.grid.kind, extras.ulp_error, extras.line) {
             (kind, ulp_error, _) if !SPECIALISED_LOOPS || extras.far != [false; 2] =>
@@ -129,7 +139,7 @@ fn measure_as<L: Lane>(cpu: Cpu, plan: &Plan, lanes: LanePairs<L>, extras: Extra
             (Kind::Narrow, true, _) =>
                 measure_on(isa, plan, lanes, (Kind::Narrow, true, true), [false; 2]),
         }
-    )
+    );
 }
 
 #[inline(always)]

@@ -142,19 +142,21 @@ impl Line {
     /// The same test in one operation fewer, if the floor adds nothing.
     #[inline(always)]
     pub fn without_floor(self) -> Option<Ramp> {
-        (self.floor <= self.base).then_some(Ramp {
+        (self.floor <= self.base).then_some(self.ramp())
+    }
+
+    #[inline(always)]
+    fn ramp(self) -> Ramp {
+        Ramp {
             base: self.base,
             rate: self.rate,
-        })
+        }
     }
 
     /// False where the difference is NaN or infinite.
     #[inline(always)]
     pub fn surely_holds<V: Vector>(self, difference: V, size: V) -> V::Mask {
-        let ramp = Ramp {
-            base: self.base,
-            rate: self.rate,
-        };
+        let ramp = self.ramp();
         if SPECIALISED_LOOPS {
             return difference.lt(ramp.at(size).max(size.constant(self.floor)));
         }
@@ -183,7 +185,7 @@ impl Ramp {
 /// The bound base + rate·size, from both sides.
 #[derive(Clone, Copy)]
 pub(crate) struct Slope {
-    pub below: Line,
+    below: Ramp,
     pub base: Option<Bracket>,
     rate_above: NonZeroU64,
     /// The rate, if a lane holds it exactly and there is no base.
@@ -195,7 +197,7 @@ impl Slope {
     fn new<L: Lane>(base: F64Bits, rate: F64Bits) -> Option<Self> {
         let limit = Bracket::new::<L>(rate)?;
         Some(Self {
-            below: Line::new::<L>(base, rate, 0),
+            below: Line::new::<L>(base, rate, 0).ramp(),
             base: Bracket::new::<L>(base),
             rate_above: NonZeroU64::new((L::nearest(rate.get()) + RATE_MARGIN).min(L::INFINITY))?,
             exact_rate: (base == F64Bits::ZERO && limit.down == limit.up.get()).then_some(limit.up),
@@ -203,13 +205,23 @@ impl Slope {
     }
 
     #[inline(always)]
+    pub fn surely_holds<V: Vector>(self, e: V, a: V) -> V::Mask {
+        (a - e).abs().lt(self.below.at(e.abs()))
+    }
+
+    /// False where the difference is not finite.
+    #[inline(always)]
     pub fn surely_broken<V: Vector>(self, e: V, a: V) -> V::Mask {
+        // At e = 0 the difference is exact, so there the base need not be rounded up.
         let (down, up) = self.base.map_or((0, 0), |base| (base.down, base.up.get()));
-        let bound = e
-            .abs()
-            .mul_add(e.constant(self.rate_above.get()), e.constant(up));
-        // At e = 0 the bound is the base, and the difference exact.
-        V::select(e.is_zero(), e.constant(down), bound).lt((a - e).abs())
+        let base = e.abs().min(e.constant(up - down)).int_add(e.constant(down));
+        let (bound, difference) = (
+            e.abs().mul_add(e.constant(self.rate_above.get()), base),
+            (a - e).abs(),
+        );
+        // An infinite rate times zero is a NaN of either sign.
+        (bound.abs().int_sub(difference) & difference.int_sub(e.constant(V::Lane::INFINITY)))
+            .sign_is_set()
     }
 
     /// Where the pair lies exactly on the bound `rate`·|e|.

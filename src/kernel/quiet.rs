@@ -129,13 +129,14 @@ impl Test for Quiet {
     fn passes<V: Vector>(self, e: V, a: V) -> V::Mask {
         // Below the rounded product is below the true one, so the quotient cannot round above the
         // rate. Only a zero is below the least subnormal, and no NaN or infinity below the limit.
-        // Sizes order as their bits do, which is the cheaper test without an FPU.
+        // Sizes order as their bits do. Each test leaves a sign, since those combine faster than masks.
         let (difference, product) = ((a - e).abs(), e.abs() * e.constant(self.rate));
-        let mut quiet = e.constant(self.difference).int_gt(difference)
-            & product.int_max(e.constant(1)).int_gt(difference);
+        let mut signs = difference.int_sub(e.constant(self.difference))
+            & difference.int_sub(product.int_max(e.constant(1)));
         if let Some(steps) = self.steps {
-            quiet = quiet & steps.holds(e, a);
+            signs = signs & steps.margin(e, a);
         }
+        let mut quiet = signs.sign_is_set();
         if let Some(ulp_error) = self.ulp_error {
             quiet = quiet & ulp_error.passes(e, a);
         }

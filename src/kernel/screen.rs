@@ -44,19 +44,19 @@ impl Nearby {
         Self(((steps.min(cap >> spare_bits) << spare_bits) + short_of_half).min(cap))
     }
 
-    /// The test, for a pair that is known to be finite.
+    /// An integer that is negative where a finite pair passes.
     #[inline(always)]
-    pub fn holds<V: Vector>(self, e: V, a: V) -> V::Mask {
-        // The offset moves the range −n..=n to the bottom of the signed integers.
-        let shifted = a.int_sub(e).int_add(e.constant(V::Lane::SIGN + self.0));
-        e.constant(V::Lane::SIGN + 2 * self.0 + 1).int_gt(shifted)
+    pub fn margin<V: Vector>(self, e: V, a: V) -> V {
+        // The one size that stays negative wraps around to the top.
+        a.int_sub(e).int_abs().int_sub(e.constant(self.0 + 1))
     }
 }
 
 impl Test for Nearby {
     #[inline(always)]
     fn passes<V: Vector>(self, e: V, a: V) -> V::Mask {
-        self.holds(e, a) & (a - e).is_finite()
+        // Likewise, the bits of a finite size are below those of infinity.
+        (self.margin(e, a) & (a - e).abs().int_sub(e.constant(V::Lane::INFINITY))).sign_is_set()
     }
 }
 

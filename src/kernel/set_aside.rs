@@ -97,17 +97,24 @@ pub(crate) fn outside<L: Lane>(
     least: u64,
     limit: u64,
 ) -> Option<PairSet> {
+    /// Negative where `value` is inside. Sizes order as their bits do, and signs combine faster than masks.
     #[inline(always)]
-    fn inside<V: Vector>(value: V, least: u64, limit: u64) -> V::Mask {
-        let is_tiny = value.constant(least).int_gt(value.abs()) & !value.is_zero();
-        value.constant(limit).int_gt(value.abs()) & !is_tiny
+    fn margin<V: Vector>(value: V, least: u64, limit: u64) -> V {
+        let (size, zero) = (value.abs(), value.constant(0));
+        let is_tiny = size.int_sub(value.constant(least)) & zero.int_sub(size);
+        size.int_sub(value.constant(limit)) & (is_tiny ^ value.constant(V::Lane::SIGN))
     }
 
     dispatch!(cpu, |isa| {
         let (mut sieve, mut extreme) = (lanes.sieve(isa), *open);
-        let any = keep_unless!(sieve, &mut extreme, |e, a| inside(e, least, limit)
-            & inside(a, least, limit))
-            && keep_if!(sieve, &mut extreme, |e, a| e.finite_with(a));
+        let any = match least {
+            0 => keep_unless!(sieve, &mut extreme, |e, a| e
+                .constant(limit)
+                .int_gt(e.abs().int_max(a.abs()))),
+            _ => keep_unless!(sieve, &mut extreme, |e, a| (margin(e, least, limit)
+                & margin(a, least, limit))
+            .sign_is_set()),
+        } && keep_if!(sieve, &mut extreme, |e, a| e.finite_with(a));
         any.then_some(extreme)
     })
 }

@@ -31,14 +31,14 @@ pub(crate) fn skip<S: Isa, L: Lane, E: Load<L>, A: Load<L>>(
     let (mut expected, mut actual) = (expected, actual);
     let (mut pairs, mut zeros) = (0, VectorOf::<L, S>::splat(isa, 0));
     if const { SPECIALISED_LOOPS || VectorOf::<L, S>::LANES > 1 } {
-        while let (Some((group_e, later_e)), Some((group_a, later_a))) = (
-            expected.split_first_chunk::<GROUP>(),
-            actual.split_first_chunk::<GROUP>(),
-        ) {
+        let ((groups_e, tail_e), (groups_a, tail_a)) =
+            (expected.as_chunks::<GROUP>(), actual.as_chunks::<GROUP>());
+        let mut groups = (groups_e, groups_a);
+        while let ([expected, later_e @ ..], [actual, later_a @ ..]) = groups {
             let group = Pairs::<S, L, E, A> {
                 isa,
-                expected: group_e,
-                actual: group_a,
+                expected,
+                actual,
             };
             group.prefetch();
             if !all_pass(&group, test, &mut zeros) {
@@ -47,8 +47,9 @@ pub(crate) fn skip<S: Isa, L: Lane, E: Load<L>, A: Load<L>>(
                     zeros: zeros.total(),
                 };
             }
-            (expected, actual, pairs) = (later_e, later_a, pairs + GROUP);
+            (groups, pairs) = ((later_e, later_a), pairs + GROUP);
         }
+        (expected, actual) = (tail_e, tail_a);
         if !all_pass(
             &Pairs::<S, L, E, A> {
                 isa,

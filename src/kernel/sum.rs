@@ -187,7 +187,7 @@ fn add_terms<V: Vector, L: Lane, const ALL: bool>(
         abs_a,
         d: plain_d,
         product,
-    } = Series::from_array(sums.each_mut());
+    } = Series::of_places(sums);
     let d = if ALL {
         a - e
     } else {

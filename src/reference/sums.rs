@@ -37,6 +37,14 @@ pub(crate) const SERIES: usize = 8;
 /// A gate needs only this many series, which come first.
 pub(crate) const GATE_SERIES: usize = 2;
 
+impl<'a, T> Series<&'a mut T> {
+    /// Unlike `each_mut`, a pattern leaves no loop in code that is built for size.
+    #[inline(always)]
+    pub fn of_places([s0, s1, s2, s3, s4, s5, s6, s7]: &'a mut [T; SERIES]) -> Self {
+        Self::from_array([s0, s1, s2, s3, s4, s5, s6, s7])
+    }
+}
+
 impl<T> Series<T> {
     #[inline(always)]
     pub fn from_array(

@@ -10,7 +10,7 @@ mod cpu;
 mod float_env;
 mod memory;
 mod portable;
-mod transpose;
+mod strided;
 mod vector;
 
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
@@ -41,5 +41,5 @@ pub(crate) use cpu::{Cpu, Executor};
 pub(crate) use float_env::{DefaultFloats, with_default_floats};
 pub(crate) use memory::{Plain, built_in_place, bytes_of, pack_bools};
 pub(crate) use portable::Portable;
-pub(crate) use transpose::{LINE, transpose};
+pub(crate) use strided::{Runs, prefetch_all};
 pub(crate) use vector::{Code, Isa, Lane, Mask, Vector};

@@ -21,6 +21,9 @@ impl Native {
     }
 }
 
+#[inline(always)]
+pub(super) fn prefetch_far(_: *const u8) {}
+
 macro_rules! enter {
     ($native:expr, |$isa:ident| $body:expr) => {
         match $native {}

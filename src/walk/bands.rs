@@ -6,7 +6,8 @@
 use super::{Data, Job};
 use crate::data::{Arrangement, Source};
 use crate::error::Fault;
-use crate::tuning::{BAND_BYTES, GROUP, LEAST_LAID_OUT, SUITS_CACHES};
+use crate::simd::prefetch_all;
+use crate::tuning::{BAND, BAND_BYTES, LEAST_LAID_OUT, SUITS_CACHES};
 use core::ops::{ControlFlow, Range};
 
 type Work<'a> = &'a mut dyn FnMut(&Job, Range<usize>) -> Result<ControlFlow<()>, Fault>;
@@ -22,59 +23,71 @@ impl Job<'_> {
         range: Range<usize>,
         mut work: impl FnMut(&Job, Range<usize>) -> Result<ControlFlow<()>, Fault>,
     ) -> Result<(), Fault> {
-        let may_gain =
-            SUITS_CACHES && range.len() >= LEAST_LAID_OUT && self.executor.cpu().is_some();
-        match may_gain.then(|| self.band_needs()).flatten() {
+        let has_views = self.data.expected.is_view() || self.data.actual.is_view();
+        let may_gain = SUITS_CACHES
+            && has_views
+            && range.len() >= LEAST_LAID_OUT
+            && self.executor.cpu().is_some();
+        match may_gain.then(|| self.band()).flatten() {
             None => work(self, range).map(|_| ()),
-            Some((least, width)) if least.saturating_mul(width) <= BAND_BYTES[0] => {
-                self.each_band::<{ BAND_BYTES[0] }>(range, (least, width), &mut work)
+            Some((len, bytes)) if bytes <= BAND_BYTES[0] => {
+                self.each_band::<{ BAND_BYTES[0] }>(range, len, &mut work)
             }
-            Some(needs) => self.each_band::<{ BAND_BYTES[1] }>(range, needs, &mut work),
+            Some((len, _)) => self.each_band::<{ BAND_BYTES[1] }>(range, len, &mut work),
         }
     }
 
-    /// The pairs that a band should have a multiple of, and the bytes to stage for each, if there are any.
-    fn band_needs(&self) -> Option<(usize, usize)> {
-        let needs = |side: &Source| Some((side.gathered_together()?, side.format.width()));
-        let sides = [&self.data.expected, &self.data.actual]
+    /// The pairs in a band, and the bytes that it takes. `None` if no side needs staging.
+    fn band(&self) -> Option<(usize, usize)> {
+        let staged = [&self.data.expected, &self.data.actual]
             .into_iter()
-            .filter_map(needs);
-        sides.reduce(|(least, width), other| (least.max(other.0), width + other.1))
+            .filter_map(|side| Some((side.best_gathered()?, side.format.width())));
+        let ((row, rows), width) =
+            staged.reduce(|(best, width), other| (best.max(other.0), width + other.1))?;
+        let [usual, most] = BAND_BYTES.map(|bytes| bytes / width.max(1));
+        let usual = usual.min(BAND);
+        let len = match (row * rows, most / row.max(1)) {
+            (best, _) if best <= usual => usual - usual % best.max(1),
+            (_, fitting @ 2..) => row * rows.min(fitting),
+            _ => usual,
+        };
+        Some((len, len * width))
     }
 
     #[inline(never)]
     fn each_band<const BYTES: usize>(
         &self,
         mut rest: Range<usize>,
-        (least, width): (usize, usize),
+        longest: usize,
         work: Work,
     ) -> Result<(), Fault> {
         let room = &mut Room([0; BYTES]).0;
-        // Whole groups keep the second side's band aligned.
-        let most = BYTES / width.max(1) / GROUP * GROUP;
-        let longest = if least <= most {
-            most - most % least.max(1)
-        } else {
-            most
-        };
         while !rest.is_empty() {
             let range = rest.start..rest.end.min(rest.start - rest.start % longest + longest);
             rest.start = range.end;
+            if BYTES > BAND_BYTES[0] {
+                // No prefetcher can guess where the rows of a strip start. They arrive while the other side is staged.
+                let rows = [&self.data.expected, &self.data.actual]
+                    .map(|side| side.rows_in_place(range.clone()));
+                rows.into_iter()
+                    .flatten()
+                    .for_each(|row| prefetch_all(row.as_ptr(), row.len()));
+            }
             let (mut data, mut free, mut views): (Data, &mut [u8], _) =
                 (*self.data, room, [None; 2]);
             for (side, view) in [&mut data.expected, &mut data.actual]
                 .into_iter()
                 .zip(&mut views)
             {
-                if side.gathered_together().is_some() {
-                    let (format, width) = (side.format, side.format.width());
-                    let band = free.split_off_mut(..most * width).ok_or(Fault)?;
-                    let band = band.get_mut(..range.len() * width).ok_or(Fault)?;
+                if side.best_gathered().is_some() {
+                    let band = free
+                        .split_off_mut(..range.len() * side.format.width())
+                        .ok_or(Fault)?;
                     side.gather(range.start, band)?;
                     *side = Source::arranged(
                         band,
-                        format,
-                        view.insert(Arrangement::of_band(format, &range)?),
+                        side.format,
+                        view.insert(Arrangement::of_band(side.format, &range)?),
                     );
                 }
             }

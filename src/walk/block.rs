@@ -81,6 +81,7 @@ impl<'a, L: Lane> Block<'a, L> {
     /// The pairs whose bit patterns differ. The two formats must be the same.
     pub(super) fn differing(&self) -> PairSet {
         differing(
+            self.cpu,
             self.job.formats().actual.width(),
             self.codes[0],
             self.codes[1],
@@ -120,7 +121,7 @@ impl<'a, L: Lane> Block<'a, L> {
 }
 
 /// Room for a copy of a block with some of its pairs zeroed.
-pub(super) struct Blanked<L: Lane>(pub [Buffer<L::Code>; 2]);
+pub(crate) struct Blanked<L: Lane>(pub(super) [Buffer<L::Code>; 2]);
 
 impl<L: Lane> Blanked<L> {
     #[inline(always)]
@@ -135,11 +136,22 @@ impl<L: Lane> Blanked<L> {
         if block.is_covered_by(keep) {
             return (block.lanes, block.range.len() as u32);
         }
+        self.copy(keep, block.cpu, block.lanes)
+    }
+
+    /// As [`only`](Self::only), for any lanes.
+    #[inline(always)]
+    pub fn copy(
+        &mut self,
+        keep: &PairSet,
+        cpu: Cpu,
+        lanes: LanePairs<L>,
+    ) -> (LanePairs<'_, L>, u32) {
         let [expected, actual] = self
             .0
             .each_mut()
-            .map(|buffer| buffer.groups_like(block.lanes.actual));
-        let kept = blank(block.cpu, block.lanes, keep, expected, actual);
+            .map(|buffer| buffer.groups_like(lanes.actual));
+        let kept = blank(cpu, lanes, keep, expected, actual);
         (LanePairs { expected, actual }, kept)
     }
 }

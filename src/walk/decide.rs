@@ -12,7 +12,7 @@ use crate::tolerance::Flag;
 impl<L: Lane> Block<'_, L> {
     /// Keeps those of `open` that fail, before any excuse. The first `screened` groups are known to
     /// pass as far as their lanes hold their values. Returns whether any fails.
-    #[inline]
+    #[inline(always)]
     pub(super) fn keep_failing(
         &self,
         plan: &Plan,

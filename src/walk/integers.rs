@@ -4,6 +4,7 @@ use super::{Block, Job};
 use crate::data::PairSet;
 use crate::error::Fault;
 use crate::format::{Encoding, Format};
+use crate::kernel::codes::loud_integers;
 use crate::outcome::{IndexedPair, Metric, Tally};
 use crate::simd::Lane;
 use crate::tolerance::Flag;
@@ -94,8 +95,18 @@ impl<'a> Integers<'a> {
         pairs: &PairSet,
         tally: &mut Tally,
     ) -> Result<bool, Fault> {
-        let (mut peaks, mut zeros, mut largest) = (tally.peaks, 0, 0);
-        for offset in pairs.offsets() {
+        let (mut peaks, mut zeros, mut largest, mut loud) = (tally.peaks, 0, 0, *pairs);
+        // The others can at most tie with a peak, which in rising order changes nothing.
+        if let [_, Some((rate, _)), Some((steps, _)), _] = peaks.map(|peak| peak.get())
+            && self.job.formats().are_same()
+            && self.job.order().is_none()
+        {
+            let (format, most) = (self.job.formats().actual, (steps, f64::from_bits(rate)));
+            loud =
+                loud & loud_integers(block.cpu, format, block.codes, block.lanes.bytes()[0], most);
+            largest = steps.into();
+        }
+        for offset in loud.offsets() {
             let pair = &block.pair_at(offset)?;
             let sizes = self.sizes(pair);
             let abs = nearest(sizes.difference);
@@ -121,6 +132,7 @@ impl<'a> Integers<'a> {
 #[inline(always)]
 fn nearest(value: u128) -> f64 {
     #[cold]
+    #[inline(never)]
     fn long(value: u128) -> f64 {
         value as f64
     }

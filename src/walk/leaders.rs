@@ -11,6 +11,7 @@ use crate::kernel::grid::Grid;
 use crate::kernel::peaks::find;
 use crate::outcome::{Metric, RawPeak, Tally};
 use crate::simd::Lane;
+use crate::tuning::PEAKS_IN_ORDER;
 use core::ops::Range;
 
 /// What has a peak: each metric, by its number, and then the difference of a failure.
@@ -40,7 +41,8 @@ pub(super) fn tie_may_win(job: &Job, tally: &Tally, kind: usize, position: usize
     job.order()
         .zip(peak_of(tally, kind).get())
         .is_some_and(|(order, (_, pair))| {
-            job.first_index + (order.indices.least_from(position) as u64) < pair.index
+            let index = pair.index.saturating_sub(job.first_index) as usize;
+            (kind == WORST || index >= PEAKS_IN_ORDER) && order.indices.least_from(position) < index
         })
 }
 
@@ -78,7 +80,7 @@ impl Leaders {
     }
 
     /// Takes the largest `value` of a kind among the `candidates` of a block.
-    #[inline]
+    #[cfg_attr(not(ulpcmp_compact), inline(always))]
     pub fn offer<L: Lane>(
         &mut self,
         tally: &mut Tally,

@@ -20,7 +20,7 @@ mod scan;
 mod steps;
 mod sums;
 
-pub(crate) use block::Block;
+pub(crate) use block::{Blanked, Block};
 pub(crate) use compiled::{BoundsFn, ReportFn, ScanFn, StepsFn, SumFn, Walks, compiled_here};
 pub(crate) use element_bounds::ElementBounds;
 pub(crate) use job::{Data, Excuse, Job, Route};

@@ -10,6 +10,7 @@ use crate::tuning::{LEAST_LAID_OUT, PAIRS_PER_REARRANGED_FAILURE, SUITS_CACHES};
 pub(crate) struct Order {
     /// Takes a position to its index. Every stride is positive.
     pub(super) indices: Loops,
+    /// With more failures than this, a report gives up.
     pub(super) most_failures: u64,
 }
 
@@ -45,7 +46,9 @@ impl Job<'_> {
         // Masks and bounds go by row-major position.
         let may_gain = SUITS_CACHES
             && self.len() >= LEAST_LAID_OUT
-            && !(expected.is_dense() && actual.is_dense())
+            && [expected, actual]
+                .iter()
+                .any(|side| side.is_view() && side.dense().is_none())
             && (mask.is_none() && bounds.is_none() && self.executor.cpu().is_some());
         if may_gain {
             self.each_part(work)

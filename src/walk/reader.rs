@@ -235,7 +235,7 @@ impl<'a> Job<'a> {
     }
 
     /// As [`in_place`](Self::in_place), if those codes are lanes just as they are, and all selected.
-    #[inline]
+    #[cfg_attr(not(ulpcmp_compact), inline(always))]
     pub(super) fn ready(&self, start: usize, most: usize) -> Option<[&'a [u8]; 2]> {
         let is_changed =
             self.route.widen.iter().any(Option::is_some) || self.tolerance.has(Flag::Saturating);
@@ -246,7 +246,7 @@ impl<'a> Job<'a> {
     }
 
     /// The codes of equally many pairs from `start` on, up to `most`, if both sides have any in place.
-    #[inline]
+    #[cfg_attr(not(ulpcmp_compact), inline(always))]
     pub(super) fn in_place(&self, start: usize, most: usize) -> Option<[&'a [u8]; 2]> {
         let (expected, actual) = (&self.data.expected, &self.data.actual);
         let ((codes_e, row_e), (codes_a, row_a)) =

@@ -10,14 +10,16 @@ use super::record::{Limit, Recorder};
 use super::{Block, Job, Reader};
 use crate::data::{PairSet, window};
 use crate::error::Fault;
-use crate::kernel::peaks::{Extras, find, largest_difference, measure};
+use crate::kernel::peaks::{BlockPeaks, Extras, find, largest_difference, measure};
 use crate::kernel::plan::Plan;
 use crate::kernel::quiet::Quiet;
 use crate::kernel::set_aside::take_non_finite;
 use crate::outcome::{Metric, Tally};
 use crate::simd::{Cpu, Lane};
 use crate::tolerance::{Flag, Tolerance};
-use crate::tuning::{GROUP, LONGEST_LOUD_STRETCH, MEASURES_IN_F64_LANES, PIECE};
+use crate::tuning::{
+    FIRST_LOUD_STRETCH, GROUP, GROUPS, LONGEST_LOUD_STRETCH, MEASURES_IN_F64_LANES, PIECE,
+};
 use core::ops::Range;
 
 #[inline]
@@ -77,10 +79,10 @@ fn report_loud<L: Lane>(recorder: Recorder, range: Range<usize>) -> Result<(), F
     }
 }
 
-/// The length of the next loud stretch. They grow while the screen gets less far than the last one.
+/// The length of the next loud stretch. They grow while the screen gets too short a way to pay for its start.
 fn next_stretch(last: usize, skipped: usize, least: usize) -> usize {
-    if skipped < last {
-        (2 * last).min(LONGEST_LOUD_STRETCH)
+    if skipped < least * GROUPS {
+        (2 * last).max(least).min(LONGEST_LOUD_STRETCH)
     } else {
         least
     }
@@ -194,7 +196,8 @@ fn report_blocks<L: Lane>(
         blanked: &mut Blanked::new(),
         expects_non_finite: false,
     };
-    let mut stretch = GROUP;
+    let has_peaks = reporter.leaders.values[Metric::Abs as usize].is_some();
+    let mut stretch = if has_peaks { 0 } else { FIRST_LOUD_STRETCH };
     while !range.is_empty() && !job.gives_up(reporter.recorder.tally) {
         reader.rest = range.start..range.start + range.len().min(stretch);
         range.start = reader.rest.end;
@@ -220,17 +223,16 @@ impl<L: Lane> Reporter<'_, L> {
         // A difference that is not finite hides the peaks. Each turn takes out the pairs behind one:
         // first NaNs and infinities, and then finite pairs whose difference overflows the lanes.
         let mut took_non_finite = false;
-        let (mut peaks, mut measured);
-        loop {
+        let peaks = &mut BlockPeaks::default();
+        let measured = loop {
             if self.expects_non_finite && !took_non_finite {
                 let rest = self.take_non_finite(block, *finite)?;
                 (finite, took_non_finite) = (sifted.insert(rest), true);
             }
-            let lanes;
-            (lanes, measured) = self.blanked.only(block, finite);
-            peaks = measure(block.cpu, self.plan, lanes, &mut self.extras);
+            let (lanes, measured) = self.blanked.only(block, finite);
+            measure(block.cpu, self.plan, lanes, &mut self.extras, peaks);
             if !peaks.overflowed::<L>() {
-                break;
+                break u64::from(measured);
             } else if took_non_finite {
                 let infinite = (Metric::Abs, L::INFINITY);
                 let overflowed = find(
@@ -246,8 +248,7 @@ impl<L: Lane> Reporter<'_, L> {
             } else {
                 self.expects_non_finite = true;
             }
-        }
-        let measured = u64::from(measured);
+        };
         if measured == 0 {
             return Ok(());
         }

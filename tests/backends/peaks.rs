@@ -3,17 +3,19 @@
 use crate::common::agreement::assert_same_verdict;
 use crate::common::case::Case;
 use crate::common::dice::Dice;
-use crate::common::generate::{self, GROUP};
+use crate::common::format::Format;
+use crate::common::generate::{self, FIRST_LOUD_STRETCH, GROUP};
+use crate::common::kernel_backends;
 use crate::common::rule::Rule;
-use crate::common::subject::Types;
+use crate::common::subject::{RUN_TIME_TYPES, Types};
 use crate::common::values::{self, Pair};
 use crate::property::holds;
+use ulpcmp::{Accumulator, Backend, Report};
 
 /// A pair a few steps from `pair` on either side, or with both values doubled or halved.
 fn beside(dice: &mut Dice, types: &Types, (e, a): Pair) -> Pair {
     let factor = dice.pick(&[2.0, 0.5, -1.0, 3.0]);
-    let scaled =
-        |format: &crate::common::format::Format, code| format.near(format.value(code) * factor);
+    let scaled = |format: &Format, code| format.near(format.value(code) * factor);
     let (e, a) = if dice.one_in(3) {
         (scaled(types.expected, e), scaled(types.actual, a))
     } else {
@@ -25,7 +27,22 @@ fn beside(dice: &mut Dice, types: &Types, (e, a): Pair) -> Pair {
     )
 }
 
-/// The first group sets the peaks. One pair beside them comes later, among ones, which are quiet.
+/// A stream's report on two chunks. The second is screened by the peaks of the first.
+fn report_of(chunks: [&Case; 2], backend: Backend) -> Report {
+    let [expected, actual] = [chunks[0].types.expected, chunks[0].types.actual]
+        .map(|format| format.name.parse().unwrap());
+    let mut stream =
+        Accumulator::of_types(expected, actual, chunks[0].rule.tolerance()).backend(backend);
+    for chunk in chunks {
+        let [expected, actual] =
+            [&chunk.expected, &chunk.actual].map(|side| side.operand().at_run_time(None).unwrap());
+        stream.update(&expected, &actual).unwrap();
+    }
+    stream.report().unwrap()
+}
+
+/// Some of `pool` set the peaks. One pair beside them comes later, among ones, which are quiet: in
+/// the next chunk of a stream, and now and then far enough along in one array.
 fn assert_late_pair_counts(
     dice: &mut Dice,
     types: &'static Types,
@@ -33,14 +50,21 @@ fn assert_late_pair_counts(
     rule: Rule,
 ) {
     pool.truncate(1 + dice.below(pool.len()));
-    let mut pairs = vec![values::ones(types); 3 * GROUP + dice.below(GROUP)];
-    pairs[..pool.len()].copy_from_slice(&pool);
-    let mut case = Case::flat(types, rule, &pairs);
-    let late = dice.pick(&[2 * GROUP + 5, pairs.len() - 1]);
+    let early = Case::flat(types, rule, &pool);
+    let mut pairs = vec![values::ones(types); GROUP + dice.pick(&[0, 1, 17])];
+    let late = dice.pick(&[5, pairs.len() - 1]);
     for _ in 0..6 {
         let near = dice.pick(&pool);
-        case.set(late, beside(dice, types, near));
-        assert_same_verdict(&case);
+        pairs[late] = beside(dice, types, near);
+        let chunks = [&early, &Case::flat(types, rule, &pairs)];
+        let wanted = report_of(chunks, Backend::Reference);
+        for &backend in kernel_backends() {
+            assert_eq!(report_of(chunks, backend), wanted, "{backend}: {chunks:?}");
+        }
+    }
+    if dice.one_in(16) {
+        pool.resize(FIRST_LOUD_STRETCH.max(pool.len()), values::ones(types));
+        assert_same_verdict(&Case::flat(types, rule, &[pool, pairs].concat()));
     }
 }
 
@@ -96,7 +120,7 @@ fn integers_beyond_the_lanes() {
             ["f32", "i16"],
             ["f64", "i64"],
         ]);
-        let types = crate::common::subject::RUN_TIME_TYPES
+        let types = RUN_TIME_TYPES
             .iter()
             .find(|types| [types.expected.name, types.actual.name] == names)
             .unwrap();

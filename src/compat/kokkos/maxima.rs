@@ -2,8 +2,8 @@
 
 use super::Equal;
 use super::peak::{Peak, Precision};
-use crate::compat::preset::{Arrays, Block, Preset, Values};
-use crate::compat::sieve::{Blanks, left_among, left_by};
+use crate::compat::preset::{Arrays, Blanked, Block, Preset, Values};
+use crate::compat::sieve::{left_among, left_by};
 use crate::data::PairSet;
 use crate::error::{Error, Fault};
 use crate::kernel::pairs::{LanePairs, VectorOf};
@@ -153,7 +153,7 @@ impl<L: Lane> Preset<L> for Maxima {
         self.unmatched = !left_among(special, Equal, cpu, lanes).is_empty();
         // The zeros in their place raise no peak.
         let finite = *block.selected - special;
-        self.offer_block(cpu, Blanks::new().only(&finite, cpu, lanes));
+        self.offer_block(cpu, Blanked::new().copy(&finite, cpu, lanes).0);
         Ok(PairSet::EMPTY)
     }
 

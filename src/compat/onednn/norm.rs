@@ -9,9 +9,8 @@ use super::log::{self, Log, general};
 use super::maxima::Maxima;
 use super::point::{Excuses, S32_MAX, rounded};
 use super::{Compare, DataType, Outcome, Point, RelativeNorms, State};
-use crate::compat::preset::{Block, Buffer, Checked};
-use crate::compat::preset::{Preset, Values};
-use crate::compat::sieve::{Blanks, TestBeside, left_among, left_beside};
+use crate::compat::preset::{Blanked, Block, Buffer, Checked, Preset, Values};
+use crate::compat::sieve::{TestBeside, left_among, left_beside};
 use crate::data::PairSet;
 use crate::error::{Error, Fault};
 use crate::kernel::pairs::{LanePairs, MaskOf};
@@ -38,7 +37,7 @@ pub(super) fn compare(
         data_type,
         log,
         buffer: Buffer::new(),
-        blanks: Blanks::new(),
+        blanks: Blanked::new(),
         sums: Sums::default(),
         peaks: Peaks::default(),
     };
@@ -105,7 +104,7 @@ struct Tensor<'a, 'log> {
     data_type: DataType,
     log: &'a mut Log<'log>,
     buffer: Buffer<[u8; 4]>,
-    blanks: Blanks<f32>,
+    blanks: Blanked<f32>,
     sums: Sums,
     peaks: Peaks,
 }
@@ -134,10 +133,13 @@ impl Peaks {
         counted: PairSet,
         cpu: Cpu,
         lanes: LanePairs<f32>,
-        blanks: &mut Blanks<f32>,
+        blanks: &mut Blanked<f32>,
     ) {
         let ordinary = left_among(counted, Overflows, cpu, lanes);
-        self.maxima = self.maxima.after(cpu, blanks.only(&ordinary, cpu, lanes)).0;
+        self.maxima = self
+            .maxima
+            .after(cpu, blanks.copy(&ordinary, cpu, lanes).0)
+            .0;
         let (expected, actual) = (lanes.expected.as_flattened(), lanes.actual.as_flattened());
         for offset in (counted - ordinary).offsets() {
             if let (Some(&e), Some(&g)) = (expected.get(offset), actual.get(offset)) {
@@ -187,7 +189,7 @@ impl Preset<f32> for Tensor<'_, '_> {
             let counted = left_beside(*block.selected, ignored, cpu, lanes, block.lanes.expected);
             self.peaks.raise_by(counted, cpu, lanes, &mut self.blanks);
             // The zeros in place of the others change no sum.
-            lanes = self.blanks.only(&counted, cpu, lanes);
+            lanes = self.blanks.copy(&counted, cpu, lanes).0;
         } else {
             let expected = maxima.expected.max(before.expected);
             self.peaks.maxima = Maxima { expected, ..maxima };

@@ -6,8 +6,8 @@ use super::point::rounded;
 use super::rules::Rules;
 use super::screens::Quick;
 use super::{Compare, DEFAULT_ZERO_TRUST, DataType, Outcome, Point, State};
-use crate::compat::preset::{Block, Buffer, Checked, Preset, Values};
-use crate::compat::sieve::{Blanks, left_beside};
+use crate::compat::preset::{Blanked, Block, Buffer, Checked, Preset, Values};
+use crate::compat::sieve::left_beside;
 use crate::data::PairSet;
 use crate::error::{Error, Fault};
 use crate::simd::dispatch;
@@ -27,7 +27,7 @@ pub(super) fn compare(
         rules: &rules,
         log,
         buffer: Buffer::new(),
-        blanks: Blanks::new(),
+        blanks: Blanked::new(),
         judged_errors: 0,
         screened_errors: 0,
         zeros: 0,
@@ -88,7 +88,7 @@ struct Tensor<'a, 'log> {
     rules: &'a Rules<'a>,
     log: &'a mut Log<'log>,
     buffer: Buffer<[u8; 4]>,
-    blanks: Blanks<f32>,
+    blanks: Blanked<f32>,
     judged_errors: u64,
     screened_errors: u64,
     zeros: u64,
@@ -125,7 +125,7 @@ impl Preset<f32> for Tensor<'_, '_> {
         }
         self.screened_errors += rest.len();
         if self.log.prints(log::ALWAYS) && !rest.is_empty() {
-            let rest = self.blanks.only(&rest, cpu, lanes);
+            let rest = self.blanks.copy(&rest, cpu, lanes).0;
             self.of_errors = self.of_errors.after(cpu, rest).0;
         }
         Ok(failed - rest)

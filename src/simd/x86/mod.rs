@@ -4,7 +4,7 @@ mod avx2;
 mod avx512;
 
 use crate::backend::Backend;
-use core::arch::x86_64::{__cpuid, _MM_HINT_T0, _mm_prefetch, _xgetbv};
+use core::arch::x86_64::{__cpuid, _MM_HINT_T0, _MM_HINT_T1, _mm_prefetch, _xgetbv};
 use core::sync::atomic::{AtomicU8, Ordering};
 
 #[derive(Clone, Copy, Debug)]
@@ -72,6 +72,13 @@ fn enabled_state() -> u8 {
 fn prefetch(address: *const u8) {
     // SAFETY: this module needs SSE2, and a prefetch cannot fault.
     unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
+}
+
+/// Asks for a line in the L2 cache, whose sets a wide pitch fills less soon.
+#[inline(always)]
+pub(super) fn prefetch_far(address: *const u8) {
+    // SAFETY: as above.
+    unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
 }
 
 /// Makes a closure `FnOnce` alone. One that is also `Fn` gets called through a shim, which the

@@ -104,14 +104,12 @@ fn worst<E: Element, A: ComparableTo<E>>(types: &str, [least, greatest]: [f64; 2
             &array::from_fn(|index| round_to(pair(index)[1]).or(round_to(0.0)).unwrap());
         let comparison = Comparison::new(e, a).backend(backend).tolerance(strict);
         let lenient = black_box(strict.or_both_below(f64::MAX));
+        let a_is_nan = pair(0)[1].is_nan() && round_to::<A>(f64::NAN).is_some();
         let calls: [&mut dyn FnMut() -> bool; 4] = [
-            &mut || {
-                all_close(e, a, lenient)
-                    == (round_to::<A>(f64::NAN).is_none() || !pair(0)[1].is_nan())
-            },
+            &mut || comparison.tolerance(lenient).all_close() != a_is_nan,
             &mut || comparison.report().is_ok(),
             &mut || comparison.budget(Budget::count(0, strict)).report().is_ok(),
-            &mut || comparison.norms().is_ok() || pair(0)[1].is_nan(),
+            &mut || comparison.norms().is_ok() || a_is_nan,
         ];
         for (most, call) in most.iter_mut().zip(calls) {
             *most = instructions(types, call).div_ceil(SHORT).max(*most);

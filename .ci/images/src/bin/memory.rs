@@ -120,15 +120,15 @@ impl Deepest {
 #[cortex_m_rt::entry]
 fn main() -> ! {
     let names = [
-        "all_close",
-        "check",
-        "report",
-        "norms",
-        "Accumulator",
-        "NormAccumulator",
-        "VerdictAccumulator",
-        "check_padding",
-        "Comparison with every option",
+        "`all_close`",
+        "`check`",
+        "`report`",
+        "`norms`",
+        "`Accumulator`'s calls",
+        "`NormAccumulator`'s calls",
+        "`VerdictAccumulator`'s calls",
+        "`check_padding`",
+        "`Comparison` with a view, a mask, bounds, a predicate and a budget",
     ];
     let mut deepest = Deepest(names.map(|name| (name, 0)));
     deepest.measure::<f32, f32>();
@@ -142,13 +142,16 @@ fn main() -> ! {
     for (name, bytes) in deepest.0 {
         println!("stack, {name}: {bytes}");
     }
-    println!("size, Accumulator: {}", size_of::<Accumulator<f64, f64>>());
     println!(
-        "size, NormAccumulator: {}",
+        "state, `Accumulator`: {}",
+        size_of::<Accumulator<f64, f64>>()
+    );
+    println!(
+        "state, `NormAccumulator`: {}",
         size_of::<NormAccumulator<f64, f64>>()
     );
     println!(
-        "size, VerdictAccumulator: {}",
+        "state, `VerdictAccumulator`: {}",
         size_of::<VerdictAccumulator<f64, f64>>()
     );
     semihosting::process::exit(0)
