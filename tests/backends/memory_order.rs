@@ -6,8 +6,11 @@ use crate::common::case::{Allowance, Case};
 use crate::common::dice::Dice;
 use crate::common::generate::{self, STRIP};
 use crate::common::rule::Rule;
-use crate::common::values;
+use crate::common::subject::Types;
+use crate::common::values::{self, Pair};
+use crate::common::{backends, kernel_backends};
 use crate::property::holds;
+use ulpcmp::{Accumulator, Backend, Chunk, Comparison, Error, Report, VerdictAccumulator, View};
 
 /// Dense or padded, with the axes in any order, and some of them reversed.
 fn permuted(dice: &mut Dice, shape: &[usize]) -> Layout {
@@ -29,8 +32,8 @@ fn permuted(dice: &mut Dice, shape: &[usize]) -> Layout {
 }
 
 /// Mostly passing pairs with many ties between peaks, and none, a few or very many that fail.
-fn case(dice: &mut Dice, shape: &[usize]) -> Case {
-    let (types, len) = (generate::types(dice), shape.iter().product::<usize>());
+fn case(dice: &mut Dice, types: &'static Types, shape: &[usize]) -> Case {
+    let len = shape.iter().product::<usize>();
     let (variety, noise) = (dice.pick(&[3, 40, 1000]), dice.pick(&[0, 2, 2]));
     let pool = generate::ordinary(dice, types, variety, noise);
     let wild = [values::pair(dice, types), values::pair(dice, types)];
@@ -68,17 +71,81 @@ fn case(dice: &mut Dice, shape: &[usize]) -> Case {
     case
 }
 
+/// One with enough pairs to be rearranged, unless it runs out of axes.
+fn shape(dice: &mut Dice) -> Vec<usize> {
+    let mut shape = vec![dice.pick(&[3, 4, 17, 32, 67])];
+    while shape.iter().product::<usize>() < 600 && shape.len() < 8 {
+        shape.insert(
+            dice.below(shape.len() + 1),
+            dice.pick(&[1, 2, 2, 3, 5, 16, 19]),
+        );
+    }
+    shape
+}
+
 #[test]
 fn axes_in_any_order() {
     holds(500, &|dice| {
-        let mut shape = vec![dice.pick(&[3, 4, 17, 32, 67])];
-        while shape.iter().product::<usize>() < 600 && shape.len() < 8 {
-            shape.insert(
-                dice.below(shape.len() + 1),
-                dice.pick(&[1, 2, 2, 3, 5, 16, 19]),
-            );
+        let (shape, types) = (shape(dice), generate::types(dice));
+        assert_same_outcome(&case(dice, types, &shape));
+    });
+}
+
+#[test]
+fn axes_that_repeat_or_overlap_in_any_storage() {
+    holds(300, &|dice| {
+        let (shape, types) = (shape(dice), generate::run_time_types(dice));
+        let mut case = case(dice, types, &shape);
+        for side in [&mut case.expected, &mut case.actual] {
+            let mut layout = permuted(dice, &shape);
+            let stride = &mut layout.strides.as_mut().unwrap()[dice.below(shape.len())];
+            *stride = dice.pick(&[*stride, 0, 1, -1, 2]);
+            (layout.as_bytes, layout.big_endian, layout.unpacked) =
+                (true, dice.one_in(2), dice.one_in(2));
+            *side = Array::new(side.format, &side.codes, layout);
         }
-        assert_same_outcome(&case(dice, &shape));
+        // Elements that share a place have lost their partners, and too many failures end the rearranging.
+        case.rule = Rule::parse("abs=1e308");
+        assert_same_outcome(&case);
+    });
+}
+
+/// What the two kinds of stream say of `chunks`, under the rule and the budget of the first.
+fn streamed(chunks: &[&Case], backend: Backend) -> (Report, Result<(), Error>) {
+    let first = chunks[0].request(backend);
+    let [expected, actual] =
+        [first.types.expected, first.types.actual].map(|format| format.name.parse().unwrap());
+    let mut reports = Accumulator::of_types(expected, actual, first.tolerance).backend(backend);
+    if let Some(budget) = first.budget {
+        reports = reports.budget(budget);
+    }
+    let mut verdicts =
+        VerdictAccumulator::of_types(expected, actual, first.tolerance).backend(backend);
+    for case in chunks {
+        let request = case.request(backend);
+        let [expected, actual] =
+            [request.expected, request.actual].map(|side| side.at_run_time(case.shape()).unwrap());
+        let mut chunk = Chunk::new(&expected, &actual);
+        if let Some(predicate) = request.excuse {
+            chunk = chunk.excuse(predicate);
+        }
+        reports.update_chunk(&chunk).unwrap();
+        verdicts.update_chunk(&chunk).unwrap();
+    }
+    (reports.report().unwrap(), verdicts.check())
+}
+
+#[test]
+fn views_as_chunks_of_a_stream() {
+    holds(200, &|dice| {
+        let (shapes, types) = ([shape(dice), shape(dice)], generate::types(dice));
+        let [first, second] = shapes.map(|shape| case(dice, types, &shape));
+        // The third chunk ties with all of the first.
+        let chunks = [&first, &second, &first];
+        let wanted = streamed(&chunks, Backend::Reference);
+        for &backend in kernel_backends() {
+            assert_eq!(streamed(&chunks, backend), wanted, "{backend}: {chunks:?}");
+        }
     });
 }
 
@@ -88,6 +155,51 @@ fn rows_long_enough_for_strips_and_several_bands() {
         let long = dice.pick(&[2, 2, 3, 17]) * STRIP + dice.pick(&[0, 0, 1, 70]);
         let mut shape = dice.pick(&[&[3][..], &[2, 5], &[18], &[4]]).to_vec();
         shape.insert(dice.pick(&[0, shape.len(), shape.len()]), long);
-        assert_same_outcome(&case(dice, &shape));
+        let types = generate::types(dice);
+        assert_same_outcome(&case(dice, types, &shape));
     });
+}
+
+/// Two failures that are equally far off, among ones in columns. Memory has the one with the higher
+/// index in its first column, and the other in its last.
+fn assert_lower_index_wins(types: &'static Types, rows: [usize; 2], pairs: [Pair; 2]) {
+    let shape = [64, 100];
+    let [higher, lower] = [rows[0] * shape[1], (rows[1] + 1) * shape[1] - 1];
+    let mut all = vec![values::ones(types); shape[0] * shape[1]];
+    [all[higher], all[lower]] = pairs;
+    let case = Case::flat(types, Rule::default(), &all).part(0..all.len(), &mut || Layout {
+        shape: Some(shape.to_vec()),
+        strides: Some(vec![1, shape[0] as isize]),
+        ..Layout::default()
+    });
+    for &backend in backends() {
+        let report = case.request(backend).report();
+        let found = [
+            report.worst_failure().map(|worst| worst.index()),
+            report.max_abs().map(|peak| peak.index()),
+        ];
+        assert_eq!(found, [Some(lower as u64); 2], "{backend}");
+    }
+}
+
+#[test]
+fn a_tie_for_the_worst_failure_among_the_first_pairs() {
+    assert_lower_index_wins(Types::named("u8", "u8"), [1, 0], [(1, 3); 2]);
+}
+
+#[test]
+fn a_tie_between_wide_integers() {
+    let pairs = [1 << 55, 1 << 60].map(|e| (e, e + 2));
+    assert_lower_index_wins(Types::named("u64", "u64"), [50, 10], pairs);
+}
+
+#[test]
+fn an_early_failure_in_the_longest_views() {
+    let (expected, mut actual) = ([0i16; 3 * 600], [0i16; 3 * 600]);
+    actual[3 * 7] = 1;
+    let shape = [isize::MAX as usize / (3 * 600), 3, 600];
+    let expected = View::strided(&expected, &shape, &[0, 600, 1]).unwrap();
+    let actual = View::strided(&actual, &shape, &[0, 1, 3]).unwrap();
+    let error = Comparison::new(&expected, &actual).check().unwrap_err();
+    assert_eq!(error.mismatch().map(|first| first.index()), Some(7));
 }

@@ -5,10 +5,10 @@ use crate::common::case::Case;
 use crate::common::dice::Dice;
 use crate::common::format::Format;
 use crate::common::generate::{self, FIRST_LOUD_STRETCH, GROUP};
-use crate::common::kernel_backends;
 use crate::common::rule::Rule;
 use crate::common::subject::{RUN_TIME_TYPES, Types};
 use crate::common::values::{self, Pair};
+use crate::common::{backends, kernel_backends};
 use crate::property::holds;
 use ulpcmp::{Accumulator, Backend, Report};
 
@@ -41,6 +41,13 @@ fn report_of(chunks: [&Case; 2], backend: Backend) -> Report {
     stream.report().unwrap()
 }
 
+fn assert_same_report(chunks: [&Case; 2]) {
+    let wanted = report_of(chunks, Backend::Reference);
+    for &backend in kernel_backends() {
+        assert_eq!(report_of(chunks, backend), wanted, "{backend}: {chunks:?}");
+    }
+}
+
 /// Some of `pool` set the peaks. One pair beside them comes later, among ones, which are quiet: in
 /// the next chunk of a stream, and now and then far enough along in one array.
 fn assert_late_pair_counts(
@@ -56,11 +63,7 @@ fn assert_late_pair_counts(
     for _ in 0..6 {
         let near = dice.pick(&pool);
         pairs[late] = beside(dice, types, near);
-        let chunks = [&early, &Case::flat(types, rule, &pairs)];
-        let wanted = report_of(chunks, Backend::Reference);
-        for &backend in kernel_backends() {
-            assert_eq!(report_of(chunks, backend), wanted, "{backend}: {chunks:?}");
-        }
+        assert_same_report([&early, &Case::flat(types, rule, &pairs)]);
     }
     if dice.one_in(16) {
         pool.resize(FIRST_LOUD_STRETCH.max(pool.len()), values::ones(types));
@@ -119,6 +122,8 @@ fn integers_beyond_the_lanes() {
             ["u64", "i32"],
             ["f32", "i16"],
             ["f64", "i64"],
+            ["i64", "f64"],
+            ["u64", "f32"],
         ]);
         let types = RUN_TIME_TYPES
             .iter()
@@ -142,5 +147,81 @@ fn integers_beyond_the_lanes() {
         let pool = vec![pair(), pair(), pair()];
         let rule = values::rule(dice, types, pool[0]);
         assert_late_pair_counts(dice, types, pool, rule);
+    });
+}
+
+fn of_f32(rule: Rule, pairs: &[(f32, f32)]) -> Case {
+    let codes = pairs
+        .iter()
+        .map(|(e, a)| (e.to_bits().into(), a.to_bits().into()));
+    Case::flat(Types::named("f32", "f32"), rule, &Vec::from_iter(codes))
+}
+
+#[test]
+fn a_ulp_error_one_step_above_its_peak() {
+    let (rule, e) = (Rule::parse("abs=1e308,ulp_error=1"), 2f32.next_down());
+    // The other two hold the other peaks. The error is above 2^23, where f32 has a step of 1.
+    let early = of_f32(rule, &[(e, 3.5), (1e10, 1.1e10), (1.01, 1.95)]);
+    let chunks = [&early, &of_f32(rule, &[(e.next_down(), 3.5)])];
+    let peak = report_of(chunks, Backend::Reference).max_ulp_error();
+    assert_eq!(peak.map(|peak| peak.index()), Some(3));
+    assert_same_report(chunks);
+}
+
+#[test]
+fn a_failure_between_the_rate_and_its_peak() {
+    holds(300, &|dice| {
+        let e = 1.7 + dice.fraction() as f32 / 4.0;
+        let a = e - 0.45 - dice.fraction() as f32 / 20.0;
+        let rule = Rule {
+            rel: Some((f64::from(e - a) / f64::from(e)).next_down().next_down()),
+            ..Rule::default()
+        };
+        let early = of_f32(rule, &[(2.0 * e.next_down(), 2.0 * a.next_down())]);
+        let chunks = [&early, &of_f32(rule, &[(e, a)])];
+        assert_eq!(report_of(chunks, Backend::Reference).failures(), 2);
+        assert_same_report(chunks);
+    });
+}
+
+#[test]
+fn a_quotient_of_wide_integers_one_step_above_its_peak() {
+    holds(300, &|dice| {
+        // The expected values are neighbours in f64.
+        let (e, difference) = (
+            7 << 60 | dice.bits() >> 5,
+            (1 << 40) - 1 - dice.magnitude(30),
+        );
+        let [early, late] = [e, e - (1 << 10)].map(|e| {
+            Case::flat(
+                Types::named("u64", "u64"),
+                Rule::default(),
+                &[(e, e + difference)],
+            )
+        });
+        assert_same_report([&early, &late]);
+    });
+}
+
+#[test]
+fn wide_integers_on_either_side_of_a_relative_bound() {
+    holds(1000, &|dice| {
+        // The rate is a whole number over 2^53, so this is the largest difference that passes.
+        let (e, rate) = (dice.bits() >> 1, dice.bits() >> 11);
+        let most = ((u128::from(e) * u128::from(rate)) >> 53) as u64;
+        let rule = Rule {
+            rel: Some(libm::scalbn(rate as f64, -53)),
+            ..Rule::default()
+        };
+        let case = Case::flat(
+            Types::named("u64", "u64"),
+            rule,
+            &[(e, e + most), (e, e + most + 1)],
+        );
+        for &backend in backends() {
+            let report = case.request(backend).report();
+            let failures = Vec::from_iter(report.first_failures().map(|pair| pair.index()));
+            assert_eq!(failures, [1], "{backend}: {case:?}");
+        }
     });
 }

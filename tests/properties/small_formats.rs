@@ -144,6 +144,8 @@ fn every_pair_of_codes_gets_its_verdict() {
             "ulps=3,nan_equal",
             "ulps=200",
             "abs_rel=0.015625:0.25",
+            "abs_rel=0.00390625:2",
+            "abs_rel=64:8",
         ] {
             let rule = Rule::parse(text);
             (all.rule, one.rule) = (rule, rule);

@@ -1,6 +1,7 @@
 //! Threads against one pass, and when they start and stop.
 
 use crate::common::announce;
+use crate::common::dice::Dice;
 use crate::common::float_mode::{CAN_FLUSH, flushing};
 use crate::common::splitting::{LEAST_FOR_THREADS, assert_threads_are_one_pass};
 use crate::property::holds;
@@ -9,11 +10,58 @@ use std::process::Command;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
-use ulpcmp::{Comparison, Mismatch, Tolerance, View};
+use ulpcmp::{Budget, Comparison, Mismatch, Tolerance, View};
 
 #[test]
 fn threads_change_no_result() {
     holds(6, &assert_threads_are_one_pass);
+}
+
+#[test]
+fn views_in_the_order_of_memory_give_the_report_of_rows() {
+    // The strips that are whole have enough pairs for threads, and some columns are left over.
+    const COLUMNS: usize = 2048 + 70;
+    let (rows, dice) = (LEAST_FOR_THREADS / 2048 + 3, &mut Dice::seeded(1));
+    let (shape, len) = ([rows, COLUMNS], rows * COLUMNS);
+    let down_columns = [1, rows as isize];
+    // With the most, the report starts again in row-major order.
+    for plants in [9, 2000, len / 50] {
+        // By rows and by columns. Each kind of pair comes often, so every peak is a tie.
+        let (mut expected, mut actual) = (
+            [1.0f32; 2].map(|one| vec![one; len]),
+            [1.0f32; 2].map(|one| vec![one; len]),
+        );
+        for _ in 0..plants {
+            let (row, column) = (dice.below(rows), dice.below(COLUMNS));
+            let pair = dice.pick(&[(1.0, 1.25), (0.0, 0.0), (0.5, 2.0), (8.0, 12.0)]);
+            for (order, place) in [row * COLUMNS + column, column * rows + row]
+                .into_iter()
+                .enumerate()
+            {
+                (expected[order][place], actual[order][place]) = pair;
+            }
+        }
+        let [expected, actual] = [&expected, &actual].map(|[by_rows, by_columns]| {
+            [
+                View::new(by_rows, &shape).unwrap(),
+                View::strided(by_columns, &shape, &down_columns).unwrap(),
+            ]
+        });
+        let results = |[e, a]: [usize; 2], threads| {
+            let comparison = Comparison::new(&expected[e], &actual[a])
+                .tolerance(Tolerance::abs(0.5).or_ulp_error(1.0))
+                .threads(threads);
+            let budget = Budget::count(5, Tolerance::abs(2.0));
+            (
+                comparison.check(),
+                comparison.budget(budget).report().unwrap(),
+            )
+        };
+        let wanted = results([0, 0], 1);
+        for orders in [[1, 1], [0, 1], [1, 0]] {
+            assert_eq!(results(orders, 2), wanted, "{plants} plants, {orders:?}");
+        }
+    }
 }
 
 /// Ones, with a two at every multiple of `spacing` but the first.
