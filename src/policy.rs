@@ -2,7 +2,6 @@
 
 use crate::error::Error;
 use crate::format::{F64Bits, Formats};
-
 use crate::tolerance::Tolerance;
 use core::fmt;
 

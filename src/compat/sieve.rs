@@ -4,7 +4,6 @@ use super::preset::Block;
 use crate::data::PairSet;
 use crate::kernel::pairs::{Group, LanePairs, MaskOf, VectorOf, keep_unless};
 use crate::kernel::screen::Test;
-
 use crate::simd::{Cpu, Isa, Lane, Mask, Vector, dispatch};
 use core::iter::zip;
 

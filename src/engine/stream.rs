@@ -1,4 +1,4 @@
-//! What both accumulators share: counting pairs, and remembering a refusal.
+//! What the accumulators share: counting pairs, and remembering a refusal.
 
 use crate::error::Error;
 

@@ -2,7 +2,6 @@
 
 use super::pairs::{LanePairs, Sieve, keep_if, keep_unless};
 use super::plan::{Plan, Slope};
-
 use crate::data::PairSet;
 use crate::simd::{Cpu, Isa, Lane, Vector, dispatch};
 use crate::tuning::{FAILURES_COME_FIRST, SPECIALISED_LOOPS};

@@ -1,7 +1,6 @@
 //! Loops over the vectors of a run of pairs.
 
 use crate::data::PairSet;
-
 use crate::simd::{Code, Isa, Lane, Mask, Vector};
 use crate::tuning::{CACHE_LINE, GROUP, PREFETCH_AHEAD, Word};
 use half::{bf16, f16};

@@ -36,6 +36,9 @@ pub(super) fn value_in<L: Lane>(tally: &Tally, kind: usize) -> Option<u64> {
 }
 
 /// Whether a pair from `position` on could take a peak by equalling it.
+///
+/// A rearranged report starts with the peaks of its first pairs in order, so their ties are settled.
+/// It does not start with their worst failure.
 #[inline]
 pub(super) fn tie_may_win(job: &Job, tally: &Tally, kind: usize, position: usize) -> bool {
     job.order()

@@ -132,6 +132,7 @@ fn skip_quiet<L: Lane>(
             || value_in::<L>(tally, kind),
             |leaders| leaders.values[kind],
         );
+        // Where a tie may win, a quiet pair must be below the peak.
         *most = peak.and_then(|peak| peak.checked_sub(tie_may_win(job, tally, kind, start).into()));
     }
     let Some(quiet) = Quiet::new::<L>(job.tolerance, formats.actual, most) else {
@@ -165,7 +166,6 @@ fn skip_quiet<L: Lane>(
 struct Reporter<'a, L: Lane> {
     recorder: Recorder<'a>,
     plan: &'a Plan,
-
     extras: Extras,
     blanked: &'a mut Blanked<L>,
     /// Whether the last block had non-finite pairs, so that this one is likely to have some too.
