@@ -39,6 +39,7 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
     /// Two [`Operand`](crate::Operand)s get [`Tolerance::default_between`] their types.
     ///
     /// Anything that is `AsRef<[T]>` is taken as flat, in the order of memory: see [`Input`].
+    #[inline]
     pub fn new(
         expected: &'a (impl Input<E> + ?Sized),
         actual: &'a (impl Input<A> + ?Sized),
@@ -157,6 +158,7 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
 
     /// Whether [`check`](Self::check) gives `Ok`.
     #[must_use]
+    #[inline]
     pub fn all_close(&self) -> bool {
         self.request().passes_at_once(A::scan) || self.check().is_ok()
     }

@@ -237,6 +237,7 @@ pub(crate) const fn bound_wideners(dtype: DType) -> [Option<Widen>; 2] {
 /// The actual type's default. A narrower reference has a rounding error of its own, so then the looser of the two.
 #[inline]
 pub(crate) const fn default_tolerance(Formats { expected, actual }: Formats) -> Tolerance {
+    #[inline]
     const fn of(format: &Format) -> Tolerance {
         match format.dtype {
             DType::F64 => Tolerance::abs_rel(1e-7, 1e-7),
