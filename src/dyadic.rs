@@ -15,6 +15,7 @@ pub(crate) struct Dyadic {
 
 impl Dyadic {
     pub const ZERO: Self = Self::new(false, 0, 0);
+    pub const ONE: Self = Self::power_of_two(0);
 
     pub const fn new(negative: bool, significand: u64, exponent: i32) -> Self {
         Self {
@@ -43,6 +44,10 @@ impl Dyadic {
         self.significand == 0
     }
 
+    pub const fn is_positive(self) -> bool {
+        !self.is_zero() && !self.negative
+    }
+
     pub const fn is_whole(self) -> bool {
         self.is_zero() || self.exponent + self.significand.trailing_zeros() as i32 >= 0
     }
@@ -59,6 +64,16 @@ impl Dyadic {
             negative: !self.negative,
             ..self
         }
+    }
+
+    /// The same number in the fewest bits.
+    pub const fn trimmed(self) -> Self {
+        let zeros = self.significand.trailing_zeros() % u64::BITS;
+        Self::new(
+            self.negative,
+            self.significand >> zeros,
+            self.exponent + zeros as i32,
+        )
     }
 
     /// The product with 2^`power`.
@@ -175,21 +190,26 @@ impl Dyadic {
 
 /// `value >> shift`, with the last bit set if any were lost.
 #[cfg_attr(ulpcmp_compact, inline(never))]
-fn shift_sticky(value: u128, shift: u32) -> u128 {
+pub(crate) fn shift_sticky(value: u128, shift: u32) -> u128 {
     let shift = shift.min(127);
     (value >> shift) | u128::from(value & ((1 << shift) - 1) != 0)
 }
 
-/// Whether `factor` times the first term, plus the others, is zero or more, exactly.
+/// Whether `factor` times the first `MULTIPLIED` terms, plus the others, is zero or more, exactly.
 /// The two significands that are multiplied must have no more than 120 bits together.
 ///
 /// Terms are added from the finest unit to the coarsest, flooring the running sum to each new
 /// unit. Nested floors equal one floor, and a floor never changes the answer to "≥ 0".
 #[cfg_attr(ulpcmp_compact, inline(never))]
-pub(crate) fn sum_is_nonnegative(factor: Dyadic, terms: &mut [Dyadic; 4]) -> bool {
+pub(crate) fn sum_is_nonnegative<const MULTIPLIED: usize, const TERMS: usize>(
+    factor: Dyadic,
+    terms: &mut [Dyadic; TERMS],
+) -> bool {
     const TAKEN: i32 = i32::MAX;
-    terms[0].exponent += factor.exponent;
-    terms[0].negative ^= factor.negative;
+    for term in &mut terms[..MULTIPLIED] {
+        term.exponent += factor.exponent;
+        term.negative ^= factor.negative;
+    }
     let (mut sum, mut unit) = (0i128, i32::MIN / 2);
     loop {
         let finest = terms
@@ -199,7 +219,11 @@ pub(crate) fn sum_is_nonnegative(factor: Dyadic, terms: &mut [Dyadic; 4]) -> boo
         let Some((index, term)) = finest.filter(|(_, term)| term.exponent != TAKEN) else {
             return sum >= 0;
         };
-        let multiple = if index == 0 { factor.significand } else { 1 };
+        let multiple = if index < MULTIPLIED {
+            factor.significand
+        } else {
+            1
+        };
         let size = (u128::from(term.significand) * u128::from(multiple)) as i128;
         sum >>= (term.exponent - unit).min(127);
         sum += if term.negative { -size } else { size };

@@ -1,6 +1,8 @@
 //! Everything that stops a comparison from passing.
 
 use crate::backend::Backend;
+use crate::data::Extents;
+use crate::format::{DType, ValueType};
 use crate::outcome::Mismatch;
 use crate::policy::Gate;
 use crate::tolerance::Tolerance;
@@ -140,7 +142,41 @@ pub enum Error {
         /// The offset given.
         found: usize,
     },
-    /// One side is `bool`, and the other is not.
+    /// Scales or zero points do not have one entry for each block of their codes.
+    #[non_exhaustive]
+    ScaleShape {
+        /// Which of them.
+        what: &'static str,
+        /// The number of blocks on each axis.
+        required: Extents,
+        /// The shape that they have.
+        found: Extents,
+    },
+    /// A zero point is not a value of its codes' type, or those are not integers.
+    #[non_exhaustive]
+    InvalidZeroPoint {
+        /// The zero point.
+        value: i64,
+        /// The type of the codes.
+        codes: DType,
+    },
+    /// Codes, scales or zero points are of a type that they cannot have.
+    #[non_exhaustive]
+    InvalidScaledType {
+        /// What must hold, and does not.
+        requirement: &'static str,
+        /// The type that they have.
+        found: ValueType,
+    },
+    /// An axis was named that an array does not have.
+    #[non_exhaustive]
+    NoSuchAxis {
+        /// The axis, counted from 0.
+        axis: usize,
+        /// The number of axes. A plain slice has one.
+        rank: usize,
+    },
+    /// One side is `bool` or complex, and the other is not.
     #[non_exhaustive]
     IncomparableTypes {
         /// The name of the expected type.
@@ -185,6 +221,14 @@ pub enum Error {
         expected: &'static str,
         /// The name of the actual type.
         actual: &'static str,
+    },
+    /// A tolerance has a part that means nothing for scaled values, or for complex ones.
+    #[non_exhaustive]
+    InvalidModifier {
+        /// The part, as the tolerance prints it.
+        name: &'static str,
+        /// `scaled` or `complex`.
+        values: &'static str,
     },
     /// This CPU or operating system cannot run the back end.
     #[non_exhaustive]
@@ -285,6 +329,8 @@ kinds! {
         ShapeMismatch "shape_mismatch", WrongLength "wrong_length", RankTooLarge "rank_too_large",
         ShapeOverflow "shape_overflow", OutOfBounds "out_of_bounds",
         OffsetTooSmall "offset_too_small", IncomparableTypes "incomparable_types",
+        NoSuchAxis "no_such_axis", ScaleShape "scale_shape", InvalidZeroPoint "invalid_zero_point",
+        InvalidScaledType "invalid_scaled_type", InvalidModifier "invalid_modifier",
         InvalidParameter "invalid_parameter", InvalidFraction "invalid_fraction",
         InvalidBound "invalid_bound", BitwiseWithBounds "bitwise_with_bounds",
         BitwiseAcrossTypes "bitwise_across_types", BackendUnavailable "backend_unavailable",
@@ -332,6 +378,8 @@ enum Fields<'a> {
     Gate(Gate, [u64; 2]),
     Tolerance(&'a Tolerance),
     Backend(Backend),
+    Type(&'a str, ValueType),
+    Shapes(&'a str, [Extents; 2]),
 }
 
 impl Error {
@@ -379,6 +427,7 @@ impl Error {
                 required: x,
                 found: y,
             }
+            | Self::NoSuchAxis { axis: x, rank: y }
             | Self::OutOfBounds {
                 required: x,
                 found: y,
@@ -408,6 +457,16 @@ impl Error {
             Self::BitwiseWithBounds { ref tolerance } => Fields::Tolerance(tolerance),
             Self::BitwiseAcrossTypes { expected, actual }
             | Self::IncomparableTypes { expected, actual } => Fields::Names(expected, actual),
+            Self::InvalidModifier { name, values } => Fields::Names(name, values),
+            Self::ScaleShape {
+                what,
+                required,
+                found,
+            } => Fields::Shapes(what, [required, found]),
+            Self::InvalidZeroPoint { value, codes } => {
+                Fields::Numbers(codes.name(), [value as u64, 0, 0])
+            }
+            Self::InvalidScaledType { requirement, found } => Fields::Type(requirement, found),
             Self::BackendUnavailable { backend } => Fields::Backend(backend),
             Self::NoFinitePairs { compared } => Fields::Numbers("", [compared, 0, 0]),
             Self::SettingsDiffer { setting: text } | Self::Unsupported { requirement: text } => {

@@ -22,6 +22,8 @@
 //! | the error of the whole array | [`norms`], [`gate`] |
 //! | masks, budgets, guards, threads, per-element results | [`Comparison`] |
 //! | shapes, strides, raw bytes | [`View`], [`Layout`] |
+//! | quantised, block-scaled and fixed-point values | [`Scaled`] |
+//! | complex values | [`Complex`] |
 //! | types that are known only at run time | [`Operand`], [`DType`] |
 //! | a stream | [`Accumulator`], [`NormAccumulator`], [`VerdictAccumulator`] |
 //! | writes outside an array | [`check_padding`] |
@@ -69,15 +71,17 @@ mod tolerance;
 mod tuning;
 
 pub use api::{
-    Accumulator, Chunk, ComparableTo, Comparison, Dynamic, Element, Float, Input, Item,
-    NormAccumulator, Operand, PairsWith, VerdictAccumulator, View, all_close, check, check_padding,
-    gate, norms, report, round_to, ulp_distance, ulp_error,
+    Accumulator, Chunk, Code, Codes, ComparableTo, Comparison, Dynamic, Element, Float, Input,
+    Item, NormAccumulator, Operand, PairsWith, Scale, Scaled, Storable, VerdictAccumulator, View,
+    all_close, check, check_padding, gate, norms, report, round_to, ulp_distance, ulp_error,
 };
 pub use backend::Backend;
 pub use data::Layout;
 pub use display::ParseError;
 pub use error::Error;
-pub use format::{DType, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, I4, U4};
+pub use format::{
+    Complex, DType, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, I4, U4, ValueType,
+};
 pub use half::{bf16, f16};
 pub use outcome::{Histogram, Mismatch, Norm, Norms, Peak, Report};
 pub use policy::{Budget, Gate};

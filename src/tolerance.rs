@@ -1,7 +1,7 @@
 //! The rule that a pair must meet.
 
 use crate::error::Error;
-use crate::format::{DType, F64Bits, Formats};
+use crate::format::{DType, F64Bits, Format, Formats};
 
 /// When a computed value `a` counts as matching its expected value `e`.
 ///
@@ -304,16 +304,19 @@ impl Tolerance {
     /// Whether this tolerance can compare these two types.
     #[inline]
     pub(crate) fn validate(&self, formats: &Formats) -> Result<(), Error> {
+        let family = |format: &Format| (format.dtype == DType::Bool, format.is_complex());
         if let Some((flag, value)) = self.invalid() {
             Err(Error::InvalidParameter {
                 name: flag.name(),
                 value,
             })
-        } else if (formats.expected.dtype == DType::Bool) != (formats.actual.dtype == DType::Bool) {
+        } else if family(formats.expected) != family(formats.actual) {
             Err(Error::IncomparableTypes {
                 expected: formats.expected.name,
                 actual: formats.actual.name,
             })
+        } else if formats.are_compound() {
+            self.validate_for_compound(formats.has_scales())
         } else if self.has(Flag::Bitwise) && self.flags != Self::BITWISE.flags {
             Err(Error::BitwiseWithBounds { tolerance: *self })
         } else if self.has(Flag::Bitwise) && !formats.are_same() {
@@ -324,5 +327,29 @@ impl Tolerance {
         } else {
             Ok(())
         }
+    }
+
+    fn validate_for_compound(&self, are_scaled: bool) -> Result<(), Error> {
+        use Flag::{Bitwise, FlushSubnormals, OverflowToNan, Saturating, SignedZeros};
+        let (values, invalid): (_, &[Flag]) = match are_scaled {
+            true => ("scaled", &[Bitwise, SignedZeros, FlushSubnormals]),
+            false => (
+                "complex",
+                &[
+                    Bitwise,
+                    SignedZeros,
+                    FlushSubnormals,
+                    Saturating,
+                    OverflowToNan,
+                ],
+            ),
+        };
+        let found = invalid.iter().find(|&&flag| self.has(flag));
+        found.map_or(Ok(()), |flag| {
+            Err(Error::InvalidModifier {
+                name: flag.name(),
+                values,
+            })
+        })
     }
 }

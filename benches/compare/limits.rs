@@ -24,6 +24,10 @@ const ENTRIES: &[Entry] = &[
     ("cliffs", "all subnormal", &[]),
     ("cliffs", "*", &[("all_close", 2.5), ("report", 8.0), ("norms", 10.0)]),
 
+    ("compound", "i8, a scale for each *", &[("all_close", 5.0), ("report", 14.0)]),
+    ("compound", "MXFP4", &[("all_close", 5.0), ("report", 14.0)]),
+    ("compound", "complex f32", &[("all_close", 4.0), ("report", 20.0)]),
+
     ("hard_data", "ReLU under ulp_error or abs", &[("report", 16.0)]),
     ("hard_data", "subnormal reference", &[("report", 16.0)]),
     ("hard_data", "ties at zero*", &[("all_close", 8.0), ("report", 16.0)]),

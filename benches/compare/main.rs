@@ -6,6 +6,7 @@
 mod cliffs;
 #[path = "../common/mod.rs"]
 mod common;
+mod compound;
 mod formats;
 mod hard_data;
 mod harness;
@@ -49,6 +50,7 @@ fn main() {
         ("formats", formats::run as fn(&mut dyn Timer)),
         ("cliffs", cliffs::run),
         ("hard_data", hard_data::run),
+        ("compound", compound::run),
         ("layouts", layouts::run),
         ("sizes", sizes::run),
     ] {

@@ -1,11 +1,10 @@
 //! A report over a stream.
 
-use super::element::Lookups;
-use super::{Chunk, ComparableTo, Dynamic, Element, Input, Item, PairsWith};
+use super::{Chunk, Dynamic, Input, Item, PairsWith};
 use crate::backend::Backend;
 use crate::engine::Stream;
 use crate::error::Error;
-use crate::format::{DType, F64Bits, Formats};
+use crate::format::{F64Bits, Formats, Typed, ValueType};
 use crate::outcome::Report;
 use crate::policy::Budget;
 use crate::tolerance::Tolerance;
@@ -37,7 +36,7 @@ pub struct Accumulator<E, A> {
     elements: PhantomData<(E, A)>,
 }
 
-impl<E: Element, A: ComparableTo<E>> Accumulator<E, A> {
+impl<E: Item + Typed, A: PairsWith<E> + Typed> Accumulator<E, A> {
     /// An empty stream, on [`Backend::detect`].
     pub fn new(tolerance: Tolerance) -> Self {
         Self {
@@ -48,10 +47,18 @@ impl<E: Element, A: ComparableTo<E>> Accumulator<E, A> {
 }
 
 impl Accumulator<Dynamic, Dynamic> {
-    /// An empty stream of [`Operand`](crate::Operand)s. A chunk of other types is an error.
-    pub fn of_types(expected: DType, actual: DType, tolerance: Tolerance) -> Self {
+    /// An empty stream of [`Operand`](crate::Operand)s. Give the type of each side as a [`DType`](crate::DType),
+    /// or as [`DType::scaled`](crate::DType::scaled). A chunk of other types is an error.
+    pub fn of_types(
+        expected: impl Into<ValueType>,
+        actual: impl Into<ValueType>,
+        tolerance: Tolerance,
+    ) -> Self {
         Self {
-            stream: Stream::of_reports(Dynamic::formats([expected, actual]), &tolerance),
+            stream: Stream::of_reports(
+                Formats::of_types([expected.into(), actual.into()]),
+                &tolerance,
+            ),
             elements: PhantomData,
         }
     }

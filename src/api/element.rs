@@ -2,7 +2,8 @@
 
 use crate::engine::{Kernels, Op, default_tolerance};
 use crate::format::{
-    DType, Encoded, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, Formats, I4, U4,
+    DType, Encoded, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, Formats, I4, Typed, U4,
+    ValueType,
 };
 use crate::simd::Plain;
 use crate::tolerance::Tolerance;
@@ -57,18 +58,28 @@ elements! {
 #[derive(Clone, Copy, Debug)]
 pub enum Dynamic {}
 
-/// What an [`Input`](crate::Input) holds: any [`Element`], or [`Dynamic`]. The trait is sealed.
+/// What an [`Input`](crate::Input) holds: anything [`Storable`], [`Codes`](crate::Codes) with scales, or
+/// [`Dynamic`]. The trait is sealed.
 pub trait Item: Sealed + Copy + core::fmt::Debug + Send + Sync + 'static {}
 
 pub(crate) trait Sealed {}
 
+/// What a slice or a [`View`](crate::View) can hold: any [`Element`], or a [`Complex`](crate::Complex). The trait is sealed.
+pub trait Storable: Item + Typed + Plain {}
+
+impl<T: Element> Storable for T {}
 impl<T: Element> Sealed for T {}
 impl<T: Element> Item for T {}
 impl Sealed for Dynamic {}
 impl Item for Dynamic {}
 
-/// The actual items that can be held to expected items `E`: the pairs of [`ComparableTo`], and
-/// [`Dynamic`] against itself. The trait is sealed.
+/// The actual items that can be held to expected items `E`. The trait is sealed. Its pairs are:
+///
+/// - those of [`ComparableTo`];
+/// - [`Codes`](crate::Codes) with scales against any element, and against other such codes;
+/// - `f32`, `f16` and `bf16` against a reference of codes with scales;
+/// - complex values against those of the same or a wider precision;
+/// - [`Dynamic`] against itself.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` values cannot be compared against expected values of type `{E}`",
     note = "expected comes first, then actual; expected must be the same type, f64, or f32 for up to 32 bits",
@@ -76,7 +87,7 @@ impl Item for Dynamic {}
 )]
 pub trait PairsWith<E: Item>: Item + Lookups<E> {}
 
-impl<E: Element, A: ComparableTo<E>> PairsWith<E> for A {}
+impl<E: Element, A: Element + ComparableTo<E>> PairsWith<E> for A {}
 impl PairsWith<Dynamic> for Dynamic {}
 
 macro_rules! lookups {
@@ -84,13 +95,13 @@ macro_rules! lookups {
         /// How a pair finds its entries in the table. Element types do so at compile time, one
         /// operation at a time, so that nothing else is linked at any optimisation level.
         pub(crate) trait Lookups<E> {
-            fn formats(types: [DType; 2]) -> Formats;
+            fn formats(types: [ValueType; 2]) -> Formats;
             $(fn $op(formats: Formats) -> Op<$walk>;)*
         }
 
-        impl<E: Element, A: ComparableTo<E>> Lookups<E> for A {
+        impl<E: Typed, A: Typed> Lookups<E> for A {
             #[inline]
-            fn formats(_: [DType; 2]) -> Formats {
+            fn formats(_: [ValueType; 2]) -> Formats {
                 Formats::of::<E, A>()
             }
 
@@ -101,8 +112,8 @@ macro_rules! lookups {
         }
 
         impl Lookups<Dynamic> for Dynamic {
-            fn formats([expected, actual]: [DType; 2]) -> Formats {
-                Formats { expected: expected.format(), actual: actual.format() }
+            fn formats(types: [ValueType; 2]) -> Formats {
+                Formats::of_types(types)
             }
 
             $(fn $op(formats: Formats) -> Op<$walk> {
@@ -120,8 +131,8 @@ lookups! {
 impl DType {
     /// The value that stands for `T`.
     #[must_use]
-    pub const fn of<T: Element>() -> Self {
-        T::FORMAT.dtype
+    pub const fn of<T: Storable>() -> Self {
+        T::ITEM_FORMAT.dtype
     }
 }
 
@@ -130,15 +141,15 @@ impl Tolerance {
     ///
     /// | `A` | Tolerance |
     /// |---|---|
-    /// | `f64` | `abs_rel(1e-7, 1e-7)` |
-    /// | `f32` | `abs_rel(1e-5, 1.3e-6)` |
+    /// | `f64`, and complex `f64` | `abs_rel(1e-7, 1e-7)` |
+    /// | `f32`, and complex `f32` | `abs_rel(1e-5, 1.3e-6)` |
     /// | `f16` | `abs_rel(1e-5, 1e-3)` |
     /// | `bf16` | `abs_rel(1e-5, 1.6e-2)` |
     /// | any other | [`EXACT`](Self::EXACT) |
     ///
     /// These suit a single operation. A chain of them needs a [`Budget`](crate::Budget) or a
     /// [`gate`](crate::gate). They are far looser than the defaults of `approx` and `float-cmp`.
-    pub const fn default_for<A: Element>() -> Self {
+    pub const fn default_for<A: Storable>() -> Self {
         default_tolerance(Formats::of::<A, A>())
     }
 

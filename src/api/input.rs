@@ -1,13 +1,14 @@
 //! The forms in which arrays are given.
 
-use super::{Element, Item, Operand};
+use super::{Item, Operand, Storable};
 use crate::data::{Arrangement, Layout, MAX_RANK, Source, Storage};
 use crate::error::Error;
 use crate::simd::bytes_of;
 use core::fmt;
 use core::marker::PhantomData;
 
-/// An array of `T`: any `AsRef<[T]>`, or a [`View`] or an [`Operand`], or a reference to either. The trait is sealed.
+/// An array of `T`: any `AsRef<[T]>`, or a [`View`], an [`Operand`] or a [`Scaled`](crate::Scaled), or a
+/// reference to one of those. The trait is sealed.
 ///
 /// **An `AsRef<[T]>` is taken as flat, in the order of its memory.** So a 2×3 matrix of `nalgebra`
 /// passes against a 3×2 with the same storage, and a row-major view passes against its transpose.
@@ -28,26 +29,30 @@ pub(crate) trait Sourced<T> {
     fn erase_elements(&self) -> Source<'_>;
 }
 
-impl<T: Element, S: AsRef<[T]> + ?Sized> Input<T> for S {}
-impl<T: Element> Input<T> for View<'_, T> {}
-impl<T: Element> Input<T> for &View<'_, T> {}
+impl<T: Storable, S: AsRef<[T]> + ?Sized> Input<T> for S {}
+impl<T: Storable> Input<T> for View<'_, T> {}
+impl<T: Storable> Input<T> for &View<'_, T> {}
 
-impl<T: Element, S: AsRef<[T]> + ?Sized> Sourced<T> for S {
+impl<T: Storable, S: AsRef<[T]> + ?Sized> Sourced<T> for S {
     #[inline]
     fn erase_elements(&self) -> Source<'_> {
         let values = self.as_ref();
-        Source::flat(bytes_of(values), T::FORMAT, values.len())
+        Source::flat(bytes_of(values), T::ITEM_FORMAT, values.len())
     }
 }
 
-impl<T: Element> Sourced<T> for View<'_, T> {
+impl<T: Storable> Sourced<T> for View<'_, T> {
     #[inline]
     fn erase_elements(&self) -> Source<'_> {
-        Source::arranged(self.operand.bytes, T::FORMAT, &self.operand.arrangement)
+        Source::arranged(
+            self.operand.bytes,
+            T::ITEM_FORMAT,
+            &self.operand.arrangement,
+        )
     }
 }
 
-impl<T: Element> Sourced<T> for &View<'_, T> {
+impl<T: Storable> Sourced<T> for &View<'_, T> {
     #[inline]
     fn erase_elements(&self) -> Source<'_> {
         View::erase_elements(self)
@@ -78,7 +83,7 @@ pub struct View<'a, T> {
     element: PhantomData<T>,
 }
 
-impl<'a, T: Element> View<'a, T> {
+impl<'a, T: Storable> View<'a, T> {
     /// All of `data`, in row-major order. For padded rows, use [`strided`](Self::strided).
     ///
     /// # Errors
@@ -169,7 +174,7 @@ impl<'a, T: Element> View<'a, T> {
     /// `bytes`; or it has neither strides nor an offset, and does not take all of `bytes`.
     pub fn from_bytes(bytes: &'a [u8], layout: Layout<'_>) -> Result<Self, Error> {
         Ok(Self {
-            operand: Operand::of_format(T::FORMAT, bytes, &layout)?,
+            operand: Operand::of_format(T::ITEM_FORMAT, bytes, &layout)?,
             element: PhantomData,
         })
     }
@@ -181,7 +186,7 @@ impl<'a, T: Element> View<'a, T> {
     }
 
     fn of_elements(data: &'a [T], layout: &Layout) -> Result<Self, Error> {
-        let (bytes, format) = (bytes_of(data), T::FORMAT);
+        let (bytes, format) = (bytes_of(data), T::ITEM_FORMAT);
         let arrangement = Arrangement::new(format, Storage::Native, layout, bytes.len())?;
         Ok(Self {
             operand: Operand {
@@ -194,7 +199,7 @@ impl<'a, T: Element> View<'a, T> {
     }
 }
 
-impl<T: Element> fmt::Debug for View<'_, T> {
+impl<T: Storable> fmt::Debug for View<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.operand.debug_as("View", f)
     }

@@ -3,6 +3,7 @@
 mod accumulator;
 mod chunk;
 mod comparison;
+mod complex;
 mod element;
 mod functions;
 mod input;
@@ -10,16 +11,18 @@ mod norm_accumulator;
 mod operand;
 mod padding;
 mod scalar;
+mod scaled;
 mod verdict_accumulator;
 
 pub use accumulator::Accumulator;
 pub use chunk::Chunk;
 pub use comparison::Comparison;
-pub use element::{ComparableTo, Dynamic, Element, Float, Item, PairsWith};
+pub use element::{ComparableTo, Dynamic, Element, Float, Item, PairsWith, Storable};
 pub use functions::{all_close, check, gate, norms, report};
 pub use input::{Input, View};
 pub use norm_accumulator::NormAccumulator;
 pub use operand::Operand;
 pub use padding::check_padding;
 pub use scalar::{round_to, ulp_distance, ulp_error};
+pub use scaled::{Code, Codes, Scale, Scaled};
 pub use verdict_accumulator::VerdictAccumulator;

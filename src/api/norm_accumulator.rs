@@ -1,11 +1,10 @@
 //! Norms over a stream.
 
-use super::element::Lookups;
-use super::{Chunk, ComparableTo, Dynamic, Element, Input, Item, PairsWith};
+use super::{Chunk, Dynamic, Input, Item, PairsWith};
 use crate::backend::Backend;
 use crate::engine::{NormState, Stream};
 use crate::error::Error;
-use crate::format::{DType, Formats};
+use crate::format::{Formats, Typed, ValueType};
 use crate::outcome::Norms;
 use crate::policy::Gate;
 use crate::tolerance::Tolerance;
@@ -34,7 +33,7 @@ pub struct NormAccumulator<E, A> {
     elements: PhantomData<(E, A)>,
 }
 
-impl<E: Element, A: ComparableTo<E>> NormAccumulator<E, A> {
+impl<E: Item + Typed, A: PairsWith<E> + Typed> NormAccumulator<E, A> {
     /// An empty stream, on [`Backend::detect`], in which any NaN is a failure.
     pub fn new() -> Self {
         Self {
@@ -46,9 +45,9 @@ impl<E: Element, A: ComparableTo<E>> NormAccumulator<E, A> {
 
 impl NormAccumulator<Dynamic, Dynamic> {
     /// An empty stream of [`Operand`](crate::Operand)s. A chunk of other types is an error.
-    pub fn of_types(expected: DType, actual: DType) -> Self {
+    pub fn of_types(expected: impl Into<ValueType>, actual: impl Into<ValueType>) -> Self {
         Self {
-            stream: Stream::of_norms(Dynamic::formats([expected, actual])),
+            stream: Stream::of_norms(Formats::of_types([expected.into(), actual.into()])),
             elements: PhantomData,
         }
     }
@@ -124,7 +123,7 @@ impl<E: Item, A: PairsWith<E>> NormAccumulator<E, A> {
     }
 }
 
-impl<E: Element, A: ComparableTo<E>> Default for NormAccumulator<E, A> {
+impl<E: Item + Typed, A: PairsWith<E> + Typed> Default for NormAccumulator<E, A> {
     fn default() -> Self {
         Self::new()
     }

@@ -1,7 +1,7 @@
 //! Arrays whose element type is a value.
 
 use super::input::Sourced;
-use super::{Dynamic, Element, Input, View};
+use super::{Dynamic, Input, Storable, View};
 use crate::data::{Arrangement, Layout, Source};
 use crate::error::Error;
 use crate::format::{DType, Format};
@@ -10,7 +10,7 @@ use core::fmt;
 /// An array whose element type is known only at run time: a [`DType`], bytes and a [`Layout`].
 ///
 /// Two operands go wherever two slices or [`View`]s do, with the same results, bit for bit. They may
-/// be of **any** two types, except that `bool` is compared only with `bool`. Both values are taken
+/// be of **any** two types, except that `bool` and complex values are compared only with their own kind. Both values are taken
 /// exactly, and steps are those of the actual type.
 ///
 /// ```
@@ -75,7 +75,7 @@ impl<'a> Operand<'a> {
     }
 }
 
-impl<'a, T: Element> From<View<'a, T>> for Operand<'a> {
+impl<'a, T: Storable> From<View<'a, T>> for Operand<'a> {
     fn from(view: View<'a, T>) -> Self {
         view.operand
     }

@@ -1,11 +1,10 @@
 //! A verdict over a stream.
 
-use super::element::Lookups;
-use super::{Chunk, ComparableTo, Dynamic, Element, Input, Item, PairsWith};
+use super::{Chunk, Dynamic, Input, Item, PairsWith};
 use crate::backend::Backend;
 use crate::engine::{Stream, VerdictState};
 use crate::error::Error;
-use crate::format::{DType, Formats};
+use crate::format::{Formats, Typed, ValueType};
 use crate::tolerance::Tolerance;
 use core::marker::PhantomData;
 
@@ -30,7 +29,7 @@ pub struct VerdictAccumulator<E, A> {
     elements: PhantomData<(E, A)>,
 }
 
-impl<E: Element, A: ComparableTo<E>> VerdictAccumulator<E, A> {
+impl<E: Item + Typed, A: PairsWith<E> + Typed> VerdictAccumulator<E, A> {
     /// An empty stream. An invalid tolerance shows at the next call that returns a result.
     pub fn new(tolerance: Tolerance) -> Self {
         Self {
@@ -42,9 +41,16 @@ impl<E: Element, A: ComparableTo<E>> VerdictAccumulator<E, A> {
 
 impl VerdictAccumulator<Dynamic, Dynamic> {
     /// An empty stream of [`Operand`](crate::Operand)s, which must be of these types.
-    pub fn of_types(expected: DType, actual: DType, tolerance: Tolerance) -> Self {
+    pub fn of_types(
+        expected: impl Into<ValueType>,
+        actual: impl Into<ValueType>,
+        tolerance: Tolerance,
+    ) -> Self {
         Self {
-            stream: Stream::of_verdicts(Dynamic::formats([expected, actual]), &tolerance),
+            stream: Stream::of_verdicts(
+                Formats::of_types([expected.into(), actual.into()]),
+                &tolerance,
+            ),
             elements: PhantomData,
         }
     }

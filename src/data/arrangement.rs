@@ -14,6 +14,8 @@ pub(crate) enum Storage {
     Native,
     /// With each element's bytes reversed.
     Swapped,
+    /// With the bytes of each part of a complex value reversed.
+    SwappedParts,
     /// Two to a byte, low nibble first.
     Nibbles,
     /// In the low nibble of a byte, with anything in the high one.
@@ -26,11 +28,13 @@ impl Storage {
     /// The storage of elements that come as bytes.
     #[inline]
     pub fn of_bytes(format: &Format, layout: &Layout) -> Self {
+        let is_swapped = layout.is_big_endian != cfg!(target_endian = "big");
         match format.bits {
             4 if layout.is_unpacked => Self::LowNibble,
             4 => Self::Nibbles,
             8 if format.dtype == DType::Bool => Self::Truth,
-            16.. if layout.is_big_endian != cfg!(target_endian = "big") => Self::Swapped,
+            _ if is_swapped && format.is_complex() => Self::SwappedParts,
+            16.. if is_swapped => Self::Swapped,
             _ => Self::Native,
         }
     }

@@ -14,6 +14,7 @@ pub(super) fn gather_of_width(width: usize) -> Result<Gather, Fault> {
         2 => Ok(gather::<2>),
         4 => Ok(gather::<4>),
         8 => Ok(gather::<8>),
+        16 => Ok(gather::<16>),
         _ => Err(Fault),
     }
 }
@@ -66,6 +67,7 @@ fn gather<const WIDTH: usize>(
             .0
             .iter_mut()
             .for_each(|code| code.reverse()),
+        Storage::SwappedParts if WIDTH >= 8 => out.chunks_mut(WIDTH / 2).for_each(<[u8]>::reverse),
         Storage::LowNibble if WIDTH == 1 => out.iter_mut().for_each(|code| *code &= 15),
         Storage::Truth if WIDTH == 1 => out.iter_mut().for_each(|code| *code = (*code != 0).into()),
         _ => {}

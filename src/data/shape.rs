@@ -33,6 +33,13 @@ impl Axes {
         self.values.get(..self.rank.into()).unwrap_or_default()
     }
 
+    /// The shape of a plain slice.
+    pub fn flat(len: usize) -> Self {
+        let mut values = [0; MAX_RANK];
+        values[0] = len;
+        Self { rank: 1, values }
+    }
+
     /// The number of elements of this shape.
     pub fn element_count(&self) -> Result<usize, Error> {
         if self.as_slice().contains(&0) {
@@ -85,5 +92,28 @@ impl Axes {
 impl fmt::Debug for Axes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:?}", self.as_slice())
+    }
+}
+
+/// A shape as an [`Error`] holds it, for printing. To keep errors small, extents stop at `u32::MAX`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Extents {
+    rank: u8,
+    values: [u32; MAX_RANK],
+}
+
+impl From<&Axes> for Extents {
+    fn from(shape: &Axes) -> Self {
+        Self {
+            rank: shape.rank,
+            values: (shape.values).map(|extent| extent.try_into().unwrap_or(u32::MAX)),
+        }
+    }
+}
+
+impl fmt::Debug for Extents {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let values = self.values.get(..self.rank.into()).unwrap_or_default();
+        write!(f, "{values:?}")
     }
 }

@@ -1,7 +1,7 @@
 //! One side of a comparison, as bytes.
 
 use super::arrangement::dense;
-use super::{Arrangement, Axes, Loops, Storage};
+use super::{Arrangement, Axes, Loops, Scales, Storage};
 use crate::error::Fault;
 use crate::format::Format;
 use core::ops::Range;
@@ -15,6 +15,8 @@ pub(crate) struct Source<'a> {
     /// `None` for a plain slice.
     arrangement: Option<&'a Arrangement>,
     pub(crate) shape: Option<&'a Axes>,
+    /// Those of a scaled format.
+    pub(crate) scales: Option<&'a Scales<'a>>,
 }
 
 impl<'a> Source<'a> {
@@ -26,6 +28,7 @@ impl<'a> Source<'a> {
             len,
             arrangement: None,
             shape: None,
+            scales: None,
         }
     }
 
@@ -101,6 +104,24 @@ impl<'a> Source<'a> {
         Self::arranged(self.bytes, self.format, arrangement)
     }
 
+    /// The same array, with some of its codes in a buffer of their own.
+    pub(crate) fn staged(&self, band: &'a [u8], arrangement: &'a Arrangement) -> Self {
+        Self {
+            scales: self.scales,
+            ..Self::arranged(band, self.format, arrangement)
+        }
+    }
+
+    /// The same codes with scales. `format` is the scaled form of their own.
+    #[inline]
+    pub(crate) fn scaled(self, format: &'static Format, scales: &'a Scales<'a>) -> Self {
+        Self {
+            format,
+            scales: Some(scales),
+            ..self
+        }
+    }
+
     /// Each row that ends in `range` and is read in place.
     pub(crate) fn rows_in_place(&self, mut range: Range<usize>) -> impl Iterator<Item = &'a [u8]> {
         core::iter::from_fn(move || {
@@ -149,6 +170,23 @@ impl<'a> Source<'a> {
         let (mut bytes, width) = ([0; 8], self.format.width());
         self.gather(index, bytes.get_mut(..width).ok_or(Fault)?)?;
         read_code(&bytes, width, 0)
+    }
+
+    /// One side of a [`FullPair`](crate::reference::FullPair): the code and the extra bits.
+    pub(crate) fn full_code(&self, index: usize) -> Result<[u64; 2], Fault> {
+        if self.format.is_complex() {
+            let (mut bytes, width) = ([0; 16], self.format.width());
+            self.gather(index, bytes.get_mut(..width).ok_or(Fault)?)?;
+            return Ok([
+                read_code(&bytes, width / 2, 0)?,
+                read_code(&bytes, width / 2, 1)?,
+            ]);
+        }
+        let [zero_point, scale] = match self.format.is_scaled {
+            true => self.scales.ok_or(Fault)?.at(index)?,
+            false => [0; 2],
+        };
+        Ok([self.code(index)? | zero_point << 32, scale])
     }
 }
 

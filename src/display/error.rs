@@ -3,6 +3,7 @@
 use super::describe;
 use crate::data::MAX_RANK;
 use crate::error::Error;
+use crate::format::F64Bits;
 use crate::policy::Gate;
 use core::fmt;
 
@@ -95,8 +96,46 @@ impl Error {
             ),
             Self::IncomparableTypes { expected, actual } => write!(
                 f,
-                "bool is compared only with bool, and the types are {expected} and {actual}"
+                "{}, and the types are {expected} and {actual}",
+                match [*expected, *actual].contains(&"bool") {
+                    true => "bool is compared only with bool",
+                    false => "complex values are compared only with complex ones",
+                }
             ),
+            Self::ScaleShape {
+                what,
+                required,
+                found,
+            } => write!(
+                f,
+                "the {what} have the shape {found:?}, but one for each block of the codes makes {required:?}"
+            ),
+            Self::InvalidZeroPoint { value, codes } => match codes.format() {
+                format if format.is_integer() => {
+                    let [least, greatest] =
+                        [true, false].map(|least| F64Bits::from(format.limit(least)).get() as i64);
+                    write!(
+                        f,
+                        "the zero point is {value}, but {codes} codes go from {least} to {greatest}"
+                    )
+                }
+                _ => write!(
+                    f,
+                    "the zero point is {value}, but {codes} codes have none: only integers do"
+                ),
+            },
+            Self::NoSuchAxis { axis, rank } => {
+                write!(f, "there is no axis {axis} in an array of rank {rank}")
+            }
+            Self::InvalidScaledType { requirement, found } => {
+                write!(f, "{requirement}, not {found}")
+            }
+            Self::InvalidModifier { name, values } => {
+                write!(
+                    f,
+                    "invalid tolerance: {name} does not apply to {values} values"
+                )
+            }
             Self::LogFailed {} => f.write_str("the log could not be written"),
             Self::LengthMismatch { expected, actual } => {
                 write!(

@@ -3,50 +3,65 @@
 use super::{Padded, Place, describe, width};
 use crate::format::{Format, Value};
 use crate::outcome::Mismatch;
-use crate::reference::{Distance, Settled};
+use crate::reference::{Settled, Side};
 use crate::simd::with_default_floats;
 use crate::tolerance::{Flag, Tolerance};
 use core::fmt::{self, Display};
 
-/// A value and its bits. It has the digits that identify it at the precision of both sides, so
+/// A value with the digits that identify it at a `precision`, that of f32 or of f64.
+fn number(value: Value, is_integer: bool, precision: u32) -> impl Display {
+    // The fewest digits would end these whole numbers in zeros that they do not have.
+    const WRITTEN_OUT: core::ops::Range<i32> = 24..70;
+    fmt::from_fn(move |f| match value {
+        Value::Finite(value) if is_integer => {
+            let sign = if value.negative { "-" } else { "" };
+            write!(f, "{sign}{}", value.significand)
+        }
+        Value::Finite(size) if WRITTEN_OUT.contains(&size.log2()) && size.is_whole() => {
+            write!(f, "{:.1}", value.to_f64())
+        }
+        _ if precision == Format::F32.precision => write!(f, "{:?}", value.to_f32()),
+        _ => write!(f, "{:?}", value.to_f64()),
+    })
+}
+
+/// A value with its bits, or with its code and its scale. The precision is that of both sides, so
 /// values that differ never print alike.
 struct Shown {
-    format: &'static Format,
-    code: u64,
+    side: Side,
     precision: u32,
 }
 
 impl Display for Shown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // The fewest digits would end these whole numbers in zeros that they do not have.
-        const WRITTEN_OUT: core::ops::Range<i32> = 24..70;
-        let Self {
-            format,
-            code,
-            precision,
-        } = *self;
-        match format.decode(code) {
-            Value::Finite(value) if format.is_integer() => {
-                write!(
-                    f,
-                    "{}{}",
-                    if value.negative { "-" } else { "" },
-                    value.significand
-                )
+        let Self { side, precision } = *self;
+        let (format, digits) = (side.format, side.format.part().bits as usize / 4);
+        let is_integer = format.is_integer() && !format.is_scaled;
+        number(side.value(), is_integer, precision).fmt(f)?;
+        if let Some((scale, zero_point)) = side.scale() {
+            let code = format.decode(side.code & u64::from(u32::MAX));
+            write!(
+                f,
+                " (code {}",
+                number(code, format.is_integer(), Format::F32.precision)
+            )?;
+            if zero_point != 0 {
+                write!(f, ", zero point {zero_point}")?;
             }
-            value @ Value::Finite(size)
-                if WRITTEN_OUT.contains(&size.log2()) && size.is_whole() =>
-            {
-                write!(f, "{:.1}", value.to_f64())
-            }
-            value if precision == Format::F32.precision => write!(f, "{:?}", value.to_f32()),
-            value => write!(f, "{:?}", value.to_f64()),
-        }?;
-        write!(
-            f,
-            " (0x{code:0digits$x})",
-            digits = format.bits as usize / 4
-        )
+            return match scale as f32 {
+                short if f64::from(short) == scale => write!(f, ", scale {short:?})"),
+                _ => write!(f, ", scale {scale:?})"),
+            };
+        }
+        let Some(imaginary) = side.imaginary() else {
+            return write!(f, " (0x{:0digits$x})", side.code);
+        };
+        let sign = if imaginary.to_f64().is_sign_negative() {
+            ""
+        } else {
+            "+"
+        };
+        write!(f, "{sign}{}i", number(imaginary, false, precision))
     }
 }
 
@@ -63,16 +78,21 @@ impl Mismatch {
     }
 
     fn cells(&self) -> (Place<'_>, Shown, Shown) {
-        let shown = |format, code| Shown {
-            format,
-            code,
-            precision: self.formats.precision(),
-        };
-        (
-            Place(self.index(), self.coordinates()),
-            shown(self.formats.expected, self.expected_bits()),
-            shown(self.formats.actual, self.actual_bits()),
-        )
+        let precision = self.shown_precision();
+        let [expected, actual] = self.sides().map(|side| Shown { side, precision });
+        (Place(self.index(), self.coordinates()), expected, actual)
+    }
+
+    /// A code times its scale may be no f32. It is shown as one where that is near, and keeps the values apart.
+    fn shown_precision(&self) -> u32 {
+        let (formats, [e, a]) = (self.formats(), [self.expected(), self.actual()]);
+        let is_near = |value: f64| (value as f32).is_normal() || !value.is_normal();
+        match formats.has_scales() {
+            true if !is_near(e) || !is_near(a) || (e != a && e as f32 == a as f32) => {
+                Format::F64.precision
+            }
+            _ => formats.precision(),
+        }
     }
 
     fn write_error(&self, f: &mut fmt::Formatter<'_>, separator: &str) -> fmt::Result {
@@ -84,10 +104,9 @@ impl Mismatch {
 
     /// The error again in the units of `rule`, so that it can be held against the headline.
     fn write_in_units_of(&self, f: &mut fmt::Formatter<'_>, rule: &Tolerance) -> fmt::Result {
-        let Settled::Finite { e, a } = self.settled() else {
+        let Some(distance) = self.distance() else {
             return Ok(());
         };
-        let distance = Distance::of(&self.formats, e, a);
         if let Some(rel) = distance
             .rel
             .filter(|_| rule.has(Flag::Rel) || rule.has(Flag::AbsRel))

@@ -41,8 +41,11 @@ impl Report {
         } else {
             "FAILED  "
         })?;
-        let (failures, compared, name) =
-            (self.failures(), self.compared(), self.formats.actual.name);
+        let (failures, compared, name) = (
+            self.failures(),
+            self.compared(),
+            self.formats.actual.value_type(),
+        );
         if compared == 0 {
             return f.write_str("nothing was compared");
         }
@@ -165,15 +168,9 @@ impl Report {
     /// A report does not keep the predicate or the pairs' own bounds, which may have passed a peak.
     fn is_surely_failure(&self, pair: &Mismatch) -> bool {
         let is_plain = self.excused() == 0 && !self.has_own_bounds;
-        let no_bound = Value::Finite(Dyadic::ZERO);
         let mut kept = (self.first_failures().chain(self.worst_failure()))
             .chain(self.first_of(&self.tally.beyond_limit));
-        kept.any(|failure| failure == *pair)
-            || (is_plain
-                && !pair
-                    .pair
-                    .codes
-                    .passes(&self.formats, &self.tolerance, no_bound))
+        kept.any(|failure| failure == *pair) || (is_plain && !pair.passes(&self.tolerance))
     }
 
     /// Around zero, relative and ULP errors are mostly noise, so they appear only if the rule uses them.
@@ -242,7 +239,9 @@ impl Report {
             )
         } else if self.tolerance.has(Flag::SignedZeros) && all(&|pair| pair.is_wrong_zero(format)) {
             Some("these failures are zeros of the wrong sign, which signed_zeros() rejects")
-        } else if !self.tolerance.has(Flag::FlushSubnormals) && all(&|pair| pair.is_flushed(format))
+        } else if !self.tolerance.has(Flag::FlushSubnormals)
+            && !self.formats.are_compound()
+            && all(&|pair| pair.is_flushed(format))
         {
             Some(
                 "these failures are subnormals against zero; if the device flushes them, flush_subnormals() accepts that",
@@ -253,7 +252,7 @@ impl Report {
             )
         } else if self.all_kept(&|failure| {
             matches!(
-                settled_under(&failure, Flag::OverflowToNan),
+                failure.settled_under(Flags::NONE.with(Flag::OverflowToNan)),
                 Settled::NonFinite {
                     a: Value::Nan,
                     passes: true,
@@ -274,17 +273,10 @@ impl Report {
     }
 }
 
-fn settled_under(failure: &Mismatch, modifier: Flag) -> Settled {
-    failure
-        .pair
-        .codes
-        .settle(&failure.formats, Flags::NONE.with(modifier))
-}
-
 /// Whether the two values differ, but would not once the expected one is clamped.
 fn is_clamped(failure: Mismatch) -> bool {
-    let equal = |pair| matches!(pair, Settled::Finite { e, a } if a.minus(e).is_zero());
-    !equal(failure.settled()) && equal(settled_under(&failure, Flag::Saturating))
+    let clamped = failure.gap_under(Flags::NONE.with(Flag::Saturating));
+    failure.abs_error() != 0.0 && clamped.is_some_and(Dyadic::is_zero)
 }
 
 describe!(Peak<f64>);

@@ -1,6 +1,6 @@
 //! Tolerances and types as text, in both directions.
 
-use crate::format::DType;
+use crate::format::{DType, ValueType};
 use crate::simd::with_default_floats;
 use crate::tolerance::{Flag, Tolerance};
 use core::fmt;
@@ -122,6 +122,17 @@ fn with_part(tolerance: Tolerance, part: &str) -> Result<Tolerance, Reason> {
 impl fmt::Display for DType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
+    }
+}
+
+impl fmt::Display for ValueType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}{}",
+            if self.is_scaled { "scaled " } else { "" },
+            self.dtype
+        )
     }
 }
 

@@ -5,8 +5,8 @@ use super::stream::require_same;
 use super::{Request, Stream};
 use crate::backend::{Backend, MadeBy};
 use crate::error::Error;
-use crate::format::{DType, Formats};
-use crate::outcome::{Context, IndexedPair, Norms, Report};
+use crate::format::{Formats, ValueType};
+use crate::outcome::{Context, Entry, Norms, Report};
 use crate::policy::Policy;
 use crate::reference::Sums;
 use crate::simd::{Executor, with_default_floats};
@@ -73,7 +73,7 @@ pub(crate) struct VerdictState {
     formats: Formats,
     tolerance: Tolerance,
     backend: Backend,
-    first: Option<IndexedPair>,
+    first: Option<Entry>,
 }
 
 impl Stream<VerdictState> {
@@ -107,7 +107,7 @@ impl Stream<VerdictState> {
             if state.first.is_none()
                 && let Some(position) = request.first_failure(job, *scan, true)?
             {
-                state.first = Some(job.pair_at(position)?);
+                state.first = Some(job.entry_at(position)?);
             }
             Ok(())
         })
@@ -145,12 +145,8 @@ impl Stream<VerdictState> {
 pub(crate) struct NormState {
     sums: Sums,
     modifiers: Flags,
-    types: [DType; 2],
+    types: [ValueType; 2],
     backend: Backend,
-}
-
-fn types_of(formats: Formats) -> [DType; 2] {
-    [formats.expected.dtype, formats.actual.dtype]
 }
 
 impl Stream<NormState> {
@@ -158,7 +154,7 @@ impl Stream<NormState> {
         let state = NormState {
             sums: Sums::ZERO,
             modifiers: Flags::NONE,
-            types: types_of(formats),
+            types: formats.types(),
             backend: Backend::detect(),
         };
         let mut stream = Self::new(state);
@@ -167,7 +163,7 @@ impl Stream<NormState> {
     }
 
     /// `formats` gives those of two types, without linking the others in a typed program.
-    pub fn set_tolerance(&mut self, tolerance: &Tolerance, formats: fn([DType; 2]) -> Formats) {
+    pub fn set_tolerance(&mut self, tolerance: &Tolerance, formats: fn([ValueType; 2]) -> Formats) {
         self.configure("the tolerance", |state| {
             state.modifiers = tolerance.flags.before_bounds();
             tolerance.validate(&formats(state.types))
@@ -182,7 +178,7 @@ impl Stream<NormState> {
 
     pub fn update(&mut self, data: &Data, walk: Lookup<SumFn>) -> Result<(), Error> {
         self.extend(data.expected.len as u64, |state, first_index| {
-            require_same(TYPES, &state.types, &types_of(data.formats()))?;
+            require_same(TYPES, &state.types, &data.formats().types())?;
             let tolerance = Tolerance::of_modifiers(state.modifiers);
             let mut request = Request::new(data, &tolerance, state.backend);
             request.place_in_stream = Some(first_index);

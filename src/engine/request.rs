@@ -6,7 +6,7 @@ use crate::backend::Backend;
 use crate::data::{PairSet, set_bits};
 use crate::error::{Error, Fault};
 use crate::format::Formats;
-use crate::outcome::{GateFigures, Histogram, IndexedPair, Mismatch, Norms, Report, Tally};
+use crate::outcome::{Entry, GateFigures, Histogram, Mismatch, Norms, Report, Tally};
 use crate::policy::{Gate, Policy};
 use crate::reference::Sums;
 use crate::simd::{DefaultFloats, Executor, built_in_place, with_default_floats};
@@ -145,7 +145,7 @@ impl<'a> Request<'a> {
         let (job, scan) = &self.job(scan)?;
         match self.first_failure(job, *scan, true)? {
             Some(position) => Err(Error::Mismatch {
-                first: job.context().mismatch(job.pair_at(position)?),
+                first: job.context().mismatch(job.entry_at(position)?),
             }),
             None => Ok(()),
         }
@@ -318,11 +318,10 @@ impl<'a> Request<'a> {
             }
             failed
                 .pop_first()
-                .map(|offset| job.pair_at(start + offset))
+                .map(|offset| job.entry_at(start + offset))
                 .transpose()
         };
-        let pairs =
-            core::iter::from_fn(move || next_pair().unwrap_or(Some(IndexedPair::default())));
+        let pairs = core::iter::from_fn(move || next_pair().unwrap_or(Some(Entry::default())));
         Ok(pairs.fuse().map(move |pair| job.context().mismatch(pair)))
     }
 

@@ -8,13 +8,15 @@ use crate::format::{
     DType, Encoded, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, Format, Formats, I4, U4,
 };
 use crate::kernel::codes::{self, Bits};
+use crate::kernel::compound::complex;
 use crate::kernel::convert::{Widen, narrow_toward_zero, widen, widen_by_load};
 use crate::kernel::screen::{Screen, screen, screen_fixed_point, screen_lanes};
 use crate::simd::{Cpu, Lane};
 use crate::tolerance::{Flag, Tolerance};
 use crate::tuning::SHORT_VERDICTS_USE_BLOCKS;
 use crate::walk::{
-    BoundsFn, ReportFn, Route, ScanFn, StepsFn, SumFn, Walks, compiled_here, scan_without_blocks,
+    BoundsFn, ReportFn, Route, ScanFn, StepsFn, SumFn, Walks, compiled_here, entry_at,
+    scan_without_blocks,
 };
 use half::{bf16, f16};
 
@@ -48,9 +50,15 @@ impl Kernels {
     #[inline]
     pub const fn of(formats: Formats) -> Self {
         // The reference rounds its figures as these lanes do.
-        let (route, walks) = match formats.precision() == Format::F32.precision {
-            true => (route::<f32>(formats), Walks::IN_F32),
-            false => (route::<f64>(formats), Walks::IN_F64),
+        let (route, walks) = match (
+            formats.precision() == Format::F32.precision,
+            formats.has_scales(),
+        ) {
+            _ if formats.actual.is_complex() => (route::<f64>(formats), Walks::COMPLEX),
+            (true, false) => (route::<f32>(formats), Walks::IN_F32),
+            (false, false) => (route::<f64>(formats), Walks::IN_F64),
+            (true, true) => (route::<f32>(formats), Walks::SCALED_F32),
+            (false, true) => (route::<f64>(formats), Walks::SCALED_F64),
         };
         // Only scans screen, so the other walks link no screen.
         let screened = Route {
@@ -59,7 +67,10 @@ impl Kernels {
         };
         // Rounding to integers often ties, which a screen cannot decide.
         let is_rounded = formats.actual.is_integer() && !formats.are_same();
-        let needs_blocks = SHORT_VERDICTS_USE_BLOCKS || screened.screen.is_none() || is_rounded;
+        let needs_blocks = SHORT_VERDICTS_USE_BLOCKS
+            || screened.screen.is_none()
+            || is_rounded
+            || formats.are_compound();
         Self {
             scan: Op {
                 route: screened,
@@ -108,6 +119,11 @@ pub(crate) const fn route<L: Lane>(formats: Formats) -> Route {
         formats,
         widen,
         screen: None,
+        entry_at: if formats.are_compound() {
+            Some(entry_at)
+        } else {
+            None
+        },
     }
 }
 
@@ -190,6 +206,8 @@ macro_rules! table {
                 DType::F32 => [None, widener!(widen_by_load::<f32, f64>)],
                 DType::F16 => [widener!(widen_by_load::<f16, f32>), widener!(f16, u16 => f64)],
                 DType::Bf16 => [widener!(widen_by_load::<bf16, f32>), widener!(bf16, u16 => f64)],
+                // Their stager takes the parts apart.
+                DType::C64 | DType::C128 => [None, None],
                 $(DType::$dtype => [widener!($type, $bits => f32), widener!($type, $bits => f64)],)*
             }
         }
@@ -198,6 +216,11 @@ macro_rules! table {
         #[inline]
         const fn screen_of(formats: Formats) -> Option<Screen> {
             match (formats.expected.dtype, formats.actual.dtype) {
+                // These screens take codes for values.
+                _ if formats.has_scales() => None,
+                (DType::C64, DType::C64) => Some(complex::screen_c64),
+                (DType::C128, DType::C128) => Some(complex::screen_c128),
+                (DType::C128, DType::C64) => Some(complex::screen_c128_c64),
                 (DType::F64, DType::F64) => lanes!(f64 as u64),
                 (DType::F32, DType::F32) => lanes!(f32 as u32),
                 (DType::F16, DType::F16) => halves!(f16),
@@ -240,8 +263,8 @@ pub(crate) const fn default_tolerance(Formats { expected, actual }: Formats) -> 
     #[inline]
     const fn of(format: &Format) -> Tolerance {
         match format.dtype {
-            DType::F64 => Tolerance::abs_rel(1e-7, 1e-7),
-            DType::F32 => Tolerance::abs_rel(1e-5, 1.3e-6),
+            DType::F64 | DType::C128 => Tolerance::abs_rel(1e-7, 1e-7),
+            DType::F32 | DType::C64 => Tolerance::abs_rel(1e-5, 1.3e-6),
             DType::F16 => Tolerance::abs_rel(1e-5, 1e-3),
             DType::Bf16 => Tolerance::abs_rel(1e-5, 1.6e-2),
             _ => Tolerance::EXACT,

@@ -11,6 +11,15 @@ pub(crate) trait Encoded: Copy + Send + Sync + 'static {
     fn from_code(code: u64) -> Self;
 }
 
+/// What an array holds, if that is known at compile time.
+pub(crate) trait Typed {
+    const ITEM_FORMAT: &'static Format;
+}
+
+impl<T: Encoded> Typed for T {
+    const ITEM_FORMAT: &'static Format = T::FORMAT;
+}
+
 macro_rules! encoded {
     ($type:ty, $format:expr, $bits:ty, $to_bits:expr, $from_bits:expr) => {
         impl Encoded for $type {

@@ -5,14 +5,16 @@
 //! step counting are each written once. On 64-bit CPUs they are inlined, so that a constant format
 //! folds into them; smaller CPUs share one copy.
 
+mod complex;
 mod dtype;
 mod encoded;
 mod f64_bits;
 mod small;
 mod widen;
 
-pub use dtype::DType;
-pub(crate) use encoded::Encoded;
+pub use complex::Complex;
+pub use dtype::{DType, ValueType};
+pub(crate) use encoded::{Encoded, Typed};
 pub(crate) use f64_bits::F64Bits;
 pub use small::{F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, I4, U4};
 
@@ -57,10 +59,12 @@ pub(crate) enum Encoding {
     Unsigned,
 }
 
-/// The description of one format.
+/// The description of one format. That of a complex type has the grid of its parts, and that of
+/// scaled values the grid of their codes.
 #[derive(Debug, Eq)]
 pub(crate) struct Format {
     pub(crate) dtype: DType,
+    pub(crate) is_scaled: bool,
     /// The type's name, so that a program links only the names of its own types.
     pub(crate) name: &'static str,
     pub(crate) bits: u32,
@@ -76,7 +80,7 @@ pub(crate) struct Format {
 
 impl PartialEq for Format {
     fn eq(&self, other: &Self) -> bool {
-        self.dtype == other.dtype
+        self.value_type() == other.value_type()
     }
 }
 
@@ -85,6 +89,8 @@ impl Format {
     pub(crate) const F32: Self = Self::float(DType::F32, 32, 24, -149, Encoding::Ieee);
     pub(crate) const F16: Self = Self::float(DType::F16, 16, 11, -24, Encoding::Ieee);
     pub(crate) const BF16: Self = Self::float(DType::Bf16, 16, 8, -133, Encoding::Ieee);
+    pub(crate) const C64: Self = Self::F32.complex(DType::C64);
+    pub(crate) const C128: Self = Self::F64.complex(DType::C128);
 
     pub(crate) const fn float(
         dtype: DType,
@@ -104,6 +110,7 @@ impl Format {
         };
         Self {
             dtype,
+            is_scaled: false,
             name: dtype.name(),
             bits,
             precision,
@@ -116,6 +123,44 @@ impl Format {
 
     pub(crate) const fn integer(dtype: DType, bits: u32, encoding: Encoding) -> Self {
         Self::float(dtype, bits, INTEGER_PRECISION, 0, encoding)
+    }
+
+    const fn complex(&self, dtype: DType) -> Self {
+        Self {
+            dtype,
+            name: dtype.name(),
+            bits: 2 * self.bits,
+            ..*self
+        }
+    }
+
+    pub(crate) const fn scaled(&self) -> Self {
+        Self {
+            is_scaled: true,
+            ..*self
+        }
+    }
+
+    #[inline]
+    pub(crate) const fn value_type(&self) -> ValueType {
+        ValueType {
+            dtype: self.dtype,
+            is_scaled: self.is_scaled,
+        }
+    }
+
+    #[inline]
+    pub(crate) const fn is_complex(&self) -> bool {
+        matches!(self.dtype, DType::C64 | DType::C128)
+    }
+
+    /// The format of each part of a complex value, and that of any other value.
+    pub(crate) const fn part(&self) -> &Self {
+        match self.dtype {
+            DType::C64 => &Self::F32,
+            DType::C128 => &Self::F64,
+            _ => self,
+        }
     }
 
     /// The bytes of one unpacked code.
@@ -152,12 +197,12 @@ impl Format {
         )
     }
 
-    /// Whether every value is also a normal or subnormal f32 that needs no special care.
+    /// Whether every code or part is also a normal or subnormal f32 that needs no special care.
     pub(crate) const fn fits_f32(&self) -> bool {
         match self.encoding {
             Encoding::Signed | Encoding::Unsigned => self.bits <= 16,
             Encoding::Scale => false,
-            _ => self.bits <= 32,
+            _ => self.precision <= Self::F32.precision,
         }
     }
 
@@ -289,11 +334,35 @@ pub(crate) struct Formats {
 }
 
 impl Formats {
-    pub(crate) const fn of<E: Encoded, A: Encoded>() -> Self {
+    pub(crate) const fn of<E: Typed, A: Typed>() -> Self {
         Self {
-            expected: E::FORMAT,
-            actual: A::FORMAT,
+            expected: E::ITEM_FORMAT,
+            actual: A::ITEM_FORMAT,
         }
+    }
+
+    /// At run time this links every format.
+    pub(crate) const fn of_types([expected, actual]: [ValueType; 2]) -> Self {
+        Self {
+            expected: expected.format(),
+            actual: actual.format(),
+        }
+    }
+
+    #[inline]
+    pub(crate) const fn types(&self) -> [ValueType; 2] {
+        [self.expected.value_type(), self.actual.value_type()]
+    }
+
+    #[inline]
+    pub(crate) const fn has_scales(&self) -> bool {
+        self.expected.is_scaled || self.actual.is_scaled
+    }
+
+    /// Whether a value is made of two numbers: a code and its scale, or two parts.
+    #[inline]
+    pub(crate) const fn are_compound(&self) -> bool {
+        self.has_scales() || self.actual.is_complex()
     }
 
     #[inline]

@@ -13,11 +13,14 @@
 //!
 //! A report has a screen of its own, [`quiet`], and gives what that leaves to [`peaks`].
 //!
+//! Scaled and complex values have kernels of their own, in [`compound`].
+//!
 //! Nearly all margins rest on one fact: rounding never reverses an order. If the rounded difference
 //! is *strictly* below a rounded bound, then so is the true one; and likewise above.
 
 pub(crate) mod classify;
 pub(crate) mod codes;
+pub(crate) mod compound;
 pub(crate) mod convert;
 pub(crate) mod grid;
 pub(crate) mod own_bounds;

@@ -1,9 +1,10 @@
 //! One failing pair.
 
 use crate::data::{Axes, MAX_RANK};
-use crate::format::{F64Bits, Formats};
-use crate::reference::{Pair, Settled};
-use crate::tolerance::{Flag, Flags};
+use crate::dyadic::Dyadic;
+use crate::format::{F64Bits, Format, Formats, Value, ValueType};
+use crate::reference::{Assessed, Distance, FullPair, Pair, Settled, Side};
+use crate::tolerance::{Flag, Flags, Tolerance};
 
 /// A pair and its index. The default stands for no pair, and comes after all others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +36,38 @@ impl IndexedPair {
     }
 }
 
+/// A pair of any kind, with its index. The extras are those of a [`FullPair`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Entry {
+    pub pair: IndexedPair,
+    pub extras: Pair,
+}
+
+impl Entry {
+    pub fn moved_by(self, offset: u64) -> Self {
+        Self {
+            pair: self.pair.moved_by(offset),
+            ..self
+        }
+    }
+
+    pub fn bits(&self) -> FullPair {
+        FullPair {
+            codes: self.pair.codes,
+            extras: self.extras,
+        }
+    }
+}
+
+impl From<IndexedPair> for Entry {
+    fn from(pair: IndexedPair) -> Self {
+        Self {
+            pair,
+            extras: Pair::default(),
+        }
+    }
+}
+
 /// What all the mismatches of one comparison share.
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
@@ -44,13 +77,14 @@ pub(crate) struct Context<'a> {
 }
 
 impl Context<'_> {
-    pub fn mismatch(&self, pair: IndexedPair) -> Mismatch {
+    pub fn mismatch(&self, entry: impl Into<Entry>) -> Mismatch {
+        let entry = entry.into();
         let coordinates = self
             .shape
-            .map(|shape| shape.coordinates_of(pair.index as usize));
+            .map(|shape| shape.coordinates_of(entry.pair.index as usize));
         Mismatch {
-            pair,
-            formats: self.formats,
+            entry,
+            types: self.formats.types(),
             saturating: self.saturating,
             rank: coordinates.map(|coordinates| coordinates.rank),
             coordinates: coordinates.unwrap_or_default().values,
@@ -62,10 +96,10 @@ impl Context<'_> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[must_use]
 pub struct Mismatch {
-    pub(crate) pair: IndexedPair,
-    pub(crate) formats: Formats,
+    pub(crate) entry: Entry,
+    // With `Formats` or an `Option<Axes>` here, `Error` would reach the size at which clippy warns its users.
+    types: [ValueType; 2],
     saturating: bool,
-    // Not an `Option<Axes>`, whose padding would take `Error` to the size at which clippy warns its users.
     rank: Option<u8>,
     coordinates: [usize; MAX_RANK],
 }
@@ -75,7 +109,7 @@ impl Mismatch {
     /// It counts masked pairs, but not padding.
     #[must_use]
     pub fn index(&self) -> u64 {
-        self.pair.index
+        self.entry.pair.index
     }
 
     /// The coordinates, if either side had a shape. Streams have none.
@@ -84,45 +118,127 @@ impl Mismatch {
         self.coordinates.get(..self.rank?.into())
     }
 
-    /// The expected value as it was given, before any saturation. A 64-bit integer may be rounded.
+    /// The expected value as it was given, before any saturation; or its real part.
+    /// A 64-bit integer, or a code times its scale, may be rounded.
     #[must_use]
     pub fn expected(&self) -> f64 {
-        self.formats.expected.decode(self.expected_bits()).to_f64()
+        self.sides()[0].value().to_f64()
     }
 
-    /// The actual value. A 64-bit integer may be rounded.
+    /// The actual value, or its real part. A 64-bit integer, or a code times its scale, may be rounded.
     #[must_use]
     pub fn actual(&self) -> f64 {
-        self.formats.actual.decode(self.actual_bits()).to_f64()
+        self.sides()[1].value().to_f64()
     }
 
-    /// The bit pattern of the expected value, extended with zeros.
+    /// The imaginary part of the expected value, if that is complex.
+    #[must_use]
+    pub fn expected_imaginary(&self) -> Option<f64> {
+        self.sides()[0].imaginary().map(Value::to_f64)
+    }
+
+    /// The imaginary part of the actual value, if that is complex.
+    #[must_use]
+    pub fn actual_imaginary(&self) -> Option<f64> {
+        self.sides()[1].imaginary().map(Value::to_f64)
+    }
+
+    /// The scale and the zero point of the expected value, if it has a scale. That includes any tensor scale.
+    #[must_use]
+    pub fn expected_scale(&self) -> Option<(f64, i64)> {
+        self.sides()[0].scale()
+    }
+
+    /// The scale and the zero point of the actual value, if it has a scale. That includes any tensor scale.
+    #[must_use]
+    pub fn actual_scale(&self) -> Option<(f64, i64)> {
+        self.sides()[1].scale()
+    }
+
+    /// The bit pattern of the expected value, of its code or of its real part, extended with zeros.
     #[must_use]
     pub fn expected_bits(&self) -> u64 {
-        self.pair.codes.expected
+        bits_of(self.types[0], self.entry.pair.codes.expected)
     }
 
-    /// The bit pattern of the actual value, extended with zeros.
+    /// The bit pattern of the actual value, of its code or of its real part, extended with zeros.
     #[must_use]
     pub fn actual_bits(&self) -> u64 {
-        self.pair.codes.actual
+        bits_of(self.types[1], self.entry.pair.codes.actual)
     }
 
     /// |a − e| after any saturation, or +∞ if the pair failed on a NaN or an infinity.
     #[must_use]
     pub fn abs_error(&self) -> f64 {
-        match self.settled() {
-            Settled::Finite { e, a } => F64Bits::from(a.minus(e).abs()).get(),
-            Settled::NonFinite { .. } => f64::INFINITY,
+        let gap = self.gap_under(self.modifiers());
+        gap.map_or(f64::INFINITY, |gap| F64Bits::from(gap).get())
+    }
+
+    pub(crate) fn formats(&self) -> Formats {
+        Formats::of_types(self.types)
+    }
+
+    pub(crate) fn sides(&self) -> [Side; 2] {
+        self.entry.bits().sides(&self.formats())
+    }
+
+    fn modifiers(&self) -> Flags {
+        match self.saturating {
+            true => Flags::NONE.with(Flag::Saturating),
+            false => Flags::NONE,
         }
     }
 
+    /// `None` for plain values.
+    fn assessed(&self, modifiers: Flags) -> Option<Assessed> {
+        let formats = &self.formats();
+        (formats.are_compound()).then(|| self.entry.bits().assess(formats, modifiers))
+    }
+
     pub(crate) fn settled(&self) -> Settled {
-        let flags = if self.saturating {
-            Flags::NONE.with(Flag::Saturating)
-        } else {
-            Flags::NONE
-        };
-        self.pair.codes.settle(&self.formats, flags)
+        self.settled_under(self.modifiers())
+    }
+
+    pub(crate) fn settled_under(&self, modifiers: Flags) -> Settled {
+        match self.assessed(modifiers) {
+            Some(pair) => pair.settled(),
+            None => self.entry.pair.codes.settle(&self.formats(), modifiers),
+        }
+    }
+
+    /// |a − e|, for a finite pair.
+    pub(crate) fn gap_under(&self, modifiers: Flags) -> Option<Dyadic> {
+        match (self.assessed(modifiers), self.settled_under(modifiers)) {
+            (Some(Assessed::Finite(gap)), _) => Some(gap.size()),
+            (None, Settled::Finite { e, a }) => Some(a.minus(e).abs()),
+            _ => None,
+        }
+    }
+
+    /// The figures of a finite pair.
+    pub(crate) fn distance(&self) -> Option<Distance> {
+        match (self.assessed(self.modifiers()), self.settled()) {
+            (Some(Assessed::Finite(gap)), _) => Some(gap.distance(Format::F64.precision)),
+            (None, Settled::Finite { e, a }) => Some(Distance::of(&self.formats(), e, a)),
+            _ => None,
+        }
+    }
+
+    /// The verdict, without a bound of the pair's own.
+    pub(crate) fn passes(&self, tolerance: &Tolerance) -> bool {
+        let no_bound = Value::Finite(Dyadic::ZERO);
+        match self.assessed(tolerance.flags) {
+            Some(pair) => pair.passes(tolerance, no_bound),
+            None => (self.entry.pair.codes).passes(&self.formats(), tolerance, no_bound),
+        }
+    }
+}
+
+/// A code without the zero point that is kept above it.
+fn bits_of(values: ValueType, code: u64) -> u64 {
+    if values.is_scaled {
+        code as u32 as u64
+    } else {
+        code
     }
 }

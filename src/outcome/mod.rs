@@ -8,7 +8,7 @@ mod tally;
 
 pub use histogram::Histogram;
 pub use mismatch::Mismatch;
-pub(crate) use mismatch::{Context, IndexedPair};
+pub(crate) use mismatch::{Context, Entry, IndexedPair};
 pub(crate) use norms::GateFigures;
 pub use norms::{Norm, Norms};
 pub use report::{Peak, Report};

@@ -3,7 +3,7 @@
 use crate::backend::{Backend, MadeBy};
 use crate::dyadic::Dyadic;
 use crate::error::Error;
-use crate::format::F64Bits;
+use crate::format::{F64Bits, Format};
 use crate::policy::Gate;
 use crate::reference::{Series, Sums};
 
@@ -152,7 +152,7 @@ impl Norms {
             d: plain_d,
             product,
         } = totals;
-        let (largest_e, largest_a) = (sums.largest[0].exact(), sums.largest[1].exact());
+        let [largest_e, largest_a] = sums.largest.map(|size| Format::F64.point(false, size));
         let mut norms = Self {
             expected: Norm::new(abs_e, squared_e, largest_e),
             actual: Norm::new(abs_a, squared_a, largest_a),
@@ -255,7 +255,7 @@ impl Norms {
         self.cosine.get()
     }
 
-    /// The mean of a − e.
+    /// The mean of a − e, or of its real part.
     #[must_use]
     pub fn bias(&self) -> f64 {
         self.bias.get()

@@ -188,6 +188,7 @@ impl Report {
     }
 
     /// The failures with the lowest indices, in order: at least the first 8, or all if there are fewer.
+    /// Of scaled or complex values, which take twice the room, it keeps at least 4.
     /// [`Comparison::mismatches`](crate::Comparison::mismatches) gives every one.
     pub fn first_failures(&self) -> impl ExactSizeIterator<Item = Mismatch> {
         self.first_of(&self.tally.failures)
@@ -197,10 +198,7 @@ impl Report {
         &'a self,
         failures: &'a Failures,
     ) -> impl ExactSizeIterator<Item = Mismatch> {
-        failures
-            .first()
-            .iter()
-            .map(|&pair| self.context().mismatch(pair))
+        (failures.first(&self.formats)).map(|entry| self.context().mismatch(entry))
     }
 
     /// The first pair that failed on a NaN or an infinity, or else the failure with the largest |a − e|.
@@ -213,7 +211,7 @@ impl Report {
         self.tally
             .worst
             .get()
-            .map(|(_, pair)| self.context().mismatch(pair))
+            .map(|(_, entry)| self.context().mismatch(*entry))
     }
 
     /// The smallest box that holds all failures, as a range for each axis.
@@ -278,13 +276,13 @@ impl Report {
         self.tolerance
     }
 
-    /// The type of the expected values.
+    /// The type of the expected values, or of their codes.
     #[must_use]
     pub fn expected_type(&self) -> DType {
         self.formats.expected.dtype
     }
 
-    /// The type of the actual values.
+    /// The type of the actual values, or of their codes.
     #[must_use]
     pub fn actual_type(&self) -> DType {
         self.formats.actual.dtype
@@ -303,11 +301,11 @@ impl Report {
     }
 
     fn peak<T>(&self, metric: Metric, decode: impl Fn(u64) -> T) -> Option<Peak<T>> {
-        let (bits, pair) = self.tally.peaks.get(metric as usize)?.get()?;
+        let (bits, entry) = self.tally.peaks.get(metric as usize)?.get()?;
         Some(Peak {
             value: decode(bits),
             bits,
-            pair: self.context().mismatch(pair),
+            pair: self.context().mismatch(*entry),
         })
     }
 }

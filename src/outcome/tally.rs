@@ -1,9 +1,9 @@
 //! The running state behind a report. Pairs and parts may arrive in any order.
 
-use super::IndexedPair;
+use super::{Entry, IndexedPair};
 use crate::data::{Axes, Region};
-use crate::format::{Formats, Value};
-use crate::reference::{Distance, Settled};
+use crate::format::{F64Bits, Formats, Value};
+use crate::reference::{Distance, Pair, Settled};
 
 /// A measure of error whose peak is kept.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,23 +24,42 @@ impl Metric {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct RawPeak {
     value: u64,
-    pair: IndexedPair,
+    entry: Entry,
 }
 
 impl RawPeak {
-    pub fn get(&self) -> Option<(u64, IndexedPair)> {
-        self.pair.exists().then_some((self.value, self.pair))
+    pub fn get(&self) -> Option<(u64, &Entry)> {
+        self.entry
+            .pair
+            .exists()
+            .then_some((self.value, &self.entry))
     }
 
-    pub fn offer(&mut self, value: u64, pair: &IndexedPair) {
+    /// Whether a pair at `index` would take the peak.
+    #[inline]
+    pub fn yields_to(&self, value: u64, index: u64) -> bool {
         // Without a branch for ties, which come at random.
-        if (value > self.value) | ((value == self.value) & (pair.index < self.pair.index)) {
-            *self = Self { value, pair: *pair };
+        (value > self.value) | ((value == self.value) & (index < self.entry.pair.index))
+    }
+
+    /// For plain values, which have no extras.
+    pub fn offer(&mut self, value: u64, pair: &IndexedPair) {
+        if self.yields_to(value, pair.index) {
+            (self.value, self.entry.pair) = (value, *pair);
+        }
+    }
+
+    pub fn offer_entry(&mut self, value: u64, entry: &Entry) {
+        if self.yields_to(value, entry.pair.index) {
+            *self = Self {
+                value,
+                entry: *entry,
+            };
         }
     }
 
     fn join(&mut self, other: &Self, offset: u64) {
-        self.offer(other.value, &other.pair.moved_by(offset));
+        self.offer_entry(other.value, &other.entry.moved_by(offset));
     }
 }
 
@@ -49,7 +68,8 @@ impl RawPeak {
 pub(crate) struct Failures<Kept: ?Sized = [IndexedPair]> {
     pub count: u64,
     pub region: Region,
-    /// In order, with the places that are still free at the end.
+    /// In order, with the places that are still free at the end. A compound pair takes two places,
+    /// the second for its extras: longer entries would not leave firmware's state within 1 KiB.
     first: Kept,
 }
 
@@ -64,9 +84,17 @@ impl<const KEPT: usize> Default for Failures<[IndexedPair; KEPT]> {
 }
 
 impl Failures {
-    pub fn first(&self) -> &[IndexedPair] {
+    fn filled(&self) -> &[IndexedPair] {
         let kept = self.first.iter().filter(|pair| pair.exists()).count();
         self.first.get(..kept).unwrap_or_default()
+    }
+
+    pub fn first(&self, formats: &Formats) -> impl ExactSizeIterator<Item = Entry> + use<'_> {
+        let places = 1 + usize::from(formats.are_compound());
+        self.filled().chunks(places).map(|places| Entry {
+            pair: places.first().copied().unwrap_or_default(),
+            extras: places.get(1).map_or(Pair::default(), |second| second.codes),
+        })
     }
 
     /// Whether a failure at `index` would be among the first.
@@ -74,13 +102,23 @@ impl Failures {
         self.first.last().is_some_and(|last| index < last.index)
     }
 
-    /// Keeps a failure if it is among the first. This does not count it.
+    /// Keeps a failure if it is among the first, behind any with its index. This does not count it.
     pub fn offer(&mut self, mut pair: IndexedPair) {
+        let index = pair.index;
         for kept in &mut self.first {
-            if pair.index < kept.index {
+            if index < kept.index {
                 core::mem::swap(kept, &mut pair);
             }
         }
+    }
+
+    /// As [`offer`](Self::offer), for a compound pair.
+    pub fn offer_entry(&mut self, Entry { pair, extras }: &Entry) {
+        self.offer(*pair);
+        self.offer(IndexedPair {
+            codes: *extras,
+            ..*pair
+        });
     }
 
     fn join(&mut self, other: &Self, offset: u64, shape: Option<&Axes>) {
@@ -88,7 +126,7 @@ impl Failures {
         if let Some(shape) = shape {
             self.region.join(shape, &other.region);
         }
-        for pair in other.first() {
+        for pair in other.filled() {
             self.offer(pair.moved_by(offset));
         }
     }
@@ -115,8 +153,9 @@ impl Tally {
     /// The rank of a failure on a NaN or an infinity.
     pub const NON_FINITE: u64 = u64::MAX;
 
-    /// Counts one compared pair, and takes its errors into the peaks. Returns its rank.
-    pub fn count(&mut self, formats: &Formats, pair: &IndexedPair, settled: Settled) -> u64 {
+    /// Counts one compared pair.
+    #[inline]
+    pub fn count(&mut self, settled: Settled) {
         self.compared += 1;
         let (e, a) = match settled {
             Settled::Finite { e, a } => (Value::Finite(e), Value::Finite(a)),
@@ -129,7 +168,6 @@ impl Tally {
             *infinities += u64::from(matches!(value, Value::Infinite { .. }));
         }
         self.zeros += u64::from(a.finite().is_some_and(|a| a.is_zero()));
-        self.measure(formats, pair, settled)
     }
 
     /// Takes a pair's errors into the peaks, and returns its rank. Doing so twice changes nothing.
@@ -145,6 +183,20 @@ impl Tally {
         }
         steps.offer(distance.steps, pair);
         ulp_error.offer(distance.ulp_error.bits(), pair);
+        distance.abs.bits()
+    }
+
+    /// As [`measure`](Self::measure), for a finite compound pair.
+    pub fn measure_entry(&mut self, entry: &Entry, distance: &Distance) -> u64 {
+        let values = [
+            Some(distance.abs.bits()),
+            distance.rel.map(F64Bits::bits),
+            Some(distance.steps),
+            Some(distance.ulp_error.bits()),
+        ];
+        for (peak, value) in self.peaks.iter_mut().zip(values) {
+            value.inspect(|&value| peak.offer_entry(value, entry));
+        }
         distance.abs.bits()
     }
 

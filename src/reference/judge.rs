@@ -132,7 +132,7 @@ fn any_bound_holds(
         ..small
     };
     let within = |t: Dyadic, r: &F64Bits, size: &Dyadic| {
-        sum_is_nonnegative(
+        sum_is_nonnegative::<1, 4>(
             r.exact(),
             &mut [size.abs(), t, large.abs().negated(), small],
         )

@@ -3,11 +3,16 @@
 //! The kernels send it the pairs that are too close to call, and
 //! [`Backend::Reference`](crate::Backend::Reference) sends it all of them.
 
+mod complex;
+mod compound;
 mod distance;
 mod judge;
+mod long;
+mod scaled;
 mod sums;
 mod total;
 
+pub(crate) use compound::{Assessed, FullPair, Side};
 pub(crate) use distance::{Distance, steps};
 pub(crate) use judge::{Pair, Settled};
 pub(crate) use sums::{

@@ -5,8 +5,8 @@
 //! threads that take whole segments can change a bit. Pairs that f64 could not square safely skip
 //! the lanes and go straight to the totals.
 
-use super::Settled;
 use super::total::Total;
+use super::{Assessed, Settled};
 use crate::dyadic::Dyadic;
 use crate::format::{F64Bits, Format, Formats};
 use core::ops::Range;
@@ -16,9 +16,12 @@ pub(crate) const SUM_LANES: usize = 8;
 /// A lane takes 2^11 terms from a segment, and so errs by at most 2^-42 (2.3e-13) of their sizes.
 pub(crate) const SEGMENT: usize = 1 << 14;
 
-/// The binary exponents of the non-zero values that go through the lanes. A non-zero difference of
-/// two is at least 2^-502, so its square is normal; and a segment's squares sum to below 2^1016.
+/// The binary exponents of the non-zero values that go through the lanes. A segment's squares sum
+/// to below 2^1016.
 pub(crate) const LANE_RANGE: Range<i32> = -450..500;
+
+/// The least exponent of a non-zero difference of two such real values. Its square is normal.
+const LEAST_LANE_DIFFERENCE: i32 = -502;
 
 /// One thing for each of the sums over the finite pairs, with d = a − e.
 pub(crate) struct Series<T> {
@@ -73,19 +76,19 @@ impl<T> Series<T> {
 
     /// The terms of one pair, in the order that [`from_array`](Self::from_array) takes.
     #[inline(always)]
-    fn terms(e: T, a: T, d: T, abs: impl Fn(T) -> T, times: impl Fn(T, T) -> T) -> [T; SERIES]
+    pub fn terms([abs_e, abs_a, abs_d, d, product]: [T; 5], square: impl Fn(T) -> T) -> [T; SERIES]
     where
         T: Copy,
     {
         [
-            times(e, e),
-            times(d, d),
-            times(a, a),
-            abs(e),
-            abs(d),
-            abs(a),
+            square(abs_e),
+            square(abs_d),
+            square(abs_a),
+            abs_e,
+            abs_d,
+            abs_a,
             d,
-            times(e, a),
+            product,
         ]
     }
 }
@@ -97,8 +100,8 @@ pub(crate) type LaneSums = [[f64; SUM_LANES]; SERIES];
 pub(crate) struct Sums {
     pub partials: LaneSums,
     totals: [Total; SERIES],
-    /// The largest |e| and |a|, to the nearest f64.
-    pub largest: [F64Bits; 2],
+    /// The largest |e| and |a|, as positions on f64's grid. A modulus can lie beyond the last f64.
+    pub largest: [u64; 2],
     /// The largest |d|, which can exceed every f64.
     pub largest_d: Dyadic,
     pub finite: u64,
@@ -116,7 +119,7 @@ impl Sums {
     pub const ZERO: Self = Self {
         partials: [[0.0; SUM_LANES]; SERIES],
         totals: [Total::ZERO; SERIES],
-        largest: [F64Bits::ZERO; 2],
+        largest: [0; 2],
         largest_d: Dyadic::ZERO,
         finite: 0,
         non_finite_passes: 0,
@@ -136,31 +139,63 @@ impl Sums {
     pub fn add(&mut self, index: u64, formats: &Formats, pair: Settled) {
         let (e, a) = match pair {
             Settled::Finite { e, a } => (e, a),
-            Settled::NonFinite { passes: true, .. } => return self.non_finite_passes += 1,
-            Settled::NonFinite { passes: false, .. } => return self.non_finite_failures += 1,
+            Settled::NonFinite { passes, .. } => return self.add_non_finite(passes),
         };
-        self.finite += 1;
-        let d = a.minus(e).rounded(Format::F64.precision);
-        self.raise_largest(e.abs().into(), a.abs().into(), d.abs());
+        let d = a.minus(e);
+        self.add_finite(
+            index,
+            Self::lane_ceiling(formats),
+            &[e, a, d, d, e.times(a)],
+        );
+    }
 
-        let range = LANE_RANGE.start..Self::lane_ceiling(formats);
-        if (e.is_zero() || range.contains(&e.log2())) && (a.is_zero() || range.contains(&a.log2()))
+    /// Adds the compound pair at `index`.
+    pub fn add_compound(&mut self, index: u64, pair: &Assessed) {
+        match pair {
+            Assessed::Finite(gap) => {
+                let (e, a) = (gap.e.short(), gap.a.short());
+                let factors = [e, a, gap.size(), gap.difference, gap.product];
+                self.add_finite(index, LANE_RANGE.end, &factors);
+            }
+            &Assessed::NonFinite { passes, .. } => self.add_non_finite(passes),
+        }
+    }
+
+    fn add_non_finite(&mut self, passes: bool) {
+        self.non_finite_passes += u64::from(passes);
+        self.non_finite_failures += u64::from(!passes);
+    }
+
+    /// `factors` are as [`Series::terms`] takes them, but for the signs of the first three.
+    fn add_finite(&mut self, index: u64, ceiling: i32, &[e, a, size_d, d, product]: &[Dyadic; 5]) {
+        let rounded = |value: Dyadic| value.rounded(Format::F64.precision);
+        let factors = [e.abs(), a.abs(), rounded(size_d).abs(), rounded(d), product];
+        let position = |size| Format::F64.position(size) as u64;
+        self.finite += 1;
+        self.raise_largest(position(e), position(a), factors[2]);
+
+        let is_in =
+            |value: Dyadic, range: Range<i32>| value.is_zero() || range.contains(&value.log2());
+        if is_in(e, LANE_RANGE.start..ceiling)
+            && is_in(a, LANE_RANGE.start..ceiling)
+            && is_in(size_d, LEAST_LANE_DIFFERENCE..i32::MAX)
         {
-            let float = |value| F64Bits::from(value).get();
-            let (e, a, d) = (float(e), float(a), float(d));
-            let terms = Series::terms(e, a, d, f64::abs, |x, y| x * y);
+            let terms = Series::terms(factors.map(|value| F64Bits::from(value).get()), |x| x * x);
             for (lanes, term) in self.partials.iter_mut().zip(&terms) {
                 lanes[index as usize % SUM_LANES] += term;
             }
         } else {
-            let terms = Series::terms(e, a, d, Dyadic::abs, Dyadic::times);
-            for (total, term) in self.totals.iter_mut().zip(&terms) {
+            for (total, term) in self
+                .totals
+                .iter_mut()
+                .zip(&Series::terms(factors, |x| x.times(x)))
+            {
                 total.add(*term);
             }
         }
     }
 
-    pub fn raise_largest(&mut self, e: F64Bits, a: F64Bits, d: Dyadic) {
+    pub fn raise_largest(&mut self, e: u64, a: u64, d: Dyadic) {
         self.largest = [self.largest[0].max(e), self.largest[1].max(a)];
         self.largest_d = self.largest_d.larger(d);
     }

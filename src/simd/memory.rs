@@ -1,6 +1,6 @@
 //! Reading slices of elements as bytes, and bytes as bits.
 
-use crate::format::{F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, I4, U4};
+use crate::format::{Complex, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, I4, U4};
 use crate::tuning::{GROUP, Word};
 use core::mem::MaybeUninit;
 use half::{bf16, f16};
@@ -25,6 +25,18 @@ plain!(
 plain!(
     F8E5M2, F8E4M3, F8E5M2Fnuz, F8E4M3Fnuz, F8E8M0, F4E2M1, I4, U4
 );
+
+// SAFETY: it is `repr(C)`, with two fields of one such type.
+unsafe impl<T: Plain> Plain for Complex<T> {}
+// SAFETY: as above.
+#[cfg(feature = "num-complex")]
+unsafe impl<T: Plain> Plain for num_complex::Complex<T> {}
+
+#[inline]
+pub(crate) fn complex_values<T>(pairs: &[[T; 2]]) -> &[Complex<T>] {
+    // SAFETY: a `repr(C)` struct of two `T` has the layout of `[T; 2]`.
+    unsafe { core::slice::from_raw_parts(pairs.as_ptr().cast(), pairs.len()) }
+}
 
 #[inline]
 pub(crate) fn bytes_of<T: Plain>(values: &[T]) -> &[u8] {

@@ -39,7 +39,7 @@ pub(crate) mod native;
 pub(crate) use cpu::dispatch;
 pub(crate) use cpu::{Cpu, Executor};
 pub(crate) use float_env::{DefaultFloats, with_default_floats};
-pub(crate) use memory::{Plain, built_in_place, bytes_of, pack_bools};
+pub(crate) use memory::{Plain, built_in_place, bytes_of, complex_values, pack_bools};
 pub(crate) use portable::Portable;
 pub(crate) use strided::{Runs, prefetch_all};
 pub(crate) use vector::{Code, Isa, Lane, Mask, Vector};

@@ -47,6 +47,7 @@ macro_rules! scalar {
             div: x / y,
             mul_add: x * y + z,
             abs: x.abs(),
+            sqrt: libm::Libm::<$float>::sqrt(x),
             max: if x > y { x } else { y },
             min: if x < y { x } else { y },
             lt: x < y,

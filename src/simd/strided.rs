@@ -136,7 +136,7 @@ pub(crate) fn prefetch_all(start: *const u8, len: usize) {
 #[inline(always)]
 fn square<const WIDTH: usize>(mut lines: [Line; LINE]) -> [Line; LINE] {
     let half = LINE / WIDTH / 2;
-    for _ in 0..(2 * half).ilog2() {
+    for _ in 0..(LINE / WIDTH).ilog2() {
         let before = lines;
         for line in 0..half {
             [lines[2 * line], lines[2 * line + 1]] =

@@ -13,6 +13,7 @@ pub(crate) trait Code: Copy + 'static {
     fn flatten(codes: &[Self]) -> &[u8];
     fn flatten_mut(codes: &mut [Self]) -> &mut [u8];
     fn bits(self) -> u64;
+    fn of_bits(bits: u64) -> Self;
     /// The largest, as an unsigned integer.
     fn largest(codes: &[Self]) -> u64;
 }
@@ -45,6 +46,11 @@ macro_rules! codes {
             #[inline(always)]
             fn bits(self) -> u64 {
                 <$bits>::from_ne_bytes(self).into()
+            }
+
+            #[inline(always)]
+            fn of_bits(bits: u64) -> Self {
+                (bits as $bits).to_ne_bytes()
             }
 
             #[inline(always)]
@@ -193,6 +199,8 @@ pub(crate) trait Vector:
     /// `self · factor + term`, with one rounding or two: whichever is faster.
     fn mul_add(self, factor: Self, term: Self) -> Self;
     fn abs(self) -> Self;
+    /// Correctly rounded.
+    fn sqrt(self) -> Self;
     /// Unspecified in a lane that holds a NaN.
     fn max(self, other: Self) -> Self;
     /// Unspecified in a lane that holds a NaN.
@@ -284,7 +292,7 @@ macro_rules! vector {
         |$isa:ident, $x:ident, $y:ident, $z:ident|
         load: $load:expr, store: $store:expr, splat: $splat:expr,
         add: $add:expr, sub: $sub:expr, mul: $mul:expr, div: $div:expr, mul_add: $mul_add:expr,
-        abs: $abs:expr, max: $max:expr, min: $min:expr, lt: $lt:expr, le: $le:expr, eq: $eq:expr,
+        abs: $abs:expr, sqrt: $sqrt:expr, max: $max:expr, min: $min:expr, lt: $lt:expr, le: $le:expr, eq: $eq:expr,
         and: $and:expr, or: $or:expr, xor: $xor:expr,
         int_add: $int_add:expr, int_sub: $int_sub:expr, int_abs: $int_abs:expr, int_shr: $int_shr:expr,
         int_max: $int_max:expr, int_gt: $int_gt:expr, uint_max: $uint_max:expr,
@@ -391,7 +399,7 @@ macro_rules! vector {
 
             vector!(@unary $isa, $x; $(is_zero -> $mask $is_zero, is_finite -> $mask $is_finite)?);
             vector!(@unary $isa, $x; $(is_nan -> $mask $is_nan)?);
-            vector!(@unary $isa, $x; abs -> $vector $abs, int_abs -> $vector $int_abs,
+            vector!(@unary $isa, $x; abs -> $vector $abs, sqrt -> $vector $sqrt, int_abs -> $vector $int_abs,
                 sign_is_set -> $mask $sign_is_set);
             vector!(@binary $isa, $x, $y; max -> $vector $max, min -> $vector $min,
                 lt -> $mask $lt, le -> $mask $le, eq -> $mask $eq,

@@ -4,7 +4,7 @@
 //! codes there as it would in a slice, so the screens that read memory serve every layout.
 
 use super::{Data, Job};
-use crate::data::{Arrangement, Source};
+use crate::data::Arrangement;
 use crate::error::Fault;
 use crate::simd::prefetch_all;
 use crate::tuning::{BAND, BAND_BYTES, LEAST_LAID_OUT, SUITS_CACHES};
@@ -84,9 +84,8 @@ impl Job<'_> {
                         .split_off_mut(..range.len() * side.format.width())
                         .ok_or(Fault)?;
                     side.gather(range.start, band)?;
-                    *side = Source::arranged(
+                    *side = side.staged(
                         band,
-                        side.format,
                         view.insert(Arrangement::of_band(side.format, &range)?),
                     );
                 }

@@ -1,5 +1,6 @@
 //! The walks, compiled for each lane type.
 
+use super::compound::{self, ComplexStager, ScaledStager, fits_f32_lanes};
 use super::scan::Sink;
 use super::steps::Distances;
 use super::{ElementBounds, Job, element_bounds, report, scan, steps, sums};
@@ -76,7 +77,37 @@ macro_rules! walks {
     };
 }
 
+/// The walks of compound values. They compute in f64, or in f32 if there is a second stager and the job fits.
+macro_rules! compound_walks {
+    ($stager:ty $(, $in_f32:ty)?) => {
+        Self {
+            scan: compiled_here!(|job: &Job, range: Range<usize>, sink: Sink| -> Result<(), Fault> {
+                $(if fits_f32_lanes(job) {
+                    return compound::scan::<f32, $in_f32>(job, range, sink);
+                })?
+                compound::scan::<f64, $stager>(job, range, sink)
+            }),
+            report: compiled_here!(|job: &Job, range: Range<usize>, limit: Option<&Tolerance>, out: &mut Tally|
+                -> Result<(), Fault> {
+                $(if fits_f32_lanes(job) {
+                    return compound::report::<f32, $in_f32>(job, range, limit, out);
+                })?
+                compound::report::<f64, $stager>(job, range, limit, out)
+            }),
+            sum: walk!(compound::sum::<$stager, true>, job: &Job, range: Range<usize>, out: &mut Sums),
+            sum_for_gate: walk!(compound::sum::<$stager, false>, job: &Job, range: Range<usize>, out: &mut Sums),
+            steps: walk!(compound::distances::<f64, $stager>, job: &Job, sink: &mut dyn FnMut(Distances)),
+            // These walks read a pair's own bound themselves.
+            bounds: |_, _, _, _, _, _| Err(Fault),
+        }
+    };
+}
+
 impl Walks {
+    pub const COMPLEX: Self = compound_walks!(ComplexStager);
+    /// For codes that the route brings to f32, and to f64.
+    pub const SCALED_F32: Self = compound_walks!(ScaledStager<f32>, ScaledStager<f32>);
+    pub const SCALED_F64: Self = compound_walks!(ScaledStager<f64>);
     pub const IN_F32: Self = walks!(f32);
     pub const IN_F64: Self = walks!(f64);
 }

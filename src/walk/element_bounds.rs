@@ -6,7 +6,7 @@ use crate::error::{Error, Fault};
 use crate::format::Value;
 use crate::kernel::convert::Widen;
 use crate::kernel::own_bounds::{drop_within, keep_suspect};
-use crate::kernel::pairs::LanePairs;
+use crate::kernel::pairs::{Group, LanePairs};
 use crate::kernel::plan::Plan;
 use crate::simd::{Cpu, Lane};
 use crate::tolerance::Flag;
@@ -45,6 +45,17 @@ impl<'a> ElementBounds<'a> {
             .map_or(Value::Nan, |code| self.source.format.decode(code))
     }
 
+    /// Those of a block, rounded toward zero.
+    #[inline]
+    pub(super) fn lanes<'b, L: Lane>(
+        &'b self,
+        cpu: Cpu,
+        reader: &'b mut SideReader<L>,
+        range: &Range<usize>,
+    ) -> Result<&'b [Group<L>], Fault> {
+        reader.beside(cpu, &self.source, self.widen[L::INDEX], range)
+    }
+
     /// Takes out of `open` the pairs that their bounds surely pass, and returns those that they possibly do.
     pub(super) fn drop_passing<L: Lane>(
         &self,
@@ -74,8 +85,7 @@ pub(super) fn apply<L: Lane>(
     open: &mut PairSet,
 ) -> Result<PairSet, Fault> {
     let (lanes, mut reader) = (LanePairs::<L>::of_bytes(lanes), SideReader::<L>::new());
-    let values = reader.beside(cpu, &bounds.source, bounds.widen[L::INDEX], &range)?;
-
+    let values = bounds.lanes(cpu, &mut reader, &range)?;
     if values.len() != lanes.actual.len() {
         return Err(Fault);
     }

@@ -5,7 +5,7 @@ use crate::data::PairSet;
 use crate::error::Fault;
 use crate::format::{Encoding, Format};
 use crate::kernel::codes::loud_integers;
-use crate::outcome::{IndexedPair, Metric, Tally};
+use crate::outcome::{IndexedPair, Metric, RawPeak, Tally};
 use crate::simd::Lane;
 use crate::tolerance::Flag;
 
@@ -97,7 +97,7 @@ impl<'a> Integers<'a> {
     ) -> Result<bool, Fault> {
         let (mut peaks, mut zeros, mut largest, mut loud) = (tally.peaks, 0, 0, *pairs);
         // The others can at most tie with a peak, which in rising order changes nothing.
-        if let [_, Some((rate, _)), Some((steps, _)), _] = peaks.map(|peak| peak.get())
+        if let [_, Some((rate, _)), Some((steps, _)), _] = peaks.each_ref().map(RawPeak::get)
             && self.job.formats().are_same()
             && self.job.order().is_none()
         {

@@ -9,7 +9,7 @@ use crate::error::{Error, Fault};
 use crate::format::{Formats, Value};
 use crate::kernel::convert::Widen;
 use crate::kernel::screen::Screen;
-use crate::outcome::{Context, IndexedPair, Mismatch};
+use crate::outcome::{Context, Entry, IndexedPair, Mismatch};
 use crate::reference::{Pair, Settled};
 use crate::simd::Executor;
 use crate::tolerance::{Flag, Tolerance};
@@ -24,6 +24,8 @@ pub(crate) struct Route {
     pub widen: [Option<Widen>; 2],
     /// A screen that reads both formats straight from memory.
     pub screen: Option<Screen>,
+    /// Reads a compound pair. A pointer, so that a program without those links no code for them.
+    pub entry_at: Option<fn(&Job, usize) -> Result<Entry, Fault>>,
 }
 
 pub(crate) type Predicate<'a> = &'a (dyn Fn(&Mismatch) -> bool + Sync);
@@ -33,7 +35,7 @@ pub(crate) type Predicate<'a> = &'a (dyn Fn(&Mismatch) -> bool + Sync);
 pub(crate) struct Excuse<'a> {
     predicate: Predicate<'a>,
     /// A pointer, so that a program without predicates links no code to ask one.
-    ask: fn(Predicate, &Job, &IndexedPair) -> bool,
+    ask: fn(Predicate, &Job, &IndexedPair, Option<&Pair>) -> bool,
 }
 
 // A predicate is `Sync`, and a stream refuses to go on after one has panicked.
@@ -44,7 +46,10 @@ impl<'a> Excuse<'a> {
     pub fn new(predicate: Predicate<'a>) -> Self {
         Self {
             predicate,
-            ask: |predicate, job, pair| predicate(&job.context().mismatch(*pair)),
+            ask: |predicate, job, &pair, extras| {
+                let extras = extras.copied().unwrap_or_default();
+                predicate(&job.context().mismatch(Entry { pair, extras }))
+            },
         }
     }
 }
@@ -219,6 +224,16 @@ impl<'a> Job<'a> {
             .is_none_or(|mask| mask.selects(position))
     }
 
+    /// A pair of any kind.
+    #[inline]
+    pub fn entry_at(&self, position: usize) -> Result<Entry, Fault> {
+        match self.route.entry_at {
+            Some(read) => read(self, position),
+            None => self.pair_at(position).map(Entry::from),
+        }
+    }
+
+    /// A pair of plain values.
     pub fn pair_at(&self, position: usize) -> Result<IndexedPair, Fault> {
         let codes = Pair {
             expected: self.data.expected.code(position)?,
@@ -247,18 +262,30 @@ impl<'a> Job<'a> {
         pair.codes.settle(self.formats(), self.tolerance.flags)
     }
 
-    /// The exact verdict, before any excuse.
-    pub(super) fn fails(&self, pair: &IndexedPair) -> bool {
-        let own_bound = match self.bounds {
+    #[inline]
+    pub(super) fn own_bound(&self, pair: &IndexedPair) -> Value {
+        match self.bounds {
             Some(bounds) => bounds.at((pair.index - self.first_index) as usize),
             None => Value::Finite(Dyadic::ZERO),
-        };
-        !pair.codes.passes(self.formats(), self.tolerance, own_bound)
+        }
+    }
+
+    /// The exact verdict, before any excuse.
+    pub(super) fn fails(&self, pair: &IndexedPair) -> bool {
+        !pair
+            .codes
+            .passes(self.formats(), self.tolerance, self.own_bound(pair))
     }
 
     pub(super) fn excuses(&self, pair: &IndexedPair) -> bool {
         self.data
             .excuse
-            .is_some_and(|excuse| (excuse.ask)(excuse.predicate, self, pair))
+            .is_some_and(|excuse| (excuse.ask)(excuse.predicate, self, pair, None))
+    }
+
+    pub(super) fn excuses_entry(&self, Entry { pair, extras }: &Entry) -> bool {
+        self.data
+            .excuse
+            .is_some_and(|excuse| (excuse.ask)(excuse.predicate, self, pair, Some(extras)))
     }
 }

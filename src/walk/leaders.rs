@@ -43,8 +43,8 @@ pub(super) fn value_in<L: Lane>(tally: &Tally, kind: usize) -> Option<u64> {
 pub(super) fn tie_may_win(job: &Job, tally: &Tally, kind: usize, position: usize) -> bool {
     job.order()
         .zip(peak_of(tally, kind).get())
-        .is_some_and(|(order, (_, pair))| {
-            let index = pair.index.saturating_sub(job.first_index) as usize;
+        .is_some_and(|(order, (_, entry))| {
+            let index = entry.pair.index.saturating_sub(job.first_index) as usize;
             (kind == WORST || index >= PEAKS_IN_ORDER) && order.indices.least_from(position) < index
         })
 }

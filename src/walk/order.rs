@@ -43,8 +43,9 @@ impl Job<'_> {
             bounds,
             ..
         } = self.data;
-        // Masks and bounds go by row-major position.
+        // Masks, bounds and scales go by row-major position, and so do the walks of compound values.
         let may_gain = SUITS_CACHES
+            && !self.formats().are_compound()
             && self.len() >= LEAST_LAID_OUT
             && [expected, actual]
                 .iter()

@@ -19,7 +19,7 @@ pub(crate) struct Buffer<C>(Option<Aligned<C>>);
 
 impl<C: Code> Buffer<C> {
     #[inline(always)]
-    pub fn new() -> Self {
+    pub const fn new() -> Self {
         Self(None)
     }
 
@@ -27,7 +27,13 @@ impl<C: Code> Buffer<C> {
     #[inline]
     pub fn groups_like<T>(&mut self, like: &[T]) -> &mut [[C; GROUP]] {
         debug_assert!(like.len() <= GROUPS);
-        &mut self.all()[..like.len().min(GROUPS)]
+        self.groups(like.len())
+    }
+
+    /// Room for `count` groups, or for a whole block.
+    #[inline]
+    pub fn groups(&mut self, count: usize) -> &mut [[C; GROUP]] {
+        &mut self.all()[..count.min(GROUPS)]
     }
 
     #[inline]
@@ -63,7 +69,7 @@ impl<C: Code> Buffer<C> {
         window(in_place, 0, padded).or_else(|_| self.gather(source, range, padded))
     }
 
-    fn gather(
+    pub(super) fn gather(
         &mut self,
         source: &Source,
         range: &Range<usize>,
@@ -119,7 +125,7 @@ pub(crate) struct SideReader<L: Lane, C = [u8; 8]> {
 
 impl<L: Lane, C: Code> SideReader<L, C> {
     #[inline(always)]
-    pub fn new() -> Self {
+    pub const fn new() -> Self {
         Self {
             codes: Buffer::new(),
             lanes: Buffer::new(),

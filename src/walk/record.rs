@@ -47,8 +47,9 @@ impl Recorder<'_> {
     /// Out of line, so that its frame is gone when the judge needs the stack.
     #[inline(never)]
     fn count(&mut self, pair: &IndexedPair) -> u64 {
-        self.tally
-            .count(self.job.formats(), pair, self.job.settle(pair))
+        let settled = self.job.settle(pair);
+        self.tally.count(settled);
+        self.tally.measure(self.job.formats(), pair, settled)
     }
 
     /// Takes the excused pairs out of `failed`, and enters the rest as failures.

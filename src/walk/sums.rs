@@ -4,7 +4,7 @@ use super::block::Blanked;
 use super::{Block, Job, Reader};
 use crate::data::PairSet;
 use crate::error::Fault;
-use crate::format::{F64Bits, Format, Formats};
+use crate::format::{Format, Formats};
 use crate::kernel::pairs::LanePairs;
 use crate::kernel::plan::NonFinite;
 use crate::kernel::set_aside::{outside, take_non_finite};
@@ -48,8 +48,8 @@ pub(super) fn sum<L: Summable, const ALL: bool>(
             adder.sums.end_segment();
         }
     }
-    let [e, a, d] = adder.largest.map(|bits| F64Bits::new(f64::from_bits(bits)));
-    adder.sums.raise_largest(e, a, d.exact());
+    let [e, a, d] = adder.largest;
+    adder.sums.raise_largest(e, a, Format::F64.point(false, d));
     Ok(())
 }
 
@@ -186,7 +186,7 @@ fn try_add<L: Summable, const ALL: bool>(
 
 /// Moves lane `by` of each series to lane 0.
 #[inline]
-fn rotate(partials: &mut LaneSums, by: usize) {
+pub(super) fn rotate(partials: &mut LaneSums, by: usize) {
     if by != 0 {
         for lanes in partials {
             *lanes = core::array::from_fn(|lane| lanes[(lane + by) % SUM_LANES]);

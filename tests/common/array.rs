@@ -61,7 +61,7 @@ impl Layout {
     }
 
     /// The same in the crate's terms. Elements of a slice are bytes too: native, and not packed.
-    fn of_bytes<'a>(&'a self, shape: &'a [usize]) -> ulpcmp::Layout<'a> {
+    pub fn of_bytes<'a>(&'a self, shape: &'a [usize]) -> ulpcmp::Layout<'a> {
         let mut layout = ulpcmp::Layout::new(shape);
         if let Some(strides) = &self.strides {
             layout = layout.strides(strides);

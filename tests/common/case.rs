@@ -2,7 +2,7 @@
 
 use super::array::{Array, Layout};
 use super::rule::Rule;
-use super::subject::{Mask, Request, Types};
+use super::subject::{Mask, Request, Subject, Types};
 use std::fmt;
 use std::ops::Range;
 use std::sync::Mutex;
@@ -235,29 +235,33 @@ impl Outcome {
             request.excuse.is_some_and(|excuse| excuse(failure))
         };
         let excuse = request.excuse.map(|_| &watched as _);
-        let mut outcome = Request { excuse, ..request }.run(|subject| {
-            // The buffers start dirty, since every entry must be written.
-            let (mut bits, mut steps) = (vec![0xa5; len.div_ceil(8)], vec![0xa5a5; len]);
-            subject.step_distances(&mut steps).unwrap();
-            let check = subject.check();
-            assert_eq!(subject.all_close(), check.is_ok());
-            Self {
-                check,
-                report: subject.report().unwrap(),
-                norms: subject.norms(),
-                gate: subject.gate(gate),
-                failures: subject.mismatches().unwrap().collect(),
-                failure_mask: (subject.failure_mask(&mut bits).unwrap(), bits),
-                steps,
-                histogram: subject.histogram().unwrap(),
-                asked: Vec::new(),
-            }
-        });
+        let mut outcome =
+            Request { excuse, ..request }.run(|subject| Self::of_subject(subject, len, gate));
         outcome.asked = asked.into_inner().unwrap();
         outcome.asked.sort_unstable();
         outcome.asked.dedup();
         assert_eq!(outcome.report.backend(), request.backend);
         outcome
+    }
+
+    /// Leaves `asked` empty.
+    pub fn of_subject(subject: &dyn Subject, len: usize, gate: Gate) -> Self {
+        // The buffers start dirty, since every entry must be written.
+        let (mut bits, mut steps) = (vec![0xa5; len.div_ceil(8)], vec![0xa5a5; len]);
+        subject.step_distances(&mut steps).unwrap();
+        let check = subject.check();
+        assert_eq!(subject.all_close(), check.is_ok());
+        Self {
+            check,
+            report: subject.report().unwrap(),
+            norms: subject.norms(),
+            gate: subject.gate(gate),
+            failures: subject.mismatches().unwrap().collect(),
+            failure_mask: (subject.failure_mask(&mut bits).unwrap(), bits),
+            steps,
+            histogram: subject.histogram().unwrap(),
+            asked: Vec::new(),
+        }
     }
 
     /// Asserts equality, and shows only the first part that differs.

@@ -57,6 +57,27 @@ impl Exact {
         )
     }
 
+    /// The quotient to 256 bits or more, with a further one set if any were lost.
+    pub fn divided_by(&self, divisor: &Self) -> Self {
+        let shift = 256 + divisor.multiple.bits() as i32;
+        let top = &self.multiple << shift;
+        let (whole, rest) = (&top / &divisor.multiple, &top % &divisor.multiple);
+        let lost = BigInt::from_biguint(whole.sign(), u8::from(rest != BigInt::ZERO).into());
+        Self::new(
+            whole * 2 + lost,
+            self.exponent - divisor.exponent - shift - 1,
+        )
+    }
+
+    /// The square root, cut to 128 bits or more.
+    pub fn root(&self) -> Self {
+        let shift = 256 + (self.exponent & 1);
+        Self::new(
+            (&self.multiple << shift).sqrt(),
+            (self.exponent - shift) / 2,
+        )
+    }
+
     /// floor(log2 |self|), unless it is zero.
     pub fn log2(&self) -> Option<i32> {
         (!self.is_zero()).then(|| self.exponent + self.multiple.bits() as i32 - 1)

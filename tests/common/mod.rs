@@ -14,6 +14,7 @@
 pub mod agreement;
 pub mod array;
 pub mod case;
+pub mod compound;
 pub mod dice;
 pub mod exact;
 pub mod float_mode;

@@ -31,7 +31,8 @@ fn typed_stream<E: Described, A: Described + ComparableTo<E>>(
 }
 
 fn run_time_stream(whole: &Request, parts: &[Vec<Request>], merges: &[usize]) -> Results {
-    let [e, a] = [whole.expected, whole.actual].map(|side| side.format.name.parse().unwrap());
+    let [e, a]: [ulpcmp::DType; 2] =
+        [whole.expected, whole.actual].map(|side| side.format.name.parse().unwrap());
     let empty = (
         Accumulator::of_types(e, a, whole.tolerance),
         NormAccumulator::of_types(e, a),

@@ -17,7 +17,7 @@ pub fn ones(types: &Types) -> Pair {
 }
 
 /// Mostly `code`, or else one a few steps away.
-fn beside(dice: &mut Dice, format: &Format, code: u64) -> u64 {
+pub fn beside(dice: &mut Dice, format: &Format, code: u64) -> u64 {
     match dice.pick(&[0, 0, 0, 1, -1, 1, -1, 2, -2, 3, -3]) {
         0 => code,
         steps => format.step(code, steps),
@@ -140,7 +140,7 @@ pub fn distance(types: &Types, (e, a): Pair) -> f64 {
 }
 
 /// A parameter that has nothing to do with the data.
-fn parameter(dice: &mut Dice) -> f64 {
+pub fn parameter(dice: &mut Dice) -> f64 {
     match dice.below(8) {
         0..3 => dice.pick(&[
             1e-5, 1.3e-6, 1e-3, 1.6e-2, 0.1, 0.5, 1.0, 1.5, 2.0, 3.0, 0.0, -0.0,

@@ -13,6 +13,8 @@ use ulpcmp::DType;
 fn no_type_is_left_out() {
     let tested = RUN_TIME_TYPES.iter().filter(|types| types.are_same());
     let mut tested = Vec::from_iter(tested.map(|types| types.actual.name));
+    // `tests/compound` has these.
+    tested.extend(["c64", "c128"]);
     let mut all = Vec::from_iter(DType::ALL.iter().map(|dtype| dtype.name()));
     tested.sort_unstable();
     all.sort_unstable();

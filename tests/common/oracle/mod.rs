@@ -1,11 +1,12 @@
 //! What the documented rule gives in big-number arithmetic. It shares no code with the crate.
 
+pub mod compound;
 mod norms;
 mod pair;
 mod report;
 
 pub use norms::Sums;
-pub use pair::{assert_scalars, ulp_error};
+pub use pair::{Number, assert_scalars, ulp_error};
 
 use super::case::Case;
 use ulpcmp::Backend;
@@ -29,7 +30,7 @@ pub fn assert_exact(case: &Case) {
 
 /// Whether a figure is within `margin` of the exact one, relative to it, give or take what f64 loses
 /// among its subnormals. At the top of the range, the margin may reach infinity.
-fn is_near(found: f64, exact: f64, margin: f64) -> bool {
+pub fn is_near(found: f64, exact: f64, margin: f64) -> bool {
     let capped = |value: f64| value.clamp(f64::MIN, f64::MAX);
     let (found, exact) = (capped(found), capped(exact));
     (found - exact).abs() <= margin * exact.abs() + 1e-323

@@ -2,8 +2,10 @@
 
 use super::super::case::Case;
 use super::super::exact::Exact;
+use super::compound::Truth;
 use super::is_near;
 use super::pair::Settled;
+use std::fmt::Debug;
 use ulpcmp::{Error, Norm, Norms};
 
 /// The promised accuracy of a sum, relative to the sum of its terms' sizes.
@@ -65,7 +67,26 @@ impl Sums {
         sums
     }
 
-    pub fn assert_norms(&self, found: &Result<Norms, Error>, case: &Case) {
+    pub fn of_compound<'a>(pairs: impl Iterator<Item = &'a Truth>) -> Self {
+        let (mut sums, once) = (Self::default(), Exact::new(1, 0));
+        for pair in pairs {
+            sums.counts[pair
+                .gap
+                .as_ref()
+                .map_or(2 - usize::from(pair.is_matched), |_| 0)] += 1;
+            if let Some(gap) = &pair.gap {
+                sums.expected.add(&gap.size_e, &once);
+                sums.actual.add(&gap.size_a, &once);
+                let plain = sums.diff.plain.plus(&gap.real_difference);
+                sums.diff.add(&gap.distance, &once);
+                sums.diff.plain = plain;
+                sums.products = sums.products.plus(&gap.product);
+            }
+        }
+        sums
+    }
+
+    pub fn assert_norms(&self, found: &Result<Norms, Error>, case: &dyn Debug) {
         let [finite, _, failures] = self.counts;
         if finite + failures == 0 {
             return assert!(

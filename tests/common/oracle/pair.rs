@@ -28,7 +28,7 @@ pub fn decode(format: &Format, code: u64) -> Number {
 }
 
 /// The steps from zero to round(`value`), with its sign, on a grid that goes on without end.
-fn rounded_rank(format: &Format, value: &Exact) -> BigInt {
+pub fn rounded_rank(format: &Format, value: &Exact) -> BigInt {
     let steps = if format.is_integer() {
         value.nearest_count(0)
     } else {

@@ -1,0 +1,141 @@
+//! The kernels for scaled and complex values.
+//!
+//! Each kind turns a vector of pairs into its [`Figures`], with the very bits that the reference
+//! gives. Sorting, searching and summing are written once over those. Pairs that lanes cannot
+//! measure, NaNs and infinities among them, are left to the reference.
+
+pub(crate) mod complex;
+pub(crate) mod scaled;
+pub(crate) mod sort;
+pub(crate) mod sum;
+
+use super::grid::Grid;
+use super::pairs::{Group, Load, VectorOf};
+use crate::format::Format;
+use crate::outcome::Metric;
+use crate::simd::{Cpu, Isa, Lane, Vector, dispatch};
+use crate::tolerance::{Flag, Tolerance};
+use crate::tuning::GROUP;
+
+/// What is known about a vector of pairs. A kernel computes only the fields that it reads.
+pub(crate) struct Figures<V: Vector> {
+    /// Where the rest is right. There all of it is finite.
+    pub is_ordinary: V::Mask,
+    /// |e|, |a| and |a − e|. Only the last may be rounded, and then by less than an ULP.
+    pub size_e: V,
+    pub size_a: V,
+    pub difference: V,
+    /// As the sums take them.
+    pub signed_difference: V,
+    pub product: V,
+    /// An unsigned integer.
+    pub steps: V,
+    /// Rounded at most twice.
+    pub ulp_error: V,
+    /// Where the difference is not rounded, and where the ULP error is not.
+    pub is_exact: [V::Mask; 2],
+}
+
+impl<V: Vector> Figures<V> {
+    /// The relative error is a NaN or infinite where `e` is zero.
+    #[inline(always)]
+    fn of(&self, metric: Metric) -> V {
+        match metric {
+            Metric::Abs => self.difference,
+            Metric::Rel => self.difference / self.size_e,
+            Metric::Steps => self.steps,
+            Metric::UlpError => self.ulp_error,
+        }
+    }
+}
+
+/// The costly figures that are wanted, and what they are measured by. The others are zero.
+#[derive(Clone, Copy)]
+pub(crate) struct Needs {
+    grid: Grid,
+    pub steps: bool,
+    pub ulp_error: bool,
+    /// The bits of the least and the greatest code, under `saturating`.
+    limits: Option<[u64; 2]>,
+}
+
+impl Needs {
+    pub fn new<L: Lane>(tolerance: &Tolerance, actual: &Format) -> Self {
+        Self {
+            grid: Grid::new::<L>(actual),
+            steps: tolerance.has(Flag::Ulps),
+            ulp_error: tolerance.has(Flag::UlpError),
+            limits: (tolerance.has(Flag::Saturating)).then(|| super::plan::limits::<L>(actual)),
+        }
+    }
+}
+
+/// A block of compound pairs, ready to be measured in lanes `L`.
+pub(crate) trait Measurable<L: Lane>: Copy {
+    /// The figures of the block's vector number `index`. Beyond the block, none is ordinary.
+    fn figures<S: Isa>(&self, isa: S, index: usize, needs: &Needs) -> Figures<VectorOf<L, S>>;
+}
+
+/// Vector number `index` of `codes`, which hold values `T`. If there is none, it has the bits `absent`.
+#[inline(always)]
+fn load_or<S: Isa, L: Lane, T: Load<L>>(
+    isa: S,
+    codes: &[[T::Code; GROUP]],
+    index: usize,
+    absent: u64,
+) -> VectorOf<L, S> {
+    match VectorOf::<L, S>::arrays(codes.as_flattened()).get(index) {
+        Some(codes) => T::load(isa, codes),
+        None => Vector::splat(isa, absent),
+    }
+}
+
+/// Writes one metric of each pair. Those of pairs that are not ordinary mean nothing.
+pub(crate) fn write<L: Lane>(
+    cpu: Cpu,
+    pairs: impl Measurable<L>,
+    needs: &Needs,
+    metric: Metric,
+    out: &mut [Group<L>],
+) {
+    #[inline(always)]
+    fn on<S: Isa, L: Lane>(
+        isa: S,
+        pairs: impl Measurable<L>,
+        (needs, metric): (Needs, Metric),
+        out: &mut [L::Code],
+    ) {
+        for (index, out) in VectorOf::<L, S>::arrays_mut(out).iter_mut().enumerate() {
+            *out = pairs.figures(isa, index, &needs).of(metric).to_array();
+        }
+    }
+
+    let needs = Needs {
+        steps: metric == Metric::Steps,
+        ulp_error: metric == Metric::UlpError,
+        ..*needs
+    };
+    dispatch!(cpu, |isa| on(
+        isa,
+        pairs,
+        (needs, metric),
+        out.as_flattened_mut()
+    ));
+}
+
+/// The number of leading groups, in pairs, for which `all_pass` holds.
+#[inline(always)]
+fn leading<E, A>(
+    expected: &[E],
+    actual: &[A],
+    all_pass: impl Fn(usize, &[E; GROUP], &[A; GROUP]) -> bool,
+) -> usize {
+    let mut passed = 0;
+    for (expected, actual) in expected.as_chunks().0.iter().zip(actual.as_chunks().0) {
+        if !all_pass(passed, expected, actual) {
+            break;
+        }
+        passed += 1;
+    }
+    passed * GROUP
+}

@@ -1,0 +1,74 @@
+//! Complex values, by their moduli.
+//!
+//! Each operation is rounded to f64's precision with an unbounded exponent. Short of overflow and
+//! underflow, that is what the kernels compute. A modulus of a difference then errs by less than 2^-51.
+
+use super::compound::{Assessed, FullPair, Gap, Part, Side};
+use super::steps;
+use crate::dyadic::Dyadic;
+use crate::format::{Format, Formats, Value};
+use crate::tolerance::{Flag, Flags};
+
+fn rounded(value: Dyadic) -> Dyadic {
+    value.rounded(Format::F64.precision)
+}
+
+/// The real part of x times the conjugate of y.
+fn dot(x: [Dyadic; 2], y: [Dyadic; 2]) -> Dyadic {
+    rounded(rounded(x[0].times(y[0])).plus(rounded(x[1].times(y[1]))))
+}
+
+fn modulus(parts: [Dyadic; 2]) -> Dyadic {
+    dot(parts, parts).sqrt()
+}
+
+fn size_of([re, im]: [Value; 2]) -> Value {
+    match (re, im) {
+        (Value::Finite(re), Value::Finite(im)) => Value::Finite(modulus([re, im])),
+        (Value::Nan, _) | (_, Value::Nan) => Value::Nan,
+        _ => Value::Infinite { negative: false },
+    }
+}
+
+fn are_equal(e: Value, a: Value) -> bool {
+    match (e, a) {
+        (Value::Finite(e), Value::Finite(a)) => a.minus(e).is_zero(),
+        (Value::Infinite { negative: left }, Value::Infinite { negative: right }) => left == right,
+        _ => false,
+    }
+}
+
+pub(super) fn assess(pair: &FullPair, formats: &Formats, flags: Flags) -> Assessed {
+    use Value::{Finite, Nan};
+    let decode = |side: Side| [side.code, side.extra].map(|code| side.format.part().decode(code));
+    match pair.sides(formats).map(decode) {
+        [[Finite(e_re), Finite(e_im)], [Finite(a_re), Finite(a_im)]] => {
+            Assessed::Finite(gap(formats.actual.part(), [e_re, e_im], [a_re, a_im]))
+        }
+        [parts_e, parts_a] => {
+            let (e, a) = (size_of(parts_e), size_of(parts_a));
+            let passes = match (e, a) {
+                (Nan, Nan) => flags.has(Flag::NanEqual),
+                _ => are_equal(parts_e[0], parts_a[0]) && are_equal(parts_e[1], parts_a[1]),
+            };
+            Assessed::NonFinite { e, a, passes }
+        }
+    }
+}
+
+fn gap(format: &Format, e: [Dyadic; 2], a: [Dyadic; 2]) -> Gap {
+    let part = |e: Dyadic, a: Dyadic| Part {
+        ends: [e.into(), a.into()],
+        steps: steps(format, e, a),
+        ulp: Dyadic::power_of_two(format.ulp(e)),
+    };
+    let difference = [rounded(a[0].minus(e[0])), rounded(a[1].minus(e[1]))];
+    Gap {
+        e: modulus(e).into(),
+        a: modulus(a).into(),
+        ends: [modulus(difference).into(), Dyadic::ZERO.into()],
+        difference: difference[0],
+        product: dot(a, e),
+        parts: [part(e[0], a[0]), part(e[1], a[1])],
+    }
+}

@@ -1,0 +1,57 @@
+//! The step distance of each compound pair.
+
+use super::{Job, Sorter, Stager, next_block};
+use crate::data::{set_bits, window};
+use crate::error::Fault;
+use crate::kernel::compound::write;
+use crate::outcome::Metric;
+use crate::reference::Assessed;
+use crate::simd::{Code, Lane};
+use crate::tuning::GROUP;
+use crate::walk::{Buffer, Distances};
+
+#[inline(never)]
+pub(crate) fn distances<L: Lane, S: Stager<L>>(
+    job: &Job,
+    sink: &mut dyn FnMut(Distances),
+) -> Result<(), Fault> {
+    let (mut stager, mut sorter) = (S::new(), Sorter::<L>::new(job));
+    let (mut buffer, mut rest) = (Buffer::<L::Code>::new(), 0..job.len());
+    // The sorter is here to tell which pairs the kernel cannot count.
+    sorter.bounds.needs.steps = true;
+    while let Some(block) = &next_block(&mut rest) {
+        let (staged, open) = (job.staged(&mut stager, block)?, job.selected(block)?);
+        let deferred = sorter.sort::<false>(staged, block, &open)?.deferred;
+        let counts = buffer.groups(block.len().div_ceil(GROUP));
+        if let Some((cpu, pairs)) = staged {
+            write(cpu, pairs, &sorter.bounds.needs, Metric::Steps, counts);
+        }
+        for (group, (counts, (open, deferred))) in counts
+            .iter()
+            .zip(open.0.into_iter().zip(deferred.0))
+            .enumerate()
+        {
+            let (start, mut steps, mut non_finite) =
+                (block.start + group * GROUP, counts.map(Code::bits), 0);
+            for bit in set_bits(!open) {
+                steps[bit % GROUP] = 0;
+            }
+            for bit in set_bits(deferred) {
+                steps[bit % GROUP] = match job.assess(&job.entry_at(start + bit)?) {
+                    Assessed::Finite(gap) => gap.steps(),
+                    Assessed::NonFinite { passes, .. } => {
+                        non_finite |= 1 << bit;
+                        if passes { 0 } else { u64::MAX }
+                    }
+                };
+            }
+            sink(Distances {
+                start,
+                steps: window(&steps, 0, GROUP.min(block.end - start))?,
+                finite: open & !non_finite,
+                non_finite,
+            });
+        }
+    }
+    Ok(())
+}
