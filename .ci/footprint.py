@@ -41,6 +41,12 @@ INSTRUCTION_LIMITS = {
     "report, f32, every pair NaN": 350,
     "report, f32 against i32, every pair failing": 6000,
     "Accumulator, f32, in chunks of 64": 90,
+    # One and a half times the figures for unscaled i16.
+    "all_close, Q15 with its scale": 33,
+    "report, Q15 with its scale": 121,
+    "report, Q15 with its scale, every pair failing": 280,
+    "all_close, complex f32, for each part": 30,
+    "report, complex f32, for each part": 3000,
     "gate, f32": 800,
     "gate, f32 against i32": 800,
     "norms, f32": 2100,
@@ -100,7 +106,7 @@ def within(kind: str, name: str, size: int, limit: int) -> bool:
 
 def list_largest(title: str, sizes: list[tuple[int, str]]) -> None:
     print(f"      {title}:")
-    for size, name in sorted(sizes, reverse=True)[:30]:
+    for size, name in sorted(sizes, reverse=True)[:60]:
         print(f"      {size:6}  {name[:150]}")
 
 

@@ -3,7 +3,7 @@
 use crate::data::{Axes, MAX_RANK};
 use crate::dyadic::Dyadic;
 use crate::format::{F64Bits, Format, Formats, Value, ValueType};
-use crate::reference::{Assessed, Distance, FullPair, Pair, Settled, Side};
+use crate::reference::{Assessed, Distance, FullPair, Gap, Pair, Settled, Side};
 use crate::tolerance::{Flag, Flags, Tolerance};
 
 /// A pair and its index. The default stands for no pair, and comes after all others.
@@ -189,10 +189,25 @@ impl Mismatch {
         }
     }
 
-    /// `None` for plain values.
-    fn assessed(&self, modifiers: Flags) -> Option<Assessed> {
+    /// Asks one question of a plain pair, or another of a compound one. Each has a frame of its own,
+    /// since a predicate calls these where firmware's stack is deepest.
+    #[inline(always)]
+    fn either<T>(
+        &self,
+        modifiers: Flags,
+        plain: impl FnOnce(&Formats, Settled) -> T,
+        compound: impl FnOnce(&Assessed) -> T,
+    ) -> T {
+        #[inline(never)]
+        fn apart<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+
         let formats = &self.formats();
-        (formats.are_compound()).then(|| self.entry.bits().assess(formats, modifiers))
+        match formats.are_compound() {
+            true => apart(|| compound(&self.entry.bits().assess(formats, modifiers))),
+            false => apart(|| plain(formats, self.entry.pair.codes.settle(formats, modifiers))),
+        }
     }
 
     pub(crate) fn settled(&self) -> Settled {
@@ -200,37 +215,35 @@ impl Mismatch {
     }
 
     pub(crate) fn settled_under(&self, modifiers: Flags) -> Settled {
-        match self.assessed(modifiers) {
-            Some(pair) => pair.settled(),
-            None => self.entry.pair.codes.settle(&self.formats(), modifiers),
-        }
+        self.either(modifiers, |_, pair| pair, Assessed::settled)
     }
 
     /// |a − e|, for a finite pair.
     pub(crate) fn gap_under(&self, modifiers: Flags) -> Option<Dyadic> {
-        match (self.assessed(modifiers), self.settled_under(modifiers)) {
-            (Some(Assessed::Finite(gap)), _) => Some(gap.size()),
-            (None, Settled::Finite { e, a }) => Some(a.minus(e).abs()),
-            _ => None,
-        }
+        self.either(
+            modifiers,
+            |_, pair| pair.finite().map(|[e, a]| a.minus(e).abs()),
+            |pair| pair.finite().map(Gap::size),
+        )
     }
 
     /// The figures of a finite pair.
     pub(crate) fn distance(&self) -> Option<Distance> {
-        match (self.assessed(self.modifiers()), self.settled()) {
-            (Some(Assessed::Finite(gap)), _) => Some(gap.distance(Format::F64.precision)),
-            (None, Settled::Finite { e, a }) => Some(Distance::of(&self.formats(), e, a)),
-            _ => None,
-        }
+        self.either(
+            self.modifiers(),
+            |formats, pair| pair.finite().map(|[e, a]| Distance::of(formats, e, a)),
+            |pair| pair.finite().map(|gap| gap.distance(Format::F64.precision)),
+        )
     }
 
     /// The verdict, without a bound of the pair's own.
     pub(crate) fn passes(&self, tolerance: &Tolerance) -> bool {
         let no_bound = Value::Finite(Dyadic::ZERO);
-        match self.assessed(tolerance.flags) {
-            Some(pair) => pair.passes(tolerance, no_bound),
-            None => (self.entry.pair.codes).passes(&self.formats(), tolerance, no_bound),
-        }
+        self.either(
+            tolerance.flags,
+            |formats, _| self.entry.pair.codes.passes(formats, tolerance, no_bound),
+            |pair| pair.passes(tolerance, no_bound),
+        )
     }
 }
 

@@ -3,7 +3,8 @@
 //! Each operation is rounded to f64's precision with an unbounded exponent. Short of overflow and
 //! underflow, that is what the kernels compute. A modulus of a difference then errs by less than 2^-51.
 
-use super::compound::{Assessed, FullPair, Gap, Part, Side};
+use super::compound::{Assessed, FullPair, Gap, Measures, Part, Side};
+use super::long::Long;
 use super::steps;
 use crate::dyadic::Dyadic;
 use crate::format::{Format, Formats, Value};
@@ -14,17 +15,18 @@ fn rounded(value: Dyadic) -> Dyadic {
 }
 
 /// The real part of x times the conjugate of y.
-fn dot(x: [Dyadic; 2], y: [Dyadic; 2]) -> Dyadic {
+#[inline(never)]
+fn dot(x: &[Dyadic; 2], y: &[Dyadic; 2]) -> Dyadic {
     rounded(rounded(x[0].times(y[0])).plus(rounded(x[1].times(y[1]))))
 }
 
-fn modulus(parts: [Dyadic; 2]) -> Dyadic {
+fn modulus(parts: &[Dyadic; 2]) -> Dyadic {
     dot(parts, parts).sqrt()
 }
 
 fn size_of([re, im]: [Value; 2]) -> Value {
     match (re, im) {
-        (Value::Finite(re), Value::Finite(im)) => Value::Finite(modulus([re, im])),
+        (Value::Finite(re), Value::Finite(im)) => Value::Finite(modulus(&[re, im])),
         (Value::Nan, _) | (_, Value::Nan) => Value::Nan,
         _ => Value::Infinite { negative: false },
     }
@@ -38,12 +40,17 @@ fn are_equal(e: Value, a: Value) -> bool {
     }
 }
 
+#[inline(never)]
 pub(super) fn assess(pair: &FullPair, formats: &Formats, flags: Flags) -> Assessed {
     use Value::{Finite, Nan};
     let decode = |side: Side| [side.code, side.extra].map(|code| side.format.part().decode(code));
     match pair.sides(formats).map(decode) {
         [[Finite(e_re), Finite(e_im)], [Finite(a_re), Finite(a_im)]] => {
-            Assessed::Finite(gap(formats.actual.part(), [e_re, e_im], [a_re, a_im]))
+            Assessed::Finite(Gap::Complex(ComplexGap {
+                format: formats.actual.part(),
+                e: [e_re, e_im],
+                a: [a_re, a_im],
+            }))
         }
         [parts_e, parts_a] => {
             let (e, a) = (size_of(parts_e), size_of(parts_a));
@@ -56,19 +63,38 @@ pub(super) fn assess(pair: &FullPair, formats: &Formats, flags: Flags) -> Assess
     }
 }
 
-fn gap(format: &Format, e: [Dyadic; 2], a: [Dyadic; 2]) -> Gap {
-    let part = |e: Dyadic, a: Dyadic| Part {
-        ends: [e.into(), a.into()],
-        steps: steps(format, e, a),
-        ulp: Dyadic::power_of_two(format.ulp(e)),
-    };
-    let difference = [rounded(a[0].minus(e[0])), rounded(a[1].minus(e[1]))];
-    Gap {
-        e: modulus(e).into(),
-        a: modulus(a).into(),
-        ends: [modulus(difference).into(), Dyadic::ZERO.into()],
-        difference: difference[0],
-        product: dot(a, e),
-        parts: [part(e[0], a[0]), part(e[1], a[1])],
+/// The parts of two finite values, and the format of the actual one's.
+pub(crate) struct ComplexGap {
+    format: &'static Format,
+    e: [Dyadic; 2],
+    a: [Dyadic; 2],
+}
+
+impl ComplexGap {
+    fn difference(&self) -> [Dyadic; 2] {
+        [0, 1].map(|part| rounded(self.a[part].minus(self.e[part])))
+    }
+}
+
+impl Measures for ComplexGap {
+    fn values(&self) -> [Long; 2] {
+        [modulus(&self.e).into(), modulus(&self.a).into()]
+    }
+
+    fn ends(&self) -> [Long; 2] {
+        [modulus(&self.difference()).into(), Dyadic::ZERO.into()]
+    }
+
+    fn difference_and_product(&self) -> [Dyadic; 2] {
+        [self.difference()[0], dot(&self.a, &self.e)]
+    }
+
+    fn part(&self, index: usize) -> Option<Part> {
+        let (&e, &a) = (self.e.get(index)?, self.a.get(index)?);
+        Some(Part {
+            ends: [e.into(), a.into()],
+            steps: steps(self.format, e, a).try_into().ok(),
+            ulp: Dyadic::power_of_two(self.format.ulp(e)),
+        })
     }
 }

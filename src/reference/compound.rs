@@ -1,9 +1,11 @@
 //! The rule for *compound* values, which are made of two numbers: scaled ones and complex ones.
 //!
-//! Each kind works out the [`Gap`] between two finite values. The bounds and the figures follow from that.
+//! Each kind settles its NaNs and infinities, and gives the [`Measures`] of a finite pair. The bounds
+//! and the figures follow from those.
 
+use super::complex::ComplexGap;
 use super::long::Long;
-use super::scaled::ScaledValue;
+use super::scaled::{ScaledGap, ScaledValue};
 use super::{Distance, Pair, Settled, complex, scaled};
 use crate::dyadic::{Dyadic, sum_is_nonnegative};
 use crate::format::{F64Bits, Format, Formats, Value};
@@ -37,112 +39,172 @@ pub(crate) enum Assessed {
     },
 }
 
-/// What lies between two finite compound values.
-pub(crate) struct Gap {
-    /// The values, or their moduli.
-    pub(super) e: Long,
-    pub(super) a: Long,
-    /// Two numbers whose difference is, in size, the distance between the values.
-    pub(super) ends: [Long; 2],
+/// Two finite compound values. Each figure is worked out when it is asked for, since firmware's
+/// stack has no room for them all.
+pub(crate) enum Gap {
+    Scaled(ScaledGap),
+    Complex(ComplexGap),
+}
+
+/// What a kind of finite pair must tell.
+pub(super) trait Measures {
+    /// e and a, or their moduli.
+    fn values(&self) -> [Long; 2];
+    /// Two numbers that are as far apart as the values.
+    fn ends(&self) -> [Long; 2];
     /// a − e and a·e; or their real parts, with the conjugate of e.
-    pub(super) difference: Dyadic,
-    pub(super) product: Dyadic,
-    /// A real value has one part, which is given twice.
-    pub(super) parts: [Part; 2],
+    fn difference_and_product(&self) -> [Dyadic; 2];
+    /// Each real part in turn.
+    fn part(&self, index: usize) -> Option<Part>;
 }
 
 /// How a real number differs from its reference, in the steps of its type.
-#[derive(Clone, Copy)]
 pub(super) struct Part {
     pub ends: [Long; 2],
-    pub steps: u128,
+    /// `None` beyond `u64::MAX`, and where no number of steps leads from one to the other.
+    pub steps: Option<u64>,
     /// The size of an ULP, which is zero under a zero scale.
     pub ulp: Dyadic,
 }
 
-/// Whether the distance between `ends` is at most t + r·|size|, exactly.
+/// Whether the distance between two numbers is at most t + r·|size|, exactly.
 #[inline(never)]
-fn is_within([x, y]: [Long; 2], t: Dyadic, r: F64Bits, size: Long) -> bool {
+fn is_within([x, y]: &[Long; 2], t: Dyadic, r: F64Bits, size: &Long) -> bool {
     let is_above = x.minus(y).is_positive();
-    let [[s0, s1], [x0, x1], [y0, y1]] = [
-        size.abs().halves(false),
-        x.halves(is_above),
-        y.halves(!is_above),
-    ];
+    let ([s0, s1], [x0, x1]) = (size.abs().halves(false), x.halves(is_above));
+    let [y0, y1] = y.halves(!is_above);
     sum_is_nonnegative::<2, 7>(r.exact(), &mut [s0, s1, t, x0, x1, y0, y1])
 }
 
+/// |`top` / `bottom`|, with the top and the result rounded to a `precision`.
+#[inline(never)]
+fn quotient(top: Dyadic, bottom: Dyadic, precision: u32) -> F64Bits {
+    match (top.is_zero(), bottom.is_zero()) {
+        (true, _) => F64Bits::ZERO,
+        (false, true) => F64Bits::INFINITY,
+        _ => (top.rounded(precision).over(bottom).abs().rounded(precision)).into(),
+    }
+}
+
 impl Gap {
+    fn measures(&self) -> &dyn Measures {
+        match self {
+            Self::Scaled(gap) => gap,
+            Self::Complex(gap) => gap,
+        }
+    }
+
+    fn parts(&self) -> impl Iterator<Item = Part> {
+        (0..).map_while(|index| self.measures().part(index))
+    }
+
+    /// e and a, or their moduli, as [`Dyadic::sticky`] keeps them.
+    #[inline(never)]
+    pub fn values(&self) -> [Dyadic; 2] {
+        let [e, a] = &self.measures().values();
+        [e.short(), a.short()]
+    }
+
     /// |a − e|, as [`Dyadic::sticky`] keeps it.
+    #[inline(never)]
     pub fn size(&self) -> Dyadic {
-        self.ends[0].minus(self.ends[1]).abs()
+        let [x, y] = &self.measures().ends();
+        x.minus(y).abs()
+    }
+
+    pub(super) fn difference_and_product(&self) -> [Dyadic; 2] {
+        self.measures().difference_and_product()
     }
 
     /// The steps of the part that is further off, up to `u64::MAX`.
+    #[inline(never)]
     pub fn steps(&self) -> u64 {
-        let [first, second] = &self.parts;
-        first.steps.max(second.steps).try_into().unwrap_or(u64::MAX)
+        (self.parts()).fold(0, |most, part| most.max(part.steps.unwrap_or(u64::MAX)))
     }
 
-    /// Step 5 of the rule.
-    fn any_bound_holds(&self, tolerance: &Tolerance, own_bound: Dyadic) -> bool {
-        let is_a_larger = self.a.abs().minus(self.e.abs()).is_positive();
-        let larger = if is_a_larger { self.a } else { self.e };
+    /// The bounds that are in real units.
+    #[inline(never)]
+    fn is_near(&self, tolerance: &Tolerance, own_bound: Dyadic) -> bool {
+        let ([e, a], ends) = (&self.measures().values(), &self.measures().ends());
+        let larger = if a.abs().minus(&e.abs()).is_positive() {
+            a
+        } else {
+            e
+        };
         let size = if tolerance.has(Flag::Symmetric) {
             larger
         } else {
-            self.e
+            e
         };
-        let lines = [
-            (tolerance.base.exact(), tolerance.rate),
-            (Dyadic::ZERO, tolerance.rel),
-            (tolerance.abs.exact().larger(own_bound), F64Bits::ZERO),
-        ];
-        let all_parts = |flag, holds: &dyn Fn(&Part) -> bool| {
-            tolerance.has(flag) && self.parts.iter().all(holds)
-        };
-        lines.iter().any(|&(t, r)| is_within(self.ends, t, r, size))
-            || all_parts(Flag::Ulps, &|part| part.steps <= tolerance.ulps.into())
-            || all_parts(Flag::UlpError, &|part| {
-                is_within(
-                    part.ends,
-                    Dyadic::ZERO,
-                    tolerance.ulp_error,
-                    part.ulp.into(),
-                )
-            })
+        is_within(
+            ends,
+            tolerance.abs.exact().larger(own_bound),
+            F64Bits::ZERO,
+            size,
+        ) || (tolerance.has(Flag::AbsRel)
+            && is_within(ends, tolerance.base.exact(), tolerance.rate, size))
+            || (tolerance.has(Flag::Rel) && is_within(ends, Dyadic::ZERO, tolerance.rel, size))
             || Long::from(tolerance.both_below.exact())
-                .minus(larger.abs())
+                .minus(&larger.abs())
                 .is_positive()
     }
 
-    /// The figures, rounded as lanes of this `precision` round them.
-    pub fn distance(&self, precision: u32) -> Distance {
-        let quotient = |top: Dyadic, bottom: Dyadic| match (top.is_zero(), bottom.is_zero()) {
-            (true, _) => F64Bits::ZERO,
-            (false, true) => F64Bits::INFINITY,
-            _ => (top.rounded(precision).over(bottom).abs().rounded(precision)).into(),
-        };
-        let ulp_error = |part: &Part| quotient(part.ends[0].minus(part.ends[1]), part.ulp);
-        let ([first, second], size, e) = (&self.parts, self.size(), self.e.short());
-        Distance {
-            abs: size.rounded(precision).into(),
-            rel: (!e.is_zero()).then(|| quotient(size, e)),
-            ulp_error: ulp_error(first).max(ulp_error(second)),
-            steps: self.steps(),
+    /// The bounds that go by the actual type's grid. One of them must hold for all parts.
+    #[inline(never)]
+    fn is_near_on_grid(&self, tolerance: &Tolerance) -> bool {
+        let (mut by_steps, mut by_ulps) =
+            (tolerance.has(Flag::Ulps), tolerance.has(Flag::UlpError));
+        let mut parts = self.parts();
+        while (by_steps || by_ulps)
+            && let Some(Part { ends, steps, ulp }) = &parts.next()
+        {
+            by_steps &= steps.is_some_and(|steps| steps <= tolerance.ulps);
+            by_ulps = by_ulps && is_within(ends, Dyadic::ZERO, tolerance.ulp_error, &(*ulp).into());
         }
+        by_steps || by_ulps
+    }
+
+    /// The figures, rounded as lanes of this `precision` round them.
+    #[inline(never)]
+    pub fn distance(&self, precision: u32) -> Distance {
+        let (size, [e, _]) = (self.size(), self.values());
+        let mut distance = Distance {
+            abs: size.rounded(precision).into(),
+            rel: (!e.is_zero()).then(|| quotient(size, e, precision)),
+            ulp_error: F64Bits::ZERO,
+            steps: 0,
+        };
+        for Part {
+            ends: [x, y],
+            steps,
+            ulp,
+        } in self.parts()
+        {
+            distance.steps = distance.steps.max(steps.unwrap_or(u64::MAX));
+            distance.ulp_error = distance
+                .ulp_error
+                .max(quotient(x.minus(&y), ulp, precision));
+        }
+        distance
     }
 }
 
 impl Assessed {
+    pub fn finite(&self) -> Option<&Gap> {
+        match self {
+            Self::Finite(gap) => Some(gap),
+            Self::NonFinite { .. } => None,
+        }
+    }
+
     /// The sizes and kinds of the two values, which is all that counts need.
     pub fn settled(&self) -> Settled {
-        match *self {
-            Self::Finite(Gap { e, a, .. }) => Settled::Finite {
-                e: e.short(),
-                a: a.short(),
-            },
-            Self::NonFinite { e, a, passes } => Settled::NonFinite { e, a, passes },
+        match self {
+            Self::Finite(gap) => {
+                let [e, a] = gap.values();
+                Settled::Finite { e, a }
+            }
+            &Self::NonFinite { e, a, passes } => Settled::NonFinite { e, a, passes },
         }
     }
 
@@ -150,7 +212,9 @@ impl Assessed {
     pub fn passes(&self, tolerance: &Tolerance, own_bound: Value) -> bool {
         match (self, own_bound) {
             (&Self::NonFinite { passes, .. }, _) => passes,
-            (Self::Finite(gap), Value::Finite(bound)) => gap.any_bound_holds(tolerance, bound),
+            (Self::Finite(gap), Value::Finite(bound)) => {
+                gap.is_near(tolerance, bound) || gap.is_near_on_grid(tolerance)
+            }
             (_, bound) => matches!(bound, Value::Infinite { .. }),
         }
     }

@@ -74,6 +74,14 @@ impl Pair {
 }
 
 impl Settled {
+    /// e and a, if both are finite.
+    pub fn finite(self) -> Option<[Dyadic; 2]> {
+        match self {
+            Self::Finite { e, a } => Some([e, a]),
+            Self::NonFinite { .. } => None,
+        }
+    }
+
     /// Whether `flush_subnormals` would pass this pair.
     pub fn is_flushed(self, format: &Format) -> bool {
         matches!(self, Self::Finite { e, a } if is_flushed(format, e.by_size(a)))

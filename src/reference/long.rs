@@ -28,7 +28,7 @@ impl Long {
     }
 
     /// As [`Dyadic::sticky`] keeps it.
-    pub fn short(self) -> Dyadic {
+    pub fn short(&self) -> Dyadic {
         Dyadic::sticky(self.negative, self.significand, self.exponent)
     }
 
@@ -50,7 +50,8 @@ impl Long {
 
     /// The significand with its leading one in bit 126, and the exponent that goes with it.
     /// A zero gets one below all others.
-    fn normalised(self) -> (i32, u128) {
+    #[cfg_attr(ulpcmp_compact, inline(never))]
+    fn normalised(&self) -> (i32, u128) {
         let shift = self.significand.leading_zeros().saturating_sub(1);
         match self.significand {
             0 => (i32::MIN / 2, 0),
@@ -59,7 +60,8 @@ impl Long {
     }
 
     /// The difference, as [`Dyadic::sticky`] keeps it.
-    pub fn minus(self, other: Self) -> Dyadic {
+    #[inline(never)]
+    pub fn minus(&self, other: &Self) -> Dyadic {
         let terms = [
             (self.normalised(), self.negative),
             (other.normalised(), !other.negative),
@@ -80,7 +82,8 @@ impl Long {
 
     /// The quotient by a divisor of up to 53 bits, or `None` if that is zero. It has 73 bits or more,
     /// with the last set if any were lost, so it lies on the same side of a shorter number as the true one.
-    pub fn over(self, divisor: Dyadic) -> Option<Self> {
+    #[inline(never)]
+    pub fn over(&self, divisor: Dyadic) -> Option<Self> {
         let bottom = NonZeroU128::new(divisor.significand.into())?;
         let (exponent, top) = self.normalised();
         Some(Self {
@@ -96,7 +99,8 @@ impl Long {
 
     /// The nearest integer, ties to even. Every size from 2^66 on gives that, which is more than
     /// `u64::MAX` steps from any integer of a format.
-    pub fn nearest_integer(self) -> i128 {
+    #[inline(never)]
+    pub fn nearest_integer(&self) -> i128 {
         let (exponent, bits) = self.normalised();
         let size = match -exponent {
             ..=60 => 1 << 66,

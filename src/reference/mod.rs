@@ -12,7 +12,7 @@ mod scaled;
 mod sums;
 mod total;
 
-pub(crate) use compound::{Assessed, FullPair, Side};
+pub(crate) use compound::{Assessed, FullPair, Gap, Side};
 pub(crate) use distance::{Distance, steps};
 pub(crate) use judge::{Pair, Settled};
 pub(crate) use sums::{

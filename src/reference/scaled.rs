@@ -1,6 +1,6 @@
 //! Values that are (code − zero point) × scale. A plain side is one with the scale 1.
 
-use super::compound::{Assessed, FullPair, Gap, Part, Side};
+use super::compound::{Assessed, FullPair, Gap, Measures, Part, Side};
 use super::long::Long;
 use super::steps;
 use crate::dyadic::Dyadic;
@@ -16,6 +16,7 @@ pub(super) struct ScaledValue {
 }
 
 impl ScaledValue {
+    #[inline(never)]
     pub fn new(
         Side {
             format,
@@ -38,20 +39,17 @@ impl ScaledValue {
     }
 
     /// The code less the zero point, and the scale, if both are finite.
-    fn factors(&self) -> Option<(Dyadic, Dyadic)> {
-        let code = self.code.finite()?;
-        Some((code.minus(self.zero_point), self.scale.finite()?))
-    }
-
-    fn exact(&self) -> Option<Long> {
-        let (count, scale) = self.factors()?;
-        Some(Long::product(count.trimmed(), scale))
+    #[inline(never)]
+    fn factors(&self) -> Option<Factors> {
+        let count = self.code.finite()?.minus(self.zero_point);
+        Some([count.trimmed(), self.scale.finite()?])
     }
 
     /// The value, as [`Dyadic::sticky`] keeps it.
+    #[inline(never)]
     pub fn value(&self) -> Value {
-        match (self.exact(), self.code, self.scale) {
-            (Some(value), ..) => Value::Finite(value.short()),
+        match (self.factors(), self.code, self.scale) {
+            (Some([count, scale]), ..) => Value::Finite(count.times(scale)),
             (_, Value::Infinite { negative }, Value::Finite(scale)) if !scale.is_zero() => {
                 Value::Infinite {
                     negative: negative != scale.negative,
@@ -61,57 +59,64 @@ impl ScaledValue {
         }
     }
 
-    /// The end of the codes' range that `e` lies beyond, with the same scale. There is none under a zero scale.
-    fn end_before(&self, format: &Format, e: &Self) -> Option<Self> {
-        let scale = self.scale.finite().filter(|scale| !scale.is_zero())?;
-        [true, false].into_iter().find_map(|least| {
-            let end = Self {
-                code: Value::Finite(format.limit(least)),
-                ..*self
-            };
-            let is_lowest = least != scale.negative;
-            let is_beyond = match (e.exact().zip(end.exact()), e.value()) {
-                (Some((e, end)), _) if is_lowest => end.minus(e).is_positive(),
-                (Some((e, end)), _) => e.minus(end).is_positive(),
-                (_, Value::Infinite { negative }) => negative == is_lowest,
-                _ => false,
-            };
-            is_beyond.then_some(end)
-        })
+    /// Whether this value, which is no NaN, lies beyond a finite `end`: below it, or else above it.
+    #[inline(never)]
+    fn is_beyond(&self, end: &Self, is_below: bool) -> bool {
+        match (self.factors(), end.factors()) {
+            (Some(own), Some(end)) => {
+                let excess = product(&own).minus(&product(&end));
+                !excess.is_zero() && excess.negative == is_below
+            }
+            _ => matches!(self.value(), Value::Infinite { negative } if negative == is_below),
+        }
+    }
+
+    /// Whether this value over `scale` is negative, if that rounds beyond the largest code.
+    #[inline(never)]
+    fn overflows(&self, format: &Format, scale: Value) -> Option<bool> {
+        let quotient = product(&self.factors()?).over(scale.finite()?)?.short();
+        format.overflows(quotient).then_some(quotient.negative)
     }
 }
 
+/// A code less its zero point, and a scale.
+type Factors = [Dyadic; 2];
+
+fn product(&[count, scale]: &Factors) -> Long {
+    Long::product(count, scale)
+}
+
+#[inline(never)]
 pub(super) fn assess(pair: &FullPair, formats: &Formats, flags: Flags) -> Assessed {
     use Value::{Finite, Infinite, Nan};
-    let format = formats.actual;
-    let [mut expected, actual] = pair.sides(formats).map(ScaledValue::new);
+    let (format, [expected, actual]) = (formats.actual, pair.sides(formats));
+    let (mut expected, actual) = (ScaledValue::new(expected), ScaledValue::new(actual));
     let a = actual.value();
     let is_same_infinity = matches!((expected.value(), a),
         (Infinite { negative: left }, Infinite { negative: right }) if left == right);
-    if flags.has(Flag::Saturating) && !is_same_infinity && !matches!(a, Nan) {
-        expected = actual.end_before(format, &expected).unwrap_or(expected);
+    // A zero scale has no range, and a NaN that comes from the scale is no overflow.
+    let has_range = actual.scale.finite().is_some_and(|scale| !scale.is_zero());
+    if flags.has(Flag::Saturating) && has_range && !is_same_infinity && !matches!(a, Nan) {
+        let is_flipped = matches!(actual.scale, Finite(scale) if scale.negative);
+        for least in [true, false] {
+            let end = ScaledValue {
+                code: Finite(format.limit(least)),
+                ..actual
+            };
+            if expected.is_beyond(&end, least != is_flipped) {
+                expected = end;
+            }
+        }
     }
-    let scale = actual.scale.finite().filter(|scale| !scale.is_zero());
-    let quotient = expected
-        .exact()
-        .zip(scale)
-        .and_then(|(e, scale)| e.over(scale));
-    if let (Some(e), Some(a), Some(factors)) = (expected.exact(), actual.exact(), actual.factors())
-    {
-        return Assessed::Finite(gap(format, [e, a], quotient, factors));
+    if let (Some(e), Some(a)) = (expected.factors(), actual.factors()) {
+        return Assessed::Finite(Gap::Scaled(ScaledGap { format, e, a }));
     }
-    let (e, overflow) = (
-        expected.value(),
-        quotient.map(Long::short).filter(|&q| format.overflows(q)),
-    );
-    // A NaN that comes from the scale is no overflow.
+    let (e, overflow) = (expected.value(), expected.overflows(format, actual.scale));
     let may_overflow =
-        flags.has(Flag::OverflowToNan) && format.has_nan_but_no_infinity() && scale.is_some();
+        flags.has(Flag::OverflowToNan) && format.has_nan_but_no_infinity() && has_range;
     let passes = match (e, a, actual.code) {
         (Nan, Nan, _) => flags.has(Flag::NanEqual),
-        (Finite(_), Infinite { .. }, Infinite { negative }) => {
-            overflow.is_some_and(|q| q.negative == negative)
-        }
+        (Finite(_), Infinite { .. }, Infinite { negative }) => overflow == Some(negative),
         (Finite(_), Nan, _) => may_overflow && overflow.is_some(),
         (Infinite { .. }, Nan, _) => may_overflow,
         _ => is_same_infinity,
@@ -119,32 +124,46 @@ pub(super) fn assess(pair: &FullPair, formats: &Formats, flags: Flags) -> Assess
     Assessed::NonFinite { e, a, passes }
 }
 
-/// `quotient` is e over the scale, unless that is zero. Then no number of steps leads to another value.
-fn gap(
-    format: &Format,
-    [e, a]: [Long; 2],
-    quotient: Option<Long>,
-    (count, scale): (Dyadic, Dyadic),
-) -> Gap {
-    let difference = a.minus(e);
-    let part = Part {
-        ends: [e, a],
-        steps: match quotient {
-            Some(q) if format.is_integer() => {
-                (q.nearest_integer()).abs_diff(Long::from(count).nearest_integer())
-            }
-            Some(q) => steps(format, q.short(), count),
-            None if difference.is_zero() => 0,
-            None => u128::MAX,
-        },
-        ulp: quotient.map_or(Dyadic::ZERO, |q| scale.scaled(format.ulp(q.short()))),
-    };
-    Gap {
-        e,
-        a,
-        ends: [e, a],
-        difference,
-        product: e.short().times(a.short()),
-        parts: [part; 2],
+/// Two finite values, and the format of the actual one's code.
+pub(crate) struct ScaledGap {
+    format: &'static Format,
+    e: Factors,
+    a: Factors,
+}
+
+impl Measures for ScaledGap {
+    fn values(&self) -> [Long; 2] {
+        [product(&self.e), product(&self.a)]
+    }
+
+    fn ends(&self) -> [Long; 2] {
+        self.values()
+    }
+
+    fn difference_and_product(&self) -> [Dyadic; 2] {
+        let [e, a] = &self.values();
+        [a.minus(e), e.short().times(a.short())]
+    }
+
+    fn part(&self, index: usize) -> Option<Part> {
+        let (format, [count, scale]) = (self.format, self.a);
+        let ends = (index == 0).then(|| self.values())?;
+        let Some(quotient) = &ends[0].over(scale) else {
+            let steps = ends[0].short().is_zero().then_some(0);
+            return Some(Part {
+                ends,
+                steps,
+                ulp: Dyadic::ZERO,
+            });
+        };
+        let steps = match format.is_integer() {
+            true => (quotient.nearest_integer()).abs_diff(Long::from(count).nearest_integer()),
+            false => steps(format, quotient.short(), count),
+        };
+        Some(Part {
+            ends,
+            steps: steps.try_into().ok(),
+            ulp: scale.scaled(format.ulp(quotient.short())),
+        })
     }
 }

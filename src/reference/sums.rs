@@ -153,9 +153,8 @@ impl Sums {
     pub fn add_compound(&mut self, index: u64, pair: &Assessed) {
         match pair {
             Assessed::Finite(gap) => {
-                let (e, a) = (gap.e.short(), gap.a.short());
-                let factors = [e, a, gap.size(), gap.difference, gap.product];
-                self.add_finite(index, LANE_RANGE.end, &factors);
+                let ([e, a], [d, product]) = (gap.values(), gap.difference_and_product());
+                self.add_finite(index, LANE_RANGE.end, &[e, a, gap.size(), d, product]);
             }
             &Assessed::NonFinite { passes, .. } => self.add_non_finite(passes),
         }

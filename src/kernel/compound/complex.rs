@@ -1,13 +1,12 @@
 //! Complex values, in f64 lanes.
 
-use super::{Figures, Measurable, Needs, leading, load_or};
+use super::{Figures, Measurable, Needs, load_or, squares_safely};
 use crate::error::Fault;
-use crate::format::Format;
 use crate::kernel::pairs::{Group, VectorOf, prefetch};
 use crate::kernel::plan::subtracts_exactly;
-use crate::reference::LANE_RANGE;
 use crate::simd::{Code, Cpu, Isa, Lane, Vector, dispatch};
 use crate::tolerance::{Flag, Tolerance};
+use crate::tuning::GROUP;
 
 /// A block of complex pairs.
 #[derive(Clone, Copy)]
@@ -16,16 +15,6 @@ pub(crate) struct ComplexLanes<'a> {
     pub parts: [&'a [Group<f64>]; 4],
     /// Whether there are f64 parts, whose squares may overflow or underflow.
     pub has_wide_parts: bool,
-}
-
-/// Where a part is zero, or it and its difference from any other such part have normal squares.
-#[inline(always)]
-fn squares_safely<V: Vector>(part: V) -> V::Mask {
-    let (least, limit) = (
-        Format::F64.power_of_two(LANE_RANGE.start),
-        Format::F64.power_of_two(LANE_RANGE.end),
-    );
-    (part.is_zero() | part.constant(least).le(part.abs())) & part.abs().lt(part.constant(limit))
 }
 
 /// Not fused, since the reference rounds each step.
@@ -115,6 +104,23 @@ pub(crate) fn split<P: Code>(
 /// squares have nine roundings of 2^-24 between them. In f64, twelve more stand for the rule's own.
 const MARGIN: u64 = 16;
 
+/// The number of leading groups, in pairs, for which `all_pass` holds.
+#[inline(always)]
+fn leading<E, A>(
+    expected: &[E],
+    actual: &[A],
+    all_pass: impl Fn(&[E; GROUP], &[A; GROUP]) -> bool,
+) -> usize {
+    let mut passed = 0;
+    for (expected, actual) in expected.as_chunks().0.iter().zip(actual.as_chunks().0) {
+        if !all_pass(expected, actual) {
+            break;
+        }
+        passed += 1;
+    }
+    passed * GROUP
+}
+
 /// Defines a [`Screen`](crate::kernel::screen::Screen) for parts `$expected` and `$actual`, computing in the former.
 ///
 /// It holds |a − e|² against t² + |r·e|², which needs no root, and is at most (t + r·|e|)². This is plain
@@ -150,7 +156,7 @@ macro_rules! screen {
                 expected,
                 actual,
                 #[inline(always)]
-                |_, expected, actual| {
+                |expected, actual| {
                     prefetch(isa, expected.as_flattened().as_flattened());
                     prefetch(isa, actual.as_flattened().as_flattened());
                     let mut all = true;

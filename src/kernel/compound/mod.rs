@@ -6,6 +6,7 @@
 
 pub(crate) mod complex;
 pub(crate) mod scaled;
+pub(crate) mod scaled_screen;
 pub(crate) mod sort;
 pub(crate) mod sum;
 
@@ -13,6 +14,7 @@ use super::grid::Grid;
 use super::pairs::{Group, Load, VectorOf};
 use crate::format::Format;
 use crate::outcome::Metric;
+use crate::reference::LANE_RANGE;
 use crate::simd::{Cpu, Isa, Lane, Vector, dispatch};
 use crate::tolerance::{Flag, Tolerance};
 use crate::tuning::GROUP;
@@ -71,7 +73,7 @@ impl Needs {
 }
 
 /// A block of compound pairs, ready to be measured in lanes `L`.
-pub(crate) trait Measurable<L: Lane>: Copy {
+pub(crate) trait Measurable<L: Lane> {
     /// The figures of the block's vector number `index`. Beyond the block, none is ordinary.
     fn figures<S: Isa>(&self, isa: S, index: usize, needs: &Needs) -> Figures<VectorOf<L, S>>;
 }
@@ -90,10 +92,19 @@ fn load_or<S: Isa, L: Lane, T: Load<L>>(
     }
 }
 
+/// Where an f64 is zero, or it and its difference from any other such have normal squares.
+#[inline(always)]
+fn squares_safely<V: Vector>(value: V) -> V::Mask {
+    let least = value.constant(Format::F64.power_of_two(LANE_RANGE.start));
+    let limit = value.constant(Format::F64.power_of_two(LANE_RANGE.end));
+    // Sizes order as their bits do, and one lane may be a float in software.
+    (value.is_zero() | !least.int_gt(value.abs())) & limit.int_gt(value.abs())
+}
+
 /// Writes one metric of each pair. Those of pairs that are not ordinary mean nothing.
 pub(crate) fn write<L: Lane>(
     cpu: Cpu,
-    pairs: impl Measurable<L>,
+    pairs: &impl Measurable<L>,
     needs: &Needs,
     metric: Metric,
     out: &mut [Group<L>],
@@ -101,7 +112,7 @@ pub(crate) fn write<L: Lane>(
     #[inline(always)]
     fn on<S: Isa, L: Lane>(
         isa: S,
-        pairs: impl Measurable<L>,
+        pairs: &impl Measurable<L>,
         (needs, metric): (Needs, Metric),
         out: &mut [L::Code],
     ) {
@@ -121,21 +132,4 @@ pub(crate) fn write<L: Lane>(
         (needs, metric),
         out.as_flattened_mut()
     ));
-}
-
-/// The number of leading groups, in pairs, for which `all_pass` holds.
-#[inline(always)]
-fn leading<E, A>(
-    expected: &[E],
-    actual: &[A],
-    all_pass: impl Fn(usize, &[E; GROUP], &[A; GROUP]) -> bool,
-) -> usize {
-    let mut passed = 0;
-    for (expected, actual) in expected.as_chunks().0.iter().zip(actual.as_chunks().0) {
-        if !all_pass(passed, expected, actual) {
-            break;
-        }
-        passed += 1;
-    }
-    passed * GROUP
 }

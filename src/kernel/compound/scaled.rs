@@ -5,14 +5,11 @@
 //! product, it is a whole ULP from it, which is more than rounding moves q. So the rounded quotient
 //! lies on the same side of m as the true one, and steps, ULPs and saturation come out exact.
 
-use super::{Figures, Measurable, Needs, leading, load_or};
-use crate::format::Format;
+use super::{Figures, Measurable, Needs, load_or};
 use crate::kernel::grid::Kind;
-use crate::kernel::pairs::{Group, Load, VectorOf, prefetch};
-use crate::kernel::plan::{Line, limits, subtracts_exactly, within_steps};
-use crate::simd::{Code, Cpu, Isa, Lane, Mask, Vector, dispatch};
-use crate::tolerance::{Flag, Tolerance};
-use crate::tuning::GROUP;
+use crate::kernel::pairs::{Group, Load, VectorOf};
+use crate::kernel::plan::subtracts_exactly;
+use crate::simd::{Code, Cpu, Isa, Lane, Vector, dispatch};
 use core::num::NonZeroUsize;
 
 /// One side of a block, with its codes and zero points as values `T`. What it does not have is empty.
@@ -181,111 +178,4 @@ pub(crate) fn repeat_each<C: Code>(
             len = block.get();
         }
     });
-}
-
-/// The screen for an f32 reference against short integer codes. It works in f32, even where that rounds.
-#[derive(Clone, Copy)]
-pub(crate) struct ScaledLine {
-    /// The bounds in real units.
-    line: Line,
-    /// An underestimate of the bounds in steps.
-    steps: u64,
-    limits: Option<[u64; 2]>,
-    /// Where a product may be rounded, |a| + |a − e| times this is added to the difference. It is eight
-    /// roundings: one of `a`, two of a clamped `e` (in the difference and in the bound), and three of the sum.
-    slack: Option<u64>,
-}
-
-impl ScaledLine {
-    pub fn new(tolerance: &Tolerance, codes: &Format, is_exact: bool) -> Option<Self> {
-        let is_saturating = tolerance.has(Flag::Saturating);
-        let steps = match tolerance.has(Flag::Ulps) {
-            true => within_steps::<f32>(tolerance.ulps),
-            false => 0,
-        };
-        // A higher rate would magnify the rounding of a clamped `e` beyond the slack.
-        let is_steep = tolerance.rate.max(tolerance.rel).bits() > 1f64.to_bits();
-        (!is_saturating || !is_steep).then(|| Self {
-            line: Line::of::<f32>(tolerance, &Format::F32),
-            steps: steps.max(f32::nearest(tolerance.ulp_error.get()).saturating_sub(1)),
-            limits: is_saturating.then(|| limits::<f32>(codes)),
-            slack: (!is_exact).then_some(Format::F32.power_of_two(-21)),
-        })
-    }
-
-    #[inline(always)]
-    fn passes<V: Vector>(&self, mut e: V, code: V, zero_point: V, scale: V) -> V::Mask {
-        let a = (code - zero_point) * scale;
-        if let Some([least, greatest]) = self.limits {
-            let (low, high) = (
-                (e.constant(least) - zero_point) * scale,
-                (e.constant(greatest) - zero_point) * scale,
-            );
-            // Unlike `max` and `min`, this keeps a NaN.
-            e = V::select(e.lt(low), low, V::select(high.lt(e), high, e));
-        }
-        let mut difference = (a - e).abs();
-        if let Some(slack) = self.slack {
-            difference = (a.abs() + difference).mul_add(e.constant(slack), difference);
-        }
-        let holds = difference.lt(scale * e.constant(self.steps)).or_else(
-            #[inline(always)]
-            || self.line.surely_holds(difference, e.abs()),
-        );
-        // Under such a scale nothing underflows. A negative one is rare, and would turn the limits round.
-        holds & scale.int_gt(e.constant(Format::F32.power_of_two(-100)))
-    }
-
-    /// How many leading pairs surely pass, in whole groups. Where the `scales` or the `zero_points`
-    /// end, their last group serves for all that follow; without zero points, they are zero.
-    #[inline(never)]
-    pub fn screen<A: Load<f32>>(
-        &self,
-        cpu: Cpu,
-        [expected, actual]: [&[u8]; 2],
-        factors: [&[Group<f32>]; 2],
-    ) -> usize {
-        dispatch!(cpu, |isa| self.screen_on::<_, A>(
-            isa,
-            Code::split(expected),
-            Code::split(actual),
-            factors
-        ))
-    }
-
-    #[inline(always)]
-    fn screen_on<S: Isa, A: Load<f32>>(
-        self,
-        isa: S,
-        expected: &[[u8; 4]],
-        actual: &[A::Code],
-        [scales, zero_points]: [&[Group<f32>]; 2],
-    ) -> usize {
-        const ZEROS: &Group<f32> = &[[0; 4]; GROUP];
-        leading(
-            expected,
-            actual,
-            #[inline(always)]
-            |group, expected, actual| {
-                prefetch(isa, Code::flatten(expected));
-                let scales = scales.get(group).or(scales.last()).unwrap_or(ZEROS);
-                let zero_points = zero_points
-                    .get(group)
-                    .or(zero_points.last())
-                    .unwrap_or(ZEROS);
-                let pairs = S::F32::arrays(expected).iter().zip(S::F32::arrays(actual));
-                let factors = S::F32::arrays(zero_points)
-                    .iter()
-                    .zip(S::F32::arrays(scales));
-                let mut all = S::F32::mask_from_bits(isa, !0);
-                for ((e, code), (zero_point, scale)) in pairs.zip(factors) {
-                    let (zero_point, scale) =
-                        (Vector::load(isa, zero_point), Vector::load(isa, scale));
-                    all = all
-                        & self.passes(S::F32::load(isa, e), A::load(isa, code), zero_point, scale);
-                }
-                all.all()
-            },
-        )
-    }
 }

@@ -143,7 +143,7 @@ pub(crate) struct Sorted {
 #[inline(never)]
 pub(crate) fn sort<L: Lane, const MEASURES: bool>(
     cpu: Cpu,
-    pairs: impl Measurable<L>,
+    pairs: &impl Measurable<L>,
     bounds: &Bounds,
     own: &[Group<L>],
     open: &PairSet,
@@ -157,7 +157,7 @@ pub(crate) fn sort<L: Lane, const MEASURES: bool>(
 #[inline(always)]
 fn sort_on<S: Isa, L: Lane, const MEASURES: bool>(
     isa: S,
-    pairs: impl Measurable<L>,
+    pairs: &impl Measurable<L>,
     bounds: &Bounds,
     own: &[Group<L>],
     open: &PairSet,

@@ -1,70 +1,62 @@
 //! Adding compound pairs to the sums behind the norms, in the order that the reference defines.
 
-use super::{Measurable, Needs};
+use super::{Measurable, Needs, squares_safely};
 use crate::data::PairSet;
-use crate::format::Format;
-use crate::reference::{GATE_SERIES, LANE_RANGE, LaneSums, SERIES, SUM_LANES, Series};
+use crate::reference::{GATE_SERIES, LaneSums, SERIES, SUM_LANES, Series};
 use crate::simd::{Cpu, Isa, Mask, Vector, dispatch};
 use crate::tuning::GROUP;
 
-/// Adds the `open` pairs that lanes can take to `partials`, the block's first to lane 0, and returns the
-/// others. It also raises `largest`, the bits of the largest |e|, |a| and |a − e|. Unless `ALL`, only the
-/// two series of a gate are kept up.
+/// Adds the `open` pairs to `partials`, the block's first to lane 0, and raises `largest`: the bits of the
+/// largest |e|, |a| and |a − e|. Unless `ALL`, only the two series of a gate are kept up.
+///
+/// Each lane must get its terms in order, so this stops at a vector with a pair that it cannot take,
+/// and returns its offset.
 #[inline(never)]
 pub(crate) fn add<const ALL: bool>(
     cpu: Cpu,
-    pairs: impl Measurable<f64>,
+    pairs: &impl Measurable<f64>,
     needs: &Needs,
     open: &PairSet,
     (partials, largest): (&mut LaneSums, &mut [u64; 3]),
-) -> PairSet {
-    dispatch!(cpu, |isa| add_on::<_, ALL>(
-        isa,
-        pairs,
-        needs,
-        open,
-        (partials, largest)
-    ))
-}
-
-#[inline(always)]
-fn is_in_range<V: Vector>(size: V) -> V::Mask {
-    let [least, limit] = [LANE_RANGE.start, LANE_RANGE.end];
-    (size.is_zero() | size.constant(Format::F64.power_of_two(least)).le(size))
-        & size.lt(size.constant(Format::F64.power_of_two(limit)))
+) -> Option<usize> {
+    dispatch!(cpu, |isa| {
+        let mut peaks = [Vector::splat(isa, 0); 3];
+        let stop = add_on::<_, ALL>(isa, pairs, needs, open, (partials, &mut peaks));
+        for (largest, peak) in largest.iter_mut().zip(peaks) {
+            *largest = peak.largest().max(*largest);
+        }
+        stop
+    })
 }
 
 #[inline(always)]
 fn add_on<S: Isa, const ALL: bool>(
     isa: S,
-    pairs: impl Measurable<f64>,
+    pairs: &impl Measurable<f64>,
     needs: &Needs,
     open: &PairSet,
-    (partials, largest): (&mut LaneSums, &mut [u64; 3]),
-) -> PairSet {
+    (partials, peaks): (&mut LaneSums, &mut [S::F64; 3]),
+) -> Option<usize> {
     let needs = Needs {
         steps: false,
         ulp_error: false,
         ..*needs
     };
     let (zero, lanes) = (S::F64::splat(isa, 0), S::F64::LANES);
-    let (mut peaks, mut left) = ([zero; 3], PairSet::EMPTY);
-    for (group, (&open, left)) in open.0.iter().zip(&mut left.0).enumerate() {
-        for vector in 0..if open == 0 {
-            0
-        } else {
-            isa.loop_length(GROUP / lanes)
-        } {
+    for (group, &open) in open.0.iter().enumerate().filter(|(_, open)| **open != 0) {
+        for vector in 0..isa.loop_length(GROUP / lanes) {
             let (pair, offset) = (
                 pairs.figures(isa, group * (GROUP / lanes) + vector, &needs),
                 vector * lanes,
             );
             let is_open = S::F64::mask_from_bits(isa, open >> offset);
-            let is_added =
-                is_open & pair.is_ordinary & is_in_range(pair.size_e) & is_in_range(pair.size_a);
-            *left |= (is_open & !is_added).bits() << offset;
-
-            // Zeros in place of the others change no sum.
+            if !(!is_open
+                | (pair.is_ordinary & squares_safely(pair.size_e) & squares_safely(pair.size_a)))
+            .all()
+            {
+                return Some(group * GROUP + offset);
+            }
+            // Zeros in place of the masked pairs change no sum.
             let mut factors = [
                 pair.size_e,
                 pair.size_a,
@@ -73,10 +65,10 @@ fn add_on<S: Isa, const ALL: bool>(
                 pair.product,
             ];
             for factor in &mut factors {
-                *factor = Vector::select(is_added, *factor, zero);
+                *factor = Vector::select(is_open, *factor, zero);
             }
-            for (peak, size) in peaks.iter_mut().zip(factors) {
-                *peak = peak.max(size);
+            for (peak, size) in peaks.iter_mut().zip(factors).take(if ALL { 3 } else { 0 }) {
+                *peak = peak.int_max(size);
             }
             let terms = Series::terms(
                 factors,
@@ -96,8 +88,5 @@ fn add_on<S: Isa, const ALL: bool>(
             }
         }
     }
-    for (largest, peak) in largest.iter_mut().zip(peaks) {
-        *largest = peak.largest().max(*largest);
-    }
-    left
+    None
 }

@@ -6,6 +6,7 @@ use crate::error::Fault;
 use crate::format::DType;
 use crate::kernel::compound::complex::{ComplexLanes, split};
 use crate::kernel::pairs::Group;
+use crate::outcome::Tally;
 use crate::simd::Cpu;
 use crate::tuning::{BLOCK, GROUP};
 use crate::walk::Buffer;
@@ -55,13 +56,10 @@ fn stage_side<'a>(
 impl Stager<f64> for ComplexStager {
     type Staged<'a> = ComplexLanes<'a>;
 
-    #[inline(always)]
-    fn new() -> Self {
-        Self {
-            parts: [const { [const { Buffer::new() }; 2] }; 2],
-            codes: Buffer::new(),
-        }
-    }
+    const EMPTY: Self = Self {
+        parts: [const { [const { Buffer::new() }; 2] }; 2],
+        codes: Buffer::new(),
+    };
 
     fn stage<'a>(
         &'a mut self,
@@ -78,8 +76,16 @@ impl Stager<f64> for ComplexStager {
         })
     }
 
-    fn skip_passing(&mut self, job: &Job, cpu: Cpu, range: &mut Range<usize>) -> Result<(), Fault> {
-        skip_passing(job, cpu, range);
+    fn skip(
+        &mut self,
+        job: &Job,
+        cpu: Cpu,
+        range: &mut Range<usize>,
+        tally: Option<&mut Tally>,
+    ) -> Result<(), Fault> {
+        if tally.is_none() {
+            skip_passing(job, cpu, range);
+        }
         Ok(())
     }
 }

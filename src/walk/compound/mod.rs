@@ -1,4 +1,7 @@
 //! The walks of scaled and complex values. Each kind has a [`Stager`], and shares all else.
+//!
+//! A walk takes turns: kernels run over blocks until one leaves work for the reference, and then that
+//! is done. The kernels' buffers are in a frame of their own, since firmware's stack cannot hold both.
 
 mod complex;
 mod report;
@@ -13,7 +16,7 @@ use crate::data::PairSet;
 use crate::error::Fault;
 use crate::kernel::compound::Measurable;
 use crate::kernel::compound::sort::{Bounds, Sorted, sort};
-use crate::outcome::{Entry, IndexedPair};
+use crate::outcome::{Entry, IndexedPair, Tally};
 use crate::reference::{Assessed, Pair};
 use crate::simd::{Cpu, Lane};
 use crate::tuning::BLOCK;
@@ -32,18 +35,25 @@ pub(super) trait Stager<L: Lane> {
     where
         Self: 'a;
 
-    fn new() -> Self;
+    const EMPTY: Self;
 
-    /// The pairs of `range`, which is at most a block, padded to whole groups.
+    /// The pairs of `block`, padded to whole groups.
     fn stage<'a>(
         &'a mut self,
         job: &Job<'a>,
         cpu: Cpu,
-        range: &Range<usize>,
+        block: &Range<usize>,
     ) -> Result<Self::Staged<'a>, Fault>;
 
-    /// Moves the start of `range` past pairs that a screen passes.
-    fn skip_passing(&mut self, job: &Job, cpu: Cpu, range: &mut Range<usize>) -> Result<(), Fault>;
+    /// Moves the start of `range` past pairs that a screen passes. Given a report's `tally`, they must
+    /// also move none of its peaks, and are counted.
+    fn skip(
+        &mut self,
+        job: &Job,
+        cpu: Cpu,
+        range: &mut Range<usize>,
+        tally: Option<&mut Tally>,
+    ) -> Result<(), Fault>;
 }
 
 /// Takes a block from the start of `rest`.
@@ -53,63 +63,61 @@ fn next_block(rest: &mut Range<usize>) -> Option<Range<usize>> {
     (!block.is_empty()).then_some(block)
 }
 
-/// Sorts blocks under one job's tolerance and own bounds.
-struct Sorter<'a, L: Lane> {
-    job: &'a Job<'a>,
-    bounds: Bounds,
-    own_bounds: SideReader<L>,
+/// A block that the kernels cannot finish.
+struct Unfinished {
+    block: Range<usize>,
+    failed: PairSet,
+    deferred: PairSet,
 }
 
-impl<'a, L: Lane> Sorter<'a, L> {
-    #[inline(always)]
-    fn new(job: &'a Job<'a>) -> Self {
-        Self {
-            job,
-            bounds: Bounds::new::<L>(job.tolerance, job.formats().actual),
-            own_bounds: SideReader::new(),
-        }
-    }
-
-    /// Without `staged` pairs, as on the reference back end, all are deferred.
-    #[inline]
-    fn sort<const MEASURES: bool>(
-        &mut self,
-        staged: Option<(Cpu, impl Measurable<L>)>,
-        block: &Range<usize>,
-        open: &PairSet,
-    ) -> Result<Sorted, Fault> {
-        let mut sorted = Sorted {
-            deferred: *open,
-            ..Sorted::default()
+impl Unfinished {
+    /// The reference back end defers every pair.
+    fn of_next(job: &Job, rest: &mut Range<usize>) -> Result<Option<Self>, Fault> {
+        let Some(block) = next_block(rest) else {
+            return Ok(None);
         };
-        if let Some((cpu, pairs)) = staged {
-            let own = match self.job.bounds {
-                Some(bounds) => bounds.lanes(cpu, &mut self.own_bounds, block)?,
-                None => &[],
-            };
-            sort::<L, MEASURES>(cpu, pairs, &self.bounds, own, open, &mut sorted);
-        }
-        Ok(sorted)
+        Ok(Some(Self {
+            failed: PairSet::EMPTY,
+            deferred: job.selected(&block)?,
+            block,
+        }))
     }
 
-    /// Those of `open` that fail, before any excuse.
-    #[inline]
-    fn failing(
-        &mut self,
-        staged: Option<(Cpu, impl Measurable<L>)>,
-        block: &Range<usize>,
-        open: &PairSet,
-    ) -> Result<PairSet, Fault> {
-        let Sorted {
+    fn of_sorted(
+        block: Range<usize>,
+        Sorted {
             failed, deferred, ..
-        } = self.sort::<false>(staged, block, open)?;
-        let fails = |offset| {
-            Ok(self
-                .job
-                .entry_fails(&self.job.entry_at(block.start + offset)?))
-        };
-        Ok(failed | deferred.filter(fails)?)
+        }: Sorted,
+    ) -> Option<Self> {
+        (!(failed | deferred).is_empty()).then_some(Self {
+            block,
+            failed,
+            deferred,
+        })
     }
+
+    /// The pairs that fail, before any excuse.
+    fn failures(&self, job: &Job) -> Result<PairSet, Fault> {
+        let fails = |offset| Ok(job.entry_fails(&job.entry_at(self.block.start + offset)?));
+        Ok(self.failed | self.deferred.filter(fails)?)
+    }
+}
+
+/// Sorts the `open` pairs of a block under a job's `bounds`, and the pairs' own.
+#[inline]
+fn sort_block<L: Lane, const MEASURES: bool>(
+    job: &Job,
+    (cpu, pairs): (Cpu, &impl Measurable<L>),
+    (bounds, reader): (&Bounds, &mut SideReader<L>),
+    (block, open): (&Range<usize>, &PairSet),
+) -> Result<Sorted, Fault> {
+    let own = match job.bounds {
+        Some(own) => own.lanes(cpu, reader, block)?,
+        None => &[],
+    };
+    let mut sorted = Sorted::default();
+    sort::<L, MEASURES>(cpu, pairs, bounds, own, open, &mut sorted);
+    Ok(sorted)
 }
 
 /// [`Route::entry_at`](super::Route::entry_at) for compound values.
@@ -126,20 +134,7 @@ pub(crate) fn entry_at(job: &Job, position: usize) -> Result<Entry, Fault> {
     })
 }
 
-impl<'a> Job<'a> {
-    /// A block for the kernels, if the job has any.
-    #[inline]
-    fn staged<L: Lane, S: Stager<L>>(
-        &self,
-        stager: &'a mut S,
-        block: &Range<usize>,
-    ) -> Result<Option<(Cpu, S::Staged<'a>)>, Fault> {
-        match self.executor.cpu() {
-            Some(cpu) => Ok(Some((cpu, stager.stage(self, cpu, block)?))),
-            None => Ok(None),
-        }
-    }
-
+impl Job<'_> {
     fn assess(&self, entry: &Entry) -> Assessed {
         entry.bits().assess(self.formats(), self.tolerance.flags)
     }

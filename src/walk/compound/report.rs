@@ -1,16 +1,17 @@
 //! Filling in a report on compound pairs.
 
-use super::{Job, Sorter, Stager, next_block};
+use super::scan::failing;
+use super::{Job, Stager, Unfinished, next_block, sort_block};
 use crate::data::PairSet;
 use crate::error::Fault;
-use crate::kernel::compound::sort::Sorted;
+use crate::kernel::compound::sort::Bounds;
 use crate::kernel::compound::{Measurable, Needs, write};
 use crate::outcome::{Failures, Metric, RawPeak, Tally};
 use crate::reference::Assessed;
 use crate::simd::{Code, Cpu, Lane};
 use crate::tolerance::Tolerance;
 use crate::tuning::GROUP;
-use crate::walk::Buffer;
+use crate::walk::{Buffer, SideReader};
 use core::ops::Range;
 
 #[inline(never)]
@@ -20,40 +21,16 @@ pub(crate) fn report<L: Lane, S: Stager<L>>(
     limit: Option<&Tolerance>,
     tally: &mut Tally,
 ) -> Result<(), Fault> {
-    let (mut stager, mut sorter) = (S::new(), Sorter::<L>::new(job));
-    while let Some(block) = &next_block(&mut range) {
-        let (staged, open) = (job.staged(&mut stager, block)?, job.selected(block)?);
-        let Sorted {
-            mut failed,
-            deferred,
-            zeros,
-            peaks,
-        } = sorter.sort::<true>(staged, block, &open)?;
-        let decided = open - deferred;
-        tally.compared += decided.len();
-        tally.zeros += zeros;
-
-        // A predicate may excuse any failure, so then the kernel cannot tell which is the worst.
-        let mut unranked = PairSet::EMPTY;
-        if job.data.excuse.is_some() {
-            unranked = core::mem::take(&mut failed);
-        }
-        if let Some((cpu, pairs)) = staged {
-            let search = Search {
-                job,
-                cpu,
-                pairs,
-                needs: &sorter.bounds.needs,
-                block,
-            };
-            for ((peak, metric), bits) in tally.peaks.iter_mut().zip(Metric::ALL).zip(peaks) {
-                if metric != Metric::UlpError || search.needs.ulp_error {
-                    search.offer(peak, metric, bits, &decided)?;
-                }
-            }
-            search.offer(&mut tally.worst, Metric::Abs, peaks[Metric::COUNT], &failed)?;
-        }
-        let mut one_by_one = |pairs: PairSet, counts| {
+    let bounds = &Bounds::new::<L>(job.tolerance, job.formats().actual);
+    while let Some(Unfinished {
+        block,
+        failed,
+        deferred,
+    }) = &match job.executor.cpu() {
+        Some(cpu) => measure_blocks::<L, S>(job, cpu, bounds, &mut range, tally)?,
+        None => Unfinished::of_next(job, &mut range)?,
+    } {
+        let mut one_by_one = |pairs: &PairSet, counts| {
             pairs.filter(|offset| {
                 record(
                     job,
@@ -64,16 +41,76 @@ pub(crate) fn report<L: Lane, S: Stager<L>>(
                 )
             })
         };
-        failed = failed | one_by_one(deferred, true)? | one_by_one(unranked, false)?;
-        if !failed.is_empty() {
-            add_all(job, block.start, &failed, &mut tally.failures)?;
-            if let Some(limit) = limit {
-                let beyond = beyond_limit(job, limit, staged, block, (&failed, &deferred))?;
-                add_all(job, block.start, &beyond, &mut tally.beyond_limit)?;
-            }
+        // A predicate must be asked about each failure.
+        let failed = job
+            .data
+            .excuse
+            .map_or(Ok(*failed), |_| one_by_one(failed, false))?
+            | one_by_one(deferred, true)?;
+        add_all(job, block.start, &failed, &mut tally.failures)?;
+        if let Some(limit) = limit {
+            // No budget covers a NaN or an infinity, and only deferred pairs have those.
+            let non_finite =
+                (failed & *deferred).filter(|offset| is_non_finite(job, block.start + offset))?;
+            let beyond =
+                non_finite | failing::<L, S>(&job.held_to(limit), block, failed - non_finite)?;
+            add_all(job, block.start, &beyond, &mut tally.beyond_limit)?;
         }
     }
     Ok(())
+}
+
+/// Takes the blocks of `rest` into the tally, up to the first with a failure or a deferred pair. Of that
+/// one, the deferred pairs are left out, and the failures are yet to be counted and listed.
+#[inline(never)]
+fn measure_blocks<L: Lane, S: Stager<L>>(
+    job: &Job,
+    cpu: Cpu,
+    bounds: &Bounds,
+    rest: &mut Range<usize>,
+    tally: &mut Tally,
+) -> Result<Option<Unfinished>, Fault> {
+    let (mut stager, mut reader) = (S::EMPTY, SideReader::new());
+    loop {
+        // A screen would count the masked pairs too.
+        if job.data.mask.is_none() {
+            stager.skip(job, cpu, rest, Some(tally))?;
+        }
+        let Some(block) = next_block(rest) else {
+            return Ok(None);
+        };
+        let (pairs, open) = (&stager.stage(job, cpu, &block)?, job.selected(&block)?);
+        let sorted =
+            sort_block::<L, true>(job, (cpu, pairs), (bounds, &mut reader), (&block, &open))?;
+        let decided = open - sorted.deferred;
+        tally.compared += decided.len();
+        tally.zeros += sorted.zeros;
+
+        let search = Search {
+            job,
+            cpu,
+            pairs,
+            needs: &bounds.needs,
+            block: &block,
+        };
+        for ((peak, metric), &bits) in tally.peaks.iter_mut().zip(Metric::ALL).zip(&sorted.peaks) {
+            if metric != Metric::UlpError || bounds.needs.ulp_error {
+                search.offer(peak, metric, bits, &decided)?;
+            }
+        }
+        // A predicate may excuse the worst one.
+        if job.data.excuse.is_none() {
+            search.offer(
+                &mut tally.worst,
+                Metric::Abs,
+                sorted.peaks[Metric::COUNT],
+                &sorted.failed,
+            )?;
+        }
+        if let Some(unfinished) = Unfinished::of_sorted(block, sorted) {
+            return Ok(Some(unfinished));
+        }
+    }
 }
 
 /// The reference: takes a pair into the peaks, and `counts` it unless a kernel has. Returns whether
@@ -106,22 +143,9 @@ fn record(
     Ok(!is_excused)
 }
 
-/// Those of `failed` that no budget with this `limit` covers. Only `deferred` pairs may not be finite.
 #[inline(never)]
-fn beyond_limit<L: Lane>(
-    job: &Job,
-    limit: &Tolerance,
-    staged: Option<(Cpu, impl Measurable<L>)>,
-    block: &Range<usize>,
-    (failed, deferred): (&PairSet, &PairSet),
-) -> Result<PairSet, Fault> {
-    let non_finite = (*failed & *deferred).filter(|offset| {
-        let pair = job.assess(&job.entry_at(block.start + offset)?);
-        Ok(matches!(pair, Assessed::NonFinite { .. }))
-    })?;
-    let beyond =
-        Sorter::<L>::new(&job.held_to(limit)).failing(staged, block, &(*failed - non_finite))?;
-    Ok(non_finite | beyond)
+fn is_non_finite(job: &Job, position: usize) -> Result<bool, Fault> {
+    Ok(job.assess(&job.entry_at(position)?).finite().is_none())
 }
 
 #[inline(never)]
@@ -141,7 +165,7 @@ fn add_all(job: &Job, start: usize, pairs: &PairSet, failures: &mut Failures) ->
 struct Search<'a, P> {
     job: &'a Job<'a>,
     cpu: Cpu,
-    pairs: P,
+    pairs: &'a P,
     needs: &'a Needs,
     block: &'a Range<usize>,
 }

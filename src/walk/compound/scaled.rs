@@ -1,16 +1,19 @@
 //! Bringing codes and their scales to the kernels.
 
-use super::spread::Spread;
+use super::spread::{Spread, lane_of};
 use super::{Job, Stager};
 use crate::data::{Factors, Scales, Source};
 use crate::error::Fault;
 use crate::format::{DType, F8E4M3, F8E8M0, Format};
-use crate::kernel::compound::scaled::{ScaledLine, ScaledSide};
+use crate::kernel::compound::scaled::ScaledSide;
+use crate::kernel::compound::scaled_screen::{ScaledScreen, Spreads};
 use crate::kernel::convert::{Widen, widen, widen_by_load};
 use crate::kernel::grid::Grid;
 use crate::kernel::pairs::{Group, Load};
+use crate::outcome::{Metric, Tally};
 use crate::simd::{Code, Cpu, Lane};
-use crate::tuning::BLOCK;
+use crate::tolerance::Flag;
+use crate::tuning::{BLOCK, PIECE};
 use crate::walk::SideReader;
 use core::ops::Range;
 use half::{bf16, f16};
@@ -45,8 +48,12 @@ struct Side<T: Lane> {
 
 type ScaleReader = SideReader<f32, [u8; 4]>;
 
-/// The scales and the zero points of a block, either of which may be empty.
-type Spreads<'a, T> = (&'a [Group<f32>], &'a [Group<T>]);
+/// The scales and the zero points of a block, either of which may be empty, and the reader of its codes.
+type Spreading<'a, T> = (
+    &'a [Group<f32>],
+    &'a [Group<T>],
+    &'a mut SideReader<T, <T as Lane>::Code>,
+);
 
 impl<T: Lane> Side<T> {
     const EMPTY: Self = Self {
@@ -63,8 +70,8 @@ impl<T: Lane> Side<T> {
         (source, widen): (&Source, Option<Widen>),
         scale_reader: &mut ScaleReader,
         range: &Range<usize>,
-    ) -> Result<(Spreads<'_, T>, &mut SideReader<T, T::Code>), Fault> {
-        let mut spreads: Spreads<T> = (&[], &[]);
+    ) -> Result<Spreading<'_, T>, Fault> {
+        let mut spreads: (&[_], &[_]) = (&[], &[]);
         if source.format.is_scaled {
             let all = source.scales.ok_or(Fault)?;
             let reader = (scale_reader, scale_widener(all)?);
@@ -78,7 +85,7 @@ impl<T: Lane> Side<T> {
                     .of(cpu, (&all.blocks, zero_points), reader, range)?;
             }
         }
-        Ok((spreads, &mut self.codes))
+        Ok((spreads.0, spreads.1, &mut self.codes))
     }
 
     #[inline]
@@ -89,7 +96,7 @@ impl<T: Lane> Side<T> {
         scale_reader: &mut ScaleReader,
         range: &Range<usize>,
     ) -> Result<ScaledSide<'a, T>, Fault> {
-        let ((scales, zero_points), reader) =
+        let (scales, zero_points, reader) =
             self.spread(cpu, (source, widen), scale_reader, range)?;
         // A half code takes one bit more than a whole one. Float codes are so short that they always fit.
         let spare_bits = L::FORMAT.precision - 1 - source.scales.map_or(0, Scales::added_bits);
@@ -120,13 +127,10 @@ where
 {
     type Staged<'a> = [ScaledSide<'a, T>; 2];
 
-    #[inline(always)]
-    fn new() -> Self {
-        Self {
-            sides: [Side::EMPTY; 2],
-            scale_reader: SideReader::new(),
-        }
-    }
+    const EMPTY: Self = Self {
+        sides: [Side::EMPTY; 2],
+        scale_reader: SideReader::new(),
+    };
 
     #[inline]
     fn stage<'a>(
@@ -152,43 +156,75 @@ where
         ])
     }
 
-    fn skip_passing(&mut self, job: &Job, cpu: Cpu, range: &mut Range<usize>) -> Result<(), Fault> {
+    #[inline(never)]
+    fn skip(
+        &mut self,
+        job: &Job,
+        cpu: Cpu,
+        range: &mut Range<usize>,
+        mut tally: Option<&mut Tally>,
+    ) -> Result<(), Fault> {
         let actual = &job.data.actual;
-        let screen = match actual.format.dtype {
+        let skip = match actual.format.dtype {
             _ if T::FORMAT.bits != 32 || *job.formats().expected != Format::F32 => return Ok(()),
-            DType::I8 => ScaledLine::screen::<i8>,
-            DType::U8 => ScaledLine::screen::<u8>,
-            DType::I16 => ScaledLine::screen::<i16>,
+            DType::I8 => ScaledScreen::skip::<i8>,
+            DType::U8 => ScaledScreen::skip::<u8>,
+            DType::I16 => ScaledScreen::skip::<i16>,
             _ => return Ok(()),
         };
         let scales = actual.scales.ok_or(Fault)?;
-        let line = ScaledLine::new(job.tolerance, actual.format, fits_f32_lanes(job));
-        let Some(line) = line.filter(|_| scales.tensor_scale.is_none()) else {
+        let Some(screen) = screen_of(job, scales, tally.as_deref()) else {
             return Ok(());
         };
-        let is_uniform = matches!(
-            (scales.scales, scales.zero_points),
-            (Factors::Same(..), None | Some(Factors::Same(..)))
-        );
-        let longest = if is_uniform { usize::MAX } else { BLOCK };
-        while let Some(codes) = job.in_place(range.start, range.len().min(longest)) {
+        let same = match (&scales.scales, &scales.zero_points) {
+            (scale @ Factors::Same(..), zero_point @ (None | Some(Factors::Same(..)))) => {
+                let zero_point = zero_point.as_ref().map_or(Ok(0), lane_of::<f32>)?;
+                Some(Spreads::Same(lane_of::<f32>(scale)?, zero_point))
+            }
+            _ => None,
+        };
+        while let Some(codes) =
+            job.in_place(range.start, range.len().min(same.map_or(BLOCK, |_| PIECE)))
+        {
             let part = range.start..range.start + codes[0].len() / size_of::<f32>();
-            let ((scales, zero_points), _) = self.sides[1].spread(
-                cpu,
-                (actual, job.route.widen[1]),
-                &mut self.scale_reader,
-                &part,
-            )?;
-            let zero_points = Code::flatten(zero_points.as_flattened())
-                .as_chunks()
-                .0
-                .as_chunks()
-                .0;
-            range.start += screen(&line, cpu, codes, [scales, zero_points]);
+            let spreads = match same {
+                Some(same) => same,
+                None => {
+                    let side = (actual, job.route.widen[1]);
+                    let (scales, zero_points, _) =
+                        self.sides[1].spread(cpu, side, &mut self.scale_reader, &part)?;
+                    let zero_points = Code::flatten(zero_points.as_flattened());
+                    Spreads::Each(scales, Code::split(zero_points).as_chunks().0)
+                }
+            };
+            let skipped = skip(&screen, cpu, codes, spreads);
+            range.start += skipped.pairs;
+            if let Some(tally) = &mut tally {
+                tally.compared += skipped.pairs as u64;
+                tally.zeros += skipped.zeros;
+            }
             if range.start < part.end {
                 break;
             }
         }
         Ok(())
     }
+}
+
+fn screen_of(job: &Job, scales: &Scales, tally: Option<&Tally>) -> Option<ScaledScreen> {
+    let screen = ScaledScreen::new(job.tolerance, job.formats().actual, fits_f32_lanes(job));
+    let screen = screen.filter(|_| scales.tensor_scale.is_none())?;
+    let Some(tally) = tally else {
+        return Some(screen);
+    };
+    let mut peaks = tally
+        .peaks
+        .each_ref()
+        .map(|peak| peak.get().map(|(value, _)| value));
+    let ulp_error = &mut peaks[Metric::UlpError as usize];
+    *ulp_error = job
+        .tolerance
+        .has(Flag::UlpError)
+        .then(|| ulp_error.unwrap_or(0));
+    screen.below(peaks)
 }

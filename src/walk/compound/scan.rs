@@ -1,8 +1,11 @@
 //! Finding the failures among compound pairs.
 
-use super::{Job, Sorter, Stager, next_block};
+use super::{Job, Stager, Unfinished, next_block, sort_block};
+use crate::data::PairSet;
 use crate::error::Fault;
-use crate::simd::Lane;
+use crate::kernel::compound::sort::Bounds;
+use crate::simd::{Cpu, Lane};
+use crate::walk::SideReader;
 use crate::walk::scan::Sink;
 use core::ops::Range;
 
@@ -12,27 +15,67 @@ pub(crate) fn scan<L: Lane, S: Stager<L>>(
     mut range: Range<usize>,
     sink: Sink,
 ) -> Result<(), Fault> {
-    // Arrays that a screen passes whole do not pay for a sorter.
-    let (mut stager, mut sorter) = (S::new(), None);
-    loop {
-        if let Some(cpu) = job.executor.cpu() {
-            stager.skip_passing(job, cpu, &mut range)?;
-        }
-        let Some(block) = next_block(&mut range) else {
-            return Ok(());
-        };
-        let sorter = sorter.get_or_insert_with(|| Sorter::<L>::new(job));
-        let mut failed = sorter.failing(
-            job.staged(&mut stager, &block)?,
-            &block,
-            &job.selected(&block)?,
-        )?;
+    let bounds = &mut None;
+    while let Some(unfinished) = &match job.executor.cpu() {
+        Some(cpu) => sort_blocks::<L, S>(job, cpu, bounds, &mut range, None)?,
+        None => Unfinished::of_next(job, &mut range)?,
+    } {
+        let (start, mut failed) = (unfinished.block.start, unfinished.failures(job)?);
         if job.data.excuse.is_some() {
-            failed = failed
-                .filter(|offset| Ok(!job.excuses_entry(&job.entry_at(block.start + offset)?)))?;
+            failed =
+                failed.filter(|offset| Ok(!job.excuses_entry(&job.entry_at(start + offset)?)))?;
         }
-        if !failed.is_empty() && sink(block.start, &failed).is_break() {
-            return Ok(());
+        if !failed.is_empty() && sink(start, &failed).is_break() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Those `pairs` of a `block` that fail.
+#[inline(never)]
+pub(super) fn failing<L: Lane, S: Stager<L>>(
+    job: &Job,
+    block: &Range<usize>,
+    pairs: PairSet,
+) -> Result<PairSet, Fault> {
+    let unfinished = match job.executor.cpu() {
+        Some(cpu) => sort_blocks::<L, S>(job, cpu, &mut None, &mut block.clone(), Some(&pairs))?,
+        None => Some(Unfinished {
+            block: block.clone(),
+            failed: PairSet::EMPTY,
+            deferred: pairs,
+        }),
+    };
+    unfinished.map_or(Ok(PairSet::EMPTY), |unfinished| unfinished.failures(job))
+}
+
+/// Moves past the blocks of `rest` that pass, and past the first that may not. Given `only` some pairs,
+/// `rest` is their block. The `bounds` are made when they are first needed, so never if a screen passes all.
+#[inline(never)]
+fn sort_blocks<L: Lane, S: Stager<L>>(
+    job: &Job,
+    cpu: Cpu,
+    bounds: &mut Option<Bounds>,
+    rest: &mut Range<usize>,
+    only: Option<&PairSet>,
+) -> Result<Option<Unfinished>, Fault> {
+    let (mut stager, mut reader) = (S::EMPTY, SideReader::new());
+    loop {
+        if only.is_none() {
+            stager.skip(job, cpu, rest, None)?;
+        }
+        let Some(block) = next_block(rest) else {
+            return Ok(None);
+        };
+        let bounds =
+            bounds.get_or_insert_with(|| Bounds::new::<L>(job.tolerance, job.formats().actual));
+        let open = &only.map_or_else(|| job.selected(&block), |only| Ok(*only))?;
+        let pairs = &stager.stage(job, cpu, &block)?;
+        let sorted =
+            sort_block::<L, false>(job, (cpu, pairs), (bounds, &mut reader), (&block, open))?;
+        if let Some(unfinished) = Unfinished::of_sorted(block, sorted) {
+            return Ok(Some(unfinished));
         }
     }
 }

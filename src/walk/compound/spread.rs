@@ -67,7 +67,7 @@ impl<L: Lane> Spread<L> {
 
     #[inline(never)]
     fn fill(&mut self, same: &Factors) -> Result<(), Fault> {
-        let bits = L::FORMAT.encode(same.value(0)?).ok_or(Fault)?;
+        let bits = lane_of::<L>(same)?;
         self.lanes
             .groups(GROUPS)
             .as_flattened_mut()
@@ -75,6 +75,11 @@ impl<L: Lane> Spread<L> {
         self.is_filled = true;
         Ok(())
     }
+}
+
+/// The bits of the factor that all elements have.
+pub(super) fn lane_of<L: Lane>(same: &Factors) -> Result<u64, Fault> {
+    L::FORMAT.encode(same.value(0)?).ok_or(Fault)
 }
 
 /// Follows the first `len` items with up to `repeats` copies of them, and returns how many items that makes.

@@ -1,30 +1,37 @@
 //! The step distance of each compound pair.
 
-use super::{Job, Sorter, Stager, next_block};
+use super::{Job, Stager, next_block, sort_block};
 use crate::data::{set_bits, window};
 use crate::error::Fault;
+use crate::kernel::compound::sort::Bounds;
 use crate::kernel::compound::write;
 use crate::outcome::Metric;
 use crate::reference::Assessed;
 use crate::simd::{Code, Lane};
 use crate::tuning::GROUP;
-use crate::walk::{Buffer, Distances};
+use crate::walk::{Buffer, Distances, SideReader};
 
 #[inline(never)]
 pub(crate) fn distances<L: Lane, S: Stager<L>>(
     job: &Job,
     sink: &mut dyn FnMut(Distances),
 ) -> Result<(), Fault> {
-    let (mut stager, mut sorter) = (S::new(), Sorter::<L>::new(job));
+    let (mut stager, mut reader) = (S::EMPTY, SideReader::new());
     let (mut buffer, mut rest) = (Buffer::<L::Code>::new(), 0..job.len());
-    // The sorter is here to tell which pairs the kernel cannot count.
-    sorter.bounds.needs.steps = true;
+    // Sorting tells which pairs the kernel cannot count.
+    let bounds = &Bounds::new::<L>(&job.tolerance.or_ulps(u64::MAX), job.formats().actual);
     while let Some(block) = &next_block(&mut rest) {
-        let (staged, open) = (job.staged(&mut stager, block)?, job.selected(block)?);
-        let deferred = sorter.sort::<false>(staged, block, &open)?.deferred;
-        let counts = buffer.groups(block.len().div_ceil(GROUP));
-        if let Some((cpu, pairs)) = staged {
-            write(cpu, pairs, &sorter.bounds.needs, Metric::Steps, counts);
+        let (open, counts) = (
+            job.selected(block)?,
+            buffer.groups(block.len().div_ceil(GROUP)),
+        );
+        let mut deferred = open;
+        if let Some(cpu) = job.executor.cpu() {
+            let pairs = &stager.stage(job, cpu, block)?;
+            deferred =
+                sort_block::<L, false>(job, (cpu, pairs), (bounds, &mut reader), (block, &open))?
+                    .deferred;
+            write(cpu, pairs, &bounds.needs, Metric::Steps, counts);
         }
         for (group, (counts, (open, deferred))) in counts
             .iter()

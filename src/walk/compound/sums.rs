@@ -1,70 +1,88 @@
 //! Filling in the sums behind the norms of compound pairs.
 
-use super::{Job, Stager};
+use super::{Job, Stager, next_block};
 use crate::data::PairSet;
 use crate::error::Fault;
 use crate::format::Format;
+use crate::kernel::compound::Needs;
 use crate::kernel::compound::sum::add;
-use crate::kernel::compound::{Measurable, Needs};
-use crate::reference::{Assessed, SEGMENT, SUM_LANES, Sums};
+use crate::reference::{SEGMENT, SUM_LANES, Sums};
 use crate::simd::Cpu;
 use crate::tuning::BLOCK;
 use crate::walk::sums::rotate;
 use core::ops::Range;
 
-/// Unless `ALL`, only the two sums of a gate are sure to be kept up.
+/// Goes a segment at a time. Unless `ALL`, only the two sums of a gate are sure to be kept up.
 #[inline(never)]
 pub(crate) fn sum<S: Stager<f64>, const ALL: bool>(
     job: &Job,
     mut range: Range<usize>,
     sums: &mut Sums,
 ) -> Result<(), Fault> {
-    let (mut stager, needs) = (
-        S::new(),
-        Needs::new::<f64>(job.tolerance, job.formats().actual),
-    );
+    // While the kernel gets nowhere, the reference's turns grow, to pay for its start.
+    let mut turn = SUM_LANES;
     while !range.is_empty() {
         let left_in_segment = SEGMENT - job.index(range.start) as usize % SEGMENT;
-        let block = &(range.start..range.start + range.len().min(BLOCK).min(left_in_segment));
-        range.start = block.end;
-        let open = job.selected(block)?;
-        let left = match job.staged(&mut stager, block)? {
-            Some(staged) => add_by_kernel::<ALL>(job, staged, &needs, (block, &open), sums)?,
-            None => open,
-        };
-        for position in left.offsets().map(|offset| block.start + offset) {
-            sums.add_compound(job.index(position), &job.assess(&job.entry_at(position)?));
+        let mut part = range.start..range.start + range.len().min(left_in_segment);
+        let ends_segment = part.len() == left_in_segment;
+        range.start = part.end;
+        while !part.is_empty() {
+            let start = part.start;
+            if let Some(cpu) = job.executor.cpu() {
+                add_blocks::<S, ALL>(job, cpu, &mut part, sums)?;
+            }
+            turn = if part.start == start {
+                (2 * turn).min(BLOCK)
+            } else {
+                SUM_LANES
+            };
+            for position in part
+                .by_ref()
+                .take(turn)
+                .filter(|&position| job.selects(position))
+            {
+                add_pair(job, position, sums)?;
+            }
         }
-        if block.len() == left_in_segment {
+        if ends_segment {
             sums.end_segment();
         }
     }
     Ok(())
 }
 
-/// Returns the pairs that are left to the reference. Each lane must get its terms in order, so if
-/// one of those is finite, the kernel's work is dropped, and all are left.
 #[inline(never)]
-fn add_by_kernel<const ALL: bool>(
+fn add_pair(job: &Job, position: usize, sums: &mut Sums) -> Result<(), Fault> {
+    sums.add_compound(job.index(position), &job.assess(&job.entry_at(position)?));
+    Ok(())
+}
+
+/// Adds the leading pairs of `rest` that the kernel can take, and moves past them.
+#[inline(never)]
+fn add_blocks<S: Stager<f64>, const ALL: bool>(
     job: &Job,
-    (cpu, pairs): (Cpu, impl Measurable<f64>),
-    needs: &Needs,
-    (block, open): (&Range<usize>, &PairSet),
+    cpu: Cpu,
+    rest: &mut Range<usize>,
     sums: &mut Sums,
-) -> Result<PairSet, Fault> {
-    let (mut partials, mut largest) = (sums.partials, [0; 3]);
-    let first_lane = job.index(block.start) as usize % SUM_LANES;
-    rotate(&mut partials, first_lane);
-    let left = add::<ALL>(cpu, pairs, needs, open, (&mut partials, &mut largest));
-    for offset in left.offsets() {
-        if let Assessed::Finite(_) = job.assess(&job.entry_at(block.start + offset)?) {
-            return Ok(*open);
+) -> Result<(), Fault> {
+    let (mut stager, needs) = (
+        S::EMPTY,
+        &Needs::new::<f64>(job.tolerance, job.formats().actual),
+    );
+    let (first_lane, mut largest) = (job.index(rest.start) as usize % SUM_LANES, [0; 3]);
+    // The kernel adds a block's first pair to lane 0, and all blocks but the last are whole turns of the lanes.
+    rotate(&mut sums.partials, first_lane);
+    while let Some(block) = &next_block(rest) {
+        let (pairs, open) = (&stager.stage(job, cpu, block)?, job.selected(block)?);
+        let stop = add::<ALL>(cpu, pairs, needs, &open, (&mut sums.partials, &mut largest));
+        sums.finite += (open & PairSet::first(stop.unwrap_or(block.len()))).len();
+        if let Some(stop) = stop {
+            rest.start = block.start + stop;
+            break;
         }
     }
-    rotate(&mut partials, (SUM_LANES - first_lane) % SUM_LANES);
-    sums.partials = partials;
-    sums.finite += (*open - left).len();
+    rotate(&mut sums.partials, (SUM_LANES - first_lane) % SUM_LANES);
     let [e, a, d] = largest;
     sums.raise_largest(e, a, Format::F64.point(false, d));
-    Ok(left)
+    Ok(())
 }

@@ -9,8 +9,8 @@ use core::array;
 use core::hint::black_box;
 use semihosting::println;
 use ulpcmp::{
-    Accumulator, Backend, Budget, ComparableTo, Comparison, Element, Gate, Tolerance,
-    VerdictAccumulator, all_close, f16, gate, norms, report, round_to,
+    Accumulator, Backend, Budget, ComparableTo, Comparison, Complex, Element, Gate, Scaled,
+    Tolerance, VerdictAccumulator, all_close, f16, gate, norms, report, round_to,
 };
 
 images::exit_on_panic!();
@@ -191,6 +191,32 @@ fn main() -> ! {
     let loud_a = &loud_e.map(|value| (value + 0.5f32.copysign(value)) as i16);
     count("all_close, f32 against i16, saturating", || {
         all_close(loud_e, loud_a, black_box(rounded.saturating()))
+    });
+
+    let (real_e, lsb) = (
+        &q15_e.map(|value| value / 32768.0),
+        Tolerance::abs(0.5 / 32768.0),
+    );
+    let q15 = |codes| black_box(Scaled::fixed_point(codes, 15).unwrap());
+    count("all_close, Q15 with its scale", || {
+        all_close(real_e, &q15(q15_a), black_box(lsb))
+    });
+    count("report, Q15 with its scale", || {
+        report(real_e, &q15(q15_a), black_box(lsb)).is_ok_and(|report| report.passed())
+    });
+    count("report, Q15 with its scale, every pair failing", || {
+        report(real_e, &q15(&[i16::MAX; LEN]), black_box(lsb))
+            .is_ok_and(|report| report.failures() == LEN as u64)
+    });
+    let (complex_e, complex_a) = (
+        Complex::slice(e.as_chunks().0),
+        Complex::slice(a.as_chunks().0),
+    );
+    count("all_close, complex f32, for each part", || {
+        all_close(complex_e, complex_a, rule)
+    });
+    count("report, complex f32, for each part", || {
+        report(complex_e, complex_a, rule).is_ok_and(|report| report.passed())
     });
 
     let q31_e: &[f32; LEN] = &array::from_fn(|index| 2e9 * signal(index));

@@ -8,8 +8,9 @@ use core::array;
 use core::hint::black_box;
 use semihosting::println;
 use ulpcmp::{
-    Accumulator, Budget, ComparableTo, Comparison, Element, F8E4M3, NormAccumulator, Tolerance,
-    VerdictAccumulator, View, all_close, bf16, check, check_padding, f16, norms, report, round_to,
+    Accumulator, Budget, Code, ComparableTo, Comparison, Complex, Element, F8E4M3, F8E8M0,
+    NormAccumulator, Scale, Scaled, Storable, Tolerance, VerdictAccumulator, View, all_close, bf16,
+    check, check_padding, f16, norms, report, round_to,
 };
 
 images::exit_on_panic!();
@@ -47,11 +48,72 @@ fn values<T: Element>(error: f64, special: &[f64]) -> [T; LEN] {
     })
 }
 
-/// The deepest stack of each call so far.
-struct Deepest([(&'static str, usize); 9]);
+fn transposed<T: Storable>(values: &[T]) -> View<'_, T> {
+    View::strided(values, &SHAPE, &[1, SHAPE[0] as isize]).unwrap()
+}
+
+macro_rules! deepest {
+    ($($call:expr),*) => {
+        0usize $(.max(stack_used_by(&mut || _ = black_box(&$call))))*
+    };
+}
+
+/// The stack of each kind of call. The comparison with every option takes `$view` in place of `$a`.
+/// Results count as stack. The accumulators and the `Comparison` are the caller's own.
+macro_rules! calls {
+    ($e:expr, $a:expr, $view:expr, $tolerance:expr) => {{
+        let (e, a, view, tolerance) = black_box(($e, $a, $view, $tolerance));
+        let mut stream = Accumulator::new(tolerance);
+        let mut sums = NormAccumulator::new();
+        let mut verdicts = VerdictAccumulator::new(tolerance);
+        let (later_stream, later_sums) = (stream.clone(), sums.clone());
+        let (mask, bounds) = ([0xef; LEN / 8], [0.5f32; LEN]);
+        let comparison = Comparison::new(e, view)
+            .tolerance(tolerance)
+            .mask_bits(&mask)
+            .bounds(&bounds)
+            .excuse(&|failure| failure.abs_error() == 1.0)
+            .budget(Budget::fraction(0.5, Tolerance::rel(0.5)));
+        let used = [
+            deepest!(all_close(e, a, tolerance)),
+            deepest!(check(e, a, tolerance)),
+            deepest!(report(e, a, tolerance)),
+            deepest!(norms(e, a)),
+            deepest!(
+                stream.update(e, a),
+                stream.merge(&later_stream),
+                stream.report()
+            ),
+            deepest!(sums.update(e, a), sums.merge(&later_sums), sums.norms()),
+            deepest!(verdicts.update(e, a), verdicts.check()),
+            deepest!(comparison.check(), comparison.report(), comparison.norms()),
+        ];
+        assert!(comparison.report().is_ok() && stream.report().is_ok());
+        used
+    }};
+}
+
+const CALLS: [&str; 8] = [
+    "`all_close`",
+    "`check`",
+    "`report`",
+    "`norms`",
+    "`Accumulator`'s calls",
+    "`NormAccumulator`'s calls",
+    "`VerdictAccumulator`'s calls",
+    "`Comparison` with a view, a mask, bounds, a predicate and a budget",
+];
+
+/// The deepest stack so far, of each of the calls and of `check_padding`.
+#[derive(Default)]
+struct Deepest([usize; CALLS.len()], usize);
 
 impl Deepest {
-    fn measure<E: Element, A: ComparableTo<E>>(&mut self) {
+    fn note(&mut self, used: [usize; CALLS.len()]) {
+        self.0 = array::from_fn(|call| self.0[call].max(used[call]));
+    }
+
+    fn plain<E: Element, A: ComparableTo<E>>(&mut self) {
         let inputs: [([E; LEN], [A; LEN]); 3] = [
             (values(0.0, &[]), values(0.0, &[])),
             (values(0.0, &[1e-40, 1e300]), values(0.5, &[0.0, -3e38])),
@@ -66,81 +128,62 @@ impl Deepest {
             Tolerance::ulp_error(0.5).or_rel(0.5).flush_subnormals(),
         ];
         for (expected, actual) in &inputs {
+            let (expected, actual, view) = (&expected[..], &actual[..], &transposed(actual));
             for tolerance in tolerances {
-                self.measure_calls(black_box(expected), black_box(actual), black_box(tolerance));
+                self.note(calls!(expected, actual, view, tolerance));
             }
+            self.1 = self
+                .1
+                .max(deepest!(check_padding(actual, view, &[0xefu8; LEN / 8])));
         }
     }
 
-    /// Results count as stack. The accumulators and the `Comparison` are the caller's own.
-    fn measure_calls<E: Element, A: ComparableTo<E>>(
-        &mut self,
-        e: &[E],
-        a: &[A],
-        tolerance: Tolerance,
-    ) {
-        let mut stream = Accumulator::new(tolerance);
-        let mut sums = NormAccumulator::new();
-        let mut verdicts = VerdictAccumulator::new(tolerance);
-        let (later_stream, later_sums) = (stream.clone(), sums.clone());
-        let transposed = View::strided(a, &SHAPE, &[1, SHAPE[0] as isize]).unwrap();
-        let (mask, bounds) = ([0xef; LEN / 8], [0.5f32; LEN]);
-        let comparison = Comparison::new(e, &transposed)
-            .tolerance(tolerance)
-            .mask_bits(&mask)
-            .bounds(&bounds)
-            .excuse(&|failure| failure.abs_error() == 1.0)
-            .budget(Budget::fraction(0.5, Tolerance::rel(0.5)));
-
-        macro_rules! deepest {
-            ($($call:expr),*) => {
-                0usize $(.max(stack_used_by(&mut || _ = black_box(&$call))))*
-            };
+    fn scaled<A: Element + Code, S: Element + Scale>(&mut self) {
+        let expected = values::<f32>(0.3, &[1e-44, 1e38, 0.5, f64::NAN]);
+        let (codes, scales) = (values::<A>(0.0, &[0.0]), values::<S>(0.0, &[f64::NAN]));
+        let (view, actual) = (transposed(&codes), Scaled::fixed_point(&codes, 0).unwrap());
+        let in_groups = Scaled::groups(&view, 1, &scales).unwrap();
+        for tolerance in [
+            Tolerance::ulps(0).saturating(),
+            Tolerance::ulp_error(0.5).or_rel(0.1),
+        ] {
+            self.note(calls!(&expected, &actual, &in_groups, tolerance));
         }
-        let used: [usize; _] = [
-            deepest!(all_close(e, a, tolerance)),
-            deepest!(check(e, a, tolerance)),
-            deepest!(report(e, a, tolerance)),
-            deepest!(norms(e, a)),
-            deepest!(
-                stream.update(e, a),
-                stream.merge(&later_stream),
-                stream.report()
-            ),
-            deepest!(sums.update(e, a), sums.merge(&later_sums), sums.norms()),
-            deepest!(verdicts.update(e, a), verdicts.check()),
-            deepest!(check_padding(a, &transposed, &mask)),
-            deepest!(comparison.check(), comparison.report(), comparison.norms()),
-        ];
-        assert!(comparison.report().is_ok() && stream.report().is_ok());
-        self.0 = array::from_fn(|call| (self.0[call].0, self.0[call].1.max(used[call])));
+    }
+
+    fn complex(&mut self) {
+        let complex = |parts: [f64; LEN]| parts.map(|re| Complex { re, im: 1.0 });
+        let expected = complex(values(0.0, &[1e-310, f64::INFINITY, 1.0]));
+        let actual = complex(values(0.5, &[0.0, 1.0, f64::NAN]));
+        let tolerance = Tolerance::ulp_error(0.5).or_abs(0.5).or_ulps(1);
+        let view = transposed(&actual);
+        self.note(calls!(&expected, &actual, &view, tolerance));
     }
 }
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    let names = [
-        "`all_close`",
-        "`check`",
-        "`report`",
-        "`norms`",
-        "`Accumulator`'s calls",
-        "`NormAccumulator`'s calls",
-        "`VerdictAccumulator`'s calls",
-        "`check_padding`",
-        "`Comparison` with a view, a mask, bounds, a predicate and a budget",
-    ];
-    let mut deepest = Deepest(names.map(|name| (name, 0)));
-    deepest.measure::<f32, f32>();
-    deepest.measure::<f64, f64>();
-    deepest.measure::<f64, f32>();
-    deepest.measure::<f16, f16>();
-    deepest.measure::<f32, bf16>();
-    deepest.measure::<f32, F8E4M3>();
-    deepest.measure::<i16, i16>();
-    deepest.measure::<f64, i64>();
-    for (name, bytes) in deepest.0 {
+    let mut deepest = Deepest::default();
+    deepest.plain::<f32, f32>();
+    deepest.plain::<f64, f64>();
+    deepest.plain::<f64, f32>();
+    deepest.plain::<f16, f16>();
+    deepest.plain::<f32, bf16>();
+    deepest.plain::<f32, F8E4M3>();
+    deepest.plain::<i16, i16>();
+    deepest.plain::<f64, i64>();
+    for (name, bytes) in CALLS.iter().zip(deepest.0) {
         println!("stack, {name}: {bytes}");
+    }
+    println!("stack, `check_padding`: {}", deepest.1);
+
+    let mut deepest = Deepest::default();
+    deepest.scaled::<i16, F8E8M0>();
+    deepest.scaled::<i8, f32>();
+    deepest.scaled::<i32, f32>();
+    deepest.complex();
+    for (name, bytes) in CALLS.iter().zip(deepest.0) {
+        println!("stack, scaled or complex, {name}: {bytes}");
     }
     println!(
         "state, `Accumulator`: {}",

@@ -6,9 +6,9 @@
 use core::hint::black_box;
 use images::link;
 use ulpcmp::{
-    Accumulator, Backend, Budget, Chunk, ComparableTo, Comparison, Element, F8E4M3, Gate, I4,
-    NormAccumulator, Report, VerdictAccumulator, View, all_close, bf16, check, check_padding, f16,
-    gate, norms, report,
+    Accumulator, Backend, Budget, Chunk, Code, ComparableTo, Comparison, Complex, Element, Error,
+    F8E4M3, Gate, I4, NormAccumulator, Report, Scaled, VerdictAccumulator, View, all_close, bf16,
+    check, check_padding, f16, gate, norms, report,
 };
 
 images::forbid_panics!();
@@ -78,6 +78,56 @@ fn everything<E: Element, A: ComparableTo<E>>() {
     accumulators::<E, A>();
 }
 
+/// Every call on scaled or complex inputs.
+macro_rules! compound {
+    ($e:expr, $a:expr, $tolerance:expr) => {{
+        let (e, a, tolerance) = ($e, $a, $tolerance);
+        let comparison = Comparison::new(e, a)
+            .tolerance(tolerance)
+            .mask(black_box(&[]))
+            .bounds(black_box::<&[f32]>(&[]))
+            .excuse(&|failure| failure.actual_scale().is_some())
+            .budget(Budget::fraction(black_box(0.0), tolerance));
+        let comparison = black_box(comparison);
+        black_box(&(
+            comparison.check(),
+            comparison.report().inspect(read),
+            comparison.norms(),
+        ));
+        black_box(&(
+            all_close(e, a, tolerance),
+            gate(e, a, black_box(Gate::MinSnrDb(0.0))),
+        ));
+        black_box(&stream!(Accumulator::new(tolerance), e, a).report());
+    }};
+}
+
+fn scaled<A: Element + Code>() {
+    link!(|e: f32, a: A, tolerance| (|| {
+        let view = View::strided(a, black_box(&[]), black_box(&[]))?;
+        black_box(&Scaled::fixed_point(a, black_box(15))?.zero_point(black_box(0)));
+        black_box(&(
+            Scaled::per_axis(&view, black_box(0), e),
+            Scaled::groups(&view, black_box(0), e),
+        ));
+        let actual = Scaled::blocks(&view, black_box(&[]), e)?.zero_points(a)?;
+        compound!(e, &black_box(actual), tolerance);
+        Ok::<(), Error>(())
+    })());
+}
+
+fn complex() {
+    link!(|e: f64, a: f32, tolerance| (|| {
+        let expected = View::strided(
+            Complex::slice(e.as_chunks().0),
+            black_box(&[]),
+            black_box(&[]),
+        )?;
+        compound!(&expected, Complex::slice(a.as_chunks().0), tolerance);
+        Ok::<(), Error>(())
+    })());
+}
+
 #[cortex_m_rt::entry]
 fn main() -> ! {
     loop {
@@ -90,5 +140,8 @@ fn main() -> ! {
         everything::<f32, I4>();
         everything::<i16, i16>();
         everything::<f64, i64>();
+        scaled::<i16>();
+        scaled::<i32>();
+        complex();
     }
 }
