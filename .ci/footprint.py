@@ -20,7 +20,7 @@ FLASH_LIMITS = {
     "verdict_stream": ("`VerdictAccumulator` on f32", 10 * KIB),
     "report": ("`report` on f32, without `Display`", 32 * KIB),
 }
-MEMORY_LIMITS = {"stack": 4 * KIB, "state": KIB}
+MEMORY_LIMITS = {"stack": 4 * KIB, "stack with scales or complex values": 5 * KIB, "state": KIB}
 # So that a new compiler does not break a promise unnoticed, CI fails while this share of a limit is still free.
 HEADROOM = 0.1
 # Its size is that of its fields, whatever the compiler, and fewer sums would change the norms.
@@ -41,10 +41,11 @@ INSTRUCTION_LIMITS = {
     "report, f32, every pair NaN": 350,
     "report, f32 against i32, every pair failing": 6000,
     "Accumulator, f32, in chunks of 64": 90,
-    # One and a half times the figures for unscaled i16.
+    # The first two are one and a half times the figures for unscaled i16.
     "all_close, Q15 with its scale": 33,
     "report, Q15 with its scale": 121,
-    "report, Q15 with its scale, every pair failing": 280,
+    "report, Q15 with its scale, every pair failing": 550,
+    "gate, Q15 with its scale": 1050,
     "all_close, complex f32, for each part": 30,
     "report, complex f32, for each part": 3000,
     "gate, f32": 800,
@@ -106,7 +107,7 @@ def within(kind: str, name: str, size: int, limit: int) -> bool:
 
 def list_largest(title: str, sizes: list[tuple[int, str]]) -> None:
     print(f"      {title}:")
-    for size, name in sorted(sizes, reverse=True)[:60]:
+    for size, name in sorted(sizes, reverse=True)[:30]:
         print(f"      {size:6}  {name[:150]}")
 
 

@@ -315,8 +315,15 @@ impl Tolerance {
                 expected: formats.expected.name,
                 actual: formats.actual.name,
             })
-        } else if formats.are_compound() {
-            self.validate_for_compound(formats.has_scales())
+        } else if let Some(flag) = self.first_invalid_for(formats) {
+            Err(Error::InvalidModifier {
+                name: flag.name(),
+                values: if formats.has_scales() {
+                    "scaled"
+                } else {
+                    "complex"
+                },
+            })
         } else if self.has(Flag::Bitwise) && self.flags != Self::BITWISE.flags {
             Err(Error::BitwiseWithBounds { tolerance: *self })
         } else if self.has(Flag::Bitwise) && !formats.are_same() {
@@ -329,27 +336,20 @@ impl Tolerance {
         }
     }
 
-    fn validate_for_compound(&self, are_scaled: bool) -> Result<(), Error> {
+    #[inline]
+    fn first_invalid_for(&self, formats: &Formats) -> Option<Flag> {
         use Flag::{Bitwise, FlushSubnormals, OverflowToNan, Saturating, SignedZeros};
-        let (values, invalid): (_, &[Flag]) = match are_scaled {
-            true => ("scaled", &[Bitwise, SignedZeros, FlushSubnormals]),
-            false => (
-                "complex",
-                &[
-                    Bitwise,
-                    SignedZeros,
-                    FlushSubnormals,
-                    Saturating,
-                    OverflowToNan,
-                ],
-            ),
+        let invalid: &[Flag] = match formats.has_scales() {
+            true => &[Bitwise, SignedZeros, FlushSubnormals],
+            false if formats.are_compound() => &[
+                Bitwise,
+                SignedZeros,
+                FlushSubnormals,
+                Saturating,
+                OverflowToNan,
+            ],
+            false => &[],
         };
-        let found = invalid.iter().find(|&&flag| self.has(flag));
-        found.map_or(Ok(()), |flag| {
-            Err(Error::InvalidModifier {
-                name: flag.name(),
-                values,
-            })
-        })
+        invalid.iter().copied().find(|&flag| self.has(flag))
     }
 }

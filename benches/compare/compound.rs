@@ -62,7 +62,9 @@ pub fn run(timer: &mut dyn Timer) {
 
 fn integers(rows: &mut Rows) {
     let expected = rows.expected;
-    let scales = Buffer::new(SHAPE[1], |channel| (4.0 + channel as f32 / 64.0) / 127.0);
+    let scales = Buffer::new(SHAPE[1], |channel| {
+        (8.0 + bell(LEN + channel) as f32) / 127.0
+    });
     for (axis, name) in ["i8, a scale for each row", "i8, a scale for each column"]
         .into_iter()
         .enumerate()
@@ -90,7 +92,7 @@ fn integers(rows: &mut Rows) {
     );
 
     let scales = Buffer::new(LEN / 128, |group| {
-        f16::from_f32(0.6 + group as f32 / 1024.0)
+        f16::from_f32(1.0 + bell(LEN + group) as f32 / 10.0)
     });
     let codes = quantised::<I4>(expected, 7.0, |i| scales[i / 128].into());
     let bytes = packed(|i| codes[i].to_bits());

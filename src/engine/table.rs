@@ -8,7 +8,6 @@ use crate::format::{
     DType, Encoded, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, Format, Formats, I4, U4,
 };
 use crate::kernel::codes::{self, Bits};
-use crate::kernel::compound::complex;
 use crate::kernel::convert::{Widen, narrow_toward_zero, widen, widen_by_load};
 use crate::kernel::screen::{Screen, screen, screen_fixed_point, screen_lanes};
 use crate::simd::{Cpu, Lane};
@@ -218,9 +217,6 @@ macro_rules! table {
             match (formats.expected.dtype, formats.actual.dtype) {
                 // These screens take codes for values.
                 _ if formats.has_scales() => None,
-                (DType::C64, DType::C64) => Some(complex::screen_c64),
-                (DType::C128, DType::C128) => Some(complex::screen_c128),
-                (DType::C128, DType::C64) => Some(complex::screen_c128_c64),
                 (DType::F64, DType::F64) => lanes!(f64 as u64),
                 (DType::F32, DType::F32) => lanes!(f32 as u32),
                 (DType::F16, DType::F16) => halves!(f16),

@@ -146,7 +146,7 @@ impl Line {
     }
 
     #[inline(always)]
-    fn ramp(self) -> Ramp {
+    pub fn ramp(self) -> Ramp {
         Ramp {
             base: self.base,
             rate: self.rate,

@@ -77,13 +77,18 @@ pub(crate) struct Context<'a> {
 }
 
 impl Context<'_> {
+    #[inline]
     pub fn mismatch(&self, entry: impl Into<Entry>) -> Mismatch {
-        let entry = entry.into();
+        let Entry { pair, extras } = &entry.into();
+        self.mismatch_of(pair, extras)
+    }
+
+    pub fn mismatch_of(&self, &pair: &IndexedPair, &extras: &Pair) -> Mismatch {
         let coordinates = self
             .shape
-            .map(|shape| shape.coordinates_of(entry.pair.index as usize));
+            .map(|shape| shape.coordinates_of(pair.index as usize));
         Mismatch {
-            entry,
+            entry: Entry { pair, extras },
             types: self.formats.types(),
             saturating: self.saturating,
             rank: coordinates.map(|coordinates| coordinates.rank),
@@ -189,7 +194,7 @@ impl Mismatch {
         }
     }
 
-    /// Asks one question of a plain pair, or another of a compound one. Each has a frame of its own,
+    /// Asks one question of a plain pair, or another of a compound one. The latter has a frame of its own,
     /// since a predicate calls these where firmware's stack is deepest.
     #[inline(always)]
     fn either<T>(
@@ -206,7 +211,7 @@ impl Mismatch {
         let formats = &self.formats();
         match formats.are_compound() {
             true => apart(|| compound(&self.entry.bits().assess(formats, modifiers))),
-            false => apart(|| plain(formats, self.entry.pair.codes.settle(formats, modifiers))),
+            false => plain(formats, self.entry.pair.codes.settle(formats, modifiers)),
         }
     }
 
@@ -219,6 +224,7 @@ impl Mismatch {
     }
 
     /// |a − e|, for a finite pair.
+    #[inline]
     pub(crate) fn gap_under(&self, modifiers: Flags) -> Option<Dyadic> {
         self.either(
             modifiers,

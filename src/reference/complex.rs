@@ -72,7 +72,8 @@ pub(crate) struct ComplexGap {
 
 impl ComplexGap {
     fn difference(&self) -> [Dyadic; 2] {
-        [0, 1].map(|part| rounded(self.a[part].minus(self.e[part])))
+        let ([e_re, e_im], [a_re, a_im]) = (self.e, self.a);
+        [rounded(a_re.minus(e_re)), rounded(a_im.minus(e_im))]
     }
 }
 

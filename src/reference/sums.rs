@@ -166,6 +166,7 @@ impl Sums {
     }
 
     /// `factors` are as [`Series::terms`] takes them, but for the signs of the first three.
+    #[inline(always)] // A frame of its own would add to firmware's deepest stack.
     fn add_finite(&mut self, index: u64, ceiling: i32, &[e, a, size_d, d, product]: &[Dyadic; 5]) {
         let rounded = |value: Dyadic| value.rounded(Format::F64.precision);
         let factors = [e.abs(), a.abs(), rounded(size_d).abs(), rounded(d), product];

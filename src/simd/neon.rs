@@ -4,7 +4,8 @@ use super::Isa;
 use super::vector::vector;
 use crate::backend::Backend;
 use core::arch::aarch64::{
-    float16x4_t, float32x4_t, float64x2_t, uint32x4_t, uint64x2_t, vcvt_f32_f16,
+    float16x4_t, float32x4_t, float64x2_t, uint32x4_t, uint64x2_t, vcvt_f32_f16, vuzp1q_f32,
+    vuzp1q_f64, vuzp2q_f32, vuzp2q_f64,
 };
 use core::arch::asm;
 use core::mem::transmute;
@@ -109,6 +110,8 @@ vector! {
     uint_max: cast!(isa.neon.vmaxq_u32(cast!(x), cast!(y))),
     sign_is_set: isa.neon.vcltzq_s32(cast!(x)),
     select: isa.neon.vbslq_f32(x, y, z),
+    // SAFETY: `isa` proves that the CPU has NEON.
+    unzip: unsafe { [vuzp1q_f32(x, y), vuzp2q_f32(x, y)] },
     mask_and: isa.neon.vandq_u32(x, y),
     mask_or: isa.neon.vorrq_u32(x, y),
     mask_not: isa.neon.veorq_u32(x, cast!([u32::MAX; 4])),
@@ -147,6 +150,8 @@ vector! {
     uint_max: isa.neon.vbslq_f64(isa.neon.vcgtq_u64(cast!(x), cast!(y)), x, y),
     sign_is_set: isa.neon.vcltzq_s64(cast!(x)),
     select: isa.neon.vbslq_f64(x, y, z),
+    // SAFETY: `isa` proves that the CPU has NEON.
+    unzip: unsafe { [vuzp1q_f64(x, y), vuzp2q_f64(x, y)] },
     mask_and: isa.neon.vandq_u64(x, y),
     mask_or: isa.neon.vorrq_u64(x, y),
     mask_not: isa.neon.veorq_u64(x, cast!([u64::MAX; 2])),

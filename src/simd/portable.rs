@@ -65,6 +65,7 @@ macro_rules! scalar {
             uint_max: $float::from_bits(x.to_bits().max(y.to_bits())),
             sign_is_set: x.is_sign_negative(),
             select: if x { y } else { z },
+            unzip: [x, y],
             mask_and: x & y,
             mask_or: x | y,
             mask_not: !x,

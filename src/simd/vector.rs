@@ -219,6 +219,9 @@ pub(crate) trait Vector:
     fn uint_max(self, other: Self) -> Self;
     fn sign_is_set(self) -> Self::Mask;
 
+    /// The even lanes of both, and their odd neighbours, in one order that is otherwise unspecified.
+    fn unzip(self, other: Self) -> [Self; 2];
+
     fn select(mask: Self::Mask, if_true: Self, if_false: Self) -> Self;
 
     /// A constant for the same instruction set as `self`.
@@ -296,7 +299,7 @@ macro_rules! vector {
         and: $and:expr, or: $or:expr, xor: $xor:expr,
         int_add: $int_add:expr, int_sub: $int_sub:expr, int_abs: $int_abs:expr, int_shr: $int_shr:expr,
         int_max: $int_max:expr, int_gt: $int_gt:expr, uint_max: $uint_max:expr,
-        sign_is_set: $sign_is_set:expr, select: $select:expr,
+        sign_is_set: $sign_is_set:expr, select: $select:expr, unzip: $unzip:expr,
         mask_and: $mask_and:expr, mask_or: $mask_or:expr, mask_not: $mask_not:expr,
         mask_all: $mask_all:expr, mask_bits: $mask_bits:expr, mask_from_bits: $mask_from_bits:expr,
         $(is_zero: $is_zero:expr, is_finite: $is_finite:expr,)? $(is_nan: $is_nan:expr,)? $(largest: $largest:expr,)?
@@ -389,6 +392,13 @@ macro_rules! vector {
             #[inline(always)]
             fn select($mask($isa, $x): $mask, Self(_, $y): Self, Self(_, $z): Self) -> Self {
                 Self($isa, $select)
+            }
+
+            #[inline(always)]
+            fn unzip(self, Self(_, $y): Self) -> [Self; 2] {
+                let Self($isa, $x) = self;
+                let [even, odd] = $unzip;
+                [Self($isa, even), Self($isa, odd)]
             }
 
             $(#[inline(always)]

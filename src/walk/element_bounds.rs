@@ -45,15 +45,17 @@ impl<'a> ElementBounds<'a> {
             .map_or(Value::Nan, |code| self.source.format.decode(code))
     }
 
-    /// Those of a block, rounded toward zero.
-    #[inline]
-    pub(super) fn lanes<'b, L: Lane>(
-        &'b self,
+    /// Gives `work` those of a block, rounded toward zero. Out of line, so that only bounds take this stack.
+    #[inline(never)]
+    pub(super) fn with_lanes<L: Lane>(
+        &self,
         cpu: Cpu,
-        reader: &'b mut SideReader<L>,
         range: &Range<usize>,
-    ) -> Result<&'b [Group<L>], Fault> {
-        reader.beside(cpu, &self.source, self.widen[L::INDEX], range)
+        work: &mut dyn FnMut(&[Group<L>]),
+    ) -> Result<(), Fault> {
+        SideReader::<L>::new()
+            .beside(cpu, &self.source, self.widen[L::INDEX], range)
+            .map(work)
     }
 
     /// Takes out of `open` the pairs that their bounds surely pass, and returns those that they possibly do.
@@ -85,7 +87,7 @@ pub(super) fn apply<L: Lane>(
     open: &mut PairSet,
 ) -> Result<PairSet, Fault> {
     let (lanes, mut reader) = (LanePairs::<L>::of_bytes(lanes), SideReader::<L>::new());
-    let values = bounds.lanes(cpu, &mut reader, &range)?;
+    let values = reader.beside(cpu, &bounds.source, bounds.widen[L::INDEX], &range)?;
     if values.len() != lanes.actual.len() {
         return Err(Fault);
     }

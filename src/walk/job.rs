@@ -16,6 +16,8 @@ use crate::tolerance::{Flag, Tolerance};
 use crate::tuning::{SUITS_CACHES, Word};
 use core::ops::Range;
 
+type ReadEntry = fn(&Job, usize) -> Result<Entry, Fault>;
+
 /// How one pair of types gets into the kernels.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Route {
@@ -25,7 +27,7 @@ pub(crate) struct Route {
     /// A screen that reads both formats straight from memory.
     pub screen: Option<Screen>,
     /// Reads a compound pair. A pointer, so that a program without those links no code for them.
-    pub entry_at: Option<fn(&Job, usize) -> Result<Entry, Fault>>,
+    pub entry_at: Option<ReadEntry>,
 }
 
 pub(crate) type Predicate<'a> = &'a (dyn Fn(&Mismatch) -> bool + Sync);
@@ -35,7 +37,7 @@ pub(crate) type Predicate<'a> = &'a (dyn Fn(&Mismatch) -> bool + Sync);
 pub(crate) struct Excuse<'a> {
     predicate: Predicate<'a>,
     /// A pointer, so that a program without predicates links no code to ask one.
-    ask: fn(Predicate, &Job, &IndexedPair, Option<&Pair>) -> bool,
+    ask: fn(Predicate, &Job, &IndexedPair, &Pair) -> bool,
 }
 
 // A predicate is `Sync`, and a stream refuses to go on after one has panicked.
@@ -46,10 +48,7 @@ impl<'a> Excuse<'a> {
     pub fn new(predicate: Predicate<'a>) -> Self {
         Self {
             predicate,
-            ask: |predicate, job, &pair, extras| {
-                let extras = extras.copied().unwrap_or_default();
-                predicate(&job.context().mismatch(Entry { pair, extras }))
-            },
+            ask: |predicate, job, pair, extras| predicate(&job.context().mismatch_of(pair, extras)),
         }
     }
 }
@@ -278,14 +277,20 @@ impl<'a> Job<'a> {
     }
 
     pub(super) fn excuses(&self, pair: &IndexedPair) -> bool {
-        self.data
-            .excuse
-            .is_some_and(|excuse| (excuse.ask)(excuse.predicate, self, pair, None))
+        self.excuses_with(
+            pair,
+            &Pair {
+                expected: 0,
+                actual: 0,
+            },
+        )
     }
 
-    pub(super) fn excuses_entry(&self, Entry { pair, extras }: &Entry) -> bool {
+    /// As [`excuses`](Self::excuses), for a pair of any kind.
+    #[inline]
+    pub(super) fn excuses_with(&self, pair: &IndexedPair, extras: &Pair) -> bool {
         self.data
             .excuse
-            .is_some_and(|excuse| (excuse.ask)(excuse.predicate, self, pair, Some(extras)))
+            .is_some_and(|excuse| (excuse.ask)(excuse.predicate, self, pair, extras))
     }
 }

@@ -49,7 +49,7 @@ pub(crate) fn scan_without_blocks(
 
 /// Moves the start of `range` past all that the route's own screen passes. Pairs that pass need no mask.
 #[inline]
-pub(super) fn skip_passing(job: &Job, cpu: Cpu, range: &mut Range<usize>) {
+fn skip_passing(job: &Job, cpu: Cpu, range: &mut Range<usize>) {
     let Some(screen) = job.route.screen else {
         return;
     };

@@ -115,7 +115,7 @@ fn an_invalid_tolerance_does_not_come_back_valid() {
     }
 }
 
-const NAMES: &str = "f64 f32 f16 bf16 e5m2 e4m3 e5m2fnuz e4m3fnuz e2m1 e8m0 i4 u4 i8 u8 i16 u16 i32 u32 i64 u64 bool";
+const NAMES: &str = "f64 f32 f16 bf16 e5m2 e4m3 e5m2fnuz e4m3fnuz e2m1 e8m0 i4 u4 i8 u8 i16 u16 i32 u32 i64 u64 bool c64 c128";
 
 #[test]
 fn each_type_has_its_name_and_its_bits() {

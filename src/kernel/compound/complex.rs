@@ -2,11 +2,9 @@
 
 use super::{Figures, Measurable, Needs, load_or, squares_safely};
 use crate::error::Fault;
-use crate::kernel::pairs::{Group, VectorOf, prefetch};
+use crate::kernel::pairs::{Group, VectorOf};
 use crate::kernel::plan::subtracts_exactly;
 use crate::simd::{Code, Cpu, Isa, Lane, Vector, dispatch};
-use crate::tolerance::{Flag, Tolerance};
-use crate::tuning::GROUP;
 
 /// A block of complex pairs.
 #[derive(Clone, Copy)]
@@ -99,88 +97,3 @@ pub(crate) fn split<P: Code>(
     });
     Ok(())
 }
-
-/// Steps by which a screen lowers each parameter, which takes 2^-19 or more off an f32 square. The
-/// squares have nine roundings of 2^-24 between them. In f64, twelve more stand for the rule's own.
-const MARGIN: u64 = 16;
-
-/// The number of leading groups, in pairs, for which `all_pass` holds.
-#[inline(always)]
-fn leading<E, A>(
-    expected: &[E],
-    actual: &[A],
-    all_pass: impl Fn(&[E; GROUP], &[A; GROUP]) -> bool,
-) -> usize {
-    let mut passed = 0;
-    for (expected, actual) in expected.as_chunks().0.iter().zip(actual.as_chunks().0) {
-        if !all_pass(expected, actual) {
-            break;
-        }
-        passed += 1;
-    }
-    passed * GROUP
-}
-
-/// Defines a [`Screen`](crate::kernel::screen::Screen) for parts `$expected` and `$actual`, computing in the former.
-///
-/// It holds |a − e|² against t² + |r·e|², which needs no root, and is at most (t + r·|e|)². This is plain
-/// code, since the compiler knows each instruction set's way to take the parts apart.
-macro_rules! screen {
-    ($name:ident, $expected:ident, $actual:ident) => {
-        pub(crate) fn $name(
-            cpu: Cpu,
-            tolerance: &Tolerance,
-            expected: &[u8],
-            actual: &[u8],
-        ) -> usize {
-            let rate = if tolerance.has(Flag::AbsRel) {
-                tolerance.rate
-            } else {
-                tolerance.rel
-            };
-            let [base, rate, floor] = [tolerance.base, rate, tolerance.abs].map(|value| {
-                $expected::from_bits($expected::nearest(value.get()).saturating_sub(MARGIN) as _)
-            });
-            let (base, floor) = (base * base, floor * floor);
-            let expected = expected
-                .as_chunks::<{ size_of::<$expected>() }>()
-                .0
-                .as_chunks::<2>()
-                .0;
-            let actual = actual
-                .as_chunks::<{ size_of::<$actual>() }>()
-                .0
-                .as_chunks::<2>()
-                .0;
-            dispatch!(cpu, |isa| leading(
-                expected,
-                actual,
-                #[inline(always)]
-                |expected, actual| {
-                    prefetch(isa, expected.as_flattened().as_flattened());
-                    prefetch(isa, actual.as_flattened().as_flattened());
-                    let mut all = true;
-                    for (e, a) in expected.iter().zip(actual) {
-                        let (e_re, e_im) = (
-                            $expected::from_ne_bytes(e[0]),
-                            $expected::from_ne_bytes(e[1]),
-                        );
-                        let d_re = $expected::from($actual::from_ne_bytes(a[0])) - e_re;
-                        let d_im = $expected::from($actual::from_ne_bytes(a[1])) - e_im;
-                        let bound =
-                            base + ((rate * e_re) * (rate * e_re) + (rate * e_im) * (rate * e_im));
-                        // The least normal value is more than underflow can take from these squares, or add to them.
-                        let squared = d_re * d_re + d_im * d_im + $expected::MIN_POSITIVE;
-                        all &= (squared < if bound > floor { bound } else { floor })
-                            | (d_re.abs() + d_im.abs() == 0.0);
-                    }
-                    all
-                }
-            ))
-        }
-    };
-}
-
-screen!(screen_c64, f32, f32);
-screen!(screen_c128, f64, f64);
-screen!(screen_c128_c64, f64, f32);

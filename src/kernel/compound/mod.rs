@@ -3,8 +3,12 @@
 //! Each kind turns a vector of pairs into its [`Figures`], with the very bits that the reference
 //! gives. Sorting, searching and summing are written once over those. Pairs that lanes cannot
 //! measure, NaNs and infinities among them, are left to the reference.
+//!
+//! Each kind also has a screen, which skips pairs that clearly pass and move no peak of a report.
+//! Its tests leave a sign, set where they hold: sizes order as their bits do, with a NaN above all.
 
 pub(crate) mod complex;
+pub(crate) mod complex_screen;
 pub(crate) mod scaled;
 pub(crate) mod scaled_screen;
 pub(crate) mod sort;
@@ -71,6 +75,10 @@ impl Needs {
         }
     }
 }
+
+/// The bits of each peak of a report, which a screen must keep its pairs within. Only a report that
+/// keeps the ULP error has that one.
+pub(crate) type Peaks = ([u64; 3], Option<u64>);
 
 /// A block of compound pairs, ready to be measured in lanes `L`.
 pub(crate) trait Measurable<L: Lane> {

@@ -34,12 +34,13 @@ struct Values<V: Vector> {
     is_exact: V::Mask,
 }
 
-/// Where a `product` of `factor` lost nothing to underflow.
+/// Where a `product` of `factor` lost nothing to underflow. Here and below, sizes are ordered by
+/// their bits, since one lane may be a float in software.
 #[inline(always)]
 fn is_whole<V: Vector>(product: V, factor: V) -> V::Mask {
     product
-        .constant(1 << V::Lane::FRACTION_BITS)
-        .le(product.abs())
+        .abs()
+        .int_gt(product.constant((1 << V::Lane::FRACTION_BITS) - 1))
         | factor.is_zero()
 }
 
@@ -54,7 +55,7 @@ impl<T: Lane> ScaledSide<'_, T> {
         let (mut zero_point, mut scale) =
             (count.constant(0), count.constant(L::FORMAT.power_of_two(0)));
         if self.scales.is_empty() {
-            let is_exact = count.abs().lt(count.constant(self.limit));
+            let is_exact = count.constant(self.limit).int_gt(count.abs());
             return Values {
                 count,
                 zero_point,
@@ -73,8 +74,9 @@ impl<T: Lane> ScaledSide<'_, T> {
         }
         let value = count * scale;
         // An infinite scale makes a NaN, which `saturating` must not clamp.
-        let is_exact =
-            count.abs().lt(count.constant(self.limit)) & is_whole(value, count) & value.is_finite();
+        let is_exact = count.constant(self.limit).int_gt(count.abs())
+            & is_whole(value, count)
+            & value.is_finite();
         Values {
             count,
             zero_point,

@@ -1,159 +1,225 @@
-//! The screen for an f32 reference against short integer codes. It works in f32, even where that rounds.
+//! The screen for codes with scales against a plain reference. It works in f32, even where that rounds.
 
-use super::load_or;
+use super::scaled::ScaledSide;
+use super::{Peaks, load_or};
 use crate::format::Format;
 use crate::kernel::pairs::{Group, Load, prefetch};
 use crate::kernel::plan::{Line, limits, within_steps};
 use crate::kernel::skip::Skipped;
-use crate::outcome::Metric;
 use crate::simd::{Code, Cpu, Isa, Lane, Mask, Vector, dispatch};
 use crate::tolerance::{Flag, Tolerance};
-use crate::tuning::GROUP;
+use crate::tuning::{GROUP, SPECIALISED_LOOPS};
 
-/// Where a product may be rounded, |a| + |a − e| times this is added to the difference. It is eight
-/// roundings: one of `a`, two of a clamped `e` (in the difference and in a bound), and three of the sum.
-const SLACK: u64 = Format::F32.power_of_two(-21);
+const INFINITY: u64 = <f32 as Lane>::INFINITY;
+const ONE: u64 = Format::F32.power_of_two(0);
+
+/// Where a product may be rounded, |a| + |a − e| times this is added to the difference. It is sixteen
+/// roundings, for two in `a`, two in a clamped `e`, those again in a bound, one in a step and three here.
+const SLACK: u64 = Format::F32.power_of_two(-20);
 
 /// Under a larger scale nothing underflows. A negative one is rare, and would turn the limits round.
-const LEAST_SCALE: u64 = Format::F32.power_of_two(-100);
+const LEAST_SCALE: u64 = Format::F32.power_of_two(-80);
 
 /// Steps by which a peak is lowered. One undoes its conversion, and the rest cover the rounding of a
 /// product with it, and the two of the figure that might reach it.
 const PEAK_MARGIN: u64 = 4;
 
-/// The scales and the zero points of the pairs to be screened.
-#[derive(Clone, Copy)]
-pub(crate) enum Spreads<'a> {
-    /// The bits of those that all have.
-    Same(u64, u64),
-    /// Without zero points, they are zero.
-    Each(&'a [Group<f32>], &'a [Group<f32>]),
-}
-
 /// What a pair must stay below, so as to move no peak of a report.
 #[derive(Clone, Copy)]
-struct Peaks {
+struct Ceilings {
     abs: u64,
     rel: u64,
-    /// In units of the scale.
     steps: u64,
-    /// Whether the relative error has reached 1, which is that of every zero in `actual`.
-    has_zeros: bool,
+    /// All ones if the relative error has reached 1, which is that of every zero in `actual`.
+    zeros: u64,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct ScaledScreen {
-    /// The bounds in real units.
+    /// The bounds in real units, and whether they have a rate.
     line: Line,
-    /// An underestimate of the bounds in units of the scale.
+    has_rate: bool,
+    /// An underestimate of the bounds in steps.
     steps: u64,
     limits: Option<[u64; 2]>,
-    is_exact: bool,
-    peaks: Option<Peaks>,
+    slack: Option<u64>,
+    /// For float codes: their least normal value, and a step of the binade that starts at 1.
+    float: Option<[u64; 2]>,
+    ceilings: Option<Ceilings>,
 }
 
 impl ScaledScreen {
     /// `is_exact` says that f32 holds every code times its scale.
-    pub fn new(tolerance: &Tolerance, codes: &Format, is_exact: bool) -> Option<Self> {
-        let is_saturating = tolerance.has(Flag::Saturating);
-        let steps = match tolerance.has(Flag::Ulps) {
-            true => within_steps::<f32>(tolerance.ulps),
-            false => 0,
-        };
-        // A higher rate would magnify the rounding of a clamped `e` beyond the slack.
-        let is_steep = tolerance.rate.max(tolerance.rel).bits() > 1f64.to_bits();
-        (!is_saturating || !is_steep).then(|| Self {
-            line: Line::of::<f32>(tolerance, &Format::F32),
-            steps: steps.max(f32::nearest(tolerance.ulp_error.get()).saturating_sub(1)),
-            limits: is_saturating.then(|| limits::<f32>(codes)),
-            is_exact,
-            peaks: None,
-        })
-    }
-
-    /// The screen of a report with these `peaks`, once it has them. That of the ULP error may be left out.
-    pub fn below(self, peaks: [Option<u64>; Metric::COUNT]) -> Option<Self> {
-        let [Some(abs), Some(rel), Some(steps), ulp_error] = peaks else {
-            return None;
+    pub fn new(
+        tolerance: &Tolerance,
+        codes: &Format,
+        is_exact: bool,
+        peaks: Option<Peaks>,
+    ) -> Option<Self> {
+        let (is_saturating, one) = (tolerance.has(Flag::Saturating), 1f64.to_bits());
+        // Beside a float code, the size of only one step is known.
+        let known = |steps: u64| {
+            if codes.is_integer() {
+                steps
+            } else {
+                steps.min(ONE)
+            }
         };
         let lowered = |peak| f32::nearest(f64::from_bits(peak)).saturating_sub(PEAK_MARGIN);
-        // Beyond 1, a relative error would magnify the rounding of a clamped `e` too.
-        let one = 1f64.to_bits();
-        let peaks = Peaks {
-            abs: lowered(abs),
-            rel: lowered(if self.limits.is_some() {
-                rel.min(one)
-            } else {
-                rel
-            }),
-            steps: within_steps::<f32>(steps).min(ulp_error.map_or(u64::MAX, lowered)),
-            has_zeros: rel >= one,
+        let steps = if tolerance.has(Flag::Ulps) {
+            within_steps::<f32>(tolerance.ulps)
+        } else {
+            0
         };
-        Some(Self {
-            peaks: Some(peaks),
-            ..self
+        // A rate beyond 1 would magnify the rounding of a clamped `e` beyond the slack.
+        let rate = tolerance.rate.max(tolerance.rel).bits();
+        (!is_saturating || rate <= one).then(|| Self {
+            line: Line::of::<f32>(tolerance, &Format::F32),
+            has_rate: rate != 0,
+            steps: known(steps.max(f32::nearest(tolerance.ulp_error.get()).saturating_sub(1))),
+            limits: is_saturating.then(|| limits::<f32>(codes)),
+            slack: (!is_exact).then_some(SLACK),
+            float: (!codes.is_integer()).then(|| {
+                [codes.least_normal(), 1 - codes.precision as i32]
+                    .map(|power| Format::F32.power_of_two(power))
+            }),
+            ceilings: peaks.map(|([abs, rel, steps], ulp_error)| Ceilings {
+                abs: lowered(abs),
+                rel: lowered(if is_saturating { rel.min(one) } else { rel }),
+                steps: known(within_steps::<f32>(steps).min(ulp_error.map_or(u64::MAX, lowered))),
+                zeros: if rel >= one { f32::ALL_ONES } else { 0 },
+            }),
         })
     }
 
-    /// Where a pair surely passes, and moves no peak. `count` is the code less the zero point.
+    /// Negative where a pair surely passes, and moves no peak, if its `scale` is [`usable`].
+    /// `count` is the code less the zero point.
     #[inline(always)]
-    fn passes<V: Vector>(&self, mut e: V, count: V, scale: V, zero_point: V) -> V::Mask {
+    fn signs<V: Vector>(&self, mut e: V, count: V, scale: V, zero_point: V) -> V {
         let (a, least) = (count * scale, e.constant(1));
+        let mut signs = e.constant(V::Lane::SIGN);
         if let Some([low, high]) = self.limits {
-            let (low, high) = (
-                (e.constant(low) - zero_point) * scale,
-                (e.constant(high) - zero_point) * scale,
-            );
-            // Unlike `max` and `min`, this keeps a NaN.
-            e = V::select(e.lt(low), low, V::select(high.lt(e), high, e));
+            // Clamping may lose a NaN.
+            signs = e.abs().int_sub(e.constant(V::Lane::INFINITY));
+            e = e
+                .max((e.constant(low) - zero_point) * scale)
+                .min((e.constant(high) - zero_point) * scale);
         }
         let mut difference = (a - e).abs();
-        if !self.is_exact {
-            difference = (a.abs() + difference).mul_add(e.constant(SLACK), difference);
+        if let Some(slack) = self.slack {
+            difference = (a.abs() + difference)
+                .mul_add(e.constant(slack), difference)
+                .abs();
         }
-        let floor = (scale * e.constant(self.steps)).max(e.constant(self.line.lowest()));
-        let passes = difference.lt(floor).or_else(
-            #[inline(always)]
-            || self.line.surely_holds(difference, e.abs()),
-        );
-        let Some(peaks) = self.peaks else {
-            return passes;
-        };
-        // Only a zero is below the least subnormal.
-        let ceiling = (scale * e.constant(peaks.steps))
-            .min(e.constant(peaks.abs))
-            .max(least);
-        let mut is_quiet = difference.lt((e.abs() * e.constant(peaks.rel)).max(least));
-        if peaks.has_zeros {
-            is_quiet = is_quiet | count.is_zero();
+        let mut step = scale;
+        if let Some([least_normal, within_binade]) = self.float {
+            // That on the side where `e` lies. If rounding hides the side, the slack is many times the difference.
+            let inner = count
+                .abs()
+                .int_sub(V::select(a.abs().lt(e.abs()), e.constant(0), least));
+            let binade = inner.int_max(e.constant(least_normal)) & e.constant(V::Lane::INFINITY);
+            step = scale * (binade * e.constant(within_binade));
         }
-        passes & is_quiet & difference.lt(ceiling)
+        let mut bound = (step * e.constant(self.steps)).max(e.constant(self.line.lowest()));
+        if self.has_rate {
+            bound = bound.max(self.line.ramp().at(e.abs()));
+        }
+        if let Some(ceilings) = self.ceilings {
+            // Only a zero is below the least subnormal.
+            let relative =
+                difference.int_sub((e.abs() * e.constant(ceilings.rel)).abs().int_max(least));
+            signs = signs & (relative | (count.abs().int_sub(least) & e.constant(ceilings.zeros)));
+            bound = bound.min(
+                (step * e.constant(ceilings.steps))
+                    .min(e.constant(ceilings.abs))
+                    .max(least),
+            );
+        }
+        if self.has_rate || self.float.is_some() {
+            // Beside a difference that is not finite, such a bound may be a NaN, whose bits are above it.
+            signs = signs & difference.int_sub(e.constant(V::Lane::INFINITY));
+        }
+        signs & difference.int_sub(bound)
     }
 
-    /// Skips the leading groups in which every pair is found to pass.
+    /// Skips leading groups of codes `A` that have one `scale` and `zero_point`, where they lie in memory.
     #[inline(never)]
-    pub fn skip<A: Load<f32>>(
+    pub fn skip_same<A: Load<f32>>(
         &self,
         cpu: Cpu,
         [expected, actual]: [&[u8]; 2],
-        spreads: Spreads,
+        [scale, zero_point]: [u64; 2],
     ) -> Skipped {
+        if !(LEAST_SCALE..INFINITY).contains(&scale) {
+            return Skipped::default();
+        }
         let pairs = (
             Code::split(expected).as_chunks().0,
             A::Code::split(actual).as_chunks().0,
         );
-        // Constants in place of the parts that are absent leave the loops of a verdict with less to do.
-        dispatch!(cpu, |isa| match (spreads, self.peaks) {
-            (Spreads::Same(scale, zero_point), None) => {
-                Self {
-                    peaks: None,
-                    ..*self
-                }
-                .skip_on::<_, A>(isa, pairs, Spreads::Same(scale, zero_point))
+        // Constants in place of the parts that are absent leave fixed-point data with less to do.
+        let is_simple = self.slack.is_none() && !self.has_rate && self.limits.is_none();
+        let simple = Self {
+            slack: None,
+            has_rate: false,
+            limits: None,
+            float: None,
+            ..*self
+        };
+        let same = Factors::Same(scale, zero_point);
+        dispatch!(cpu, |isa| match self.ceilings {
+            None if is_simple => Self {
+                ceilings: None,
+                ..simple
             }
-            (Spreads::Same(scale, zero_point), _) =>
-                self.skip_on::<_, A>(isa, pairs, Spreads::Same(scale, zero_point)),
-            _ => self.skip_on::<_, A>(isa, pairs, spreads),
+            .skip_on::<_, A>(isa, pairs, same),
+            _ if is_simple => simple.skip_on::<_, A>(isa, pairs, same),
+            _ => Self {
+                float: None,
+                ..*self
+            }
+            .skip_on::<_, A>(isa, pairs, same),
+        })
+    }
+
+    /// Skips the leading groups of a staged block.
+    #[inline(never)]
+    pub fn skip_staged(
+        &self,
+        cpu: Cpu,
+        expected: &[Group<f32>],
+        actual: &ScaledSide<f32>,
+    ) -> Skipped {
+        let (pairs, tensor_scale) = ((expected, actual.codes), actual.tensor_scale.unwrap_or(ONE));
+        // The common cases get loops without branches, in which neutral values stand for what is absent.
+        let lean = Self {
+            has_rate: true,
+            limits: self.limits.or(Some([f32::SIGN | INFINITY, INFINITY])),
+            slack: self.slack.or(Some(0)),
+            ..*self
+        };
+        let scales = Factors::Each(actual.scales, tensor_scale, &[]);
+        dispatch!(cpu, |isa| match (self.float, self.ceilings) {
+            _ if !SPECIALISED_LOOPS || !actual.zero_points.is_empty() => {
+                self.skip_on::<_, f32>(
+                    isa,
+                    pairs,
+                    Factors::Each(actual.scales, tensor_scale, actual.zero_points),
+                )
+            }
+            (None, None) => Self {
+                float: None,
+                ceilings: None,
+                ..lean
+            }
+            .skip_on::<_, f32>(isa, pairs, scales),
+            (float @ Some(_), None) => Self {
+                float,
+                ceilings: None,
+                ..lean
+            }
+            .skip_on::<_, f32>(isa, pairs, scales),
+            _ => lean.skip_on::<_, f32>(isa, pairs, scales),
         })
     }
 
@@ -162,36 +228,46 @@ impl ScaledScreen {
         self,
         isa: S,
         (expected, actual): (&[Group<f32>], &[[A::Code; GROUP]]),
-        spreads: Spreads,
+        factors: Factors,
     ) -> Skipped {
         let (mut pairs, zero) = (0, S::F32::splat(isa, 0));
         let mut zeros = zero;
         for (group, (expected, actual)) in expected.iter().zip(actual).enumerate() {
             prefetch(isa, Code::flatten(expected));
-            let (mut all, mut counted) = (S::F32::mask_from_bits(isa, !0), zeros);
+            let (mut signs, mut counted) = (zero.constant(f32::SIGN), zeros);
+            let (scales, zero_points) = match factors {
+                Factors::Same(..) => (&[][..], &[][..]),
+                Factors::Each(scales, _, zero_points) => match scales.get(group) {
+                    Some(scales) => (
+                        core::slice::from_ref(scales),
+                        zero_points.get(group..).unwrap_or_default(),
+                    ),
+                    None => break,
+                },
+            };
             for (vector, (e, code)) in S::F32::arrays(expected)
                 .iter()
                 .zip(S::F32::arrays(actual))
                 .enumerate()
             {
-                let index = group * (GROUP / S::F32::LANES) + vector;
-                let (scale, zero_point) = match spreads {
-                    Spreads::Same(scale, zero_point) => {
+                let (scale, zero_point) = match factors {
+                    Factors::Same(scale, zero_point) => {
                         (zero.constant(scale), zero.constant(zero_point))
                     }
-                    Spreads::Each(scales, zero_points) => (
-                        load_or::<S, f32, f32>(isa, scales, index, 0),
-                        load_or::<S, f32, f32>(isa, zero_points, index, 0),
-                    ),
+                    Factors::Each(_, tensor_scale, _) => {
+                        let scale = load_or::<S, f32, f32>(isa, scales, vector, 0)
+                            * zero.constant(tensor_scale);
+                        signs = signs & usable(scale);
+                        (scale, load_or::<S, f32, f32>(isa, zero_points, vector, 0))
+                    }
                 };
                 let count = A::load(isa, code) - zero_point;
-                let passes = self.passes(S::F32::load(isa, e), count, scale, zero_point);
-                all = all & passes & scale.int_gt(zero.constant(LEAST_SCALE));
-                if self.peaks.is_some() {
+                signs = signs & self.signs(S::F32::load(isa, e), count, scale, zero_point);
+                if self.ceilings.is_some() {
                     counted = counted.count_where(count.is_zero());
                 }
             }
-            if !all.all() {
+            if !signs.sign_is_set().all() {
                 break;
             }
             (pairs, zeros) = (pairs + GROUP, counted);
@@ -201,4 +277,18 @@ impl ScaledScreen {
             zeros: zeros.total(),
         }
     }
+}
+
+#[derive(Clone, Copy)]
+enum Factors<'a> {
+    /// The bits of the scale and the zero point of all pairs.
+    Same(u64, u64),
+    /// The scales, the bits of the tensor scale, and any zero points.
+    Each(&'a [Group<f32>], u64, &'a [Group<f32>]),
+}
+
+/// Negative where a scale is large enough, and finite. No negative one leaves both differences so.
+#[inline(always)]
+fn usable<V: Vector>(scale: V) -> V {
+    scale.constant(LEAST_SCALE).int_sub(scale) & scale.int_sub(scale.constant(V::Lane::INFINITY))
 }

@@ -4,13 +4,14 @@ use super::{Job, Stager};
 use crate::data::{Source, window};
 use crate::error::Fault;
 use crate::format::DType;
+use crate::kernel::compound::Peaks;
 use crate::kernel::compound::complex::{ComplexLanes, split};
+use crate::kernel::compound::complex_screen::ComplexScreen;
 use crate::kernel::pairs::Group;
-use crate::outcome::Tally;
+use crate::kernel::skip::Skipped;
 use crate::simd::Cpu;
-use crate::tuning::{BLOCK, GROUP};
+use crate::tuning::{BLOCK, GROUP, PIECE};
 use crate::walk::Buffer;
-use crate::walk::scan::skip_passing;
 use core::ops::Range;
 
 pub(crate) struct ComplexStager {
@@ -28,22 +29,25 @@ fn stage_side<'a>(
     codes: &mut Buffer<[u8; 8]>,
     parts: &'a mut [Buffer<[u8; 8]>; 2],
 ) -> Result<[&'a [Group<f64>]; 2], Fault> {
-    let [re, im] = parts
-        .each_mut()
-        .map(|part| part.groups(range.len().div_ceil(GROUP)));
-    let width = source.format.width();
-    let [re_lanes, im_lanes] =
-        [&mut *re, &mut *im].map(|part| part.as_flattened_mut().chunks_mut(BLOCK / 2));
-    for ((re, im), start) in re_lanes.zip(im_lanes).zip(range.clone().step_by(BLOCK / 2)) {
-        let len = re.len().min(range.end - start);
+    let ([re, im], groups, width) = (parts, range.len().div_ceil(GROUP), source.format.width());
+    let (re, im) = (re.groups(groups), im.groups(groups));
+    for offset in [0, BLOCK / 2]
+        .into_iter()
+        .filter(|&offset| offset < range.len())
+    {
+        let (start, len) = (range.start + offset, (range.len() - offset).min(BLOCK / 2));
         let codes = match window(source.in_place(start).0, 0, len * width) {
             Ok(in_place) => in_place,
             Err(_) => codes.gather(source, &(start..start + len), len * width)?,
         };
-        let (re, im) = (
-            re.get_mut(..len).ok_or(Fault)?,
-            im.get_mut(..len).ok_or(Fault)?,
-        );
+        let re = re
+            .as_flattened_mut()
+            .get_mut(offset..offset + len)
+            .ok_or(Fault)?;
+        let im = im
+            .as_flattened_mut()
+            .get_mut(offset..offset + len)
+            .ok_or(Fault)?;
         match source.format.dtype {
             DType::C64 => split::<[u8; 4]>(cpu, codes, re, im),
             DType::C128 => split::<[u8; 8]>(cpu, codes, re, im),
@@ -76,16 +80,34 @@ impl Stager<f64> for ComplexStager {
         })
     }
 
-    fn skip(
+    fn screen(
         &mut self,
         job: &Job,
         cpu: Cpu,
-        range: &mut Range<usize>,
-        tally: Option<&mut Tally>,
-    ) -> Result<(), Fault> {
-        if tally.is_none() {
-            skip_passing(job, cpu, range);
-        }
-        Ok(())
+        range: &Range<usize>,
+        peaks: Option<Peaks>,
+    ) -> Result<(usize, Skipped), Fault> {
+        let (formats, tolerance) = (job.formats(), job.tolerance);
+        let Some(codes) = job.in_place(range.start, range.len().min(PIECE)) else {
+            return Ok(Default::default());
+        };
+        let (narrow, wide) = (ComplexScreen::new::<f32>, ComplexScreen::new::<f64>);
+        let skipped = match (formats.expected.dtype, formats.actual.dtype) {
+            (DType::C64, DType::C64) => {
+                narrow(tolerance, formats.actual, peaks).map(|it| it.skip::<f32, f32>(cpu, codes))
+            }
+            (DType::C128, DType::C64) => {
+                wide(tolerance, formats.actual, peaks).map(|it| it.skip::<f64, f32>(cpu, codes))
+            }
+            (DType::C128, DType::C128) => {
+                wide(tolerance, formats.actual, peaks).map(|it| it.skip::<f64, f64>(cpu, codes))
+            }
+            _ => None,
+        };
+        let tried = codes[1]
+            .len()
+            .checked_div(formats.actual.width())
+            .ok_or(Fault)?;
+        Ok((tried, skipped.unwrap_or_default()))
     }
 }

@@ -11,15 +11,16 @@ mod spread;
 mod steps;
 mod sums;
 
-use super::{Job, SideReader};
+use super::Job;
 use crate::data::PairSet;
 use crate::error::Fault;
-use crate::kernel::compound::Measurable;
 use crate::kernel::compound::sort::{Bounds, Sorted, sort};
-use crate::outcome::{Entry, IndexedPair, Tally};
+use crate::kernel::compound::{Measurable, Peaks};
+use crate::kernel::skip::Skipped;
+use crate::outcome::{Entry, IndexedPair};
 use crate::reference::{Assessed, Pair};
 use crate::simd::{Cpu, Lane};
-use crate::tuning::BLOCK;
+use crate::tuning::{BLOCK, GROUP};
 use core::ops::Range;
 
 pub(super) use complex::ComplexStager;
@@ -45,15 +46,56 @@ pub(super) trait Stager<L: Lane> {
         block: &Range<usize>,
     ) -> Result<Self::Staged<'a>, Fault>;
 
-    /// Moves the start of `range` past pairs that a screen passes. Given a report's `tally`, they must
-    /// also move none of its peaks, and are counted.
-    fn skip(
+    /// Screens some leading pairs of `range`, and returns the number that it tried, and those that it skips.
+    fn screen(
         &mut self,
         job: &Job,
         cpu: Cpu,
-        range: &mut Range<usize>,
-        tally: Option<&mut Tally>,
-    ) -> Result<(), Fault>;
+        range: &Range<usize>,
+        peaks: Option<Peaks>,
+    ) -> Result<(usize, Skipped), Fault>;
+}
+
+/// Lets the screen run ahead of the other kernels. Where it stops, those get a *stretch* of pairs.
+struct Pacer {
+    stretch: usize,
+}
+
+impl Pacer {
+    const fn new() -> Self {
+        Self { stretch: GROUP }
+    }
+
+    /// Moves the start of `rest` past the pairs that the screen passes, and returns them.
+    #[inline]
+    fn skip<L: Lane>(
+        &mut self,
+        stager: &mut impl Stager<L>,
+        (job, cpu): (&Job, Cpu),
+        rest: &mut Range<usize>,
+        peaks: Option<Peaks>,
+    ) -> Result<Skipped, Fault> {
+        let mut all = Skipped::default();
+        while rest.start < rest.end {
+            let (tried, skipped) = stager.screen(job, cpu, rest, peaks)?;
+            rest.start += skipped.pairs;
+            (all.pairs, all.zeros) = (all.pairs + skipped.pairs, all.zeros + skipped.zeros);
+            if skipped.pairs < tried.max(1) {
+                break;
+            }
+        }
+        if all.pairs >= BLOCK / 2 {
+            *self = Self::new();
+        }
+        Ok(all)
+    }
+
+    /// Takes a stretch from the start of `rest`. They grow while the screen gets too short a way to pay for its start.
+    fn next_stretch(&mut self, rest: &mut Range<usize>) -> Option<Range<usize>> {
+        let stretch = next_block(&mut (rest.start..rest.end.min(rest.start + self.stretch)))?;
+        (rest.start, self.stretch) = (stretch.end, BLOCK.min(2 * self.stretch));
+        Some(stretch)
+    }
 }
 
 /// Takes a block from the start of `rest`.
@@ -108,15 +150,15 @@ impl Unfinished {
 fn sort_block<L: Lane, const MEASURES: bool>(
     job: &Job,
     (cpu, pairs): (Cpu, &impl Measurable<L>),
-    (bounds, reader): (&Bounds, &mut SideReader<L>),
+    bounds: &Bounds,
     (block, open): (&Range<usize>, &PairSet),
 ) -> Result<Sorted, Fault> {
-    let own = match job.bounds {
-        Some(own) => own.lanes(cpu, reader, block)?,
-        None => &[],
-    };
     let mut sorted = Sorted::default();
-    sort::<L, MEASURES>(cpu, pairs, bounds, own, open, &mut sorted);
+    let mut sort_with = |own: &[_]| sort::<L, MEASURES>(cpu, pairs, bounds, own, open, &mut sorted);
+    match job.bounds {
+        Some(own) => own.with_lanes::<L>(cpu, block, &mut sort_with)?,
+        None => sort_with(&[]),
+    }
     Ok(sorted)
 }
 
@@ -137,6 +179,10 @@ pub(crate) fn entry_at(job: &Job, position: usize) -> Result<Entry, Fault> {
 impl Job<'_> {
     fn assess(&self, entry: &Entry) -> Assessed {
         entry.bits().assess(self.formats(), self.tolerance.flags)
+    }
+
+    fn excuses_entry(&self, Entry { pair, extras }: &Entry) -> bool {
+        self.excuses_with(pair, extras)
     }
 
     /// The exact verdict, before any excuse.

@@ -1,17 +1,17 @@
 //! Filling in a report on compound pairs.
 
 use super::scan::failing;
-use super::{Job, Stager, Unfinished, next_block, sort_block};
-use crate::data::PairSet;
+use super::{Job, Pacer, Stager, Unfinished, sort_block};
+use crate::data::{PairSet, set_bits};
 use crate::error::Fault;
 use crate::kernel::compound::sort::Bounds;
-use crate::kernel::compound::{Measurable, Needs, write};
+use crate::kernel::compound::{Measurable, Needs, Peaks, write};
 use crate::outcome::{Failures, Metric, RawPeak, Tally};
 use crate::reference::Assessed;
 use crate::simd::{Code, Cpu, Lane};
 use crate::tolerance::Tolerance;
 use crate::tuning::GROUP;
-use crate::walk::{Buffer, SideReader};
+use crate::walk::Buffer;
 use core::ops::Range;
 
 #[inline(never)]
@@ -22,12 +22,20 @@ pub(crate) fn report<L: Lane, S: Stager<L>>(
     tally: &mut Tally,
 ) -> Result<(), Fault> {
     let bounds = &Bounds::new::<L>(job.tolerance, job.formats().actual);
+    let pacer = &mut Pacer::new();
+    let failures_are_final = limit.is_none() && job.data.excuse.is_none();
     while let Some(Unfinished {
         block,
         failed,
         deferred,
     }) = &match job.executor.cpu() {
-        Some(cpu) => measure_blocks::<L, S>(job, cpu, bounds, &mut range, tally)?,
+        Some(cpu) => measure_blocks::<L, S>(
+            job,
+            cpu,
+            (bounds, pacer, failures_are_final),
+            &mut range,
+            tally,
+        )?,
         None => Unfinished::of_next(job, &mut range)?,
     } {
         let mut one_by_one = |pairs: &PairSet, counts| {
@@ -49,39 +57,54 @@ pub(crate) fn report<L: Lane, S: Stager<L>>(
             | one_by_one(deferred, true)?;
         add_all(job, block.start, &failed, &mut tally.failures)?;
         if let Some(limit) = limit {
-            // No budget covers a NaN or an infinity, and only deferred pairs have those.
-            let non_finite =
-                (failed & *deferred).filter(|offset| is_non_finite(job, block.start + offset))?;
-            let beyond =
-                non_finite | failing::<L, S>(&job.held_to(limit), block, failed - non_finite)?;
-            add_all(job, block.start, &beyond, &mut tally.beyond_limit)?;
+            hold_to_limit::<L, S>(job, limit, block, (failed, *deferred), tally)?;
         }
     }
     Ok(())
 }
 
-/// Takes the blocks of `rest` into the tally, up to the first with a failure or a deferred pair. Of that
-/// one, the deferred pairs are left out, and the failures are yet to be counted and listed.
+/// Records those of a block's failures that a budget with this `limit` cannot cover.
+#[inline(never)]
+fn hold_to_limit<L: Lane, S: Stager<L>>(
+    job: &Job,
+    limit: &Tolerance,
+    block: &Range<usize>,
+    (failed, deferred): (PairSet, PairSet),
+    tally: &mut Tally,
+) -> Result<(), Fault> {
+    // No budget covers a NaN or an infinity, and only deferred pairs have those.
+    let non_finite =
+        (failed & deferred).filter(|offset| is_non_finite(job, block.start + offset))?;
+    let beyond = non_finite | failing::<L, S>(&job.held_to(limit), block, failed - non_finite)?;
+    add_all(job, block.start, &beyond, &mut tally.beyond_limit)
+}
+
+/// Takes the blocks of `rest` into the tally, up to the first that it cannot finish. Of that one, the
+/// deferred pairs are left out, and the failures are yet to be counted and listed. With a budget or a
+/// predicate, `failures_are_final` is false, and any block with a failure is such a one.
 #[inline(never)]
 fn measure_blocks<L: Lane, S: Stager<L>>(
     job: &Job,
     cpu: Cpu,
-    bounds: &Bounds,
+    (bounds, pacer, failures_are_final): (&Bounds, &mut Pacer, bool),
     rest: &mut Range<usize>,
     tally: &mut Tally,
 ) -> Result<Option<Unfinished>, Fault> {
-    let (mut stager, mut reader) = (S::EMPTY, SideReader::new());
+    let (mut stager, mut last_block_failed) = (S::EMPTY, false);
     loop {
-        // A screen would count the masked pairs too.
-        if job.data.mask.is_none() {
-            stager.skip(job, cpu, rest, Some(tally))?;
+        // A screen would count the masked pairs too, and failures tend to come together.
+        if let Some(peaks) = peaks_of(tally, bounds.needs.ulp_error)
+            .filter(|_| job.data.mask.is_none() && !last_block_failed)
+        {
+            let skipped = pacer.skip(&mut stager, (job, cpu), rest, Some(peaks))?;
+            tally.compared += skipped.pairs as u64;
+            tally.zeros += skipped.zeros;
         }
-        let Some(block) = next_block(rest) else {
+        let Some(block) = pacer.next_stretch(rest) else {
             return Ok(None);
         };
         let (pairs, open) = (&stager.stage(job, cpu, &block)?, job.selected(&block)?);
-        let sorted =
-            sort_block::<L, true>(job, (cpu, pairs), (bounds, &mut reader), (&block, &open))?;
+        let sorted = sort_block::<L, true>(job, (cpu, pairs), bounds, (&block, &open))?;
         let decided = open - sorted.deferred;
         tally.compared += decided.len();
         tally.zeros += sorted.zeros;
@@ -107,10 +130,27 @@ fn measure_blocks<L: Lane, S: Stager<L>>(
                 &sorted.failed,
             )?;
         }
-        if let Some(unfinished) = Unfinished::of_sorted(block, sorted) {
+        last_block_failed = !sorted.failed.is_empty();
+        if last_block_failed && failures_are_final && sorted.deferred.is_empty() {
+            add_all(job, block.start, &sorted.failed, &mut tally.failures)?;
+        } else if let Some(unfinished) = Unfinished::of_sorted(block, sorted) {
             return Ok(Some(unfinished));
         }
     }
+}
+
+/// A screen needs them all.
+fn peaks_of(tally: &Tally, keeps_ulp_error: bool) -> Option<Peaks> {
+    let value = |metric: Metric| Some(tally.peaks.get(metric as usize)?.get()?.0);
+    let ulp_error = keeps_ulp_error.then(|| value(Metric::UlpError).unwrap_or(0));
+    Some((
+        [
+            value(Metric::Abs)?,
+            value(Metric::Rel)?,
+            value(Metric::Steps)?,
+        ],
+        ulp_error,
+    ))
 }
 
 /// The reference: takes a pair into the peaks, and `counts` it unless a kernel has. Returns whether
@@ -211,9 +251,15 @@ impl<P> Search<'_, P> {
         let mut buffer = Buffer::<L::Code>::new();
         let values = buffer.groups(self.block.len().div_ceil(GROUP));
         write(self.cpu, self.pairs, self.needs, metric, values);
-        let values = values.as_flattened();
-        candidates
-            .offsets()
-            .find(|&offset| values.get(offset).is_some_and(|value| value.bits() == bits))
+        let mut groups = values.iter().zip(candidates.0).enumerate();
+        groups.find_map(|(group, (values, candidates))| {
+            // The first test vectorises, and spares nearly every group the second.
+            let has_it = values
+                .iter()
+                .fold(false, |any, value| any | (value.bits() == bits));
+            let bit = set_bits(if has_it { candidates } else { 0 })
+                .find(|bit| values[bit % GROUP].bits() == bits)?;
+            Some(group * GROUP + bit)
+        })
     }
 }

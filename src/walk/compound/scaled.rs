@@ -5,15 +5,15 @@ use super::{Job, Stager};
 use crate::data::{Factors, Scales, Source};
 use crate::error::Fault;
 use crate::format::{DType, F8E4M3, F8E8M0, Format};
+use crate::kernel::compound::Peaks;
 use crate::kernel::compound::scaled::ScaledSide;
-use crate::kernel::compound::scaled_screen::{ScaledScreen, Spreads};
+use crate::kernel::compound::scaled_screen::ScaledScreen;
 use crate::kernel::convert::{Widen, widen, widen_by_load};
 use crate::kernel::grid::Grid;
-use crate::kernel::pairs::{Group, Load};
-use crate::outcome::{Metric, Tally};
-use crate::simd::{Code, Cpu, Lane};
-use crate::tolerance::Flag;
-use crate::tuning::{BLOCK, PIECE};
+use crate::kernel::pairs::Load;
+use crate::kernel::skip::Skipped;
+use crate::simd::{Cpu, Lane};
+use crate::tuning::{BLOCK, GROUP, PIECE};
 use crate::walk::SideReader;
 use core::ops::Range;
 use half::{bf16, f16};
@@ -48,45 +48,12 @@ struct Side<T: Lane> {
 
 type ScaleReader = SideReader<f32, [u8; 4]>;
 
-/// The scales and the zero points of a block, either of which may be empty, and the reader of its codes.
-type Spreading<'a, T> = (
-    &'a [Group<f32>],
-    &'a [Group<T>],
-    &'a mut SideReader<T, <T as Lane>::Code>,
-);
-
 impl<T: Lane> Side<T> {
     const EMPTY: Self = Self {
         codes: SideReader::new(),
         zero_points: Spread::EMPTY,
         scales: Spread::EMPTY,
     };
-
-    /// Also hands back the reader of the codes, which it borrows for the zero points.
-    #[inline]
-    fn spread(
-        &mut self,
-        cpu: Cpu,
-        (source, widen): (&Source, Option<Widen>),
-        scale_reader: &mut ScaleReader,
-        range: &Range<usize>,
-    ) -> Result<Spreading<'_, T>, Fault> {
-        let mut spreads: (&[_], &[_]) = (&[], &[]);
-        if source.format.is_scaled {
-            let all = source.scales.ok_or(Fault)?;
-            let reader = (scale_reader, scale_widener(all)?);
-            spreads.0 = self
-                .scales
-                .of(cpu, (&all.blocks, &all.scales), reader, range)?;
-            if let Some(zero_points) = &all.zero_points {
-                let reader = (&mut self.codes, widen);
-                spreads.1 = self
-                    .zero_points
-                    .of(cpu, (&all.blocks, zero_points), reader, range)?;
-            }
-        }
-        Ok((spreads.0, spreads.1, &mut self.codes))
-    }
 
     #[inline]
     fn stage<'a, L: Lane>(
@@ -96,19 +63,34 @@ impl<T: Lane> Side<T> {
         scale_reader: &mut ScaleReader,
         range: &Range<usize>,
     ) -> Result<ScaledSide<'a, T>, Fault> {
-        let (scales, zero_points, reader) =
-            self.spread(cpu, (source, widen), scale_reader, range)?;
+        let (mut scales, mut zero_points): (&[_], &[_]) = (&[], &[]);
+        if source.format.is_scaled {
+            let all = source.scales.ok_or(Fault)?;
+            let reader = (scale_reader, scale_widener(all)?);
+            scales = self
+                .scales
+                .of(cpu, (&all.blocks, &all.scales), reader, range)?;
+            if let Some(each) = &all.zero_points {
+                zero_points = self.zero_points.of(
+                    cpu,
+                    (&all.blocks, each),
+                    (&mut self.codes, widen),
+                    range,
+                )?;
+            }
+        }
         // A half code takes one bit more than a whole one. Float codes are so short that they always fit.
-        let spare_bits = L::FORMAT.precision - 1 - source.scales.map_or(0, Scales::added_bits);
+        let spare_bits =
+            L::FORMAT.precision as i32 - 1 - source.scales.map_or(0, Scales::added_bits) as i32;
         Ok(ScaledSide {
-            codes: reader.beside(cpu, source, widen, range)?,
+            codes: self.codes.beside(cpu, source, widen, range)?,
             zero_points,
             scales,
             tensor_scale: (source.scales.and_then(|scales| scales.tensor_scale))
                 .map(|bits| L::of_f32(f32::from_bits(bits))),
             limit: match source.format.is_integer() {
                 true => L::FORMAT
-                    .power_of_two(spare_bits as i32)
+                    .power_of_two(spare_bits)
                     .min(Grid::integer_limit::<L>()),
                 false => L::INFINITY,
             },
@@ -121,7 +103,52 @@ pub(crate) struct ScaledStager<T: Lane> {
     scale_reader: ScaleReader,
 }
 
-impl<L: Lane, T: Lane + Load<L, Code = <T as Lane>::Code>> Stager<L> for ScaledStager<T>
+/// The codes' lanes, and the screen that goes with them.
+pub(crate) trait CodeLane: Lane {
+    fn screen(
+        _: &mut ScaledStager<Self>,
+        _: &Job,
+        _: Cpu,
+        _: &Range<usize>,
+        _: Option<Peaks>,
+    ) -> Result<(usize, Skipped), Fault> {
+        Ok(Default::default())
+    }
+}
+
+impl CodeLane for f64 {}
+
+impl CodeLane for f32 {
+    #[inline(never)]
+    fn screen(
+        stager: &mut ScaledStager<f32>,
+        job: &Job,
+        cpu: Cpu,
+        range: &Range<usize>,
+        peaks: Option<Peaks>,
+    ) -> Result<(usize, Skipped), Fault> {
+        let screen = ScaledScreen::new(
+            job.tolerance,
+            job.formats().actual,
+            fits_f32_lanes(job),
+            peaks,
+        );
+        // Only whole groups, since the screen would take their padding for pairs.
+        let block = range.start..range.start + range.len().min(BLOCK) / GROUP * GROUP;
+        let Some(screen) =
+            &screen.filter(|_| !job.formats().expected.is_scaled && !block.is_empty())
+        else {
+            return Ok(Default::default());
+        };
+        if let Some(found) = screen_in_place(job, cpu, screen, range)? {
+            return Ok(found);
+        }
+        let [expected, actual] = &Stager::<f32>::stage(stager, job, cpu, &block)?;
+        Ok((block.len(), screen.skip_staged(cpu, expected.codes, actual)))
+    }
+}
+
+impl<L: Lane, T: CodeLane + Load<L, Code = <T as Lane>::Code>> Stager<L> for ScaledStager<T>
 where
     f32: Load<L, Code = [u8; 4]>,
 {
@@ -156,75 +183,50 @@ where
         ])
     }
 
-    #[inline(never)]
-    fn skip(
+    #[inline(always)]
+    fn screen(
         &mut self,
         job: &Job,
         cpu: Cpu,
-        range: &mut Range<usize>,
-        mut tally: Option<&mut Tally>,
-    ) -> Result<(), Fault> {
-        let actual = &job.data.actual;
-        let skip = match actual.format.dtype {
-            _ if T::FORMAT.bits != 32 || *job.formats().expected != Format::F32 => return Ok(()),
-            DType::I8 => ScaledScreen::skip::<i8>,
-            DType::U8 => ScaledScreen::skip::<u8>,
-            DType::I16 => ScaledScreen::skip::<i16>,
-            _ => return Ok(()),
-        };
-        let scales = actual.scales.ok_or(Fault)?;
-        let Some(screen) = screen_of(job, scales, tally.as_deref()) else {
-            return Ok(());
-        };
-        let same = match (&scales.scales, &scales.zero_points) {
-            (scale @ Factors::Same(..), zero_point @ (None | Some(Factors::Same(..)))) => {
-                let zero_point = zero_point.as_ref().map_or(Ok(0), lane_of::<f32>)?;
-                Some(Spreads::Same(lane_of::<f32>(scale)?, zero_point))
-            }
-            _ => None,
-        };
-        while let Some(codes) =
-            job.in_place(range.start, range.len().min(same.map_or(BLOCK, |_| PIECE)))
-        {
-            let part = range.start..range.start + codes[0].len() / size_of::<f32>();
-            let spreads = match same {
-                Some(same) => same,
-                None => {
-                    let side = (actual, job.route.widen[1]);
-                    let (scales, zero_points, _) =
-                        self.sides[1].spread(cpu, side, &mut self.scale_reader, &part)?;
-                    let zero_points = Code::flatten(zero_points.as_flattened());
-                    Spreads::Each(scales, Code::split(zero_points).as_chunks().0)
-                }
-            };
-            let skipped = skip(&screen, cpu, codes, spreads);
-            range.start += skipped.pairs;
-            if let Some(tally) = &mut tally {
-                tally.compared += skipped.pairs as u64;
-                tally.zeros += skipped.zeros;
-            }
-            if range.start < part.end {
-                break;
-            }
-        }
-        Ok(())
+        range: &Range<usize>,
+        peaks: Option<Peaks>,
+    ) -> Result<(usize, Skipped), Fault> {
+        T::screen(self, job, cpu, range, peaks)
     }
 }
 
-fn screen_of(job: &Job, scales: &Scales, tally: Option<&Tally>) -> Option<ScaledScreen> {
-    let screen = ScaledScreen::new(job.tolerance, job.formats().actual, fits_f32_lanes(job));
-    let screen = screen.filter(|_| scales.tensor_scale.is_none())?;
-    let Some(tally) = tally else {
-        return Some(screen);
+/// Screens short integers with one scale straight from memory, against an f32 reference.
+#[inline]
+fn screen_in_place(
+    job: &Job,
+    cpu: Cpu,
+    screen: &ScaledScreen,
+    range: &Range<usize>,
+) -> Result<Option<(usize, Skipped)>, Fault> {
+    let skip = match (job.formats().expected.dtype, job.formats().actual.dtype) {
+        (DType::F32, DType::I8) => ScaledScreen::skip_same::<i8>,
+        (DType::F32, DType::U8) => ScaledScreen::skip_same::<u8>,
+        (DType::F32, DType::I16) => ScaledScreen::skip_same::<i16>,
+        _ => return Ok(None),
     };
-    let mut peaks = tally
-        .peaks
-        .each_ref()
-        .map(|peak| peak.get().map(|(value, _)| value));
-    let ulp_error = &mut peaks[Metric::UlpError as usize];
-    *ulp_error = job
-        .tolerance
-        .has(Flag::UlpError)
-        .then(|| ulp_error.unwrap_or(0));
-    screen.below(peaks)
+    let Scales {
+        scales: scale @ Factors::Same(..),
+        zero_points: zero_point @ (None | Some(Factors::Same(..))),
+        tensor_scale: None,
+        ..
+    } = job.data.actual.scales.ok_or(Fault)?
+    else {
+        return Ok(None);
+    };
+    let factors = [
+        lane_of::<f32>(scale)?,
+        zero_point.as_ref().map_or(Ok(0), lane_of::<f32>)?,
+    ];
+    let codes = job.in_place(range.start, range.len().min(PIECE));
+    Ok(codes.map(|codes| {
+        (
+            codes[0].len() / size_of::<f32>(),
+            skip(screen, cpu, codes, factors),
+        )
+    }))
 }

@@ -1,11 +1,10 @@
 //! Finding the failures among compound pairs.
 
-use super::{Job, Stager, Unfinished, next_block, sort_block};
+use super::{Job, Pacer, Stager, Unfinished, next_block, sort_block};
 use crate::data::PairSet;
 use crate::error::Fault;
 use crate::kernel::compound::sort::Bounds;
 use crate::simd::{Cpu, Lane};
-use crate::walk::SideReader;
 use crate::walk::scan::Sink;
 use core::ops::Range;
 
@@ -15,9 +14,9 @@ pub(crate) fn scan<L: Lane, S: Stager<L>>(
     mut range: Range<usize>,
     sink: Sink,
 ) -> Result<(), Fault> {
-    let bounds = &mut None;
+    let state = &mut (None, Pacer::new());
     while let Some(unfinished) = &match job.executor.cpu() {
-        Some(cpu) => sort_blocks::<L, S>(job, cpu, bounds, &mut range, None)?,
+        Some(cpu) => sort_blocks::<L, S>(job, cpu, state, &mut range, None)?,
         None => Unfinished::of_next(job, &mut range)?,
     } {
         let (start, mut failed) = (unfinished.block.start, unfinished.failures(job)?);
@@ -40,7 +39,13 @@ pub(super) fn failing<L: Lane, S: Stager<L>>(
     pairs: PairSet,
 ) -> Result<PairSet, Fault> {
     let unfinished = match job.executor.cpu() {
-        Some(cpu) => sort_blocks::<L, S>(job, cpu, &mut None, &mut block.clone(), Some(&pairs))?,
+        Some(cpu) => sort_blocks::<L, S>(
+            job,
+            cpu,
+            &mut (None, Pacer::new()),
+            &mut block.clone(),
+            Some(&pairs),
+        )?,
         None => Some(Unfinished {
             block: block.clone(),
             failed: PairSet::EMPTY,
@@ -56,24 +61,26 @@ pub(super) fn failing<L: Lane, S: Stager<L>>(
 fn sort_blocks<L: Lane, S: Stager<L>>(
     job: &Job,
     cpu: Cpu,
-    bounds: &mut Option<Bounds>,
+    (bounds, pacer): &mut (Option<Bounds>, Pacer),
     rest: &mut Range<usize>,
     only: Option<&PairSet>,
 ) -> Result<Option<Unfinished>, Fault> {
-    let (mut stager, mut reader) = (S::EMPTY, SideReader::new());
+    let mut stager = S::EMPTY;
     loop {
-        if only.is_none() {
-            stager.skip(job, cpu, rest, None)?;
-        }
-        let Some(block) = next_block(rest) else {
+        let block = match only {
+            Some(_) => next_block(rest),
+            None => pacer
+                .skip(&mut stager, (job, cpu), rest, None)
+                .map(|_| pacer.next_stretch(rest))?,
+        };
+        let Some(block) = block else {
             return Ok(None);
         };
         let bounds =
             bounds.get_or_insert_with(|| Bounds::new::<L>(job.tolerance, job.formats().actual));
         let open = &only.map_or_else(|| job.selected(&block), |only| Ok(*only))?;
         let pairs = &stager.stage(job, cpu, &block)?;
-        let sorted =
-            sort_block::<L, false>(job, (cpu, pairs), (bounds, &mut reader), (&block, open))?;
+        let sorted = sort_block::<L, false>(job, (cpu, pairs), bounds, (&block, open))?;
         if let Some(unfinished) = Unfinished::of_sorted(block, sorted) {
             return Ok(Some(unfinished));
         }

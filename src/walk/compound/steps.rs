@@ -9,14 +9,14 @@ use crate::outcome::Metric;
 use crate::reference::Assessed;
 use crate::simd::{Code, Lane};
 use crate::tuning::GROUP;
-use crate::walk::{Buffer, Distances, SideReader};
+use crate::walk::{Buffer, Distances};
 
 #[inline(never)]
 pub(crate) fn distances<L: Lane, S: Stager<L>>(
     job: &Job,
     sink: &mut dyn FnMut(Distances),
 ) -> Result<(), Fault> {
-    let (mut stager, mut reader) = (S::EMPTY, SideReader::new());
+    let mut stager = S::EMPTY;
     let (mut buffer, mut rest) = (Buffer::<L::Code>::new(), 0..job.len());
     // Sorting tells which pairs the kernel cannot count.
     let bounds = &Bounds::new::<L>(&job.tolerance.or_ulps(u64::MAX), job.formats().actual);
@@ -28,9 +28,7 @@ pub(crate) fn distances<L: Lane, S: Stager<L>>(
         let mut deferred = open;
         if let Some(cpu) = job.executor.cpu() {
             let pairs = &stager.stage(job, cpu, block)?;
-            deferred =
-                sort_block::<L, false>(job, (cpu, pairs), (bounds, &mut reader), (block, &open))?
-                    .deferred;
+            deferred = sort_block::<L, false>(job, (cpu, pairs), bounds, (block, &open))?.deferred;
             write(cpu, pairs, &bounds.needs, Metric::Steps, counts);
         }
         for (group, (counts, (open, deferred))) in counts

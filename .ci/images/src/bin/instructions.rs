@@ -208,6 +208,9 @@ fn main() -> ! {
         report(real_e, &q15(&[i16::MAX; LEN]), black_box(lsb))
             .is_ok_and(|report| report.failures() == LEN as u64)
     });
+    count("gate, Q15 with its scale", || {
+        gate(real_e, &q15(q15_a), black_box(Gate::MinSnrDb(60.0))).is_ok()
+    });
     let (complex_e, complex_a) = (
         Complex::slice(e.as_chunks().0),
         Complex::slice(a.as_chunks().0),

@@ -183,7 +183,7 @@ fn main() -> ! {
     deepest.scaled::<i32, f32>();
     deepest.complex();
     for (name, bytes) in CALLS.iter().zip(deepest.0) {
-        println!("stack, scaled or complex, {name}: {bytes}");
+        println!("stack with scales or complex values, {name}: {bytes}");
     }
     println!(
         "state, `Accumulator`: {}",
