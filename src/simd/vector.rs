@@ -201,9 +201,9 @@ pub(crate) trait Vector:
     fn abs(self) -> Self;
     /// Correctly rounded.
     fn sqrt(self) -> Self;
-    /// Unspecified in a lane that holds a NaN.
+    /// A NaN where `other` is one, and unspecified where only `self` is.
     fn max(self, other: Self) -> Self;
-    /// Unspecified in a lane that holds a NaN.
+    /// As for [`max`](Self::max).
     fn min(self, other: Self) -> Self;
     fn lt(self, other: Self) -> Self::Mask;
     fn le(self, other: Self) -> Self::Mask;

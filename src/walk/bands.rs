@@ -44,6 +44,10 @@ impl Job<'_> {
             .filter_map(|side| Some((side.best_gathered()?, side.format.width())));
         let ((row, rows), width) =
             staged.reduce(|(best, width), other| (best.max(other.0), width + other.1))?;
+        // Codes with scales are staged anyway, so only a transposed side gains from a band.
+        if self.formats().has_scales() && row * rows == 1 {
+            return None;
+        }
         let [usual, most] = BAND_BYTES.map(|bytes| bytes / width.max(1));
         let usual = usual.min(BAND);
         let len = match (row * rows, most / row.max(1)) {

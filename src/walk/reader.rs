@@ -19,7 +19,7 @@ pub(crate) struct Buffer<C>(Option<Aligned<C>>);
 
 impl<C: Code> Buffer<C> {
     #[inline(always)]
-    pub const fn new() -> Self {
+    pub fn new() -> Self {
         Self(None)
     }
 
@@ -125,7 +125,7 @@ pub(crate) struct SideReader<L: Lane, C = [u8; 8]> {
 
 impl<L: Lane, C: Code> SideReader<L, C> {
     #[inline(always)]
-    pub const fn new() -> Self {
+    pub fn new() -> Self {
         Self {
             codes: Buffer::new(),
             lanes: Buffer::new(),

@@ -34,6 +34,19 @@ impl Hash {
         self.place(mismatch.index(), mismatch.coordinates());
         self.words(&[mismatch.expected_bits(), mismatch.actual_bits()]);
         self.floats(&[mismatch.expected(), mismatch.actual(), mismatch.abs_error()]);
+        // Plain values have none of these.
+        for (scale, zero_point) in [mismatch.expected_scale(), mismatch.actual_scale()]
+            .into_iter()
+            .flatten()
+        {
+            self.words(&[scale.to_bits(), zero_point as u64]);
+        }
+        for part in [mismatch.expected_imaginary(), mismatch.actual_imaginary()]
+            .into_iter()
+            .flatten()
+        {
+            self.floats(&[part]);
+        }
     }
 
     fn peak<T: Copy>(&mut self, peak: Option<Peak<T>>, bits: fn(T) -> u64) {

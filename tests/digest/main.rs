@@ -4,6 +4,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod compound;
 mod hash;
 mod inputs;
 mod workload;
@@ -33,6 +34,17 @@ fn every_back_end_gives_the_committed_digest_of_long_arrays() {
 }
 
 #[test]
+fn every_back_end_gives_the_committed_digest_of_scaled_and_complex_values() {
+    for &backend in common::backends() {
+        let found = compound::digest(backend);
+        assert!(
+            found == compound::COMMITTED,
+            "{backend} gives {found:#018x}"
+        );
+    }
+}
+
+#[test]
 fn flush_to_zero_changes_nothing() {
     if !CAN_FLUSH {
         return common::announce("SKIPPED: this CPU has no flush-to-zero mode");
@@ -41,5 +53,10 @@ fn flush_to_zero_changes_nothing() {
         let mut found = 0;
         flushing(&mut || found = digest(backend));
         assert_committed(backend, found);
+        flushing(&mut || found = compound::digest(backend));
+        assert!(
+            found == compound::COMMITTED,
+            "{backend} gives {found:#018x}"
+        );
     }
 }

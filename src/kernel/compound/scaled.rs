@@ -174,7 +174,8 @@ pub(crate) fn repeat_each<C: Code>(
             // Blocks are mostly a few vectors long, and a loop over any length would spend most of its time on that.
             let (sixteens, last) = part.as_chunks_mut::<16>();
             for sixteen in sixteens {
-                *core::hint::black_box(sixteen) = [value; 16];
+                *sixteen = [value; 16];
+                core::hint::black_box(());
             }
             last.fill(value);
             len = block.get();

@@ -2,9 +2,9 @@
 
 use super::scaled::ScaledSide;
 use super::{Peaks, load_or};
-use crate::format::Format;
+use crate::format::{F64Bits, Format};
 use crate::kernel::pairs::{Group, Load, prefetch};
-use crate::kernel::plan::{Line, limits, within_steps};
+use crate::kernel::plan::{Bracket, Line, limits, within_steps};
 use crate::kernel::skip::Skipped;
 use crate::simd::{Code, Cpu, Isa, Lane, Mask, Vector, dispatch};
 use crate::tolerance::{Flag, Tolerance};
@@ -49,7 +49,7 @@ pub(crate) struct ScaledScreen {
 }
 
 impl ScaledScreen {
-    /// `is_exact` says that f32 holds every code times its scale.
+    /// `is_exact` says that the scales are powers of two, so that nothing is rounded but as a report rounds it.
     pub fn new(
         tolerance: &Tolerance,
         codes: &Format,
@@ -66,6 +66,11 @@ impl ScaledScreen {
             }
         };
         let lowered = |peak| f32::nearest(f64::from_bits(peak)).saturating_sub(PEAK_MARGIN);
+        // Fixed-point errors often tie with their peak. If they are exact, they need only be below the next value.
+        let ceiling = |peak| match Bracket::new::<f32>(F64Bits::new(f64::from_bits(peak))) {
+            Some(peak) if is_exact => peak.down + 1,
+            _ => lowered(peak),
+        };
         let steps = if tolerance.has(Flag::Ulps) {
             within_steps::<f32>(tolerance.ulps)
         } else {
@@ -84,26 +89,23 @@ impl ScaledScreen {
                     .map(|power| Format::F32.power_of_two(power))
             }),
             ceilings: peaks.map(|([abs, rel, steps], ulp_error)| Ceilings {
-                abs: lowered(abs),
+                abs: ceiling(abs),
                 rel: lowered(if is_saturating { rel.min(one) } else { rel }),
-                steps: known(within_steps::<f32>(steps).min(ulp_error.map_or(u64::MAX, lowered))),
+                steps: known(within_steps::<f32>(steps).min(ulp_error.map_or(u64::MAX, ceiling))),
                 zeros: if rel >= one { f32::ALL_ONES } else { 0 },
             }),
         })
     }
 
-    /// Negative where a pair surely passes, and moves no peak, if its `scale` is [`usable`].
+    /// Negative where a pair surely passes, and moves no peak, if its `scale` is finite and not below the least.
     /// `count` is the code less the zero point.
     #[inline(always)]
     fn signs<V: Vector>(&self, mut e: V, count: V, scale: V, zero_point: V) -> V {
         let (a, least) = (count * scale, e.constant(1));
         let mut signs = e.constant(V::Lane::SIGN);
         if let Some([low, high]) = self.limits {
-            // Clamping may lose a NaN.
-            signs = e.abs().int_sub(e.constant(V::Lane::INFINITY));
-            e = e
-                .max((e.constant(low) - zero_point) * scale)
-                .min((e.constant(high) - zero_point) * scale);
+            let (low, high) = (e.constant(low) - zero_point, e.constant(high) - zero_point);
+            e = (high * scale).min((low * scale).max(e));
         }
         let mut difference = (a - e).abs();
         if let Some(slack) = self.slack {
@@ -193,33 +195,37 @@ impl ScaledScreen {
         let (pairs, tensor_scale) = ((expected, actual.codes), actual.tensor_scale.unwrap_or(ONE));
         // The common cases get loops without branches, in which neutral values stand for what is absent.
         let lean = Self {
-            has_rate: true,
+            has_rate: false,
             limits: self.limits.or(Some([f32::SIGN | INFINITY, INFINITY])),
             slack: self.slack.or(Some(0)),
             ..*self
         };
-        let scales = Factors::Each(actual.scales, tensor_scale, &[]);
+        let (scales, is_lean) = (
+            actual.scales,
+            SPECIALISED_LOOPS && !self.has_rate && actual.zero_points.is_empty(),
+        );
+        macro_rules! lean {
+            ($isa:ident, $float:ident, $ceilings:ident) => {
+                Self {
+                    float: $float,
+                    ceilings: $ceilings,
+                    ..lean
+                }
+                .skip_on::<_, f32>($isa, pairs, Factors::Each(scales, ONE, &[]))
+            };
+        }
         dispatch!(cpu, |isa| match (self.float, self.ceilings) {
-            _ if !SPECIALISED_LOOPS || !actual.zero_points.is_empty() => {
+            _ if !is_lean || tensor_scale != ONE => {
                 self.skip_on::<_, f32>(
                     isa,
                     pairs,
-                    Factors::Each(actual.scales, tensor_scale, actual.zero_points),
+                    Factors::Each(scales, tensor_scale, actual.zero_points),
                 )
             }
-            (None, None) => Self {
-                float: None,
-                ceilings: None,
-                ..lean
-            }
-            .skip_on::<_, f32>(isa, pairs, scales),
-            (float @ Some(_), None) => Self {
-                float,
-                ceilings: None,
-                ..lean
-            }
-            .skip_on::<_, f32>(isa, pairs, scales),
-            _ => lean.skip_on::<_, f32>(isa, pairs, scales),
+            (float @ None, ceilings @ None) => lean!(isa, float, ceilings),
+            (float @ None, ceilings @ Some(_)) => lean!(isa, float, ceilings),
+            (float @ Some(_), ceilings @ None) => lean!(isa, float, ceilings),
+            (float @ Some(_), ceilings @ Some(_)) => lean!(isa, float, ceilings),
         })
     }
 
@@ -235,6 +241,8 @@ impl ScaledScreen {
         for (group, (expected, actual)) in expected.iter().zip(actual).enumerate() {
             prefetch(isa, Code::flatten(expected));
             let (mut signs, mut counted) = (zero.constant(f32::SIGN), zeros);
+            // How far any scale is above the least. A smaller or a negative one wraps around.
+            let mut furthest = zero;
             let (scales, zero_points) = match factors {
                 Factors::Same(..) => (&[][..], &[][..]),
                 Factors::Each(scales, _, zero_points) => match scales.get(group) {
@@ -257,7 +265,7 @@ impl ScaledScreen {
                     Factors::Each(_, tensor_scale, _) => {
                         let scale = load_or::<S, f32, f32>(isa, scales, vector, 0)
                             * zero.constant(tensor_scale);
-                        signs = signs & usable(scale);
+                        furthest = furthest.uint_max(scale.int_sub(zero.constant(LEAST_SCALE)));
                         (scale, load_or::<S, f32, f32>(isa, zero_points, vector, 0))
                     }
                 };
@@ -267,7 +275,9 @@ impl ScaledScreen {
                     counted = counted.count_where(count.is_zero());
                 }
             }
-            if !signs.sign_is_set().all() {
+            if !(signs.sign_is_set() & zero.constant(INFINITY - LEAST_SCALE).uint_gt(furthest))
+                .all()
+            {
                 break;
             }
             (pairs, zeros) = (pairs + GROUP, counted);
@@ -285,10 +295,4 @@ enum Factors<'a> {
     Same(u64, u64),
     /// The scales, the bits of the tensor scale, and any zero points.
     Each(&'a [Group<f32>], u64, &'a [Group<f32>]),
-}
-
-/// Negative where a scale is large enough, and finite. No negative one leaves both differences so.
-#[inline(always)]
-fn usable<V: Vector>(scale: V) -> V {
-    scale.constant(LEAST_SCALE).int_sub(scale) & scale.int_sub(scale.constant(V::Lane::INFINITY))
 }

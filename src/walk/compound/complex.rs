@@ -60,10 +60,16 @@ fn stage_side<'a>(
 impl Stager<f64> for ComplexStager {
     type Staged<'a> = ComplexLanes<'a>;
 
-    const EMPTY: Self = Self {
-        parts: [const { [const { Buffer::new() }; 2] }; 2],
-        codes: Buffer::new(),
-    };
+    #[inline(always)]
+    fn new() -> Self {
+        Self {
+            parts: [
+                [Buffer::new(), Buffer::new()],
+                [Buffer::new(), Buffer::new()],
+            ],
+            codes: Buffer::new(),
+        }
+    }
 
     fn stage<'a>(
         &'a mut self,

@@ -36,7 +36,8 @@ pub(super) trait Stager<L: Lane> {
     where
         Self: 'a;
 
-    const EMPTY: Self;
+    /// It must be inlined: a constant, or a returned value, would be copied whole.
+    fn new() -> Self;
 
     /// The pairs of `block`, padded to whole groups.
     fn stage<'a>(
@@ -84,13 +85,13 @@ impl Pacer {
                 break;
             }
         }
-        if all.pairs >= BLOCK / 2 {
+        if all.pairs > 0 {
             *self = Self::new();
         }
         Ok(all)
     }
 
-    /// Takes a stretch from the start of `rest`. They grow while the screen gets too short a way to pay for its start.
+    /// Takes a stretch from the start of `rest`. They grow while the screen gets nowhere.
     fn next_stretch(&mut self, rest: &mut Range<usize>) -> Option<Range<usize>> {
         let stretch = next_block(&mut (rest.start..rest.end.min(rest.start + self.stretch)))?;
         (rest.start, self.stretch) = (stretch.end, BLOCK.min(2 * self.stretch));

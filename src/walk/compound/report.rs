@@ -90,7 +90,7 @@ fn measure_blocks<L: Lane, S: Stager<L>>(
     rest: &mut Range<usize>,
     tally: &mut Tally,
 ) -> Result<Option<Unfinished>, Fault> {
-    let (mut stager, mut last_block_failed) = (S::EMPTY, false);
+    let (mut stager, mut last_block_failed) = (S::new(), false);
     loop {
         // A screen would count the masked pairs too, and failures tend to come together.
         if let Some(peaks) = peaks_of(tally, bounds.needs.ulp_error)

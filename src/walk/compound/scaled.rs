@@ -49,11 +49,14 @@ struct Side<T: Lane> {
 type ScaleReader = SideReader<f32, [u8; 4]>;
 
 impl<T: Lane> Side<T> {
-    const EMPTY: Self = Self {
-        codes: SideReader::new(),
-        zero_points: Spread::EMPTY,
-        scales: Spread::EMPTY,
-    };
+    #[inline(always)]
+    fn new() -> Self {
+        Self {
+            codes: SideReader::new(),
+            zero_points: Spread::new(),
+            scales: Spread::new(),
+        }
+    }
 
     #[inline]
     fn stage<'a, L: Lane>(
@@ -127,12 +130,12 @@ impl CodeLane for f32 {
         range: &Range<usize>,
         peaks: Option<Peaks>,
     ) -> Result<(usize, Skipped), Fault> {
-        let screen = ScaledScreen::new(
-            job.tolerance,
-            job.formats().actual,
-            fits_f32_lanes(job),
-            peaks,
-        );
+        let is_exact = job
+            .data
+            .actual
+            .scales
+            .is_some_and(|scales| scales.added_bits() == 0);
+        let screen = ScaledScreen::new(job.tolerance, job.formats().actual, is_exact, peaks);
         // Only whole groups, since the screen would take their padding for pairs.
         let block = range.start..range.start + range.len().min(BLOCK) / GROUP * GROUP;
         let Some(screen) =
@@ -154,10 +157,13 @@ where
 {
     type Staged<'a> = [ScaledSide<'a, T>; 2];
 
-    const EMPTY: Self = Self {
-        sides: [Side::EMPTY; 2],
-        scale_reader: SideReader::new(),
-    };
+    #[inline(always)]
+    fn new() -> Self {
+        Self {
+            sides: [Side::new(), Side::new()],
+            scale_reader: SideReader::new(),
+        }
+    }
 
     #[inline]
     fn stage<'a>(

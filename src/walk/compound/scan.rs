@@ -65,7 +65,7 @@ fn sort_blocks<L: Lane, S: Stager<L>>(
     rest: &mut Range<usize>,
     only: Option<&PairSet>,
 ) -> Result<Option<Unfinished>, Fault> {
-    let mut stager = S::EMPTY;
+    let mut stager = S::new();
     loop {
         let block = match only {
             Some(_) => next_block(rest),

@@ -18,10 +18,13 @@ pub(super) struct Spread<L: Lane> {
 }
 
 impl<L: Lane> Spread<L> {
-    pub const EMPTY: Self = Self {
-        lanes: Buffer::new(),
-        is_filled: false,
-    };
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self {
+            lanes: Buffer::new(),
+            is_filled: false,
+        }
+    }
 
     /// The factors of `range`, which is at most a block unless they are all the same. `reader` is only borrowed for its room.
     #[inline]

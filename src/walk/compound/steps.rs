@@ -16,7 +16,7 @@ pub(crate) fn distances<L: Lane, S: Stager<L>>(
     job: &Job,
     sink: &mut dyn FnMut(Distances),
 ) -> Result<(), Fault> {
-    let mut stager = S::EMPTY;
+    let mut stager = S::new();
     let (mut buffer, mut rest) = (Buffer::<L::Code>::new(), 0..job.len());
     // Sorting tells which pairs the kernel cannot count.
     let bounds = &Bounds::new::<L>(&job.tolerance.or_ulps(u64::MAX), job.formats().actual);

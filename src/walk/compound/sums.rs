@@ -66,7 +66,7 @@ fn add_blocks<S: Stager<f64>, const ALL: bool>(
     sums: &mut Sums,
 ) -> Result<(), Fault> {
     let (mut stager, needs) = (
-        S::EMPTY,
+        S::new(),
         &Needs::new::<f64>(job.tolerance, job.formats().actual),
     );
     let (first_lane, mut largest) = (job.index(rest.start) as usize % SUM_LANES, [0; 3]);

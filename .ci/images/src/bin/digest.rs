@@ -3,6 +3,8 @@
 #![no_std]
 #![no_main]
 
+#[path = "../../../../tests/digest/compound.rs"]
+mod compound;
 #[path = "../../../../tests/digest/hash.rs"]
 mod hash;
 #[path = "../../../../tests/digest/inputs.rs"]
@@ -68,6 +70,7 @@ fn run() -> ! {
     for backend in Backend::available() {
         for status in [FLUSH_TO_ZERO, 0] {
             assert_digest(workload::digest, workload::COMMITTED, backend, status);
+            assert_digest(compound::digest, compound::COMMITTED, backend, status);
         }
         for status in [FLAGS, FLUSH_TO_ZERO | FLAGS] {
             assert_digest(
