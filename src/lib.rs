@@ -45,6 +45,8 @@
 extern crate std;
 
 // Each layer uses only those below it.
+#[doc(hidden)]
+pub mod assert;
 pub mod compat;
 
 mod api;

@@ -26,3 +26,5 @@ pub use padding::check_padding;
 pub use scalar::{round_to, ulp_distance, ulp_error};
 pub use scaled::{Code, Codes, Scale, Scaled};
 pub use verdict_accumulator::VerdictAccumulator;
+
+pub(crate) use input::Sourced;

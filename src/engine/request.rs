@@ -83,7 +83,7 @@ impl<'a> Request<'a> {
 
     /// Inlined, so that a short form links only the checks that its arguments can fail.
     #[inline(always)]
-    pub(super) fn job<W>(&self, lookup: Lookup<W>) -> Result<(Job<'a>, W), Error> {
+    pub fn job<W>(&self, lookup: Lookup<W>) -> Result<(Job<'a>, W), Error> {
         let Op { route, walk } = lookup(self.data.formats());
         let job = Job::new(
             route,
@@ -239,7 +239,7 @@ impl<'a> Request<'a> {
     }
 
     #[inline(always)]
-    fn empty_report(&self) -> Report {
+    pub fn empty_report(&self) -> Report {
         let shape = self.data.expected.shape.or(self.data.actual.shape);
         Report::empty(
             self.data.formats(),

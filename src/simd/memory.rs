@@ -20,7 +20,7 @@ macro_rules! plain {
 }
 
 plain!(
-    bool, f64, f32, f16, bf16, i8, u8, i16, u16, i32, u32, i64, u64
+    bool, f64, f32, f16, bf16, i8, u8, i16, u16, i32, u32, i64, u64, isize, usize
 );
 plain!(
     F8E5M2, F8E4M3, F8E5M2Fnuz, F8E4M3Fnuz, F8E8M0, F4E2M1, I4, U4
