@@ -1,6 +1,6 @@
 //! Choosing, at compile time, how two arguments are compared.
 //!
-//! The macro calls a method on `&&&Arguments`. The compiler takes off one `&` at a time, and settles
+//! The macro calls a method on `&&&&Arguments`. The compiler takes off one `&` at a time, and settles
 //! on the first method whose bounds may hold, so the choices below are tried in order. Untyped
 //! literals then infer from the bounds of that choice alone.
 
@@ -30,7 +30,7 @@ pub trait Choice<Inferred> {
 }
 
 /// Whatever [`Comparison::new`] takes, with its inference, its speed and no more code linked.
-impl<X, Y, E: Item, A: PairsWith<E>> Choice<(E, A)> for &&&Arguments<'_, X, Y>
+impl<X, Y, E: Item, A: PairsWith<E>> Choice<(E, A)> for &&&&Arguments<'_, X, Y>
 where
     X: Input<E> + ?Sized,
     Y: Input<A> + ?Sized,
@@ -44,7 +44,7 @@ where
 }
 
 /// Other containers of a pair in the table, whose literals infer as they do in slices.
-impl<'a, X, Y, E: Item, A: PairsWith<E>, P, Q> Choice<(E, A, P, Q)> for &&Arguments<'a, X, Y>
+impl<'a, X, Y, E: Item, A: PairsWith<E>, P, Q> Choice<(E, A, P, Q)> for &&&Arguments<'a, X, Y>
 where
     X: Holds<'a, E, P> + ?Sized,
     Y: Holds<'a, A, Q> + ?Sized,
@@ -55,7 +55,7 @@ where
 }
 
 /// One type that is outside the table, so that a literal against a `usize` is a `usize`.
-impl<'a, X, Y, T: Scalar, P, Q> Choice<(T, P, Q)> for &Arguments<'a, X, Y>
+impl<'a, X, Y, T: Scalar, P, Q> Choice<(T, P, Q)> for &&Arguments<'a, X, Y>
 where
     X: Holds<'a, T, P> + ?Sized,
     Y: Holds<'a, T, Q> + ?Sized,
@@ -65,32 +65,40 @@ where
     }
 }
 
-impl<'a, X: ?Sized, Y: ?Sized> Arguments<'a, X, Y> {
-    /// Any two real types. Bounds on a method play no part in the choice, so all else ends here, and gets their errors.
-    pub fn ulpcmp_failure<E, A, P, Q>(self, tolerance: Option<Tolerance>) -> Option<impl Display>
-    where
-        X: Holds<'a, E, P>,
-        Y: Holds<'a, A, Q>,
-        A: MixesWith<E>,
-    {
+/// Any two real types.
+impl<'a, X, Y, E: Real, A: Real, P, Q> Choice<(E, A, P, Q)> for &Arguments<'a, X, Y>
+where
+    X: Holds<'a, E, P> + ?Sized,
+    Y: Holds<'a, A, Q> + ?Sized,
+{
+    fn ulpcmp_failure(self, tolerance: Option<Tolerance>) -> Option<impl Display> {
         failure::<Dynamic, Dynamic>(self.0.side(), self.1.side(), tolerance)
     }
 }
-
-/// The pairs that are compared as operands are.
-#[diagnostic::on_unimplemented(
-    message = "`assert_close!` cannot compare `{Self}` values against expected `{E}` values",
-    label = "convert one side to the other's type"
-)]
-pub trait MixesWith<E> {}
-
-#[diagnostic::do_not_recommend]
-impl<E: Real, A: Real> MixesWith<E> for A {}
 
 trait Real {}
 
 impl<T: Element> Real for T {}
 impl Real for usize {}
 impl Real for isize {}
-// If it is not, the engine refuses it.
+// The engine refuses an operand that is not.
 impl Real for Dynamic {}
+
+impl<X: ?Sized, Y: ?Sized> Arguments<'_, X, Y> {
+    /// All else ends here, since a method's own bounds play no part in the choice, and gets one error.
+    pub fn ulpcmp_failure(self, _: Option<Tolerance>) -> Option<&'static str>
+    where
+        X: Comparable<Y>,
+    {
+        Some("these types cannot be compared")
+    }
+}
+
+/// Implemented for nothing.
+#[diagnostic::on_unimplemented(
+    message = "`assert_close!` cannot compare `{Self}` with `{Y}`",
+    label = "write each side as a number, a slice or `Vec` of numbers, rows of those, or a `View`",
+    note = "collect an iterator, unwrap an `Option`, list the fields of a struct, or cast a 128-bit integer",
+    note = "`bool` goes only with `bool`, and `ndarray` needs ulpcmp's feature of that name"
+)]
+pub trait Comparable<Y: ?Sized> {}

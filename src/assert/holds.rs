@@ -44,12 +44,6 @@ const fn of_pointer_width<T16: Encoded, T32: Encoded, T64: Encoded>() -> &'stati
 ///
 /// `How` is inferred. It keeps apart impls that would overlap, and so lets any `AsRef` be a row,
 /// where naming `Vec` would need `alloc`.
-#[diagnostic::on_unimplemented(
-    message = "`assert_close!` cannot compare a `{Self}`",
-    label = "write a number, a slice or `Vec` of numbers, rows of those, or a `View`",
-    note = "collect an iterator, unwrap an `Option`, or list a struct's fields in an array",
-    note = "an `ndarray` array needs ulpcmp's feature `ndarray`"
-)]
 pub trait Holds<'a, T, How> {
     /// This container, without its type.
     fn side(&'a self) -> Side<'a, impl CopyRow>;
@@ -63,14 +57,12 @@ pub enum Single {}
 #[derive(Debug)]
 pub enum Shaped {}
 
-#[diagnostic::do_not_recommend]
 impl<'a, T: Scalar> Holds<'a, T, Single> for T {
     fn side(&'a self) -> Side<'a, impl CopyRow> {
         Side::whole(laid_out(slice::from_ref(self), Layout::new(&[])))
     }
 }
 
-#[diagnostic::do_not_recommend]
 impl<'a, T: Scalar> Holds<'a, T, &Single> for &T {
     fn side(&'a self) -> Side<'a, impl CopyRow> {
         <T as Holds<T, Single>>::side(self)
@@ -79,7 +71,6 @@ impl<'a, T: Scalar> Holds<'a, T, &Single> for &T {
 
 macro_rules! references {
     ($($reference:ty),*) => {$(
-        #[diagnostic::do_not_recommend]
         impl<'a, T, S: Holds<'a, T, Shaped> + ?Sized> Holds<'a, T, Shaped> for $reference {
             fn side(&'a self) -> Side<'a, impl CopyRow> {
                 S::side(self)
@@ -90,21 +81,18 @@ macro_rules! references {
 
 references!(&S, &mut S);
 
-#[diagnostic::do_not_recommend]
 impl<'a, T: Element> Holds<'a, T, Shaped> for View<'_, T> {
     fn side(&'a self) -> Side<'a, impl CopyRow> {
         Side::whole(Ok(Whole::Given(self.erase_elements())))
     }
 }
 
-#[diagnostic::do_not_recommend]
 impl<'a> Holds<'a, Dynamic, Shaped> for Operand<'_> {
     fn side(&'a self) -> Side<'a, impl CopyRow> {
         Side::whole(Ok(Whole::Given(self.erase_elements())))
     }
 }
 
-#[diagnostic::do_not_recommend]
 impl<'a, T: Scalar, S, R, How> Holds<'a, T, (R, How)> for S
 where
     S: AsRef<[R]> + ?Sized,

@@ -42,7 +42,7 @@ use core::fmt;
 macro_rules! assert_close {
     (@on $expected:expr, $actual:expr, $tolerance:expr, $colon:literal, $($message:tt)+) => {{
         use $crate::assert::Choice as _;
-        match (&&&$crate::assert::Arguments(&$expected, &$actual)).ulpcmp_failure($tolerance) {
+        match (&&&&$crate::assert::Arguments(&$expected, &$actual)).ulpcmp_failure($tolerance) {
             ::core::option::Option::None => {}
             ::core::option::Option::Some(failure) => {
                 ::core::panic!("assert_close! failed{}{}\n{}", $colon, ::core::format_args!($($message)+), failure)

@@ -7,7 +7,6 @@ use crate::simd::bytes_of;
 use core::slice;
 use ndarray::{ArrayBase, ArrayRef, Axis, Data, Dimension};
 
-#[diagnostic::do_not_recommend]
 impl<'a, T: Scalar, D: Dimension> Holds<'a, T, Shaped> for ArrayRef<T, D> {
     fn side(&'a self) -> Side<'a, impl CopyRow> {
         let form = match self.as_slice_memory_order() {
@@ -31,7 +30,6 @@ impl<'a, T: Scalar, D: Dimension> Holds<'a, T, Shaped> for ArrayRef<T, D> {
     }
 }
 
-#[diagnostic::do_not_recommend]
 impl<'a, T: Scalar, S: Data<Elem = T>, D: Dimension> Holds<'a, T, Shaped> for ArrayBase<S, D> {
     fn side(&'a self) -> Side<'a, impl CopyRow> {
         <ArrayRef<T, D> as Holds<T, Shaped>>::side(self)
