@@ -9,6 +9,10 @@ mod refused;
 mod side;
 mod sides;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/assertions.md")]
+struct AssertionsPage;
+
 pub use choice::{Arguments, Choice};
 
 use crate::api::{Comparison, Item, PairsWith};
