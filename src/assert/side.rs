@@ -31,7 +31,7 @@ impl<'a> Side<'a, fn(&[usize], usize, &mut [u8])> {
 
 /// Values in one buffer.
 #[derive(Clone, Copy)]
-#[expect(clippy::large_enum_variant, reason = "there is no heap")]
+#[allow(clippy::large_enum_variant, reason = "there is no heap")]
 pub(super) enum Whole<'a> {
     Given(Source<'a>),
     Arranged(&'a [u8], &'static Format, Arrangement),
