@@ -7,7 +7,7 @@
 use super::explain;
 use super::holds::{Holds, Scalar};
 use super::sides::failure;
-use crate::api::{Comparison, Dynamic, Element, Input, Item, PairsWith};
+use crate::api::{Codes, Comparison, Dynamic, Element, Input, Item, PairsWith};
 use crate::tolerance::Tolerance;
 use core::fmt::{self, Display};
 
@@ -79,6 +79,7 @@ where
 trait Real {}
 
 impl<T: Element> Real for T {}
+impl<T> Real for Codes<T> {}
 impl Real for usize {}
 impl Real for isize {}
 // The engine refuses an operand that is not.
@@ -99,6 +100,7 @@ impl<X: ?Sized, Y: ?Sized> Arguments<'_, X, Y> {
     message = "`assert_close!` cannot compare `{Self}` with `{Y}`",
     label = "write each side as a number, a slice or `Vec` of numbers, rows of those, or a `View`",
     note = "collect an iterator, unwrap an `Option`, list the fields of a struct, or cast a 128-bit integer",
-    note = "`bool` goes only with `bool`, and `ndarray` needs ulpcmp's feature of that name"
+    note = "`bool` goes only with `bool`, and a complex value with a complex reference at least as wide",
+    note = "`ndarray` and `num-complex` need ulpcmp's features of those names"
 )]
 pub trait Comparable<Y: ?Sized> {}

@@ -1,35 +1,23 @@
 //! The containers that the macro takes. Code here only erases their types.
 
 use super::side::{CopyRow, Form, Refusal, Side, Whole};
-use crate::api::{Dynamic, Element, Operand, Sourced, View};
+use crate::api::{Input, Item, Operand, Scaled, Sourced, View};
 use crate::data::{Layout, Source};
-use crate::format::{Encoded, Format};
+use crate::format::{Encoded, Format, Typed};
 use crate::simd::{Plain, bytes_of};
 use core::slice;
 
 /// A single value.
-pub trait Scalar: Stored {}
+pub trait Scalar: Typed + Plain + 'static {}
 
-impl<T: Stored> Scalar for T {}
+impl<T: Typed + Plain + 'static> Scalar for T {}
 
-pub(super) trait Stored: Plain + 'static {
-    const FORMAT: &'static Format;
+impl Typed for usize {
+    const ITEM_FORMAT: &'static Format = of_pointer_width::<u16, u32, u64>();
 }
 
-impl<T: Element> Stored for T {
-    const FORMAT: &'static Format = <T as Encoded>::FORMAT;
-}
-
-impl Stored for bool {
-    const FORMAT: &'static Format = <bool as Encoded>::FORMAT;
-}
-
-impl Stored for usize {
-    const FORMAT: &'static Format = of_pointer_width::<u16, u32, u64>();
-}
-
-impl Stored for isize {
-    const FORMAT: &'static Format = of_pointer_width::<i16, i32, i64>();
+impl Typed for isize {
+    const ITEM_FORMAT: &'static Format = of_pointer_width::<i16, i32, i64>();
 }
 
 const fn of_pointer_width<T16: Encoded, T32: Encoded, T64: Encoded>() -> &'static Format {
@@ -81,17 +69,20 @@ macro_rules! references {
 
 references!(&S, &mut S);
 
-impl<'a, T: Element> Holds<'a, T, Shaped> for View<'_, T> {
-    fn side(&'a self) -> Side<'a, impl CopyRow> {
-        Side::whole(Ok(Whole::Given(self.erase_elements())))
-    }
+macro_rules! inputs {
+    ($($input:ident $(<$item:ident>)?),*) => {$(
+        impl<'a, T: Item, $($item)?> Holds<'a, T, Shaped> for $input<'_, $($item)?>
+        where
+            Self: Input<T>,
+        {
+            fn side(&'a self) -> Side<'a, impl CopyRow> {
+                Side::whole(Ok(Whole::Given(self.erase_elements())))
+            }
+        }
+    )*};
 }
 
-impl<'a> Holds<'a, Dynamic, Shaped> for Operand<'_> {
-    fn side(&'a self) -> Side<'a, impl CopyRow> {
-        Side::whole(Ok(Whole::Given(self.erase_elements())))
-    }
-}
+inputs!(View<I>, Scaled<I>, Operand);
 
 impl<'a, T: Scalar, S, R, How> Holds<'a, T, (R, How)> for S
 where
@@ -99,7 +90,7 @@ where
     R: Nested<'a, T, How>,
 {
     fn side(&'a self) -> Side<'a, impl CopyRow> {
-        let (items, format) = (self.as_ref(), T::FORMAT);
+        let (items, format) = (self.as_ref(), T::ITEM_FORMAT);
         let form = if R::RANK == 0 {
             let (len, bytes) = R::row(items, &[]);
             Ok(Form::Whole(Whole::Given(Source::flat(bytes, format, len))))
@@ -145,5 +136,5 @@ pub(super) fn laid_out<'a, T: Scalar>(
     values: &'a [T],
     layout: Layout<'_>,
 ) -> Result<Whole<'a>, Refusal> {
-    Whole::laid_out(bytes_of(values), T::FORMAT, &layout)
+    Whole::laid_out(bytes_of(values), T::ITEM_FORMAT, &layout)
 }

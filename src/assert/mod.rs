@@ -39,9 +39,9 @@ use core::fmt;
 /// | rows of those, up to 8 deep | has an axis for each level. Rows of different lengths fail |
 /// | any other [`Input`](crate::Input), or an `ndarray` array under the feature `ndarray` | is its own |
 ///
-/// Values may be of any two real types, `usize` and `isize` included, or both `bool`. A pair outside
-/// [`ComparableTo`](crate::ComparableTo) is compared as [`Operand`](crate::Operand)s are, and links
-/// the kernels of every type.
+/// Values may be of any two real types, `usize` and `isize` included, or both `bool`, or both
+/// [`Complex`](crate::Complex). A `[T; 2]` is a row of two real values. A pair outside [`PairsWith`] is
+/// compared as [`Operand`](crate::Operand)s are, and links the kernels of every type.
 #[macro_export]
 macro_rules! assert_close {
     (@on $expected:expr, $actual:expr, $tolerance:expr, $colon:literal, $($message:tt)+) => {{

@@ -14,7 +14,7 @@ impl<'a, T: Scalar, D: Dimension> Holds<'a, T, Shaped> for ArrayRef<T, D> {
                 laid_out(values, Layout::new(self.shape()).strides(self.strides())).map(Form::Whole)
             }
             // No slice may span the gaps, since a mutable view may own them.
-            None => Form::scattered(T::FORMAT, self.shape()),
+            None => Form::scattered(T::ITEM_FORMAT, self.shape()),
         };
         let copy_row = |row: &[usize], start: usize, out: &mut [u8]| {
             let mut rest = self.view();

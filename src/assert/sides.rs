@@ -1,4 +1,4 @@
-//! Comparing two containers. A pass never allocates.
+//! Comparing two containers. Only the text of a failure uses the heap, and only where there is one.
 
 use super::explain;
 use super::side::{CopyRow, Form, Side, Whole};

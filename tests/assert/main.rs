@@ -1,6 +1,7 @@
 //! What `assert_close!` takes, and what it says. Run it with and without features, since a failure
 //! is explained from a copy on the heap only where there is one.
 
+mod compound;
 mod containers;
 mod inference;
 #[cfg(feature = "ndarray")]

@@ -2,7 +2,7 @@
 
 use crate::{assert_reports, assert_says, failure};
 use ndarray::{Array, Array2, ArrayD, ArrayRef2, ArrayView3, arr0, array, s};
-use ulpcmp::{View, assert_close};
+use ulpcmp::{Complex, View, assert_close};
 
 #[test]
 fn every_kind_of_array() {
@@ -64,4 +64,20 @@ fn every_layout_is_read_in_row_major_order() {
         assert_reports(failure!(array, flat), &view, &flat);
         assert_reports(failure!(flat, array), &flat, &view);
     }
+}
+
+#[test]
+fn complex_arrays() {
+    let value = |(re, im)| Complex {
+        re: re as f32,
+        im: im as f32,
+    };
+    let array = Array2::from_shape_fn((3, 4), value);
+    let ends = [[(2, 0), (2, 3)], [(0, 0), (0, 3)]].map(|row| row.map(value));
+    assert_close!(ends, array.slice(s![..;-2, ..;3]));
+    assert_close!(array.t().as_standard_layout(), array.t());
+    assert_says(
+        failure!(ends, array.slice(s![..;-2, ..;2])),
+        "all within [0..2, 1]",
+    );
 }
