@@ -19,6 +19,7 @@
 //! |---|---|
 //! | a verdict | [`all_close`], [`check`], [`assert_close!`] |
 //! | counts, peaks and places | [`report`] |
+//! | the kind of bug, and a map of the errors | [`Comparison::diagnose`], [`Comparison::error_map`] |
 //! | the error of the whole array | [`norms`], [`gate`] |
 //! | masks, budgets, guards, threads, per-element results | [`Comparison`] |
 //! | shapes, strides, raw bytes | [`View`], [`Layout`] |
@@ -52,6 +53,8 @@ pub mod compat;
 mod api;
 mod display;
 
+mod diagnose;
+
 mod engine;
 
 mod walk;
@@ -79,6 +82,7 @@ pub use api::{
 };
 pub use backend::Backend;
 pub use data::Layout;
+pub use diagnose::{Cause, Diagnosis, ErrorMap, Finding, IndexBox, MapCell};
 pub use display::ParseError;
 pub use error::Error;
 pub use format::{
@@ -95,6 +99,10 @@ mod refused;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/tolerances.md")]
 struct TolerancesPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/diagnosis.md")]
+struct DiagnosisPage;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedded.md")]

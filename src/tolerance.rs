@@ -263,6 +263,12 @@ impl Tolerance {
         loosen!(loosen!(self, Flag::AbsRel, base, t), Flag::AbsRel, rate, r)
     }
 
+    /// With a modifier that it lacks, or without one that it has.
+    pub(crate) const fn toggled(mut self, modifier: Flag) -> Self {
+        self.flags.0 ^= Flags::NONE.with(modifier).0;
+        self
+    }
+
     #[inline]
     pub(crate) const fn with(mut self, flag: Flag) -> Self {
         self.flags = self.flags.with(flag);

@@ -7,6 +7,7 @@ mod cliffs;
 #[path = "../common/mod.rs"]
 mod common;
 mod compound;
+mod diagnosis;
 mod formats;
 mod hard_data;
 mod harness;
@@ -51,6 +52,7 @@ fn main() {
         ("cliffs", cliffs::run),
         ("hard_data", hard_data::run),
         ("compound", compound::run),
+        ("diagnosis", diagnosis::run),
         ("layouts", layouts::run),
         ("sizes", sizes::run),
     ] {

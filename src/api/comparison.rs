@@ -30,8 +30,8 @@ use crate::tolerance::Tolerance;
 #[derive(Clone, Copy, Debug)]
 #[must_use = "nothing is compared until a final call such as `check`"]
 pub struct Comparison<'a, E, A> {
-    chunk: Chunk<'a, E, A>,
-    settings: Settings,
+    pub(super) chunk: Chunk<'a, E, A>,
+    pub(super) settings: Settings,
 }
 
 impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {

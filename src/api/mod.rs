@@ -4,6 +4,7 @@ mod accumulator;
 mod chunk;
 mod comparison;
 mod complex;
+mod diagnosis;
 mod element;
 mod functions;
 mod input;

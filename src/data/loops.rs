@@ -18,7 +18,7 @@ impl Loop {
 
 /// The nest of loops that visits an array's elements in order. Axes that continue one another are
 /// one loop, so the innermost is as long as it can be. One run of that loop is a *row*.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Loops {
     /// The place of index 0.
     pub origin: usize,

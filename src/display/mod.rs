@@ -1,5 +1,6 @@
 //! The text of results, as an engineer reads it when a test fails.
 
+mod diagnosis;
 mod error;
 mod mismatch;
 mod report;

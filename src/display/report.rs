@@ -32,7 +32,7 @@ impl Report {
         self.write_peaks(f)?;
         self.write_counts(f)?;
         self.hint()
-            .map_or(Ok(()), |hint| write!(f, "\n  hint   {hint}"))
+            .map_or(Ok(()), |(_, hint)| write!(f, "\n  hint   {hint}"))
     }
 
     fn write_headline(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -216,8 +216,8 @@ impl Report {
         Ok(())
     }
 
-    /// A policy that explains every failure kept. Never a looser bound.
-    fn hint(&self) -> Option<&'static str> {
+    /// A modifier that explains every failure kept, and a sentence on it. Never a looser bound.
+    pub(crate) fn hint(&self) -> Option<(Flag, &'static str)> {
         let format = self.formats.actual;
         let all = |explains: &dyn Fn(Settled) -> bool| {
             self.all_kept(&|failure| explains(failure.settled()))
@@ -234,22 +234,28 @@ impl Report {
                 }
             )
         }) {
-            Some(
+            Some((
+                Flag::NanEqual,
                 "both sides are NaN in these failures; if that is intended, nan_equal() accepts it",
-            )
+            ))
         } else if self.tolerance.has(Flag::SignedZeros) && all(&|pair| pair.is_wrong_zero(format)) {
-            Some("these failures are zeros of the wrong sign, which signed_zeros() rejects")
+            Some((
+                Flag::SignedZeros,
+                "these failures are zeros of the wrong sign, which signed_zeros() rejects",
+            ))
         } else if !self.tolerance.has(Flag::FlushSubnormals)
             && !self.formats.are_compound()
             && all(&|pair| pair.is_flushed(format))
         {
-            Some(
+            Some((
+                Flag::FlushSubnormals,
                 "these failures are subnormals against zero; if the device flushes them, flush_subnormals() accepts that",
-            )
+            ))
         } else if self.all_kept(&is_clamped) {
-            Some(
+            Some((
+                Flag::Saturating,
                 "these failures are out of range, and clamped to it; if the device saturates, saturating() accepts that",
-            )
+            ))
         } else if self.all_kept(&|failure| {
             matches!(
                 failure.settled_under(Flags::NONE.with(Flag::OverflowToNan)),
@@ -260,9 +266,10 @@ impl Report {
                 }
             )
         }) {
-            Some(
+            Some((
+                Flag::OverflowToNan,
                 "these failures are out of range, and became NaN; if the cast does not saturate, overflow_to_nan() accepts that",
-            )
+            ))
         } else {
             None
         }

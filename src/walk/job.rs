@@ -216,7 +216,7 @@ impl<'a> Job<'a> {
         }
     }
 
-    pub(super) fn selects(&self, position: usize) -> bool {
+    pub fn selects(&self, position: usize) -> bool {
         self.data
             .mask
             .as_ref()

@@ -23,7 +23,7 @@ mod sums;
 
 pub(crate) use block::{Blanked, Block};
 pub(crate) use compiled::{BoundsFn, ReportFn, ScanFn, StepsFn, SumFn, Walks, compiled_here};
-pub(crate) use compound::entry_at;
+pub(crate) use compound::{Spread, entry_at, scale_widener};
 pub(crate) use element_bounds::ElementBounds;
 pub(crate) use job::{Data, Excuse, Job, Route};
 pub(crate) use reader::{Buffer, Reader, SideReader};

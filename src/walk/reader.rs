@@ -226,7 +226,7 @@ impl<'a, L: Lane, C: Code> Reader<'a, L, C> {
 impl<'a> Job<'a> {
     /// The pairs of `range`, which is at most a block, that are not masked out.
     #[inline]
-    pub(super) fn selected(&self, range: &Range<usize>) -> Result<PairSet, Fault> {
+    pub fn selected(&self, range: &Range<usize>) -> Result<PairSet, Fault> {
         let mut selected = *PairSet::whole_groups(GROUPS);
         if let Some(mask) = &self.data.mask {
             mask.read(

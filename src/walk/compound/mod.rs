@@ -25,8 +25,10 @@ use core::ops::Range;
 
 pub(super) use complex::ComplexStager;
 pub(super) use report::report;
+pub(crate) use scaled::scale_widener;
 pub(super) use scaled::{ScaledStager, fits_f32_lanes};
 pub(super) use scan::scan;
+pub(crate) use spread::Spread;
 pub(super) use steps::distances;
 pub(super) use sums::sum;
 

@@ -28,7 +28,7 @@ pub(crate) fn fits_f32_lanes(job: &Job) -> bool {
     })
 }
 
-fn scale_widener(scales: &Scales) -> Result<Option<Widen>, Fault> {
+pub(crate) fn scale_widener(scales: &Scales) -> Result<Option<Widen>, Fault> {
     Ok(Some(match scales.scales.format().dtype {
         DType::F32 => return Ok(None),
         DType::F16 => widen_by_load::<f16, f32>,

@@ -11,7 +11,7 @@ use crate::walk::{Buffer, SideReader};
 use core::ops::Range;
 
 /// A lane for each element of a block. It serves one set of factors.
-pub(super) struct Spread<L: Lane> {
+pub(crate) struct Spread<L: Lane> {
     lanes: Buffer<L::Code>,
     /// Whether it holds the one value that all elements have.
     is_filled: bool,

@@ -46,6 +46,12 @@ fn long_form<E: Element, A: ComparableTo<E>>() {
                 .excuse(&|failure| failure.index() == 0)
                 .budget(Budget::fraction(black_box(0.0), tolerance));
             let comparison = black_box(comparison);
+            black_box(&comparison.diagnose());
+            black_box(&comparison.error_map(
+                black_box([0; 2]),
+                black_box([0; 2]),
+                black_box(&mut []),
+            ));
             black_box(&check_padding(a, black_box(&actual), e));
             (comparison.check(), comparison.report(), comparison.norms())
         })

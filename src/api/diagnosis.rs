@@ -1,0 +1,60 @@
+//! The final calls that look for the cause of a failure.
+
+use super::{Comparison, Item, PairsWith};
+use crate::diagnose::{Diagnosis, ErrorMap, MapCell, diagnose, error_map};
+use crate::error::Error;
+
+impl<E: Item, A: PairsWith<E>> Comparison<'_, E, A> {
+    /// Names the kind of bug that the failures look like. It changes no verdict, and budgets and
+    /// guards play no part. [`Cause`](crate::Cause) lists what it can find.
+    ///
+    /// It reads the arrays several times, on one thread, so ask for it after a failure.
+    ///
+    /// ```
+    /// use ulpcmp::{Cause, Comparison};
+    ///
+    /// let expected = [0.5f32, -1.25, 3.0, 2.0];
+    /// let actual = expected.map(|value| -value);
+    /// let diagnosis = Comparison::new(&expected, &actual).diagnose()?;
+    /// let best = diagnosis.findings().next().unwrap();
+    /// assert_eq!((best.cause(), best.explains()), (Cause::Scale { factor: -1.0 }, 4));
+    /// # Ok::<(), ulpcmp::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The comparison is refused.
+    pub fn diagnose(&self) -> Result<Diagnosis, Error> {
+        diagnose(&self.settings, &self.chunk.data, A::scan, A::report)
+    }
+
+    /// Gathers the failures and the largest errors into a grid, to be drawn.
+    ///
+    /// The grid's rows follow `axes[0]` and its columns `axes[1]`, and each cell takes in all the other
+    /// axes. An axis that is named twice is laid out in lines, like text; an array without a shape has
+    /// the one axis 0. The grid has at most `most` rows and columns, and `cells` must have that many.
+    ///
+    /// ```
+    /// use ulpcmp::{Comparison, MapCell, View};
+    ///
+    /// let expected = View::new(&[0; 8], &[2, 4])?;
+    /// let actual = View::new(&[0, 0, 0, 0, 0, 0, 0, 5], &[2, 4])?;
+    /// let mut cells = [MapCell::default(); 8 * 2];
+    /// let map = Comparison::new(&expected, &actual).error_map([0, 1], [8, 2], &mut cells)?;
+    /// assert_eq!((map.size, map.cell_size), ([2, 2], [1, 2]));
+    /// assert_eq!((map.cells[3].failure_share(), map.cells[3].max_abs), (Some(0.5), 5.0));
+    /// # Ok::<(), ulpcmp::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The comparison is refused, an axis does not exist, `most` has a zero, or `cells` has the wrong length.
+    pub fn error_map<'c>(
+        &self,
+        axes: [usize; 2],
+        most: [usize; 2],
+        cells: &'c mut [MapCell],
+    ) -> Result<ErrorMap<'c>, Error> {
+        error_map(&self.settings, &self.chunk.data, A::scan, axes, most, cells)
+    }
+}

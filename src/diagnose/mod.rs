@@ -1,0 +1,120 @@
+//! A cold second look at a comparison, which names the kind of bug that its failures look like.
+//!
+//! A [`Survey`] sorts the failures by how far they stand above the rounding noise, and keeps a sample.
+//! Each idea is tried on that sample, and only a promising one is then checked on the whole array. So
+//! the arrays are read a bounded number of times, and every count in a finding is a real count.
+//!
+//! Nothing here decides whether a pair fails: that is the engine's scan. The arithmetic is plain f64
+//! in a fixed order, so that no back end or block size changes a result.
+
+mod contents;
+mod few;
+mod finding;
+mod map;
+mod pairs;
+mod places;
+mod reading;
+mod rounding;
+mod run;
+mod sample;
+mod sizes;
+mod survey;
+mod trial;
+mod undo;
+mod values;
+mod yardstick;
+
+pub use finding::{Cause, Diagnosis, Finding, IndexBox};
+pub(crate) use map::error_map;
+pub use map::{ErrorMap, MapCell};
+
+use crate::engine::{Lookup, Settings};
+use crate::error::Error;
+use crate::outcome::Report;
+use crate::simd::with_default_floats;
+use crate::walk::{Data, ReportFn, ScanFn};
+use finding::Findings;
+use pairs::Pairs;
+use run::Point;
+use sizes::Sizes;
+use survey::Survey;
+
+pub(crate) fn diagnose(
+    settings: &Settings,
+    data: &Data,
+    scan: Lookup<ScanFn>,
+    report: Lookup<ReportFn>,
+) -> Result<Diagnosis, Error> {
+    let report_under = |tolerance| {
+        let settings = Settings {
+            tolerance,
+            ..*settings
+        };
+        settings.request(data).report(report)
+    };
+    let report = report_under(settings.tolerance)?;
+    let pairs = &Pairs::new(settings, data, scan)?.with_failures_of(&report);
+    with_default_floats(|| {
+        let mut findings = Findings::new();
+        let sizes = Sizes::of(pairs)?;
+        if report.failures() > 0 {
+            // A modifier that is invalid for these operands explains nothing.
+            let policy = report.hint().and_then(|(modifier, hint)| {
+                let amended = report_under(settings.tolerance.toggled(modifier)).ok()?;
+                let mended = report.failures().saturating_sub(amended.failures());
+                Some(Cause::Policy { hint }.explaining(mended))
+            });
+            explain(pairs, &sizes, &report, policy, &mut findings)?;
+        }
+        findings.extend(sizes.dominated);
+        Ok(Diagnosis {
+            failures: report.failures(),
+            findings,
+        })
+    })
+}
+
+/// Adds at least one finding. Those that say how to mend the values come before those that only
+/// say where they are wrong, and these before what they hold.
+fn explain(
+    pairs: &Pairs,
+    sizes: &Sizes,
+    report: &Report,
+    policy: Option<Finding>,
+    findings: &mut Findings,
+) -> Result<(), Error> {
+    let survey = &Survey::of(pairs, sizes)?;
+    // A tiny value that rounds to zero was not flushed.
+    let is_rounding = |point: Point| point.error() > 0.0 && point.error() <= point.step / 2.0;
+    if let Some(policy) = policy
+        && survey.is_mostly(policy.explains)
+        && !survey.failed.sample.points(pairs)?.mostly(is_rounding)
+    {
+        findings.push(policy);
+    }
+    let [narrowed, tf32_too, truncated] = rounding::find(pairs, survey)?;
+    if survey.is_clear() {
+        trial::find(pairs, sizes, &survey.gross, 2, findings)?;
+    }
+    // Faint errors take more evidence. Of 32 errors of one step, 29 have one sign by chance once in
+    // 400,000. And a small bias may be truncation, or the rounding of a few values that recur.
+    let faint = &survey.faint;
+    if findings.is_empty()
+        && truncated.is_none()
+        && faint.count() >= 32
+        && faint.sample.points(pairs)?.variety() >= 8
+    {
+        trial::find(pairs, sizes, faint, 8, findings)?;
+    }
+    places::find(pairs, sizes, survey, report.compared(), findings)?;
+    findings.extend(contents::non_finite(survey, report));
+    findings.extend(contents::constant(pairs, survey)?);
+    if findings.is_empty() && survey.has_large_errors(report.compared()) {
+        findings.push(Cause::Unexplained.explaining(0));
+    }
+    findings.extend([narrowed, tf32_too, truncated].into_iter().flatten());
+    if findings.is_empty() {
+        findings.push(Cause::Noise.explaining(report.failures()));
+    }
+    Ok(())
+}

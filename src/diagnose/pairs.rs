@@ -1,0 +1,183 @@
+//! Reading a comparison: one pair at an index, or all of them in runs, with the failures of each.
+
+use super::reading::Readings;
+use super::run::{Point, Run};
+use super::values::{Place, Values};
+use crate::data::{Axes, PairSet};
+use crate::engine::{Lookup, Settings};
+use crate::error::{Error, Fault};
+use crate::outcome::Report;
+use crate::simd::Cpu;
+use crate::tuning::{BLOCK, GROUP, Word};
+use crate::walk::{Data, Job, ScanFn, SideReader};
+use core::ops::{ControlFlow, Range};
+
+pub(super) struct Pairs<'a> {
+    job: Job<'a>,
+    scan: ScanFn,
+    pub expected: Values<'a>,
+    pub actual: Values<'a>,
+    /// One axis, if neither side has a shape.
+    pub shape: Axes,
+    /// No pair outside this fails, so the scan is spared there.
+    may_fail: Range<usize>,
+}
+
+/// Takes a run and its failures.
+type Visit<'a> = &'a mut dyn FnMut(&mut Run, PairSet) -> Result<ControlFlow<()>, Fault>;
+
+/// What a pass over the arrays needs. Each step down costs more.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pass {
+    /// Only the runs that have failures.
+    Failures,
+    /// Every run, without its failures.
+    Values,
+    /// Every run, with its failures.
+    Both,
+}
+
+impl<'a> Pairs<'a> {
+    pub fn new(
+        settings: &'a Settings,
+        data: &'a Data<'a>,
+        scan: Lookup<ScanFn>,
+    ) -> Result<Self, Error> {
+        let (job, scan) = settings.request(data).job(scan)?;
+        Ok(Self {
+            job,
+            scan,
+            expected: Values::new(data.expected),
+            actual: Values::new(data.actual),
+            shape: match job.shape() {
+                Some(shape) if shape.rank > 0 => *shape,
+                _ => Axes::new(&[job.len()])?,
+            },
+            may_fail: 0..job.len(),
+        })
+    }
+
+    /// Takes note of where the report of these pairs has its failures.
+    pub fn with_failures_of(mut self, report: &Report) -> Self {
+        if let Some(ranges) = report.failure_box() {
+            let corner = |[low, high]: [usize; 2], (range, axis): (Range<usize>, Axis)| {
+                [
+                    low + range.start * axis.stride,
+                    high + (range.end - 1) * axis.stride,
+                ]
+            };
+            let [low, high] = ranges.zip(self.axes()).fold([0; 2], corner);
+            self.may_fail = low..high + 1;
+        }
+        self
+    }
+
+    pub fn len(&self) -> usize {
+        self.job.len()
+    }
+
+    /// Each axis, outermost first.
+    pub fn axes(&self) -> impl DoubleEndedIterator<Item = Axis> + Clone {
+        let extents = self.shape.as_slice();
+        extents.iter().enumerate().map(|(number, &extent)| Axis {
+            number,
+            extent: extent.max(1),
+            stride: (extents.iter().skip(number + 1)).fold(1, |stride: usize, &extent| {
+                stride.saturating_mul(extent.max(1))
+            }),
+        })
+    }
+
+    pub fn selects(&self, index: usize) -> bool {
+        self.job.selects(index)
+    }
+
+    /// The parts of the pair at an index.
+    pub fn places(&self, index: usize) -> impl Iterator<Item = Place> + use<> {
+        (0..self.actual.parts).map(move |part| Place { index, part })
+    }
+
+    /// The pair at an index. A complex one is represented by the part with the larger error.
+    pub fn at(&self, index: usize) -> Result<(Place, Point), Fault> {
+        let mut worst: Option<(Place, Point)> = None;
+        for place in self.places(index) {
+            let point = Point::new(self.expected.at(place)?, self.actual.at(place)?);
+            if worst.is_none_or(|(_, worst)| point.error() > worst.error()) {
+                worst = Some((place, point));
+            }
+        }
+        worst.ok_or(Fault)
+    }
+
+    /// Gives `visit` the runs in order, until it breaks.
+    pub fn each_run(&self, pass: Pass, visit: Visit) -> Result<(), Fault> {
+        let mut reader = SideReader::new();
+        let mut run = Run {
+            range: 0..0,
+            parts: self.actual.parts,
+            selected: PairSet::EMPTY,
+            cpu: self.job.executor().cpu().unwrap_or(Cpu::Portable),
+            expected: Readings::ZERO,
+            actual: Readings::ZERO,
+        };
+        let longest = if run.parts == 1 { BLOCK } else { BLOCK / 2 };
+        while run.range.end < self.len() {
+            run.range = run.range.end..self.len().min(run.range.end + longest);
+            let failed = match pass {
+                Pass::Values => PairSet::EMPTY,
+                _ => self.failures(&run.range)?,
+            };
+            if pass != Pass::Failures || !failed.is_empty() {
+                self.load(&mut run, &mut reader)?;
+                if visit(&mut run, failed)?.is_break() {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn load(&self, run: &mut Run, reader: &mut SideReader<f64>) -> Result<(), Fault> {
+        self.expected
+            .read(run.cpu, reader, &run.range, &mut run.expected)?;
+        self.actual
+            .read(run.cpu, reader, &run.range, &mut run.actual)?;
+        run.selected = self.job.selected(&run.range)?;
+        run.blank_the_rest();
+        Ok(())
+    }
+
+    /// The scan gives the failures in pieces, each of which counts from its own start.
+    fn failures(&self, range: &Range<usize>) -> Result<PairSet, Fault> {
+        let mut failed = PairSet::EMPTY;
+        if range.end <= self.may_fail.start || self.may_fail.end <= range.start {
+            return Ok(failed);
+        }
+        (self.scan)(&self.job, range.clone(), &mut |start, piece| {
+            let skipped = start - range.start;
+            let mut carry = 0;
+            for (word, &own) in failed.0.iter_mut().skip(skipped / GROUP).zip(&piece.0) {
+                let moved = u128::from(own) << (skipped % GROUP) | carry;
+                *word |= moved as Word;
+                carry = moved >> GROUP;
+            }
+            ControlFlow::Continue(())
+        })?;
+        Ok(failed)
+    }
+}
+
+/// An axis of a shape. Its coordinate rises every `stride` row-major indices.
+#[derive(Clone, Copy)]
+pub(super) struct Axis {
+    pub number: usize,
+    pub extent: usize,
+    pub stride: usize,
+}
+
+impl Axis {
+    #[inline]
+    pub fn coordinate(self, index: usize) -> usize {
+        index / self.stride.max(1) % self.extent.max(1)
+    }
+}

@@ -1,0 +1,110 @@
+//! One pass that sorts the failures by how far they stand above the rounding noise.
+
+use super::pairs::{Pairs, Pass};
+use super::sample::Sample;
+use super::sizes::Sizes;
+use super::yardstick::Yardstick;
+use crate::data::Region;
+use crate::error::Fault;
+use core::ops::ControlFlow;
+
+/// The failures beyond a yardstick: how many, a sample, and the box around them.
+pub(super) struct Level {
+    pub yardstick: Yardstick,
+    pub sample: Sample,
+    pub region: Region,
+}
+
+impl Level {
+    fn new(yardstick: Yardstick) -> Self {
+        Self {
+            yardstick,
+            sample: Sample::new(),
+            region: Region::default(),
+        }
+    }
+
+    pub fn count(&self) -> u64 {
+        self.sample.count
+    }
+}
+
+/// Each level holds the next.
+pub(super) struct Survey {
+    /// All of them.
+    pub failed: Level,
+    /// More than the types' own rounding, but perhaps like every other pair's error.
+    pub faint: Level,
+    /// Far above the noise. A finding must account for most of these.
+    pub gross: Level,
+    /// So far above it that they are surely a bug.
+    pub glaring: Level,
+    /// The failures with a NaN or an infinity.
+    pub non_finite: u64,
+}
+
+impl Survey {
+    #[inline(never)]
+    pub fn of(pairs: &Pairs, sizes: &Sizes) -> Result<Self, Fault> {
+        let [faint, gross, glaring] = Yardstick::all(pairs, sizes)?;
+        let mut survey = Self {
+            failed: Level::new(Yardstick::ZERO),
+            faint: Level::new(faint),
+            gross: Level::new(gross),
+            glaring: Level::new(glaring),
+            non_finite: 0,
+        };
+        pairs.each_run(Pass::Failures, &mut |run, failed| {
+            let [faint, gross, glaring, not_finite] = run.sets(move |point| {
+                [
+                    faint.is_exceeded_by(point),
+                    gross.is_exceeded_by(point),
+                    glaring.is_exceeded_by(point),
+                    !point.is_finite(),
+                ]
+            });
+            for (level, set) in [
+                (&mut survey.failed, failed),
+                (&mut survey.faint, faint & failed),
+                (&mut survey.gross, gross & failed),
+                (&mut survey.glaring, glaring & failed),
+            ] {
+                level.sample.add(run.range.start, &set);
+                level.region.cover(&pairs.shape, run.range.start, &set.0);
+            }
+            survey.non_finite += (failed & not_finite).len();
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(survey)
+    }
+
+    /// Whether so many failures are most of the gross ones.
+    pub fn is_mostly(&self, count: u64) -> bool {
+        2 * count > self.gross.count()
+    }
+
+    /// Whether the gross failures are enough for a pattern. Two make one by chance. So may a few more
+    /// that are the tail of the noise, and of such a tail less than a third is glaring.
+    pub fn is_clear(&self) -> bool {
+        let is_glaring = 3 * self.glaring.count() > self.gross.count();
+        self.gross.count() >= if is_glaring { 3 } else { 16 }
+    }
+
+    /// Whether the failures are more than noise, whose gross errors are a thin tail: two, or an eighth.
+    pub fn has_large_errors(&self, compared: u64) -> bool {
+        self.glaring.count() + self.non_finite > 0 || self.gross.count() > (compared / 8).max(2)
+    }
+
+    /// The number of gross failures at whose indices `holds` is true.
+    pub fn count_gross(&self, pairs: &Pairs, holds: impl Fn(usize) -> bool) -> Result<u64, Fault> {
+        let mut count = 0;
+        pairs.each_run(Pass::Failures, &mut |run, failed| {
+            let gross = self.gross.yardstick.exceeded_in(run) & failed;
+            count += (gross.offsets())
+                .filter(|offset| holds(run.range.start + offset))
+                .count() as u64;
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(count)
+    }
+}

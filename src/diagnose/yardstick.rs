@@ -1,0 +1,83 @@
+//! The size of an error that rounding does not account for.
+
+use super::pairs::Pairs;
+use super::reading::lesser;
+use super::run::{Point, Run};
+use super::sizes::Sizes;
+use crate::data::PairSet;
+use crate::error::Fault;
+
+/// Rounding errors have about a bell curve, which never reaches eight times its median size.
+const ABOVE_MEDIAN: f64 = 8.0;
+
+/// If most pairs are wrong, their median is no noise. An error of this share is gross in any case.
+const ALWAYS_GROSS: f64 = 1.0 / 16.0;
+
+/// An error is *beyond* a yardstick if it exceeds share × (|e| + typical size) + so many steps.
+/// The typical size is there because a sum that cancels keeps the error of its terms.
+#[derive(Clone, Copy)]
+pub(super) struct Yardstick {
+    share: f64,
+    typical: f64,
+    steps: f64,
+}
+
+impl Yardstick {
+    pub const ZERO: Self = Self {
+        share: 0.0,
+        typical: 0.0,
+        steps: 0.0,
+    };
+
+    /// The yardsticks of faint, gross and glaring errors.
+    #[inline(never)]
+    pub fn all(pairs: &Pairs, sizes: &Sizes) -> Result<[Self; 3], Fault> {
+        let relative = |point: Point| point.error() / point.expected.abs();
+        let median = sizes
+            .ordinary
+            .points(pairs)?
+            .median(relative)
+            .unwrap_or(0.0);
+        // Long sums may spoil nearly half of the bits, and all in one direction. This is 8e-5 for f32,
+        // and for bf16 it is 0.02, the largest error seen in a layer of a transformer.
+        let precision = (pairs.actual.format.precision).min(pairs.expected.format.precision);
+        let rounding = libm::exp2(-f64::from(precision) / 2.0) / 3.0;
+        let yardstick = |share: f64, steps| Self {
+            share: share.max(rounding).min(ALWAYS_GROSS),
+            typical: sizes.typical,
+            steps,
+        };
+        // Below the median, to catch a small error in every pair. Correct rounding is within half a step.
+        let faint = yardstick(median / ABOVE_MEDIAN, 0.5);
+        let gross = yardstick(median * ABOVE_MEDIAN, 1.0);
+        // Noise with a long tail, as after an exponential, has stray gross errors, but none this large.
+        let glaring = Self {
+            share: 4.0 * gross.share,
+            steps: 3.0,
+            ..gross
+        };
+        Ok([faint, gross, glaring])
+    }
+
+    #[inline(always)]
+    fn at(self, point: Point) -> f64 {
+        let limit = self.share * (point.expected.abs() + self.typical) + self.steps * point.step;
+        // A NaN or an infinity gets a finite limit, which its infinite error exceeds.
+        lesser(limit, f64::MAX)
+    }
+
+    #[inline(always)]
+    pub fn is_exceeded_by(self, point: Point) -> bool {
+        point.error() > self.at(point)
+    }
+
+    pub fn exceeded_in(self, run: &Run) -> PairSet {
+        let [beyond] = run.sets(move |point| [self.is_exceeded_by(point)]);
+        beyond
+    }
+
+    /// The error as a share of the yardstick, up to 1.
+    pub fn share_used_by(self, point: Point) -> f64 {
+        lesser(point.error() / self.at(point).max(f64::MIN_POSITIVE), 1.0)
+    }
+}
