@@ -55,6 +55,8 @@ mod display;
 
 mod diagnose;
 
+mod points;
+
 mod engine;
 
 mod walk;

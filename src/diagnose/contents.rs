@@ -1,10 +1,10 @@
 //! Findings on what the failures hold.
 
 use super::finding::{Cause, Finding};
-use super::pairs::Pairs;
 use super::survey::Survey;
 use crate::error::Fault;
 use crate::outcome::Report;
+use crate::points::pairs::Pairs;
 
 pub(super) fn non_finite(survey: &Survey, report: &Report) -> Option<Finding> {
     let cause = Cause::NonFinite {

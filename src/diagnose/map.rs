@@ -1,10 +1,10 @@
 //! The failures and the errors of an array, gathered into a grid over two of its axes.
 
-use super::pairs::{Axis, Pairs, Pass};
-use super::run::{Point, Run};
 use crate::data::PairSet;
 use crate::engine::{Lookup, Settings};
 use crate::error::{Error, Fault};
+use crate::points::pairs::{Axis, Pairs, Pass};
+use crate::points::run::{Point, Run};
 use crate::simd::with_default_floats;
 use crate::tuning::{GROUP, GROUPS};
 use crate::walk::{Data, ScanFn};

@@ -1,11 +1,11 @@
 //! Findings on where the failures lie.
 
 use super::finding::{Cause, Finding, Findings, IndexBox};
-use super::pairs::{Axis, Pairs};
 use super::sample::Sample;
 use super::sizes::Sizes;
 use super::survey::{Level, Survey};
 use crate::error::Fault;
+use crate::points::pairs::{Axis, Pairs};
 
 /// Failures *fill* some places if they take this share of them. A bug does not show where the right
 /// and the wrong value are both small, as in most of a softmax. The noise of one very large channel is

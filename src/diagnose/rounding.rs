@@ -1,12 +1,12 @@
 //! Findings on errors of less than a step or two: a narrower format, and rounding the wrong way.
 
 use super::finding::{Cause, Finding};
-use super::pairs::{Pairs, Pass};
-use super::reading::{Grid, greater};
-use super::run::Point;
 use super::sample::Points;
 use super::survey::Survey;
 use crate::error::Fault;
+use crate::points::pairs::{Pairs, Pass};
+use crate::points::reading::{Grid, greater};
+use crate::points::run::Point;
 use core::ops::ControlFlow;
 
 /// A format that values may have passed through.

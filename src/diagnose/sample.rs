@@ -1,11 +1,11 @@
 //! A bounded sample of a set of pairs, which is met once, in order.
 
 use super::few::Few;
-use super::pairs::Pairs;
-use super::run::Point;
-use super::values::Place;
 use crate::data::{PairSet, set_bits};
 use crate::error::Fault;
+use crate::points::pairs::Pairs;
+use crate::points::run::Point;
+use crate::points::values::Place;
 use crate::tuning::GROUP;
 
 /// A sample holds about half of this or more, or the whole set. What holds for nine pairs in ten

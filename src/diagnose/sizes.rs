@@ -1,11 +1,11 @@
 //! How large the data is, and whether a few huge values hide the rest.
 
 use super::finding::{Cause, Finding};
-use super::pairs::{Pairs, Pass};
-use super::reading::{greater, lesser, nan_unless_finite};
-use super::run::{Folds, Run};
 use super::sample::Sample;
 use crate::error::Fault;
+use crate::points::pairs::{Pairs, Pass};
+use crate::points::reading::{greater, lesser, nan_unless_finite};
+use crate::points::run::{Folds, Run};
 use core::ops::ControlFlow;
 
 /// Masks are −1e4 or beyond. Probabilities near 1 among tiny ones are data, however much they weigh.

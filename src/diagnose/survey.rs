@@ -1,11 +1,11 @@
 //! One pass that sorts the failures by how far they stand above the rounding noise.
 
-use super::pairs::{Pairs, Pass};
 use super::sample::Sample;
 use super::sizes::Sizes;
 use super::yardstick::Yardstick;
 use crate::data::Region;
 use crate::error::Fault;
+use crate::points::pairs::{Pairs, Pass};
 use core::ops::ControlFlow;
 
 /// The failures beyond a yardstick: how many, a sample, and the box around them.

@@ -2,13 +2,13 @@
 
 use super::few::Few;
 use super::finding::{Cause, Finding, Findings};
-use super::pairs::{Pairs, Pass};
-use super::run::{Folds, Point};
 use super::sample::Points;
 use super::sizes::Sizes;
 use super::survey::Level;
 use super::undo::Undo;
 use crate::error::Fault;
+use crate::points::pairs::{Pairs, Pass};
+use crate::points::run::{Folds, Point};
 use core::ops::ControlFlow;
 
 const LONGEST_SHIFT: isize = 8;

@@ -1,12 +1,12 @@
 //! Undoing a cause that says how the actual values came from the expected ones.
 
 use super::finding::Cause;
-use super::pairs::Pairs;
-use super::reading::{Reading, greater, lesser};
-use super::run::{Point, Run};
-use super::values::Place;
 use crate::data::{Loop, Loops, PairSet};
 use crate::error::Fault;
+use crate::points::pairs::Pairs;
+use crate::points::reading::{Reading, greater, lesser};
+use crate::points::run::{Point, Run};
+use crate::points::values::Place;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Undo {

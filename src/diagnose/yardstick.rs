@@ -1,11 +1,11 @@
 //! The size of an error that rounding does not account for.
 
-use super::pairs::Pairs;
-use super::reading::lesser;
-use super::run::{Point, Run};
 use super::sizes::Sizes;
 use crate::data::PairSet;
 use crate::error::Fault;
+use crate::points::pairs::Pairs;
+use crate::points::reading::lesser;
+use crate::points::run::{Point, Run};
 
 /// Rounding errors have about a bell curve, which never reaches eight times its median size.
 const ABOVE_MEDIAN: f64 = 8.0;

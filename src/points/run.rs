@@ -10,7 +10,7 @@ use core::ops::Range;
 
 /// The values of one pair, or of one of its parts.
 #[derive(Clone, Copy)]
-pub(super) struct Point {
+pub(crate) struct Point {
     pub expected: f64,
     pub actual: f64,
     /// The step of the side that is coarser here.
@@ -51,7 +51,7 @@ impl Point {
 }
 
 /// At most a block of points, padded to whole groups. A complex pair takes two in a row.
-pub(super) struct Run {
+pub(crate) struct Run {
     /// The indices of the pairs, and the points to each.
     pub range: Range<usize>,
     pub parts: usize,
@@ -187,7 +187,7 @@ const LANES: usize = 8;
 
 /// `N` running figures. Point `i` goes to lane `i mod 8` of each, as for the norms, so that no vector
 /// width or block size changes a sum.
-pub(super) struct Folds<const N: usize>([[f64; LANES]; N]);
+pub(crate) struct Folds<const N: usize>([[f64; LANES]; N]);
 
 impl<const N: usize> Folds<N> {
     pub fn new(start: f64) -> Self {

@@ -12,7 +12,7 @@ use crate::tuning::{BLOCK, GROUP, Word};
 use crate::walk::{Data, Job, ScanFn, SideReader};
 use core::ops::{ControlFlow, Range};
 
-pub(super) struct Pairs<'a> {
+pub(crate) struct Pairs<'a> {
     job: Job<'a>,
     scan: ScanFn,
     pub expected: Values<'a>,
@@ -28,7 +28,7 @@ type Visit<'a> = &'a mut dyn FnMut(&mut Run, PairSet) -> Result<ControlFlow<()>,
 
 /// What a pass over the arrays needs. Each step down costs more.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Pass {
+pub(crate) enum Pass {
     /// Only the runs that have failures.
     Failures,
     /// Every run, without its failures.
@@ -169,7 +169,7 @@ impl<'a> Pairs<'a> {
 
 /// An axis of a shape. Its coordinate rises every `stride` row-major indices.
 #[derive(Clone, Copy)]
-pub(super) struct Axis {
+pub(crate) struct Axis {
     pub number: usize,
     pub extent: usize,
     pub stride: usize,

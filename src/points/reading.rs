@@ -5,7 +5,7 @@ use crate::tuning::BLOCK;
 
 /// The spacing of a format's values.
 #[derive(Clone, Copy)]
-pub(super) struct Grid {
+pub(crate) struct Grid {
     /// The step between 1 and 2.
     relative: f64,
     least: f64,
@@ -48,24 +48,24 @@ impl Grid {
 
 /// The greater of two numbers, and `right` if either is NaN. Unlike `f64::max`, it is one instruction.
 #[inline(always)]
-pub(super) fn greater(left: f64, right: f64) -> f64 {
+pub(crate) fn greater(left: f64, right: f64) -> f64 {
     if left > right { left } else { right }
 }
 
 /// As [`greater`].
 #[inline(always)]
-pub(super) fn lesser(left: f64, right: f64) -> f64 {
+pub(crate) fn lesser(left: f64, right: f64) -> f64 {
     if left < right { left } else { right }
 }
 
 #[inline(always)]
-pub(super) fn nan_unless_finite(value: f64) -> f64 {
+pub(crate) fn nan_unless_finite(value: f64) -> f64 {
     if value.is_finite() { value } else { f64::NAN }
 }
 
 /// A value, and the step of its type there. A 64-bit integer may be rounded.
 #[derive(Clone, Copy)]
-pub(super) struct Reading {
+pub(crate) struct Reading {
     pub value: f64,
     pub step: f64,
 }
@@ -83,7 +83,7 @@ impl Reading {
 }
 
 /// A block of readings.
-pub(super) struct Readings {
+pub(crate) struct Readings {
     values: [f64; BLOCK],
     steps: [f64; BLOCK],
 }

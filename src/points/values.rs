@@ -13,12 +13,12 @@ use core::ops::Range;
 
 /// An element, and which of its parts: 0, or 1 for an imaginary part.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(crate) struct Place {
     pub index: usize,
     pub part: usize,
 }
 
-pub(super) struct Values<'a> {
+pub(crate) struct Values<'a> {
     source: Source<'a>,
     /// All the codes, if they lie in order.
     dense: Option<&'a [u8]>,
@@ -115,7 +115,7 @@ impl<'a> Values<'a> {
         out: &mut Readings,
     ) -> Result<(), Fault> {
         static NONE: [[u8; 8]; BLOCK] = [[0; 8]; BLOCK];
-        let (mut scales, mut zero_points) = (Spread::<f32>::EMPTY, Spread::<f64>::EMPTY);
+        let (mut scales, mut zero_points) = (Spread::<f32>::new(), Spread::<f64>::new());
         let scale_reader = (&mut SideReader::<f32, [u8; 4]>::new(), scale_widener(all)?);
         let scales = scales.of(cpu, (&all.blocks, &all.scales), scale_reader, range)?;
         let zero_points = match &all.zero_points {
