@@ -47,7 +47,7 @@ INSTRUCTION_LIMITS = {
     "report, Q15 with its scale, every pair failing": 550,
     "gate, Q15 with its scale": 1050,
     "all_close, complex f32, for each part": 30,
-    "report, complex f32, for each part": 3000,
+    "report, complex f32, for each part": 1300,
     "gate, f32": 800,
     "gate, f32 against i32": 800,
     "norms, f32": 2100,

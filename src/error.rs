@@ -3,8 +3,8 @@
 use crate::backend::Backend;
 use crate::data::Extents;
 use crate::format::{DType, ValueType};
+use crate::gates::Gate;
 use crate::outcome::Mismatch;
-use crate::policy::Gate;
 use crate::tolerance::Tolerance;
 
 /// Why a comparison did not pass: either the data failed, or the request was refused.
@@ -55,9 +55,27 @@ pub enum Error {
     GateFailed {
         /// The limit.
         gate: Gate,
-        /// The figure that it was held against.
+        /// The figure that it was held against. A correlation that is undefined is NaN.
         measured: f64,
         /// Pairs that failed on a NaN or an infinity.
+        non_finite_failures: u64,
+    },
+    /// Some slices along an axis are on the wrong side of their gate.
+    #[non_exhaustive]
+    SlicesFailed {
+        /// The limit.
+        gate: Gate,
+        /// The axis.
+        axis: usize,
+        /// The slices that had pairs to judge.
+        slices: usize,
+        /// How many of them failed.
+        failed: usize,
+        /// The coordinate of the worst.
+        worst: usize,
+        /// Its figure.
+        measured: f64,
+        /// Its pairs that failed on a NaN or an infinity.
         non_finite_failures: u64,
     },
     /// A difference of [`compat::kokkos`](crate::compat::kokkos) is not within its tolerance.
@@ -184,7 +202,7 @@ pub enum Error {
         /// The name of the actual type.
         actual: &'static str,
     },
-    /// A parameter of a tolerance or a gate is negative, NaN or infinite.
+    /// A parameter of a tolerance or a gate is NaN, infinite or out of range.
     #[non_exhaustive]
     InvalidParameter {
         /// The parameter.
@@ -323,7 +341,7 @@ kinds! {
     failures:
         Mismatch "mismatch", OverBudget "over_budget", BeyondLimit "beyond_limit",
         TooFewCompared "too_few_compared", TooManyZeros "too_many_zeros", GateFailed "gate_failed",
-        DifferenceTooLarge "difference_too_large", PaddingWritten "padding_written";
+        SlicesFailed "slices_failed",        DifferenceTooLarge "difference_too_large", PaddingWritten "padding_written";
     refusals:
         LengthMismatch "length_mismatch", RankMismatch "rank_mismatch",
         ShapeMismatch "shape_mismatch", WrongLength "wrong_length", RankTooLarge "rank_too_large",
@@ -375,7 +393,7 @@ enum Fields<'a> {
     Numbers(&'a str, [u64; 3]),
     Names(&'a str, &'a str),
     Pair(&'a Mismatch, u64),
-    Gate(Gate, [u64; 2]),
+    Gate(Gate, [u64; 2], [usize; 4]),
     Tolerance(&'a Tolerance),
     Backend(Backend),
     Type(&'a str, ValueType),
@@ -414,7 +432,20 @@ impl Error {
                 gate,
                 measured,
                 non_finite_failures: count,
-            } => Fields::Gate(gate, [measured.to_bits(), count]),
+            } => Fields::Gate(gate, [measured.to_bits(), count], [0; 4]),
+            Self::SlicesFailed {
+                gate,
+                axis,
+                slices,
+                failed,
+                worst,
+                measured,
+                non_finite_failures: count,
+            } => Fields::Gate(
+                gate,
+                [measured.to_bits(), count],
+                [axis, slices, failed, worst],
+            ),
             Self::LengthMismatch {
                 expected: x,
                 actual: y,

@@ -21,6 +21,8 @@
 //! | counts, peaks and places | [`report`] |
 //! | the kind of bug, and a map of the errors | [`Comparison::diagnose`], [`Comparison::error_map`] |
 //! | the error of the whole array | [`norms`], [`gate`] |
+//! | gates for each slice, or against a baseline | [`Gating`] |
+//! | the least bound that passes | [`Comparison::tightest`] |
 //! | masks, budgets, guards, threads, per-element results | [`Comparison`] |
 //! | shapes, strides, raw bytes | [`View`], [`Layout`] |
 //! | quantised, block-scaled and fixed-point values | [`Scaled`] |
@@ -54,6 +56,7 @@ mod api;
 mod display;
 
 mod diagnose;
+mod gating;
 
 mod points;
 
@@ -71,6 +74,7 @@ mod data;
 mod dyadic;
 mod error;
 mod format;
+mod gates;
 mod outcome;
 mod policy;
 mod reference;
@@ -86,13 +90,16 @@ pub use backend::Backend;
 pub use data::Layout;
 pub use diagnose::{Cause, Diagnosis, ErrorMap, Finding, IndexBox, MapCell};
 pub use display::ParseError;
+pub use engine::Bound;
 pub use error::Error;
 pub use format::{
     Complex, DType, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, I4, U4, ValueType,
 };
+pub use gates::Gate;
+pub use gating::Gating;
 pub use half::{bf16, f16};
 pub use outcome::{Histogram, Mismatch, Norm, Norms, Peak, Report};
-pub use policy::{Budget, Gate};
+pub use policy::Budget;
 pub use tolerance::Tolerance;
 
 #[cfg(doctest)]

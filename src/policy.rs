@@ -1,4 +1,4 @@
-//! Rules for a whole array: outlier budgets, guards and norm gates.
+//! Rules for a whole array: outlier budgets and guards.
 
 use crate::error::Error;
 use crate::format::{F64Bits, Formats};
@@ -128,38 +128,5 @@ fn validate_fraction(name: &'static str, fraction: F64Bits) -> Result<(), Error>
             name,
             value: fraction.get(),
         })
-    }
-}
-
-/// A limit on the error of a whole array, for [`gate`](crate::gate).
-///
-/// Unlike a pair's verdict, a gate's is not exact: its figure is right to about 1e-12, relative, so an
-/// array that close to the limit may go either way. It goes the same way on every CPU.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Gate {
-    /// [`Norms::rel_l2`](crate::Norms::rel_l2) is at most this.
-    MaxRelL2(f64),
-    /// [`Norms::nmse`](crate::Norms::nmse) is at most this.
-    MaxNmse(f64),
-    /// [`Norms::snr_db`](crate::Norms::snr_db) is at least this.
-    MinSnrDb(f64),
-}
-
-impl Gate {
-    /// As an [`Error::InvalidParameter`] gives them.
-    pub(crate) const NAMES: [&str; 3] = ["MaxRelL2", "MaxNmse", "MinSnrDb"];
-
-    pub(crate) fn validate(self) -> Result<(), Error> {
-        let (name, value, signed) = match self {
-            Self::MaxRelL2(value) => (Self::NAMES[0], value, false),
-            Self::MaxNmse(value) => (Self::NAMES[1], value, false),
-            Self::MinSnrDb(value) => (Self::NAMES[2], value, true),
-        };
-        if value.is_finite() && (signed || value >= 0.0) {
-            Ok(())
-        } else {
-            Err(Error::InvalidParameter { name, value })
-        }
     }
 }

@@ -146,6 +146,10 @@ impl Tolerance {
     /// notice of it, so for them any NaN is a failure.
     pub const BITWISE: Self = Self::NONE.with(Flag::Bitwise);
 
+    /// Every finite pair passes, which leaves the verdict to gates. NaNs and infinities are judged as ever.
+    // |a − e| is at most twice the larger size. Twice that again leaves room for a rounded modulus.
+    pub const ANY_FINITE: Self = Self::rel(4.0).symmetric();
+
     /// |a − e| ≤ `t`.
     #[inline]
     pub const fn abs(t: f64) -> Self {
@@ -281,6 +285,27 @@ impl Tolerance {
             flags,
             ..Self::NONE
         }
+    }
+
+    /// Whether it has the bound and the modifier that make up [`ANY_FINITE`](Self::ANY_FINITE).
+    pub(crate) fn is_any_finite(&self) -> bool {
+        self.rel == Self::ANY_FINITE.rel && self.has(Flag::Symmetric)
+    }
+
+    /// The parts that have no parameter, but for `bitwise`.
+    pub(crate) fn without_bounds(&self) -> Self {
+        use Flag::{FlushSubnormals, NanEqual, OverflowToNan, Saturating, SignedZeros, Symmetric};
+        [
+            FlushSubnormals,
+            Symmetric,
+            NanEqual,
+            SignedZeros,
+            Saturating,
+            OverflowToNan,
+        ]
+        .into_iter()
+        .filter(|&flag| self.has(flag) && !(flag == Symmetric && self.is_any_finite()))
+        .fold(Self::NONE, Self::with)
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use crate::engine::bound_wideners;
 use crate::outcome::Mismatch;
 use crate::simd::{bytes_of, pack_bools};
 use crate::tuning::Word;
-use crate::walk::{Data, ElementBounds, Excuse, compiled_here};
+use crate::walk::{Data, ElementBounds, Excuse, Floor, compiled_here};
 use core::fmt;
 use core::marker::PhantomData;
 
@@ -55,6 +55,12 @@ impl<'a, E: Item, A: PairsWith<E>> Chunk<'a, E, A> {
         self
     }
 
+    /// As [`Comparison::ignore_below`](crate::Comparison::ignore_below), for this chunk.
+    pub fn ignore_below(mut self, limit: f64) -> Self {
+        self.data.floor = Some(Floor::new(limit));
+        self
+    }
+
     /// As [`Comparison::bounds`](crate::Comparison::bounds), for this chunk.
     pub fn bounds<B: Float>(mut self, bounds: &'a (impl Input<B> + ?Sized)) -> Self {
         let (widen, apply) = (
@@ -82,7 +88,7 @@ impl<E, A> fmt::Debug for Chunk<'_, E, A> {
         f.debug_struct("Chunk")
             .field("expected_len", &self.data.expected.len)
             .field("actual_len", &self.data.actual.len)
-            .field("has_mask", &self.data.mask.is_some())
+            .field("has_mask", &!self.data.selects_all())
             .field("has_bounds", &self.data.bounds.is_some())
             .field("has_predicate", &self.data.excuse.is_some())
             .finish()

@@ -2,11 +2,12 @@
 
 use super::{Chunk, Float, Input, Item, PairsWith};
 use crate::backend::Backend;
-use crate::engine::{Request, Settings, default_tolerance};
+use crate::engine::{Bound, Request, Settings, default_tolerance, tightest};
 use crate::error::Error;
 use crate::format::F64Bits;
+use crate::gates::Gate;
 use crate::outcome::{Histogram, Mismatch, Norms, Report};
-use crate::policy::{Budget, Gate};
+use crate::policy::Budget;
 use crate::tolerance::Tolerance;
 
 /// A comparison of two arrays, with every option.
@@ -89,6 +90,25 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
     pub fn mask_bits(self, selected: &'a [u8]) -> Self {
         Self {
             chunk: self.chunk.mask_bits(selected),
+            ..self
+        }
+    }
+
+    /// Masks out the pairs whose two values are both below `limit`, besides any that a mask leaves out.
+    ///
+    /// This goes by value, not by size: it is for the huge negative numbers of an attention mask, which
+    /// would carry the norms and blind a gate. A pair with a NaN stays in. Complex values are refused.
+    ///
+    /// ```
+    /// use ulpcmp::{Comparison, Gate};
+    ///
+    /// let scores = Comparison::new(&[1.0f32, -1e4], &[2.0f32, -1e4]);
+    /// assert!(scores.gate(Gate::MaxRelL2(0.01)).is_ok());
+    /// assert!(scores.ignore_below(-1e3).gate(Gate::MaxRelL2(0.01)).is_err());
+    /// ```
+    pub fn ignore_below(self, limit: f64) -> Self {
+        Self {
+            chunk: self.chunk.ignore_below(limit),
             ..self
         }
     }
@@ -191,7 +211,7 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
         self.request().norms(A::sum)
     }
 
-    /// Holds one figure of [`norms`](Self::norms) to a limit, at a fraction of their cost, and then the guards.
+    /// Holds one figure of the whole array to a limit, and then the guards.
     ///
     /// This does **not** hold the pairs to the tolerance's bounds: call [`check`](Self::check) too for that.
     /// Nor is it exact, as a pair's verdict is: see [`Gate`].
@@ -199,9 +219,41 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
     /// # Errors
     ///
     /// Anything but a pass.
+    #[inline(always)] // So that a program links only what its gates need.
     pub fn gate(&self, gate: Gate) -> Result<(), Error> {
+        if !gate.needs_two_sums() {
+            return self.gating().gate(gate).map(drop);
+        }
         self.request().gate(A::sum_for_gate, gate)?;
         self.request().check_guards(A::report)
+    }
+
+    /// The tightest tolerance of one form under which this comparison passes, rounded up to two digits.
+    ///
+    /// It keeps the modifiers of the present tolerance, and none of its bounds. Masks, predicates, bounds
+    /// for each element and a budget all count. It is `None` where no bound would do, as after a NaN.
+    /// This takes up to 16 verdicts.
+    ///
+    /// ```
+    /// use ulpcmp::{Bound, Comparison, Tolerance};
+    ///
+    /// let comparison = Comparison::new(&[0.0, 8.0], &[0.001, 8.0123]);
+    /// assert_eq!(comparison.tightest(Bound::Abs)?, Some(Tolerance::abs(0.013)));
+    /// assert_eq!(comparison.tightest(Bound::AbsWithRel(0.01))?, Some(Tolerance::abs_rel(0.001, 0.01)));
+    /// assert_eq!(comparison.tightest(Bound::Rel)?, None); // No multiple of 0 is 0.001.
+    /// # Ok::<(), ulpcmp::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The comparison is refused.
+    pub fn tightest(&self, bound: Bound) -> Result<Option<Tolerance>, Error> {
+        tightest(
+            &self.settings,
+            &self.chunk.data,
+            (A::scan, A::report),
+            bound,
+        )
     }
 
     /// Every pair that fails and is not excused, in order, found as the iterator advances.

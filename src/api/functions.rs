@@ -1,11 +1,11 @@
 //! The short forms. Each links only the walk that it needs.
 
-use super::{Chunk, Input, Item, PairsWith};
+use super::{Chunk, Comparison, Input, Item, PairsWith};
 use crate::backend::Backend;
 use crate::engine::Request;
 use crate::error::Error;
+use crate::gates::Gate;
 use crate::outcome::{Norms, Report};
-use crate::policy::Gate;
 use crate::tolerance::Tolerance;
 
 /// Whether every pair passes. It stops at the first failure.
@@ -105,9 +105,8 @@ pub fn norms<E: Item, A: PairsWith<E>>(
     Request::new(&chunk.data, &Tolerance::EXACT, Backend::detect()).norms(A::sum)
 }
 
-/// Holds the relative L2 error, the NMSE or the SNR to a limit. It needs two of the sums of
-/// [`norms`], and gives the same figure. That is right to 1e-12 rather than exact, and no pair is held
-/// to a bound.
+/// Holds one figure of the whole array to a limit. That is right to 1e-12 rather than exact, and no pair
+/// is held to a bound. The relative L2 error, the NMSE and the SNR take a fraction of the time of [`norms`].
 ///
 /// ```
 /// use ulpcmp::{Gate, gate};
@@ -123,12 +122,15 @@ pub fn norms<E: Item, A: PairsWith<E>>(
 /// # Errors
 ///
 /// Anything but a pass: the gate fails, its limit is invalid, or [`norms`] would refuse the input.
-#[inline]
+#[inline(always)] // So that a program links only what its gates need.
 pub fn gate<E: Item, A: PairsWith<E>>(
     expected: &(impl Input<E> + ?Sized),
     actual: &(impl Input<A> + ?Sized),
     gate: Gate,
 ) -> Result<(), Error> {
+    if !gate.needs_two_sums() {
+        return Comparison::new(expected, actual).gate(gate);
+    }
     let chunk = Chunk::new(expected, actual);
     Request::new(&chunk.data, &Tolerance::EXACT, Backend::detect()).gate(A::sum_for_gate, gate)
 }

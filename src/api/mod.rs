@@ -7,6 +7,7 @@ mod complex;
 mod diagnosis;
 mod element;
 mod functions;
+mod gating;
 mod input;
 mod norm_accumulator;
 mod operand;

@@ -5,8 +5,8 @@ use crate::backend::Backend;
 use crate::engine::{NormState, Stream};
 use crate::error::Error;
 use crate::format::{Formats, Typed, ValueType};
+use crate::gates::Gate;
 use crate::outcome::Norms;
-use crate::policy::Gate;
 use crate::tolerance::Tolerance;
 use core::marker::PhantomData;
 

@@ -1,6 +1,6 @@
 //! Which scale covers each element.
 
-use super::{Axes, MAX_RANK, Source};
+use super::{Axes, MAX_RANK, SliceIndices, Source};
 use crate::error::Error;
 use core::num::NonZeroUsize;
 
@@ -43,6 +43,8 @@ pub(crate) struct Blocks {
     counts: Axes,
     /// Innermost first, and as few as can be. One run of the innermost is a *row*.
     cuts: [Cut; MAX_RANK],
+    /// The elements that are asked about, if not all.
+    slice: Option<SliceIndices>,
 }
 
 /// The blocks from one element to the end of its row.
@@ -81,7 +83,19 @@ impl Blocks {
             last += usize::from(merged.is_none());
             cuts[last % MAX_RANK] = merged.unwrap_or(cut);
         }
-        Ok(Self { counts, cuts })
+        Ok(Self {
+            counts,
+            cuts,
+            slice: None,
+        })
+    }
+
+    /// The same blocks, for the elements of a slice.
+    pub fn of_slice(self, slice: SliceIndices) -> Self {
+        Self {
+            slice: Some(slice),
+            ..self
+        }
     }
 
     /// Refuses an array that does not have one entry for each block. A plain slice needs only their
@@ -103,9 +117,22 @@ impl Blocks {
         })
     }
 
-    /// The blocks from the element at a row-major `index` on.
+    /// The blocks from the element at a row-major `position` on.
     #[inline]
-    pub fn run_from(&self, index: usize) -> Run {
+    pub fn run_from(&self, position: usize) -> Run {
+        let Some((index, left)) = self.slice.map(|slice| slice.locate(position)) else {
+            return self.run_from_index(position);
+        };
+        let run = self.run_from_index(index);
+        Run {
+            row: run.row.min(run.column + left),
+            repeats: 0,
+            ..run
+        }
+    }
+
+    #[inline]
+    fn run_from_index(&self, index: usize) -> Run {
         let [row, next, ..] = self.cuts;
         let (column, mut outer) = (index % row.extent, index / row.extent);
         let line = outer % next.extent;

@@ -11,6 +11,7 @@ mod region;
 mod scales;
 mod selection;
 mod shape;
+mod slice;
 mod source;
 mod tiling;
 
@@ -25,5 +26,6 @@ pub(crate) use scales::{Factors, Scales};
 pub(crate) use selection::{Selection, read_unpacked};
 pub use shape::Extents;
 pub(crate) use shape::{Axes, MAX_RANK};
+pub(crate) use slice::{Slice, SliceIndices};
 pub(crate) use source::{Source, copy, read_code, window};
 pub(crate) use tiling::rearrange;

@@ -1,6 +1,6 @@
 //! Selecting pairs, a group at a time.
 
-use super::PairSet;
+use super::{PairSet, SliceIndices};
 use crate::error::Error;
 use crate::tuning::{BLOCK, GROUP, Word};
 
@@ -14,6 +14,8 @@ pub(crate) struct Selection<'a> {
     packed: bool,
     /// A pointer, so that a program without masks links no reader.
     read: Read,
+    /// The entries that count, if not all.
+    slice: Option<&'a SliceIndices>,
 }
 
 impl<'a> Selection<'a> {
@@ -23,6 +25,7 @@ impl<'a> Selection<'a> {
             bytes,
             packed: true,
             read: read_packed,
+            slice: None,
         }
     }
 
@@ -32,17 +35,30 @@ impl<'a> Selection<'a> {
             bytes,
             packed: false,
             read,
+            slice: None,
+        }
+    }
+
+    /// The part of a valid mask that covers a slice.
+    pub fn of_slice(self, slice: &'a SliceIndices) -> Self {
+        Self {
+            slice: Some(slice),
+            ..self
         }
     }
 
     pub fn validate(&self, len: usize) -> Result<(), Error> {
         match self.packed {
+            _ if self.slice.is_some() => Ok(()),
             true => Error::require_len("mask bytes", len.div_ceil(8), self.bytes.len()),
             false => Error::require_len("mask entries", len, self.bytes.len()),
         }
     }
 
-    pub fn selects(&self, index: usize) -> bool {
+    pub fn selects(&self, position: usize) -> bool {
+        let index = self
+            .slice
+            .map_or(position, |slice| slice.locate(position).0);
         let (byte, bit) = if self.packed {
             (index / 8, index % 8)
         } else {
@@ -63,7 +79,13 @@ impl<'a> Selection<'a> {
 
     /// Fills `words` with the bits from pair `start` on. Bits past the last pair are arbitrary.
     pub fn read(&self, start: usize, words: &mut [Word]) {
-        (self.read)(self.bytes, start, words);
+        if self.slice.is_none() {
+            return (self.read)(self.bytes, start, words);
+        }
+        for (group, word) in words.iter_mut().enumerate() {
+            let bit = |offset| Word::from(self.selects(start + group * GROUP + offset)) << offset;
+            *word = (0..GROUP).map(bit).sum();
+        }
     }
 }
 

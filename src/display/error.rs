@@ -4,7 +4,7 @@ use super::describe;
 use crate::data::MAX_RANK;
 use crate::error::Error;
 use crate::format::F64Bits;
-use crate::policy::Gate;
+use crate::gates::Gate;
 use core::fmt;
 
 describe!(Error);
@@ -17,6 +17,39 @@ fn beside(limit: f64, measured: f64) -> impl fmt::Display {
             false => write!(f, "{measured:.6e}"),
         },
     )
+}
+
+fn write_missed(
+    f: &mut fmt::Formatter<'_>,
+    gate: Gate,
+    measured: f64,
+    non_finite_failures: u64,
+) -> fmt::Result {
+    let mut exceeds =
+        |name, limit| write!(f, "{name} {} exceeds {limit:e}", beside(limit, measured));
+    match gate {
+        Gate::MaxRelL2(limit) => exceeds("relative L2 error", limit),
+        Gate::MaxNmse(limit) => exceeds("NMSE", limit),
+        Gate::MaxL2Ratio(limit) => exceeds("L2 error over the baseline's", limit),
+        Gate::MaxLinfRatio(limit) => exceeds("largest error over the baseline's", limit),
+        Gate::MinSnrDb(limit) if limit - measured < 1e-4 => {
+            write!(f, "SNR {measured} dB is below {limit} dB")
+        }
+        Gate::MinSnrDb(limit) => write!(f, "SNR {measured:.4} dB is below {limit} dB"),
+        // The figure is then −1, which would read as a flipped sign.
+        Gate::MinCosine(_) | Gate::MinPearson(_) if non_finite_failures > 0 => {
+            f.write_str("the arrays have no cosine or correlation")
+        }
+        Gate::MinCosine(limit) => write!(f, "cosine {measured} is below {limit}"),
+        Gate::MinPearson(_) if measured.is_nan() => f.write_str(
+            "the correlation is undefined, since a side is constant, and the arrays differ",
+        ),
+        Gate::MinPearson(limit) => write!(f, "correlation {measured} is below {limit}"),
+    }?;
+    match non_finite_failures {
+        0 => Ok(()),
+        count => write!(f, " (pairs that fail on a NaN or an infinity: {count})"),
+    }
 }
 
 impl Error {
@@ -48,25 +81,21 @@ impl Error {
                 gate,
                 measured,
                 non_finite_failures,
+            } => write_missed(f, *gate, *measured, *non_finite_failures),
+            Self::SlicesFailed {
+                gate,
+                axis,
+                slices,
+                failed,
+                worst,
+                measured,
+                non_finite_failures,
             } => {
-                match gate {
-                    Gate::MaxRelL2(limit) => write!(
-                        f,
-                        "relative L2 error {} exceeds {limit:e}",
-                        beside(*limit, *measured)
-                    ),
-                    Gate::MaxNmse(limit) => {
-                        write!(f, "NMSE {} exceeds {limit:e}", beside(*limit, *measured))
-                    }
-                    Gate::MinSnrDb(limit) if limit - measured < 1e-4 => {
-                        write!(f, "SNR {measured} dB is below {limit} dB")
-                    }
-                    Gate::MinSnrDb(limit) => write!(f, "SNR {measured:.4} dB is below {limit} dB"),
-                }?;
-                match non_finite_failures {
-                    0 => Ok(()),
-                    count => write!(f, " (pairs that fail on a NaN or an infinity: {count})"),
-                }
+                write!(
+                    f,
+                    "{failed} of {slices} slices along axis {axis} fail the gate; the worst is {worst}: "
+                )?;
+                write_missed(f, *gate, *measured, *non_finite_failures)
             }
             Self::DifferenceTooLarge { measured, allowed } => {
                 write!(
@@ -177,7 +206,9 @@ impl Error {
                 )
             }
             Self::InvalidParameter { name, value } => {
-                let fault = if value.is_finite() {
+                let fault = if matches!(*name, "MinCosine" | "MinPearson") {
+                    "must be from -1 to 1"
+                } else if value.is_finite() {
                     "must not be negative"
                 } else {
                     "must be finite"

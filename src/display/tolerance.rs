@@ -6,6 +6,8 @@ use crate::tolerance::{Flag, Tolerance};
 use core::fmt;
 use core::str::FromStr;
 
+const ANY_FINITE: &str = "any_finite";
+
 /// Writes the notation that [`FromStr`] reads. Each number has the digits that it takes to get it back.
 impl fmt::Display for Tolerance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -14,7 +16,12 @@ impl fmt::Display for Tolerance {
                 return write!(f, "{}={value:?}", flag.name());
             }
             let mut separator = "";
-            for flag in Flag::ALL.into_iter().filter(|&flag| self.has(flag)) {
+            let mut parts = *self;
+            if self.is_any_finite() {
+                f.write_str(ANY_FINITE)?;
+                (separator, parts) = (",", self.toggled(Flag::Rel).toggled(Flag::Symmetric));
+            }
+            for flag in Flag::ALL.into_iter().filter(|&flag| parts.has(flag)) {
                 write!(
                     f,
                     "{}{}",
@@ -82,6 +89,11 @@ impl FromStr for Tolerance {
 }
 
 fn with_part(tolerance: Tolerance, part: &str) -> Result<Tolerance, Reason> {
+    if part == ANY_FINITE {
+        return Ok(tolerance
+            .or_rel(Tolerance::ANY_FINITE.rel.get())
+            .symmetric());
+    }
     let (name, value) = match part.split_once('=') {
         Some((name, value)) => (name.trim(), Some(value.trim())),
         None => (part, None),
@@ -211,7 +223,7 @@ impl fmt::Display for ParseError {
                 return list(
                     f,
                     "is not part of a tolerance; the parts are",
-                    Flag::ALL.into_iter().map(Flag::name),
+                    Flag::ALL.into_iter().map(Flag::name).chain([ANY_FINITE]),
                 );
             }
             Reason::BadNumber => "needs a finite number that is not negative, as in abs=1e-6",

@@ -6,8 +6,9 @@ use crate::backend::Backend;
 use crate::data::{PairSet, set_bits};
 use crate::error::{Error, Fault};
 use crate::format::Formats;
+use crate::gates::Gate;
 use crate::outcome::{Entry, GateFigures, Histogram, Mismatch, Norms, Report, Tally};
-use crate::policy::{Gate, Policy};
+use crate::policy::Policy;
 use crate::reference::Sums;
 use crate::simd::{DefaultFloats, Executor, built_in_place, with_default_floats};
 use crate::tolerance::Tolerance;
@@ -109,13 +110,14 @@ impl<'a> Request<'a> {
         let Data {
             expected,
             actual,
-            mask,
             bounds,
             ..
         } = self.data;
         let (route, len) = (scan(self.data.formats()).route, actual.len);
         let is_plain = LONGEST_WITHOUT_JOB.is_some_and(|longest| len <= longest)
-            && (mask.is_none() && bounds.is_none() && self.policy.is_none_or(Policy::is_none))
+            && (self.data.selects_all()
+                && bounds.is_none()
+                && self.policy.is_none_or(Policy::is_none))
             && expected.len == len
             && expected
                 .shape
@@ -194,7 +196,8 @@ impl<'a> Request<'a> {
     /// Reads the pairs again only if there is a guard that needs it.
     pub fn check_guards(&self, report: Lookup<ReportFn>) -> Result<(), Error> {
         let (policy, len) = (self.policy(), self.data.expected.len);
-        if policy.max_zero_fraction.is_some() {
+        if policy.max_zero_fraction.is_some() || (policy.has_guards() && self.data.floor.is_some())
+        {
             return self.judge_report(report, Report::check_guards);
         }
         let mask = self.data.mask.filter(|_| policy.has_guards());
@@ -209,7 +212,12 @@ impl<'a> Request<'a> {
         judge: fn(&Report) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mut report = self.empty_report();
-        let (job, walk) = &self.job_apart(walk)?;
+        // A `?` would copy the job, and the stack would hold both.
+        let checked = self.job_apart(walk);
+        let (job, walk) = match checked {
+            Ok(ref valid) => valid,
+            Err(refusal) => return Err(refusal),
+        };
         self.add_to_tally(job, *walk, &mut report.tally)?;
         conclude(&mut report, job.len() as u64, job.has_bounds());
         judge(&report)
@@ -217,11 +225,14 @@ impl<'a> Request<'a> {
 
     #[inline(always)]
     pub fn report(&self, walk: Lookup<ReportFn>) -> Result<Report, Error> {
-        let (job, walk) = &if self.policy.is_some() {
-            self.job_apart(walk)
-        } else {
-            self.job(walk)
-        }?;
+        let checked = match self.policy {
+            Some(_) => self.job_apart(walk),
+            None => self.job(walk),
+        };
+        let (job, walk) = match checked {
+            Ok(ref valid) => valid,
+            Err(refusal) => return Err(refusal),
+        };
         // A program without budgets and guards links no code to weigh them.
         let finish = if self.policy.is_some() {
             conclude
@@ -293,12 +304,20 @@ impl<'a> Request<'a> {
         with_default_floats(|| Norms::new(&sums, self.backend))
     }
 
-    /// The guards play no part.
+    /// For a gate that [needs two sums](Gate::needs_two_sums). The guards play no part.
     pub fn gate(&self, walk: Lookup<SumFn>, gate: Gate) -> Result<(), Error> {
-        with_default_floats(|| gate.validate())?;
+        with_default_floats(|| {
+            gate.validate()?;
+            gate.check(self.gate_figures(walk)?.figure(gate)?)
+        })
+    }
+
+    /// This needs the default floating-point mode.
+    #[inline]
+    pub fn gate_figures(&self, walk: Lookup<SumFn>) -> Result<GateFigures, Error> {
         let mut sums = Sums::ZERO;
         self.add_to_sums(walk, &mut sums)?;
-        with_default_floats(|| GateFigures::new(&sums, &sums.finish())?.check(gate))
+        GateFigures::new(&sums, &sums.finish())
     }
 
     /// An iterator has no way to refuse, so after a fault it gives one failure without an index, and ends.
@@ -443,8 +462,8 @@ impl Norms {
     ///
     /// # Errors
     ///
-    /// The gate fails, or its limit is invalid.
+    /// The gate fails, its limit is invalid, or it needs more than norms: the arrays or a baseline.
     pub fn gate(&self, gate: Gate) -> Result<(), Error> {
-        with_default_floats(|| self.gated.check(gate))
+        with_default_floats(|| gate.check(self.figure(gate)?))
     }
 }

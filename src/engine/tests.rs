@@ -5,7 +5,7 @@ use crate::backend::Backend;
 use crate::data::Source;
 use crate::error::Error;
 use crate::format::{DType, Formats};
-use crate::policy::Gate;
+use crate::gates::Gate;
 use crate::tolerance::Tolerance;
 use crate::walk::Data;
 

@@ -2,9 +2,9 @@
 
 use crate::backend::{Backend, MadeBy};
 use crate::dyadic::Dyadic;
-use crate::error::Error;
+use crate::error::{Error, Fault};
 use crate::format::{F64Bits, Format};
-use crate::policy::Gate;
+use crate::gates::{Figure, Gate};
 use crate::reference::{Series, Sums};
 
 /// The L1, L2 and L∞ norms of one array.
@@ -94,21 +94,26 @@ impl GateFigures {
         })
     }
 
-    pub fn check(&self, gate: Gate) -> Result<(), Error> {
-        gate.validate()?;
-        let (measured, holds) = match gate {
-            Gate::MaxRelL2(most) => (self.rel_l2.get(), self.rel_l2.get() <= most),
-            Gate::MaxNmse(most) => (self.nmse.get(), self.nmse.get() <= most),
-            Gate::MinSnrDb(least) => (self.snr_db.get(), self.snr_db.get() >= least),
-        };
-        if holds {
-            Ok(())
-        } else {
-            Err(Error::GateFailed {
-                gate,
-                measured,
-                non_finite_failures: self.non_finite_failures,
-            })
+    pub fn figure(&self, gate: Gate) -> Result<Figure, Error> {
+        let unsupported = |requirement| Err(Error::Unsupported { requirement });
+        match gate {
+            Gate::MaxRelL2(_) => Ok(self.with_failures(self.rel_l2)),
+            Gate::MaxNmse(_) => Ok(self.with_failures(self.nmse)),
+            Gate::MinSnrDb(_) => Ok(self.with_failures(self.snr_db)),
+            Gate::MinCosine(_) => Err(Fault.into()),
+            Gate::MinPearson(_) => unsupported(
+                "MinPearson needs the whole arrays: ask a Comparison, not norms or a stream",
+            ),
+            Gate::MaxL2Ratio(_) | Gate::MaxLinfRatio(_) => {
+                unsupported("a gate on a ratio needs a baseline: give one with Comparison::against")
+            }
+        }
+    }
+
+    fn with_failures(&self, value: F64Bits) -> Figure {
+        Figure {
+            value: value.get(),
+            non_finite_failures: self.non_finite_failures,
         }
     }
 }
@@ -128,7 +133,7 @@ pub struct Norms {
     expected: Norm,
     actual: Norm,
     diff: Norm,
-    pub(crate) gated: GateFigures,
+    gated: GateFigures,
     rel_l1: F64Bits,
     rel_linf: F64Bits,
     rmse: F64Bits,
@@ -195,6 +200,22 @@ impl Norms {
             );
         }
         Ok(norms)
+    }
+
+    pub(crate) fn figure(&self, gate: Gate) -> Result<Figure, Error> {
+        match gate {
+            Gate::MinCosine(_) => Ok(self.gated.with_failures(self.cosine)),
+            _ => self.gated.figure(gate),
+        }
+    }
+
+    /// One `norm` of the difference, over that of a baseline.
+    pub(crate) fn ratio(&self, norm: fn(&Norm) -> f64, baseline: f64) -> Figure {
+        let exact = |size| F64Bits::new(size).exact();
+        self.gated.with_failures(match norm(&self.diff) {
+            f64::INFINITY => F64Bits::INFINITY,
+            own => relative(exact(own), exact(baseline)),
+        })
     }
 
     /// The norms of the expected values.

@@ -1,19 +1,18 @@
 //! Reading a comparison: one pair at an index, or all of them in runs, with the failures of each.
 
-use super::reading::Readings;
 use super::run::{Point, Run};
 use super::values::{Place, Values};
 use crate::data::{Axes, PairSet};
 use crate::engine::{Lookup, Settings};
 use crate::error::{Error, Fault};
+use crate::format::F64Bits;
 use crate::outcome::Report;
-use crate::simd::Cpu;
 use crate::tuning::{BLOCK, GROUP, Word};
 use crate::walk::{Data, Job, ScanFn, SideReader};
 use core::ops::{ControlFlow, Range};
 
 pub(crate) struct Pairs<'a> {
-    job: Job<'a>,
+    pub job: Job<'a>,
     scan: ScanFn,
     pub expected: Values<'a>,
     pub actual: Values<'a>,
@@ -112,14 +111,7 @@ impl<'a> Pairs<'a> {
     /// Gives `visit` the runs in order, until it breaks.
     pub fn each_run(&self, pass: Pass, visit: Visit) -> Result<(), Fault> {
         let mut reader = SideReader::new();
-        let mut run = Run {
-            range: 0..0,
-            parts: self.actual.parts,
-            selected: PairSet::EMPTY,
-            cpu: self.job.executor().cpu().unwrap_or(Cpu::Portable),
-            expected: Readings::ZERO,
-            actual: Readings::ZERO,
-        };
+        let mut run = Run::new(&self.job);
         let longest = if run.parts == 1 { BLOCK } else { BLOCK / 2 };
         while run.range.end < self.len() {
             run.range = run.range.end..self.len().min(run.range.end + longest);
@@ -138,12 +130,27 @@ impl<'a> Pairs<'a> {
     }
 
     fn load(&self, run: &mut Run, reader: &mut SideReader<f64>) -> Result<(), Fault> {
-        self.expected
-            .read(run.cpu, reader, &run.range, &mut run.expected)?;
-        self.actual
-            .read(run.cpu, reader, &run.range, &mut run.actual)?;
+        run.read([&self.expected, &self.actual], reader)?;
         run.selected = self.job.selected(&run.range)?;
         run.blank_the_rest();
+        Ok(())
+    }
+
+    /// Clamps the expected values of a run as `saturating` does, by asking the reference for each.
+    pub fn saturate(&self, run: &mut Run) -> Result<(), Fault> {
+        for offset in { run.selected }.offsets() {
+            let entry = self.job.entry_at(run.range.start + offset)?;
+            if let Some([e, _]) = self.job.context().mismatch(entry).settled().finite() {
+                let expected = F64Bits::from(e).get();
+                run.set(
+                    offset,
+                    Point {
+                        expected,
+                        ..run.at(offset)
+                    },
+                );
+            }
+        }
         Ok(())
     }
 

@@ -1,10 +1,12 @@
 //! Consecutive pairs as f64, and the loops over them, which the compiler vectorises.
 
 use super::reading::{Reading, Readings, greater, lesser};
-use super::values::Place;
+use super::values::{Place, Values};
 use crate::data::PairSet;
+use crate::error::Fault;
 use crate::simd::{Cpu, dispatch, pack_bools};
 use crate::tuning::{BLOCK, GROUP, GROUPS};
+use crate::walk::{Job, SideReader};
 use core::array::from_fn;
 use core::ops::Range;
 
@@ -62,6 +64,29 @@ pub(crate) struct Run {
 }
 
 impl Run {
+    /// One that holds none of the job's pairs yet.
+    #[inline(always)]
+    pub fn new(job: &Job) -> Self {
+        Self {
+            range: 0..0,
+            parts: 1 + usize::from(job.formats().actual.is_complex()),
+            selected: PairSet::EMPTY,
+            cpu: job.executor().cpu().unwrap_or(Cpu::Portable),
+            expected: Readings::ZERO,
+            actual: Readings::ZERO,
+        }
+    }
+
+    /// Reads the pairs of its range.
+    pub fn read(
+        &mut self,
+        [expected, actual]: [&Values; 2],
+        reader: &mut SideReader<f64>,
+    ) -> Result<(), Fault> {
+        expected.read(self.cpu, reader, &self.range, &mut self.expected)?;
+        actual.read(self.cpu, reader, &self.range, &mut self.actual)
+    }
+
     #[inline(always)]
     pub fn at(&self, offset: usize) -> Point {
         Point::new(self.expected.at(offset), self.actual.at(offset))
@@ -125,9 +150,13 @@ impl Run {
 
     /// Replaces every point.
     pub fn map(&mut self, change: impl Fn(Point) -> Point) {
+        self.map_with_offsets(|_, point| change(point));
+    }
+
+    pub fn map_with_offsets(&mut self, change: impl Fn(usize, Point) -> Point) {
         dispatch!(self.cpu, |_isa| {
             for offset in 0..self.groups() * GROUP {
-                self.set(offset, change(self.at(offset)));
+                self.set(offset, change(offset, self.at(offset)));
             }
         });
     }
@@ -196,6 +225,15 @@ impl<const N: usize> Folds<N> {
 
     pub fn sums(&self) -> [f64; N] {
         self.0.map(|lanes| lanes.into_iter().sum())
+    }
+
+    /// Adds each figure to its sums for the real and the imaginary parts, of which pairs have `parts`.
+    pub fn add_to_parts(&self, parts: usize, sums: &mut [[f64; 2]; N]) {
+        for (lanes, sums) in self.0.iter().zip(sums) {
+            for (lane, term) in lanes.iter().enumerate() {
+                sums[lane & (parts - 1) & 1] += term;
+            }
+        }
     }
 
     pub fn maxima(&self) -> [f64; N] {

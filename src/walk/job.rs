@@ -3,10 +3,10 @@
 use super::ElementBounds;
 use super::order::Order;
 use crate::backend::Backend;
-use crate::data::{Axes, Region, Selection, Source};
+use crate::data::{Axes, PairSet, Region, Selection, Source};
 use crate::dyadic::Dyadic;
 use crate::error::{Error, Fault};
-use crate::format::{Formats, Value};
+use crate::format::{F64Bits, Formats, Value};
 use crate::kernel::convert::Widen;
 use crate::kernel::screen::Screen;
 use crate::outcome::{Context, Entry, IndexedPair, Mismatch};
@@ -53,12 +53,41 @@ impl<'a> Excuse<'a> {
     }
 }
 
+type FindBelow = fn(&Job, f64, &Range<usize>) -> Result<PairSet, Fault>;
+
+/// A mask by value: it leaves out the pairs that are both below a limit.
+#[derive(Clone, Copy)]
+pub(crate) struct Floor {
+    pub limit: F64Bits,
+    /// A pointer, so that a program without such a mask links no code for it.
+    pub find: FindBelow,
+}
+
+impl Floor {
+    fn validate(&self, formats: &Formats) -> Result<(), Error> {
+        let requirement = if formats.actual.is_complex() {
+            "ignore_below needs real values, since complex ones have no order"
+        } else if !self.limit.get().is_finite() {
+            "the limit of ignore_below must be finite"
+        } else {
+            return Ok(());
+        };
+        Err(Error::Unsupported { requirement })
+    }
+
+    /// `range` is at most a block.
+    pub fn pairs_below(&self, job: &Job, range: &Range<usize>) -> Result<PairSet, Fault> {
+        (self.find)(job, self.limit.get(), range)
+    }
+}
+
 /// The arrays, and all else that is given for each element.
 #[derive(Clone, Copy)]
 pub(crate) struct Data<'a> {
     pub expected: Source<'a>,
     pub actual: Source<'a>,
     pub mask: Option<Selection<'a>>,
+    pub floor: Option<Floor>,
     pub bounds: Option<ElementBounds<'a>>,
     pub excuse: Option<Excuse<'a>>,
 }
@@ -70,9 +99,15 @@ impl<'a> Data<'a> {
             expected,
             actual,
             mask: None,
+            floor: None,
             bounds: None,
             excuse: None,
         }
+    }
+
+    #[inline]
+    pub fn selects_all(&self) -> bool {
+        self.mask.is_none() && self.floor.is_none()
     }
 
     #[inline]
@@ -128,6 +163,9 @@ impl<'a> Job<'a> {
         if let Some(mask) = &data.mask {
             mask.validate(expected.len)?;
         }
+        if let Some(floor) = &data.floor {
+            floor.validate(&route.formats)?;
+        }
         let shape = expected.shape.or(actual.shape);
         let mut job = Self {
             route,
@@ -164,6 +202,11 @@ impl<'a> Job<'a> {
     #[inline]
     pub fn len(&self) -> usize {
         self.data.expected.len
+    }
+
+    #[inline]
+    pub fn sides(&self) -> [Source<'a>; 2] {
+        [self.data.expected, self.data.actual]
     }
 
     #[inline]
@@ -217,10 +260,13 @@ impl<'a> Job<'a> {
     }
 
     pub fn selects(&self, position: usize) -> bool {
-        self.data
-            .mask
-            .as_ref()
-            .is_none_or(|mask| mask.selects(position))
+        // After a fault the pair stays in, and then reading it meets that fault again.
+        let is_below = |floor: &Floor| {
+            (floor.pairs_below(self, &(position..position + 1)))
+                .is_ok_and(|below| !below.is_empty())
+        };
+        (self.data.mask.as_ref()).is_none_or(|mask| mask.selects(position))
+            && !self.data.floor.as_ref().is_some_and(is_below)
     }
 
     /// A pair of any kind.

@@ -25,7 +25,7 @@ pub(crate) use block::{Blanked, Block};
 pub(crate) use compiled::{BoundsFn, ReportFn, ScanFn, StepsFn, SumFn, Walks, compiled_here};
 pub(crate) use compound::{Spread, entry_at, scale_widener};
 pub(crate) use element_bounds::ElementBounds;
-pub(crate) use job::{Data, Excuse, Job, Route};
+pub(crate) use job::{Data, Excuse, Floor, Job, Route};
 pub(crate) use reader::{Buffer, Reader, SideReader};
 pub(crate) use scan::scan_without_blocks;
 pub(crate) use steps::Distances;

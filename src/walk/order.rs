@@ -39,7 +39,6 @@ impl Job<'_> {
         let Data {
             expected,
             actual,
-            mask,
             bounds,
             ..
         } = self.data;
@@ -50,7 +49,7 @@ impl Job<'_> {
             && [expected, actual]
                 .iter()
                 .any(|side| side.is_view() && side.dense().is_none())
-            && (mask.is_none() && bounds.is_none() && self.executor.cpu().is_some());
+            && (self.data.selects_all() && bounds.is_none() && self.executor.cpu().is_some());
         if may_gain {
             self.each_part(work)
         } else {

@@ -203,7 +203,7 @@ impl<'a, L: Lane, C: Code> Reader<'a, L, C> {
             .lanes(cpu, codes_a, job.route.widen[1], groups)?;
         let expected = expected_lanes::<L>(job, cpu, codes_e, actual, &mut side_e.lanes)?;
 
-        let is_whole = data.mask.is_none() && len >= GROUP;
+        let is_whole = data.selects_all() && len >= GROUP;
         let selected = if is_whole {
             PairSet::whole_groups(groups)
         } else {
@@ -237,6 +237,9 @@ impl<'a> Job<'a> {
                     .ok_or(Fault)?,
             );
         }
+        if let Some(floor) = &self.data.floor {
+            selected = selected - floor.pairs_below(self, range)?;
+        }
         Ok(selected & PairSet::first(range.len()))
     }
 
@@ -245,7 +248,7 @@ impl<'a> Job<'a> {
     pub(super) fn ready(&self, start: usize, most: usize) -> Option<[&'a [u8]; 2]> {
         let is_changed =
             self.route.widen.iter().any(Option::is_some) || self.tolerance.has(Flag::Saturating);
-        if is_changed || self.data.mask.is_some() {
+        if is_changed || !self.data.selects_all() {
             return None;
         }
         self.in_place(start, most)

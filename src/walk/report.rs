@@ -120,7 +120,7 @@ fn skip_quiet<L: Lane>(
 ) -> Result<usize, Fault> {
     let (formats, start) = (job.formats(), range.start);
     // The screen takes every lane for a pair and its value.
-    let suits = job.data.mask.is_none()
+    let suits = job.data.selects_all()
         && !formats.expected.is_wide_integer()
         && !formats.actual.is_wide_integer();
     let Some(cpu) = job.executor.cpu().filter(|_| suits && start < range.end) else {

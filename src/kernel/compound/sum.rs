@@ -57,17 +57,19 @@ fn add_on<S: Isa, const ALL: bool>(
                 return Some(group * GROUP + offset);
             }
             // Zeros in place of the masked pairs change no sum.
-            let mut factors = [
-                pair.size_e,
-                pair.size_a,
-                pair.difference,
-                pair.signed_difference,
-                pair.product,
-            ];
+            let (e, d) = (
+                Vector::select(is_open, pair.size_e, zero),
+                Vector::select(is_open, pair.difference, zero),
+            );
+            if !ALL {
+                add_terms::<_, GATE_SERIES>(partials, offset, [e * e, d * d]);
+                continue;
+            }
+            let mut factors = [e, pair.size_a, d, pair.signed_difference, pair.product];
             for factor in &mut factors {
                 *factor = Vector::select(is_open, *factor, zero);
             }
-            for (peak, size) in peaks.iter_mut().zip(factors).take(if ALL { 3 } else { 0 }) {
+            for (peak, size) in peaks.iter_mut().zip(factors).take(3) {
                 *peak = peak.int_max(size);
             }
             let terms = Series::terms(
@@ -75,18 +77,23 @@ fn add_on<S: Isa, const ALL: bool>(
                 #[inline(always)]
                 |x| x * x,
             );
-            for (sums, term) in
-                partials
-                    .iter_mut()
-                    .zip(terms)
-                    .take(if ALL { SERIES } else { GATE_SERIES })
-            {
-                let sums = &mut sums[(offset % SUM_LANES).min(SUM_LANES - lanes)..][..lanes];
-                for (sum, term) in sums.iter_mut().zip(term.to_array().as_ref()) {
-                    *sum += f64::from_ne_bytes(*term);
-                }
-            }
+            add_terms::<_, SERIES>(partials, offset, terms);
         }
     }
     None
+}
+
+/// Adds a vector to each of the first `N` series, at the lanes of the pairs from `offset` on.
+#[inline(always)]
+fn add_terms<V: Vector<Lane = f64>, const N: usize>(
+    partials: &mut LaneSums,
+    offset: usize,
+    terms: [V; N],
+) {
+    for (sums, term) in partials.iter_mut().zip(terms) {
+        let sums = &mut sums[(offset % SUM_LANES).min(SUM_LANES - V::LANES)..][..V::LANES];
+        for (sum, term) in sums.iter_mut().zip(term.to_array().as_ref()) {
+            *sum += f64::from_ne_bytes(*term);
+        }
+    }
 }

@@ -94,7 +94,7 @@ fn measure_blocks<L: Lane, S: Stager<L>>(
     loop {
         // A screen would count the masked pairs too, and failures tend to come together.
         if let Some(peaks) = peaks_of(tally, bounds.needs.ulp_error)
-            .filter(|_| job.data.mask.is_none() && !last_block_failed)
+            .filter(|_| job.data.selects_all() && !last_block_failed)
         {
             let skipped = pacer.skip(&mut stager, (job, cpu), rest, Some(peaks))?;
             tally.compared += skipped.pairs as u64;

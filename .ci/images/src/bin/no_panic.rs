@@ -6,9 +6,9 @@
 use core::hint::black_box;
 use images::link;
 use ulpcmp::{
-    Accumulator, Backend, Budget, Chunk, Code, ComparableTo, Comparison, Complex, Element, Error,
-    F8E4M3, Gate, I4, NormAccumulator, Report, Scaled, VerdictAccumulator, View, all_close, bf16,
-    check, check_padding, f16, gate, norms, report,
+    Accumulator, Backend, Budget, Chunk, Code, ComparableTo, Comparison, Complex, Element,
+    Error, F8E4M3, Gate, I4, NormAccumulator, Report, Scaled, VerdictAccumulator, View, all_close,
+    bf16, check, check_padding, f16, gate, norms, report,
 };
 
 images::forbid_panics!();
@@ -46,6 +46,13 @@ fn long_form<E: Element, A: ComparableTo<E>>() {
                 .excuse(&|failure| failure.index() == 0)
                 .budget(Budget::fraction(black_box(0.0), tolerance));
             let comparison = black_box(comparison);
+            let gating = comparison.ignore_below(black_box(0.0)).against(a);
+            black_box(
+                &gating
+                    .each_slice(black_box(0))
+                    .gate(black_box(Gate::MinPearson(0.0))),
+            );
+            black_box(&comparison.pearson());
             black_box(&comparison.diagnose());
             black_box(&comparison.error_map(
                 black_box([0; 2]),

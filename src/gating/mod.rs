@@ -1,0 +1,151 @@
+//! Gates that take more than one pass of sums: correlation, baselines and slices.
+
+mod pearson;
+mod slices;
+
+use crate::data::{Axes, Source};
+use crate::engine::{Lookup, Settings};
+use crate::error::Error;
+use crate::gates::{Figure, Gate};
+use crate::outcome::Norm;
+use crate::simd::with_default_floats;
+use crate::tolerance::Tolerance;
+use crate::walk::{Data, ReportFn, ScanFn, SumFn};
+use core::fmt;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Lookups {
+    pub scan: Lookup<ScanFn>,
+    pub report: Lookup<ReportFn>,
+    pub sum: Lookup<SumFn>,
+    pub sum_for_gate: Lookup<SumFn>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Baseline<'a> {
+    pub trusted: Source<'a>,
+    pub sum: Lookup<SumFn>,
+}
+
+/// A comparison that is ready for gates [on each slice](crate::Comparison::each_slice),
+/// [against a baseline](crate::Comparison::against), or both.
+#[derive(Clone, Copy)]
+#[must_use = "nothing is compared until `gate`"]
+pub struct Gating<'a> {
+    pub(crate) settings: Settings,
+    pub(crate) data: Data<'a>,
+    pub(crate) lookups: Lookups,
+    pub(crate) baseline: Option<Baseline<'a>>,
+    pub(crate) axis: Option<usize>,
+}
+
+impl Gating<'_> {
+    /// Holds each slice along `axis` to the gate on its own: slice `i` is all pairs whose coordinate
+    /// on that axis is `i`. One without a finite pair or a failure, as under a mask, is left out.
+    ///
+    /// ```
+    /// use ulpcmp::{Comparison, Error, Gate, View};
+    ///
+    /// let expected = View::new(&[100.0, 200.0, 1.0, 2.0], &[2, 2])?;
+    /// let dead_row = Comparison::new(&expected, &[100.0, 200.0, 0.0, 0.0]);
+    /// dead_row.gate(Gate::MinCosine(0.999))?;
+    ///
+    /// let error = dead_row.each_slice(0).gate(Gate::MinCosine(0.999)).unwrap_err();
+    /// assert!(matches!(error, Error::SlicesFailed { failed: 1, worst: 1, .. }));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn each_slice(self, axis: usize) -> Self {
+        Self {
+            axis: Some(axis),
+            ..self
+        }
+    }
+
+    /// As [`Comparison::gate`](crate::Comparison::gate). A pass gives the figure, or that of the worst
+    /// slice. Equal arrays that are constant count as a correlation of 1. Guards apply to the whole.
+    ///
+    /// # Errors
+    ///
+    /// Anything but a pass. A gate on a ratio needs a baseline, and no other gate takes one.
+    pub fn gate(&self, gate: Gate) -> Result<f64, Error> {
+        let figure = with_default_floats(|| {
+            gate.validate()?;
+            let shape = &self.valid_shape()?;
+            match self.axis {
+                Some(axis) => self.check_slices(shape, axis, gate),
+                None => self
+                    .figure(gate)
+                    .and_then(|figure| gate.check(figure).map(|()| figure)),
+            }
+        })?;
+        (self.settings.request(&self.data)).check_guards(self.lookups.report)?;
+        Ok(figure.value)
+    }
+
+    /// Checks the whole arrays, since slices that are cut to one shape would hide a misfit.
+    fn valid_shape(&self) -> Result<Axes, Error> {
+        let (job, _) = self.settings.request(&self.data).job(self.lookups.sum)?;
+        let shape = job.shape().copied().unwrap_or(Axes::flat(job.len()));
+        if let Some(Baseline { trusted, .. }) = &self.baseline {
+            Error::require_len("baseline values", job.len(), trusted.len)?;
+            if let Some((own, trusted)) = job.shape().zip(trusted.shape) {
+                own.require_same_shape(trusted)?;
+            }
+        }
+        Ok(shape)
+    }
+
+    /// That of all the pairs.
+    fn figure(&self, gate: Gate) -> Result<Figure, Error> {
+        let request = self.settings.request(&self.data);
+        let ratio = |baseline: &Baseline, norm| {
+            let norms = request.norms(self.lookups.sum)?;
+            Ok(norms.ratio(norm, self.error_of(baseline, norm)?))
+        };
+        match (gate, &self.baseline) {
+            (Gate::MaxL2Ratio(_), Some(baseline)) => ratio(baseline, Norm::l2),
+            (Gate::MaxLinfRatio(_), Some(baseline)) => ratio(baseline, Norm::linf),
+            (_, Some(_)) => Err(Error::Unsupported {
+                requirement: "only MaxL2Ratio and MaxLinfRatio take a baseline",
+            }),
+            (Gate::MinPearson(_), None) => self.pearson_for_gate(),
+            (Gate::MinCosine(_), None) => request.norms(self.lookups.sum)?.figure(gate),
+            (_, None) => request
+                .gate_figures(self.lookups.sum_for_gate)?
+                .figure(gate),
+        }
+    }
+
+    /// One `norm` of the baseline's error, which is finite.
+    fn error_of(&self, baseline: &Baseline, norm: fn(&Norm) -> f64) -> Result<f64, Error> {
+        // The rest of the rule plays no part in norms, and may not suit the baseline's type.
+        let tolerance = Tolerance::of_modifiers(self.settings.tolerance.flags.before_bounds());
+        let settings = Settings {
+            threads: self.settings.threads,
+            backend: self.settings.backend,
+            ..Settings::new(tolerance)
+        };
+        let data = Data {
+            actual: baseline.trusted,
+            bounds: None,
+            ..self.data
+        };
+        match settings.request(&data).norms(baseline.sum) {
+            Ok(norms) if norm(&norms.diff()).is_finite() => Ok(norm(&norms.diff())),
+            Ok(_) => Err(Error::Unsupported {
+                requirement: "the baseline's own error must be finite, but it has a NaN or an infinity that fails",
+            }),
+            Err(Error::NoFinitePairs { .. }) => Ok(0.0),
+            Err(refusal) => Err(refusal),
+        }
+    }
+}
+
+impl fmt::Debug for Gating<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Gating")
+            .field("axis", &self.axis)
+            .field("has_baseline", &self.baseline.is_some())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,16 @@
+//! Correlation, slices, baselines, the mask by value and the tightest tolerance.
+
+// The rest of `common` is slow to compile, and not needed here.
+#[allow(dead_code)]
+#[path = "../common/dice.rs"]
+mod dice;
+#[allow(dead_code)]
+#[path = "../common/float_mode.rs"]
+mod float_mode;
+
+mod baseline;
+mod by_value;
+mod case;
+mod correlation;
+mod slices;
+mod tightest;
