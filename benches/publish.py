@@ -207,6 +207,22 @@ def hard_data(run: Run) -> str:
     return by_floor(run, "hard_data")
 
 
+def compound(run: Run) -> str:
+    return f"{machine(run)}\n{by_floor(run, 'compound')}"
+
+
+def gates(run: Run) -> str:
+    return f"{machine(run)}\n{by_floor(run, 'gates')}"
+
+
+def diagnosis(run: Run) -> str:
+    def cell(name: str) -> str:
+        return run.judge(f"{name}: `diagnose`", run.ratio(name, f"diagnose {run.best}", f"report {run.best}"), 40)
+
+    rows = [[name, run.cell(name, "report", run.best), cell(name)] for name in run.inputs("diagnosis")]
+    return f"{machine(run)}\n{table(['Input', '`report`, × floor', '`diagnose`, × that report'], *rows)}"
+
+
 def lengths(run: Run) -> str:
     rows = [["Pairs", "`all_close`, ns", "÷ plain loop", "portable ÷ plain loop"]]
     rows[0] += [f"all cores ÷ one: `{operation}`" for operation in OPERATIONS.values()]
@@ -324,9 +340,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=440, help="the time for building and measuring")
     parser.add_argument("--reuse", action="store_true", help="publish the last run again, without measuring")
+    parser.add_argument("--extras", action="store_true", help="rewrite only the tables that name their own machine")
     arguments = parser.parse_args()
     if not arguments.reuse:
         measure(arguments.seconds)
+    fill(ROOT / "docs/performance.md", Run(), [compound, diagnosis, gates])
+    if arguments.extras:
+        return
     run = Run()
     tables = [formats, halves, peers, layouts, cliffs, hard_data, lengths, largest, presets]
     # The misses come last, since the tables judge the targets.

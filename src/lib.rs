@@ -1,8 +1,8 @@
 //! Tells whether a computed array matches its reference, and where and by how much it doesn't.
 //!
 //! Verdicts are what the rule gives in real arithmetic, and every result is the same, bit for bit,
-//! on AVX2, AVX-512, NEON and a microcontroller. The crate is `no_std` and never allocates; the `std`
-//! feature adds threads.
+//! on AVX2, AVX-512, NEON and a microcontroller. The crate is `no_std` and needs no heap. The `std`
+//! feature adds threads; `ndarray` and `num-complex` add those crates' types.
 //!
 //! ```
 //! use ulpcmp::{Tolerance, bf16, report};
@@ -108,6 +108,14 @@ mod refused;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/tolerances.md")]
 struct TolerancesPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/gates.md")]
+struct GatesPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/quantised.md")]
+struct QuantisedPage;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/diagnosis.md")]

@@ -9,6 +9,7 @@ mod common;
 mod compound;
 mod diagnosis;
 mod formats;
+mod gates;
 mod hard_data;
 mod harness;
 mod layouts;
@@ -53,6 +54,7 @@ fn main() {
         ("hard_data", hard_data::run),
         ("compound", compound::run),
         ("diagnosis", diagnosis::run),
+        ("gates", gates::run),
         ("layouts", layouts::run),
         ("sizes", sizes::run),
     ] {
