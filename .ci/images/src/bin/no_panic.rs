@@ -6,9 +6,9 @@
 use core::hint::black_box;
 use images::link;
 use ulpcmp::{
-    Accumulator, Backend, Budget, Chunk, Code, ComparableTo, Comparison, Complex, Element,
-    Error, F8E4M3, Gate, I4, NormAccumulator, Report, Scaled, VerdictAccumulator, View, all_close,
-    bf16, check, check_padding, f16, gate, norms, report,
+    Accumulator, Backend, Budget, Chunk, Code, ComparableTo, Comparison, Complex, Element, Error,
+    F8E4M3, Gate, I4, NormAccumulator, Report, Scaled, VerdictAccumulator, View, all_close, bf16,
+    check, check_padding, f16, gate, norms, report,
 };
 
 images::forbid_panics!();
