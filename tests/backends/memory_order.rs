@@ -113,8 +113,8 @@ fn axes_that_repeat_or_overlap_in_any_storage() {
 /// What the two kinds of stream say of `chunks`, under the rule and the budget of the first.
 fn streamed(chunks: &[&Case], backend: Backend) -> (Report, Result<(), Error>) {
     let first = chunks[0].request(backend);
-    let [expected, actual] =
-        [first.types.expected, first.types.actual].map(|format| format.name.parse().unwrap());
+    let [expected, actual] = [first.types.expected, first.types.actual]
+        .map(|format| format.name.parse::<ulpcmp::DType>().unwrap());
     let mut reports = Accumulator::of_types(expected, actual, first.tolerance).backend(backend);
     if let Some(budget) = first.budget {
         reports = reports.budget(budget);

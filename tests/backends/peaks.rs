@@ -30,7 +30,7 @@ fn beside(dice: &mut Dice, types: &Types, (e, a): Pair) -> Pair {
 /// A stream's report on two chunks. The second is screened by the peaks of the first.
 fn report_of(chunks: [&Case; 2], backend: Backend) -> Report {
     let [expected, actual] = [chunks[0].types.expected, chunks[0].types.actual]
-        .map(|format| format.name.parse().unwrap());
+        .map(|format| format.name.parse::<ulpcmp::DType>().unwrap());
     let mut stream =
         Accumulator::of_types(expected, actual, chunks[0].rule.tolerance()).backend(backend);
     for chunk in chunks {
