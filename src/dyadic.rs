@@ -6,7 +6,7 @@
 use core::cmp::Ordering;
 
 /// ±`significand`·2^`exponent`. A zero keeps its sign.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Dyadic {
     pub negative: bool,
     pub significand: u64,

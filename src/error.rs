@@ -274,6 +274,25 @@ pub enum Error {
         /// The number received.
         received: u64,
     },
+    /// A tile reaches beyond the shape of its stream.
+    #[non_exhaustive]
+    TileOutOfBounds {
+        /// The first axis on which it does.
+        axis: usize,
+        /// Its origin plus its extent there.
+        end: usize,
+        /// The extent of the shape.
+        extent: usize,
+    },
+    /// The tiles of a stream have as many pairs as its shape, but cover some places twice and others not at all.
+    #[non_exhaustive]
+    TilesOverlap {},
+    /// Bytes, or a line of a log, could not be [decoded](crate::wire).
+    #[non_exhaustive]
+    Undecodable {
+        /// What is wrong with them.
+        defect: Defect,
+    },
     /// An earlier update of this stream did not finish, because its predicate panicked.
     #[non_exhaustive]
     Interrupted {},
@@ -298,6 +317,32 @@ pub enum Error {
     /// This crate found a slip of its own, and refused to go on. Please report it.
     #[non_exhaustive]
     Internal {},
+}
+
+/// Why something could not be [decoded](crate::wire).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Defect {
+    /// The bytes do not start as this crate's do, or the line lacks the prefix.
+    Foreign,
+    /// The end is missing.
+    CutShort,
+    /// More follows the end.
+    Overlong,
+    /// The checksum does not match.
+    Changed,
+    /// The checksum matches, but no comparison gives these contents. This says which rule they break.
+    Inconsistent(&'static str),
+    /// They have this version, from a later release.
+    NewerVersion(u8),
+    /// They are sound, but hold another kind of value, which this names.
+    OtherKind(&'static str),
+}
+
+impl From<Defect> for Error {
+    fn from(defect: Defect) -> Self {
+        Self::Undecodable { defect }
+    }
 }
 
 /// A slip of our own, such as a block that came out short. It ends the walk, so that pairs which
@@ -354,6 +399,7 @@ kinds! {
         BitwiseAcrossTypes "bitwise_across_types", BackendUnavailable "backend_unavailable",
         NoFinitePairs "no_finite_pairs", SettingsDiffer "settings_differ",
         StreamLength "stream_length", Interrupted "interrupted", CountOverflow "count_overflow",
+        TileOutOfBounds "tile_out_of_bounds", TilesOverlap "tiles_overlap", Undecodable "undecodable",
         Unsupported "unsupported", LogFailed "log_failed", Internal "internal"
 }
 
@@ -396,6 +442,7 @@ enum Fields<'a> {
     Gate(Gate, [u64; 2], [usize; 4]),
     Tolerance(&'a Tolerance),
     Backend(Backend),
+    Defect(Defect),
     Type(&'a str, ValueType),
     Shapes(&'a str, [Extents; 2]),
 }
@@ -506,7 +553,12 @@ impl Error {
             Self::DifferenceTooLarge { measured, allowed } => {
                 Fields::Numbers("", [measured.to_bits(), allowed.to_bits(), 0])
             }
-            Self::LogFailed {} | Self::Internal {} | Self::Interrupted {} => Fields::Names("", ""),
+            Self::TileOutOfBounds { axis, end, extent } => sizes("", [axis, end, extent]),
+            Self::Undecodable { defect } => Fields::Defect(defect),
+            Self::TilesOverlap {}
+            | Self::LogFailed {}
+            | Self::Internal {}
+            | Self::Interrupted {} => Fields::Names("", ""),
         }
     }
 }

@@ -29,6 +29,8 @@
 //! | complex values | [`Complex`] |
 //! | types that are known only at run time | [`Operand`], [`DType`] |
 //! | a stream | [`Accumulator`], [`NormAccumulator`], [`VerdictAccumulator`] |
+//! | an array that comes as tiles | [`Tiled`] |
+//! | results as bytes, or as a line of a log | [`wire`] |
 //! | writes outside an array | [`check_padding`] |
 //! | the verdicts of oneDNN, nGraph, OpenCL, Kokkos or NiuTrans | [`compat`] |
 //! | single values | [`ulp_distance`], [`ulp_error`], [`round_to`] |
@@ -51,6 +53,7 @@ extern crate std;
 #[doc(hidden)]
 pub mod assert;
 pub mod compat;
+pub mod wire;
 
 mod api;
 mod display;
@@ -83,8 +86,9 @@ mod tuning;
 
 pub use api::{
     Accumulator, Chunk, Code, Codes, ComparableTo, Comparison, Dynamic, Element, Float, Input,
-    Item, NormAccumulator, Operand, PairsWith, Scale, Scaled, Storable, VerdictAccumulator, View,
-    all_close, check, check_padding, gate, norms, report, round_to, ulp_distance, ulp_error,
+    Item, Norm, NormAccumulator, Norms, Operand, PairsWith, Scale, Scaled, Storable, Tiled,
+    VerdictAccumulator, View, all_close, check, check_padding, gate, norms, report, round_to,
+    ulp_distance, ulp_error,
 };
 pub use backend::Backend;
 pub use data::Layout;
@@ -98,7 +102,7 @@ pub use format::{
 pub use gates::Gate;
 pub use gating::Gating;
 pub use half::{bf16, f16};
-pub use outcome::{Histogram, Mismatch, Norm, Norms, Peak, Report};
+pub use outcome::{Histogram, Mismatch, Peak, Report};
 pub use policy::Budget;
 pub use tolerance::Tolerance;
 

@@ -21,12 +21,12 @@ use core::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Budget {
-    allowance: Allowance,
+    pub(crate) allowance: Allowance,
     pub(crate) limit: Tolerance,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Allowance {
+pub(crate) enum Allowance {
     Count(u64),
     Fraction(F64Bits),
 }

@@ -40,7 +40,7 @@ pub struct Tolerance {
 
 macro_rules! flags {
     ($($flag:ident $name:literal,)*) => {
-        /// A bound or a modifier.
+        /// A bound or a modifier. The binary form holds their numbers, so a new one comes last.
         #[derive(Clone, Copy, PartialEq, Eq)]
         pub(crate) enum Flag {
             $($flag,)*
@@ -90,6 +90,14 @@ impl Flags {
     #[inline]
     pub const fn has(self, flag: Flag) -> bool {
         self.with(flag).0 == self.0
+    }
+
+    pub const fn bits(self) -> u16 {
+        self.0
+    }
+
+    pub fn from_bits(bits: u16) -> Option<Self> {
+        (bits >> Flag::ALL.len() == 0).then_some(Self(bits))
     }
 
     /// Only the modifiers that act before any bound, which are all that norms heed.

@@ -1,6 +1,6 @@
 //! A report over a stream.
 
-use super::{Chunk, Dynamic, Input, Item, PairsWith};
+use super::{Chunk, Dynamic, Input, Item, PairsWith, Tiled};
 use crate::backend::Backend;
 use crate::engine::Stream;
 use crate::error::Error;
@@ -32,8 +32,8 @@ use core::marker::PhantomData;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Accumulator<E, A> {
-    stream: Stream<Report>,
-    elements: PhantomData<(E, A)>,
+    pub(crate) stream: Stream<Report>,
+    pub(crate) elements: PhantomData<(E, A)>,
 }
 
 impl<E: Item + Typed, A: PairsWith<E> + Typed> Accumulator<E, A> {
@@ -65,7 +65,7 @@ impl Accumulator<Dynamic, Dynamic> {
 }
 
 impl<E: Item, A: PairsWith<E>> Accumulator<E, A> {
-    /// Sets the back end.
+    /// Sets the back end. Once [decoded](crate::wire), an accumulator can change it at any time.
     pub fn backend(mut self, backend: Backend) -> Self {
         self.stream.set_backend(backend);
         self
@@ -99,6 +99,14 @@ impl<E: Item, A: PairsWith<E>> Accumulator<E, A> {
     pub fn total_len(mut self, len: u64) -> Self {
         self.stream.declare(len);
         self
+    }
+
+    /// Makes this the stream of an array of `shape`, which comes as tiles in any order. Settings come first.
+    pub fn tiled(mut self, shape: &[usize]) -> Tiled<Self> {
+        Tiled {
+            tiles: self.stream.tiled(shape),
+            whole: self,
+        }
     }
 
     /// Adds the next pairs.

@@ -10,10 +10,12 @@ mod functions;
 mod gating;
 mod input;
 mod norm_accumulator;
+mod norms;
 mod operand;
 mod padding;
 mod scalar;
 mod scaled;
+mod tiled;
 mod verdict_accumulator;
 
 pub use accumulator::Accumulator;
@@ -23,10 +25,13 @@ pub use element::{ComparableTo, Dynamic, Element, Float, Item, PairsWith, Storab
 pub use functions::{all_close, check, gate, norms, report};
 pub use input::{Input, View};
 pub use norm_accumulator::NormAccumulator;
+pub use norms::{Norm, Norms};
 pub use operand::Operand;
 pub use padding::check_padding;
 pub use scalar::{round_to, ulp_distance, ulp_error};
 pub use scaled::{Code, Codes, Scale, Scaled};
+pub use tiled::Tiled;
 pub use verdict_accumulator::VerdictAccumulator;
 
 pub(crate) use input::Sourced;
+pub(crate) use scaled::can_be_codes;

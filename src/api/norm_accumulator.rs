@@ -1,12 +1,11 @@
 //! Norms over a stream.
 
-use super::{Chunk, Dynamic, Input, Item, PairsWith};
+use super::{Chunk, Dynamic, Input, Item, Norms, PairsWith, Tiled};
 use crate::backend::Backend;
-use crate::engine::{NormState, Stream};
+use crate::engine::{NormState, Stream, Tiles};
 use crate::error::Error;
 use crate::format::{Formats, Typed, ValueType};
 use crate::gates::Gate;
-use crate::outcome::Norms;
 use crate::tolerance::Tolerance;
 use core::marker::PhantomData;
 
@@ -29,8 +28,8 @@ use core::marker::PhantomData;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct NormAccumulator<E, A> {
-    stream: Stream<NormState>,
-    elements: PhantomData<(E, A)>,
+    pub(crate) stream: Stream<NormState>,
+    pub(crate) elements: PhantomData<(E, A)>,
 }
 
 impl<E: Item + Typed, A: PairsWith<E> + Typed> NormAccumulator<E, A> {
@@ -70,6 +69,14 @@ impl<E: Item, A: PairsWith<E>> NormAccumulator<E, A> {
     pub fn total_len(mut self, len: u64) -> Self {
         self.stream.declare(len);
         self
+    }
+
+    /// As [`Accumulator::tiled`](crate::Accumulator::tiled).
+    pub fn tiled(mut self, shape: &[usize]) -> Tiled<Self> {
+        Tiled {
+            tiles: Tiles::new(&mut self.stream, shape),
+            whole: self,
+        }
     }
 
     /// Adds the next pairs.
@@ -119,7 +126,8 @@ impl<E: Item, A: PairsWith<E>> NormAccumulator<E, A> {
     /// An earlier call was refused, the stream is short of its declared total, or it has neither a
     /// finite pair nor a non-finite one that fails.
     pub fn norms(&self) -> Result<Norms, Error> {
-        self.stream.norms()
+        let (totals, backend) = self.stream.totals()?;
+        Ok(Norms { totals, backend })
     }
 }
 

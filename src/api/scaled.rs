@@ -94,6 +94,10 @@ codes!(
     I4, U4, i8, u8, i16, u16, i32, u32, F8E5M2, F8E4M3, F8E5M2Fnuz, F8E4M3Fnuz, F4E2M1
 );
 
+pub(crate) fn can_be_codes(dtype: DType) -> bool {
+    Dynamic::scaled_format(dtype).is_some()
+}
+
 macro_rules! scales {
     ($($type:ty),*) => {
         $(impl Scale for $type {})*

@@ -23,6 +23,15 @@ impl Default for Region {
 }
 
 impl Region {
+    pub fn between([low, high]: [usize; 2]) -> Self {
+        Self { low, high }
+    }
+
+    /// `None` for the box around nothing.
+    pub fn corners(&self) -> Option<[usize; 2]> {
+        (self.low <= self.high).then_some([self.low, self.high])
+    }
+
     /// Takes in the elements at `start` plus each offset whose bit is set in `words`.
     ///
     /// It works an axis at a time, from the innermost. The first and the last element decide an axis
@@ -64,9 +73,8 @@ impl Region {
     }
 
     pub fn join(&mut self, shape: &Axes, other: &Self) {
-        if other.low <= other.high {
-            self.cover(shape, other.low, &[1]);
-            self.cover(shape, other.high, &[1]);
+        for corner in other.corners().into_iter().flatten() {
+            self.cover(shape, corner, &[1]);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::describe;
 use crate::data::MAX_RANK;
-use crate::error::Error;
+use crate::error::{Defect, Error};
 use crate::format::F64Bits;
 use crate::gates::Gate;
 use core::fmt;
@@ -165,6 +165,9 @@ impl Error {
                     "invalid tolerance: {name} does not apply to {values} values"
                 )
             }
+            Self::TileOutOfBounds { axis, end, extent } => write!(f, "a tile ends at {end} on axis {axis}, where the shape has only {extent}"),
+            Self::TilesOverlap {} => f.write_str("the tiles have as many pairs as the shape, but some overlap or are repeated, and others are missing"),
+            Self::Undecodable { defect } => write!(f, "cannot decode: {defect}"),
             Self::LogFailed {} => f.write_str("the log could not be written"),
             Self::LengthMismatch { expected, actual } => {
                 write!(
@@ -268,6 +271,28 @@ impl Error {
                     "a stream of {received} pairs cannot take {added} more: the count overflows"
                 )
             }
+        }
+    }
+}
+
+impl fmt::Display for Defect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Foreign => f.write_str("this is not an encoded result of ulpcmp"),
+            Self::CutShort => f.write_str("the data is cut short"),
+            Self::Overlong => {
+                f.write_str("more data follows the end, as when two lines have run together")
+            }
+            Self::Changed => f.write_str("the data was changed on its way, and fails its checksum"),
+            Self::Inconsistent(rule) => write!(
+                f,
+                "the checksum is right, but no comparison gives this: {rule}"
+            ),
+            Self::NewerVersion(version) => write!(
+                f,
+                "the data is of version {version}, which needs a later release of ulpcmp"
+            ),
+            Self::OtherKind(kind) => write!(f, "the data holds another kind of value: {kind}"),
         }
     }
 }

@@ -1,7 +1,8 @@
 //! The text of norms and histograms.
 
 use super::{Padded, describe, width};
-use crate::outcome::{Histogram, Norm, Norms};
+use crate::api::{Norm, Norms};
+use crate::outcome::Histogram;
 use core::fmt::{self, Formatter};
 
 describe!(Norm);

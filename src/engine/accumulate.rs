@@ -1,19 +1,39 @@
 //! The three kinds of stream, which build a report, a verdict or norms.
 
-use super::request::{Lookup, conclude};
-use super::stream::require_same;
-use super::{Request, Stream};
-use crate::backend::{Backend, MadeBy};
+use super::request::{Lookup, conclude, finish};
+use super::stream::{OnBackend, require_same};
+use super::{Request, Stream, Tiles};
+use crate::backend::Backend;
 use crate::error::Error;
 use crate::format::{Formats, ValueType};
-use crate::outcome::{Context, Entry, Norms, Report};
+use crate::outcome::{Context, Entry, Report, Tally, Totals};
 use crate::policy::Policy;
 use crate::reference::Sums;
-use crate::simd::{Executor, with_default_floats};
+use crate::simd::with_default_floats;
 use crate::tolerance::{Flag, Flags, Tolerance};
 use crate::walk::{Data, ReportFn, ScanFn, SumFn};
 
 const TYPES: &str = "the type of each side";
+
+macro_rules! on_backend {
+    ($($state:ty: $($field:tt).*;)*) => {$(
+        impl OnBackend for $state {
+            fn backend(&self) -> Backend {
+                self.$($field).*
+            }
+
+            fn set_backend(&mut self, backend: Backend) {
+                self.$($field).* = backend;
+            }
+        }
+    )*};
+}
+
+on_backend! {
+    Report: made_by.0;
+    VerdictState: backend;
+    NormState: backend;
+}
 
 impl Stream<Report> {
     pub fn of_reports(formats: Formats, tolerance: &Tolerance) -> Self {
@@ -26,12 +46,6 @@ impl Stream<Report> {
         ));
         stream.configure("the tolerance", |_| tolerance.validate(&formats));
         stream
-    }
-
-    pub fn set_backend(&mut self, backend: Backend) {
-        self.configure("the back end", |report| {
-            Executor::of(backend).map(|_| report.made_by = MadeBy(backend))
-        });
     }
 
     pub fn set_policy(&mut self, setting: &'static str, change: &dyn Fn(&mut Policy)) {
@@ -54,14 +68,52 @@ impl Stream<Report> {
         })
     }
 
+    pub fn tiled(&mut self, shape: &[usize]) -> Tiles {
+        let tiles = Tiles::new(self, shape);
+        self.configure("the shape", |report| {
+            report.shape = Some(tiles.shape);
+            Ok(())
+        });
+        tiles
+    }
+
+    /// A tile is walked as an array of its own. Its indices keep their order when they are moved.
+    pub fn update_tile(
+        &mut self,
+        tiles: &mut Tiles,
+        origin: &[usize],
+        data: &Data,
+        walk: Lookup<ReportFn>,
+    ) -> Result<(), Error> {
+        let tile = &tiles.take(self, origin, data)?;
+        let (len, mut data) = (data.expected.len as u64, *data);
+        data.expected.shape.get_or_insert(&tile.shape);
+        self.extend(len, |report, _| {
+            require_same(TYPES, &report.formats, &data.formats())?;
+            let mut request = Request::new(&data, &report.tolerance, report.backend());
+            request.policy = Some(&report.policy);
+            let ((job, walk), tally) = (&request.job(walk)?, &mut Tally::default());
+            request.add_to_tally(job, *walk, tally)?;
+            tally.renumber(&|index| tile.index_in(&tiles.shape, index));
+            report.tally.join(tally, 0, Some(&tiles.shape));
+            conclude(report, len, data.bounds.is_some());
+            Ok(())
+        })
+    }
+
     pub fn append(&mut self, later: &Self) -> Result<(), Error> {
         self.merge(later, |report, later, offset| {
             require_same(TYPES, &report.formats, &later.formats)?;
             require_same("the tolerance", &report.tolerance, &later.tolerance)?;
-            require_same("the back end", &report.backend(), &later.backend())?;
             require_same("the budget", &report.policy.budget, &later.policy.budget)?;
             require_same("each guard", &report.policy, &later.policy)?;
-            report.tally.join(&later.tally, offset, None);
+            // Tiles know their places already.
+            let shape = report.shape.as_ref();
+            report.tally.join(
+                &later.tally,
+                if shape.is_some() { 0 } else { offset },
+                shape,
+            );
             conclude(report, later.len, later.has_own_bounds);
             Ok(())
         })
@@ -88,12 +140,6 @@ impl Stream<VerdictState> {
         stream
     }
 
-    pub fn set_backend(&mut self, backend: Backend) {
-        self.configure("the back end", |state| {
-            Executor::of(backend).map(|_| state.backend = backend)
-        });
-    }
-
     #[inline]
     pub fn update(&mut self, data: &Data, scan: Lookup<ScanFn>) -> Result<(), Error> {
         self.extend(data.expected.len as u64, |state, first_index| {
@@ -117,7 +163,6 @@ impl Stream<VerdictState> {
         self.merge(later, |state, later, offset| {
             require_same(TYPES, &state.formats, &later.formats)?;
             require_same("the tolerance", &state.tolerance, &later.tolerance)?;
-            require_same("the back end", &state.backend, &later.backend)?;
             state.first = state
                 .first
                 .or(later.first.map(|first| first.moved_by(offset)));
@@ -143,10 +188,10 @@ impl Stream<VerdictState> {
 /// It keeps only the modifiers and the types' tags, since a whole tolerance would not fit in 1 KiB.
 #[derive(Clone, Debug)]
 pub(crate) struct NormState {
-    sums: Sums,
-    modifiers: Flags,
-    types: [ValueType; 2],
-    backend: Backend,
+    pub sums: Sums,
+    pub modifiers: Flags,
+    pub types: [ValueType; 2],
+    pub backend: Backend,
 }
 
 impl Stream<NormState> {
@@ -170,12 +215,6 @@ impl Stream<NormState> {
         });
     }
 
-    pub fn set_backend(&mut self, backend: Backend) {
-        self.configure("the back end", |state| {
-            Executor::of(backend).map(|_| state.backend = backend)
-        });
-    }
-
     pub fn update(&mut self, data: &Data, walk: Lookup<SumFn>) -> Result<(), Error> {
         self.extend(data.expected.len as u64, |state, first_index| {
             require_same(TYPES, &state.types, &data.formats().types())?;
@@ -190,7 +229,6 @@ impl Stream<NormState> {
         self.merge(later, |state, later, _| {
             require_same(TYPES, &state.types, &later.types)?;
             require_same("the tolerance", &state.modifiers, &later.modifiers)?;
-            require_same("the back end", &state.backend, &later.backend)?;
             with_default_floats(|| {
                 // The jump in the index may skip a segment's end, and a longer segment would err more.
                 state.sums.end_segment();
@@ -200,8 +238,8 @@ impl Stream<NormState> {
         })
     }
 
-    pub fn norms(&self) -> Result<Norms, Error> {
+    pub fn totals(&self) -> Result<(Totals, Backend), Error> {
         let state = self.complete()?;
-        with_default_floats(|| Norms::new(&state.sums, state.backend))
+        Ok((finish(&state.sums)?, state.backend))
     }
 }

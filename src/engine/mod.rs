@@ -8,11 +8,13 @@ mod table;
 mod tests;
 mod threads;
 mod tightest;
+mod tiles;
 
 pub(crate) use accumulate::{NormState, VerdictState};
 pub(crate) use request::{Lookup, Request, Settings};
-pub(crate) use stream::Stream;
+pub(crate) use stream::{OnBackend, Stream};
 pub(crate) use table::{Kernels, Op, bound_wideners, default_tolerance, route, wideners};
 pub(crate) use threads::Threads;
 pub use tightest::Bound;
 pub(crate) use tightest::tightest;
+pub(crate) use tiles::Tiles;

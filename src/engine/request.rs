@@ -7,7 +7,7 @@ use crate::data::{PairSet, set_bits};
 use crate::error::{Error, Fault};
 use crate::format::Formats;
 use crate::gates::Gate;
-use crate::outcome::{Entry, GateFigures, Histogram, Mismatch, Norms, Report, Tally};
+use crate::outcome::{Entry, Histogram, Mismatch, Report, Tally, Totals};
 use crate::policy::Policy;
 use crate::reference::Sums;
 use crate::simd::{DefaultFloats, Executor, built_in_place, with_default_floats};
@@ -234,7 +234,7 @@ impl<'a> Request<'a> {
             Err(refusal) => return Err(refusal),
         };
         // A program without budgets and guards links no code to weigh them.
-        let finish = if self.policy.is_some() {
+        let close = if self.policy.is_some() {
             conclude
         } else {
             Report::lengthen
@@ -242,7 +242,7 @@ impl<'a> Request<'a> {
         let fill = |result: &mut Result<Report, Error>| {
             let Ok(report) = result else { return };
             match self.add_to_tally(job, *walk, &mut report.tally) {
-                Ok(()) => finish(report, job.len() as u64, job.has_bounds()),
+                Ok(()) => close(report, job.len() as u64, job.has_bounds()),
                 Err(fault) => *result = Err(fault.into()),
             }
         };
@@ -298,26 +298,18 @@ impl<'a> Request<'a> {
             .run(job, sums, |sums, job, range| walk(job, range, sums))?)
     }
 
-    pub fn norms(&self, walk: Lookup<SumFn>) -> Result<Norms, Error> {
+    pub fn totals(&self, walk: Lookup<SumFn>) -> Result<Totals, Error> {
         let mut sums = Sums::ZERO;
         self.add_to_sums(walk, &mut sums)?;
-        with_default_floats(|| Norms::new(&sums, self.backend))
+        finish(&sums)
     }
 
     /// For a gate that [needs two sums](Gate::needs_two_sums). The guards play no part.
     pub fn gate(&self, walk: Lookup<SumFn>, gate: Gate) -> Result<(), Error> {
         with_default_floats(|| {
             gate.validate()?;
-            gate.check(self.gate_figures(walk)?.figure(gate)?)
+            gate.check(self.totals(walk)?.figure(gate)?)
         })
-    }
-
-    /// This needs the default floating-point mode.
-    #[inline]
-    pub fn gate_figures(&self, walk: Lookup<SumFn>) -> Result<GateFigures, Error> {
-        let mut sums = Sums::ZERO;
-        self.add_to_sums(walk, &mut sums)?;
-        GateFigures::new(&sums, &sums.finish())
     }
 
     /// An iterator has no way to refuse, so after a fault it gives one failure without an index, and ends.
@@ -402,6 +394,12 @@ fn first_peaks(job: &Job, walk: ReportFn) -> Result<Tally, Fault> {
     })
 }
 
+#[inline(never)] // Its frame need not add to that of the walk.
+pub(super) fn finish(sums: &Sums) -> Result<Totals, Error> {
+    let totals = with_default_floats(|| Totals::of(sums));
+    totals.require_pairs().map(|()| totals)
+}
+
 /// Brings a report up to date, once its tally has taken in `added` more pairs.
 #[inline]
 pub(super) fn conclude(report: &mut Report, added: u64, had_own_bounds: bool) {
@@ -454,16 +452,5 @@ impl Merge for Tally {
 impl Merge for Sums {
     fn merge(&mut self, other: &Self, _: &Job) {
         self.join(other);
-    }
-}
-
-impl Norms {
-    /// Holds these norms to a gate, as [`gate`](crate::gate) does for two arrays. No guard applies.
-    ///
-    /// # Errors
-    ///
-    /// The gate fails, its limit is invalid, or it needs more than norms: the arrays or a baseline.
-    pub fn gate(&self, gate: Gate) -> Result<(), Error> {
-        with_default_floats(|| gate.check(self.figure(gate)?))
     }
 }

@@ -1,33 +1,55 @@
 //! What the accumulators share: counting pairs, and remembering a refusal.
 
+use crate::backend::Backend;
 use crate::error::Error;
+use crate::simd::Executor;
 
 /// The state `S` of a stream, or the error that ended it.
 #[derive(Clone, Debug)]
 pub(crate) struct Stream<S>(Result<Open<S>, Error>);
 
+/// What every kind of state has.
+pub(crate) trait OnBackend {
+    fn backend(&self) -> Backend;
+    fn set_backend(&mut self, backend: Backend);
+}
+
 #[derive(Clone, Debug)]
-struct Open<S> {
-    state: S,
-    received: u64,
-    declared: Option<u64>,
+pub(crate) struct Open<S> {
+    pub state: S,
+    pub received: u64,
+    pub declared: Option<u64>,
+    /// Set for parts that travel, which may go on, or be merged, on any back end.
+    mixes_backends: bool,
     /// Set during a step, and so left set if a caller's predicate panics halfway through one.
     is_mid_step: bool,
 }
 
-impl<S> Stream<S> {
+impl<S: OnBackend> Stream<S> {
     #[inline]
     pub(super) fn new(state: S) -> Self {
         Self(Ok(Open {
             state,
             received: 0,
             declared: None,
+            mixes_backends: false,
+            is_mid_step: false,
+        }))
+    }
+
+    /// One that goes on from a decoded state.
+    pub fn resumed(state: S, received: u64, declared: Option<u64>) -> Self {
+        Self(Ok(Open {
+            state,
+            received,
+            declared,
+            mixes_backends: true,
             is_mid_step: false,
         }))
     }
 
     #[inline]
-    fn open(&self) -> Result<&Open<S>, Error> {
+    pub fn open(&self) -> Result<&Open<S>, Error> {
         match &self.0 {
             Ok(open) if open.is_mid_step => Err(Error::Interrupted {}),
             Ok(open) => Ok(open),
@@ -37,7 +59,10 @@ impl<S> Stream<S> {
 
     /// Takes one step. An error from it ends the stream for good.
     #[inline]
-    fn step(&mut self, step: impl FnOnce(&mut Open<S>) -> Result<(), Error>) -> Result<(), Error> {
+    pub(super) fn step(
+        &mut self,
+        step: impl FnOnce(&mut Open<S>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         let result = match &mut self.0 {
             Ok(open) if !open.is_mid_step => {
                 open.is_mid_step = true;
@@ -81,6 +106,24 @@ impl<S> Stream<S> {
         });
     }
 
+    pub fn set_backend(&mut self, backend: Backend) {
+        let change =
+            |open: &mut Open<S>| Executor::of(backend).map(|_| open.state.set_backend(backend));
+        match self.open() {
+            Ok(open) if open.mixes_backends => _ = self.step(change),
+            _ => self.before_pairs("the back end", change),
+        }
+    }
+
+    /// Makes this a stream of tiles, which are to fill a shape of `len` pairs.
+    pub(super) fn expect_tiles(&mut self, len: Result<u64, Error>) {
+        self.before_pairs("the shape", |open| {
+            let len = len?;
+            open.mixes_backends = true;
+            require_same("total_len", &len, open.declared.get_or_insert(len))
+        });
+    }
+
     /// Adds `len` pairs. `add` is given the index of the first.
     #[inline]
     pub(super) fn extend(
@@ -115,6 +158,13 @@ impl<S> Stream<S> {
             Err(error) => return self.step(|_| Err(error)),
         };
         self.step(|open| {
+            if !open.mixes_backends && !later.mixes_backends {
+                require_same(
+                    "the back end",
+                    &open.state.backend(),
+                    &later.state.backend(),
+                )?;
+            }
             require_same(
                 "total_len",
                 &open.declared,

@@ -52,6 +52,7 @@ macro_rules! dtypes {
     };
 }
 
+// The binary form holds their numbers, so a new one comes last.
 dtypes! {
     F64 = "f64", "f64", f64::FORMAT;
     F32 = "f32", "f32", f32::FORMAT;

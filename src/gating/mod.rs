@@ -4,10 +4,11 @@ mod pearson;
 mod slices;
 
 use crate::data::{Axes, Source};
+use crate::dyadic::Dyadic;
 use crate::engine::{Lookup, Settings};
 use crate::error::Error;
 use crate::gates::{Figure, Gate};
-use crate::outcome::Norm;
+use crate::outcome::Order;
 use crate::simd::with_default_floats;
 use crate::tolerance::Tolerance;
 use crate::walk::{Data, ReportFn, ScanFn, SumFn};
@@ -98,26 +99,24 @@ impl Gating<'_> {
     /// That of all the pairs.
     fn figure(&self, gate: Gate) -> Result<Figure, Error> {
         let request = self.settings.request(&self.data);
-        let ratio = |baseline: &Baseline, norm| {
-            let norms = request.norms(self.lookups.sum)?;
-            Ok(norms.ratio(norm, self.error_of(baseline, norm)?))
+        let ratio = |baseline: &Baseline, order| {
+            let totals = request.totals(self.lookups.sum)?;
+            Ok(totals.with_failures(totals.ratio(order, self.error_of(baseline, order)?)))
         };
         match (gate, &self.baseline) {
-            (Gate::MaxL2Ratio(_), Some(baseline)) => ratio(baseline, Norm::l2),
-            (Gate::MaxLinfRatio(_), Some(baseline)) => ratio(baseline, Norm::linf),
+            (Gate::MaxL2Ratio(_), Some(baseline)) => ratio(baseline, Order::L2),
+            (Gate::MaxLinfRatio(_), Some(baseline)) => ratio(baseline, Order::Linf),
             (_, Some(_)) => Err(Error::Unsupported {
                 requirement: "only MaxL2Ratio and MaxLinfRatio take a baseline",
             }),
             (Gate::MinPearson(_), None) => self.pearson_for_gate(),
-            (Gate::MinCosine(_), None) => request.norms(self.lookups.sum)?.figure(gate),
-            (_, None) => request
-                .gate_figures(self.lookups.sum_for_gate)?
-                .figure(gate),
+            _ if gate.needs_two_sums() => request.totals(self.lookups.sum_for_gate)?.figure(gate),
+            _ => request.totals(self.lookups.sum)?.figure(gate),
         }
     }
 
-    /// One `norm` of the baseline's error, which is finite.
-    fn error_of(&self, baseline: &Baseline, norm: fn(&Norm) -> f64) -> Result<f64, Error> {
+    /// One norm of the baseline's error.
+    fn error_of(&self, baseline: &Baseline, order: Order) -> Result<Dyadic, Error> {
         // The rest of the rule plays no part in norms, and may not suit the baseline's type.
         let tolerance = Tolerance::of_modifiers(self.settings.tolerance.flags.before_bounds());
         let settings = Settings {
@@ -130,12 +129,12 @@ impl Gating<'_> {
             bounds: None,
             ..self.data
         };
-        match settings.request(&data).norms(baseline.sum) {
-            Ok(norms) if norm(&norms.diff()).is_finite() => Ok(norm(&norms.diff())),
+        match settings.request(&data).totals(baseline.sum) {
+            Ok(totals) if totals.non_finite_failures == 0 => Ok(totals.norms(order)[2]),
             Ok(_) => Err(Error::Unsupported {
                 requirement: "the baseline's own error must be finite, but it has a NaN or an infinity that fails",
             }),
-            Err(Error::NoFinitePairs { .. }) => Ok(0.0),
+            Err(Error::NoFinitePairs { .. }) => Ok(Dyadic::ZERO),
             Err(refusal) => Err(refusal),
         }
     }

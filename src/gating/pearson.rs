@@ -2,10 +2,10 @@
 //! means are found first, and taken from each value.
 
 use super::Gating;
+use crate::dyadic::Dyadic;
 use crate::error::{Error, Fault};
-use crate::format::F64Bits;
 use crate::gates::Figure;
-use crate::outcome::Norms;
+use crate::outcome::{Order, Totals};
 use crate::points::pairs::{Pairs, Pass};
 use crate::points::run::{Folds, Point, Run};
 use crate::reference::SEGMENT;
@@ -15,35 +15,32 @@ use core::ops::ControlFlow;
 
 impl Gating<'_> {
     pub(crate) fn pearson(&self) -> Result<Option<f64>, Error> {
-        let norms = self.settings.request(&self.data).norms(self.lookups.sum)?;
-        with_default_floats(|| self.pearson_given(&norms))
+        let totals = self.settings.request(&self.data).totals(self.lookups.sum)?;
+        with_default_floats(|| self.pearson_given(&totals))
     }
 
     pub(super) fn pearson_for_gate(&self) -> Result<Figure, Error> {
-        let norms = self.settings.request(&self.data).norms(self.lookups.sum)?;
-        Ok(Figure {
-            // The relative error is zero for equal arrays alone: it never underflows.
-            value: match norms.rel_l2() {
-                0.0 => 1.0,
-                _ => self.pearson_given(&norms)?.unwrap_or(f64::NAN),
-            },
-            non_finite_failures: norms.non_finite_failures(),
-        })
+        let totals = self.settings.request(&self.data).totals(self.lookups.sum)?;
+        // The relative error is zero for equal arrays alone: it never underflows.
+        Ok(totals.with_failures(match totals.relative(Order::L2) {
+            0.0 => 1.0,
+            _ => self.pearson_given(&totals)?.unwrap_or(f64::NAN),
+        }))
     }
 
-    fn pearson_given(&self, norms: &Norms) -> Result<Option<f64>, Error> {
-        if norms.non_finite_failures() > 0 {
+    fn pearson_given(&self, totals: &Totals) -> Result<Option<f64>, Error> {
+        if totals.non_finite_failures > 0 {
             return Ok(Some(-1.0));
         }
         let mut centred = Centred {
             pairs: &Pairs::new(&self.settings, &self.data, self.lookups.scan)?,
             saturates: self.settings.tolerance.has(Flag::Saturating),
-            factors: [norms.expected(), norms.actual()].map(|norm| factor_for(norm.linf())),
+            factors: [totals.largest[0], totals.largest[1]].map(factor_for),
             centres: None,
         };
         // From a centre that is one of the values, a constant side sums to exactly zero, and stays there.
         let [sum_e, sum_a] = centred.fold(|[e, a], [sum_e, sum_a]| [sum_e + e, sum_a + a])?;
-        let count = norms.finite_pairs() as f64;
+        let count = totals.finite as f64;
         let sums = sum_e.into_iter().zip(sum_a);
         for ([e, a], (sum_e, sum_a)) in centred.centres.iter_mut().flatten().zip(sums) {
             *e += sum_e / count;
@@ -65,9 +62,8 @@ impl Gating<'_> {
 
 /// A power of two that brings the `largest` size near 1. No square then overflows, and none that
 /// matters vanishes, since real values that differ from the largest do so by 2⁻⁵³ of it.
-fn factor_for(largest: f64) -> f64 {
-    let exponent = F64Bits::new(largest.min(f64::MAX)).exact().log2();
-    libm::scalbn(1.0, -exponent.clamp(-1022, 1022))
+fn factor_for(largest: Dyadic) -> f64 {
+    libm::scalbn(1.0, -largest.log2().clamp(-1022, 1022))
 }
 
 /// The finite pairs, times a factor for each side, less a centre for each part and side.

@@ -117,7 +117,7 @@ impl Mismatch {
         self.entry.pair.index
     }
 
-    /// The coordinates, if either side had a shape. Streams have none.
+    /// The coordinates, if either side had a shape. Of streams, only [tiled](crate::Tiled) ones have them.
     #[must_use]
     pub fn coordinates(&self) -> Option<&[usize]> {
         self.coordinates.get(..self.rank?.into())

@@ -288,19 +288,19 @@ impl Report {
         self.formats.actual.dtype
     }
 
-    /// The shape, if either side had one. Streams have none.
+    /// The shape, if either side had one. Of streams, only [tiled](crate::Tiled) ones have one.
     #[must_use]
     pub fn shape(&self) -> Option<&[usize]> {
         self.shape.as_ref().map(Axes::as_slice)
     }
 
-    /// The back end that did the work. Equality ignores it.
+    /// The back end that did the work, or that decoded it. Equality ignores it.
     #[must_use]
     pub fn backend(&self) -> Backend {
         self.made_by.0
     }
 
-    fn peak<T>(&self, metric: Metric, decode: impl Fn(u64) -> T) -> Option<Peak<T>> {
+    pub(crate) fn peak<T>(&self, metric: Metric, decode: impl Fn(u64) -> T) -> Option<Peak<T>> {
         let (bits, entry) = self.tally.peaks.get(metric as usize)?.get()?;
         Some(Peak {
             value: decode(bits),

@@ -97,6 +97,11 @@ impl Failures {
         })
     }
 
+    /// The most that are kept. The binary form lists as many, so fewer or more would need a new version.
+    pub fn room(&self, formats: &Formats) -> usize {
+        self.first.len() / (1 + usize::from(formats.are_compound()))
+    }
+
     /// Whether a failure at `index` would be among the first.
     pub fn wants(&self, index: u64) -> bool {
         self.first.last().is_some_and(|last| index < last.index)
@@ -198,6 +203,26 @@ impl Tally {
             value.inspect(|&value| peak.offer_entry(value, entry));
         }
         distance.abs.bits()
+    }
+
+    /// Gives every pair another index, in the same order. There must be a shape.
+    pub fn renumber(&mut self, index: &dyn Fn(usize) -> usize) {
+        let peaks = self.peaks.iter_mut().chain([&mut self.worst]);
+        let listed = self
+            .failures
+            .first
+            .iter_mut()
+            .chain(&mut self.beyond_limit.first);
+        for pair in peaks.map(|peak| &mut peak.entry.pair).chain(listed) {
+            if pair.exists() {
+                pair.index = index(pair.index as usize) as u64;
+            }
+        }
+        for region in [&mut self.failures.region, &mut self.beyond_limit.region] {
+            *region = region
+                .corners()
+                .map_or(*region, |corners| Region::between(corners.map(index)));
+        }
     }
 
     /// Adds another part, with `offset` added to its indices. Parts with a shape have no offset.

@@ -18,3 +18,4 @@ pub(crate) use judge::{Pair, Settled};
 pub(crate) use sums::{
     GATE_SERIES, LANE_RANGE, LaneSums, SEGMENT, SERIES, SUM_LANES, Series, Sums,
 };
+pub(crate) use total::Total;

@@ -24,6 +24,7 @@ pub(crate) const LANE_RANGE: Range<i32> = -450..500;
 const LEAST_LANE_DIFFERENCE: i32 = -502;
 
 /// One thing for each of the sums over the finite pairs, with d = a − e.
+#[derive(Clone, Copy)]
 pub(crate) struct Series<T> {
     pub squared_e: T,
     pub squared_d: T,
@@ -99,7 +100,7 @@ pub(crate) type LaneSums = [[f64; SUM_LANES]; SERIES];
 #[derive(Clone, Debug)]
 pub(crate) struct Sums {
     pub partials: LaneSums,
-    totals: [Total; SERIES],
+    pub totals: [Total; SERIES],
     /// The largest |e| and |a|, as positions on f64's grid. A modulus can lie beyond the last f64.
     pub largest: [u64; 2],
     /// The largest |d|, which can exceed every f64.

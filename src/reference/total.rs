@@ -13,10 +13,16 @@ const BIN_BITS: i32 = 56;
 /// over 2^64 terms is below 4e-15.
 #[derive(Clone, Copy, Debug)]
 #[repr(Rust, packed)] // Padding would take an accumulator beyond 1 KiB.
-pub(super) struct Total {
-    bins: [i128; 3],
+pub(crate) struct Total {
+    pub bins: [i128; 3],
     /// The number of the highest bin, which is entry 0.
-    top: i8,
+    pub top: i8,
+}
+
+impl Default for Total {
+    fn default() -> Self {
+        Self::ZERO
+    }
 }
 
 impl Total {
@@ -49,6 +55,16 @@ impl Total {
         let (ours, theirs) = (self.bins_from(top), other.bins_from(top));
         let bins = core::array::from_fn(|bin| ours[bin] + theirs[bin]);
         *self = Self { bins, top };
+    }
+
+    /// Whether at most so many terms could have given this sum.
+    pub fn could_be_of(&self, terms: u64) -> bool {
+        let most = match self.top {
+            i8::MIN => 0,
+            -40..=40 => u128::from(terms) << BIN_BITS,
+            _ => return false,
+        };
+        { self.bins }.iter().all(|bin| bin.unsigned_abs() <= most)
     }
 
     pub fn get(&self) -> Dyadic {

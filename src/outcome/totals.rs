@@ -1,0 +1,167 @@
+//! The finished sums of a whole array, and the figures that follow from them.
+//!
+//! The figures need the default floating-point mode.
+
+use crate::dyadic::Dyadic;
+use crate::error::Error;
+use crate::format::{F64Bits, Format};
+use crate::gates::{Figure, Gate};
+use crate::reference::{Series, Sums};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Totals {
+    pub sums: Series<Dyadic>,
+    /// The largest |e|, |a| and |a − e|.
+    pub largest: [Dyadic; 3],
+    pub finite: u64,
+    pub non_finite_passes: u64,
+    pub non_finite_failures: u64,
+}
+
+/// Which norm.
+#[derive(Clone, Copy)]
+pub(crate) enum Order {
+    L1,
+    L2,
+    Linf,
+}
+
+/// `error` over `reference`: 0 without an error, and +∞ where only the reference is 0.
+fn relative(error: Dyadic, reference: Dyadic) -> F64Bits {
+    match (error.is_zero(), reference.is_zero()) {
+        (true, _) => F64Bits::ZERO,
+        (false, true) => F64Bits::INFINITY,
+        // A quotient that underflowed to zero would pass a gate of zero.
+        (false, false) => F64Bits::from(error.over(reference)).max(F64Bits::new(f64::from_bits(1))),
+    }
+}
+
+impl Totals {
+    #[inline]
+    pub fn of(sums: &Sums) -> Self {
+        let [e, a] = sums.largest.map(|size| Format::F64.point(false, size));
+        Self {
+            sums: sums.finish(),
+            largest: [e, a, sums.largest_d],
+            finite: sums.finite,
+            non_finite_passes: sums.non_finite_passes,
+            non_finite_failures: sums.non_finite_failures,
+        }
+    }
+
+    /// Refuses sums that have nothing to tell.
+    #[inline]
+    pub fn require_pairs(&self) -> Result<(), Error> {
+        match self.finite | self.non_finite_failures {
+            0 => Err(Error::NoFinitePairs {
+                compared: self.non_finite_passes,
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    /// One norm of e, of a and of a − e.
+    pub fn norms(&self, order: Order) -> [Dyadic; 3] {
+        let sums = &self.sums;
+        match order {
+            Order::L1 => [sums.abs_e, sums.abs_a, sums.abs_d],
+            Order::L2 => [sums.squared_e, sums.squared_a, sums.squared_d].map(Dyadic::sqrt),
+            Order::Linf => self.largest,
+        }
+    }
+
+    /// A figure of the error, or its `worst` value after a failure on a NaN or an infinity.
+    #[inline]
+    fn unless_failed(&self, worst: f64, figure: impl FnOnce() -> F64Bits) -> f64 {
+        match self.non_finite_failures {
+            0 => figure().get(),
+            _ => worst,
+        }
+    }
+
+    pub fn diff(&self, order: Order) -> f64 {
+        self.unless_failed(f64::INFINITY, || self.norms(order)[2].into())
+    }
+
+    /// A norm of the difference over that of the expected values.
+    pub fn relative(&self, order: Order) -> f64 {
+        let [expected, _, diff] = self.norms(order);
+        self.unless_failed(f64::INFINITY, || relative(diff, expected))
+    }
+
+    /// A norm of the difference over that of a `baseline`.
+    pub fn ratio(&self, order: Order, baseline: Dyadic) -> f64 {
+        self.unless_failed(f64::INFINITY, || relative(self.norms(order)[2], baseline))
+    }
+
+    pub fn nmse(&self) -> f64 {
+        self.unless_failed(f64::INFINITY, || {
+            relative(self.sums.squared_d, self.sums.squared_e)
+        })
+    }
+
+    pub fn snr_db(&self) -> f64 {
+        let (signal, noise) = (self.sums.squared_e, self.sums.squared_d);
+        self.unless_failed(f64::NEG_INFINITY, || {
+            F64Bits::new(match (noise.is_zero(), signal.is_zero()) {
+                (true, _) => f64::INFINITY,
+                (false, true) => f64::NEG_INFINITY,
+                (false, false) => 10.0 * signal.over(noise).log10(),
+            })
+        })
+    }
+
+    fn mean(&self, sum: Dyadic) -> Dyadic {
+        sum.over(Dyadic::new(false, self.finite, 0))
+    }
+
+    pub fn rmse(&self) -> f64 {
+        self.unless_failed(f64::INFINITY, || {
+            self.mean(self.sums.squared_d).sqrt().into()
+        })
+    }
+
+    pub fn bias(&self) -> f64 {
+        self.unless_failed(f64::INFINITY, || self.mean(self.sums.d).into())
+    }
+
+    pub fn cosine(&self) -> f64 {
+        let (sums, squares) = (&self.sums, self.sums.squared_e.times(self.sums.squared_a));
+        let cosine = self.unless_failed(-1.0, || {
+            match (sums.squared_d.is_zero(), squares.is_zero()) {
+                (true, _) => F64Bits::new(1.0),
+                (false, true) => F64Bits::ZERO,
+                (false, false) => sums.product.over(squares.sqrt()).into(),
+            }
+        });
+        // Rounding can take the quotient a step beyond ±1.
+        cosine.clamp(-1.0, 1.0)
+    }
+
+    pub fn figure(&self, gate: Gate) -> Result<Figure, Error> {
+        let unsupported = |requirement| Err(Error::Unsupported { requirement });
+        Ok(self.with_failures(match gate {
+            Gate::MaxRelL2(_) => self.relative(Order::L2),
+            Gate::MaxNmse(_) => self.nmse(),
+            Gate::MinSnrDb(_) => self.snr_db(),
+            Gate::MinCosine(_) => self.cosine(),
+            Gate::MinPearson(_) => {
+                return unsupported(
+                    "MinPearson needs the whole arrays: ask a Comparison, not norms or a stream",
+                );
+            }
+            Gate::MaxL2Ratio(_) | Gate::MaxLinfRatio(_) => {
+                return unsupported(
+                    "a gate on a ratio needs a baseline: give one with Comparison::against",
+                );
+            }
+        }))
+    }
+
+    pub fn with_failures(&self, value: f64) -> Figure {
+        Figure {
+            value,
+            non_finite_failures: self.non_finite_failures,
+        }
+    }
+}

@@ -1,0 +1,283 @@
+//! The little-endian form of numbers and of the small types that payloads share.
+
+use super::require;
+use crate::api::can_be_codes;
+use crate::data::{Axes, MAX_RANK};
+use crate::error::Defect;
+use crate::format::{DType, F64Bits, Formats, ValueType};
+use crate::policy::{Allowance, Budget, Policy};
+use crate::tolerance::{Flag, Flags, Tolerance};
+
+/// It counts on past the end of its buffer, so that only the last step can fail.
+pub(crate) struct Writer<'a> {
+    buffer: &'a mut [u8],
+    position: usize,
+}
+
+impl<'a> Writer<'a> {
+    pub(super) fn new(buffer: &'a mut [u8], position: usize) -> Self {
+        Self { buffer, position }
+    }
+
+    pub(super) fn position(&self) -> usize {
+        self.position
+    }
+
+    #[inline(never)]
+    pub(super) fn bytes(&mut self, bytes: &[u8]) {
+        for &byte in bytes {
+            self.buffer
+                .get_mut(self.position)
+                .into_iter()
+                .for_each(|slot| *slot = byte);
+            self.position += 1;
+        }
+    }
+
+    pub(super) fn put(&mut self, field: &impl Field) {
+        field.write(self);
+    }
+}
+
+pub(crate) struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(payload: &'a [u8]) -> Self {
+        Self(payload)
+    }
+
+    pub(super) fn get<T: Field>(&mut self) -> Result<T, Defect> {
+        T::read(self)
+    }
+
+    pub(super) fn finish(&self) -> Result<(), Defect> {
+        require(self.0.is_empty(), "the fields must fill the length")
+    }
+}
+
+pub(super) trait Field: Sized {
+    fn write(&self, out: &mut Writer);
+    fn read(from: &mut Reader) -> Result<Self, Defect>;
+}
+
+macro_rules! numbers {
+    ($($type:ty),*) => {$(
+        impl Field for $type {
+            #[inline(never)]
+            fn write(&self, out: &mut Writer) {
+                out.bytes(&self.to_le_bytes());
+            }
+
+            fn read(from: &mut Reader) -> Result<Self, Defect> {
+                let short = Defect::Inconsistent("the fields must fit the length");
+                let (bytes, rest) = from.0.split_first_chunk().ok_or(short)?;
+                from.0 = rest;
+                Ok(Self::from_le_bytes(*bytes))
+            }
+        }
+    )*};
+}
+
+numbers!(u8, i8, u16, i32, u64, i128, f64);
+
+/// Makes a struct's form that of its fields, in this order.
+macro_rules! record {
+    ($type:ty: $($field:ident),*) => {
+        impl Field for $type {
+            fn write(&self, out: &mut Writer) {
+                $(out.put(&self.$field);)*
+            }
+
+            fn read(from: &mut Reader) -> Result<Self, Defect> {
+                Ok(Self { $($field: from.get()?),* })
+            }
+        }
+    };
+}
+pub(super) use record;
+
+record!(Policy: budget, min_compared, max_zero_fraction);
+record!(Budget: allowance, limit);
+
+impl Field for bool {
+    fn write(&self, out: &mut Writer) {
+        out.put(&u8::from(*self));
+    }
+
+    fn read(from: &mut Reader) -> Result<Self, Defect> {
+        let byte: u8 = from.get()?;
+        require(byte <= 1, "a flag is 0 or 1").map(|()| byte == 1)
+    }
+}
+
+impl Field for usize {
+    fn write(&self, out: &mut Writer) {
+        out.put(&(*self as u64));
+    }
+
+    fn read(from: &mut Reader) -> Result<Self, Defect> {
+        let large = Defect::Inconsistent("a shape must fit this CPU's addresses");
+        from.get::<u64>()?.try_into().map_err(|_| large)
+    }
+}
+
+impl Field for F64Bits {
+    fn write(&self, out: &mut Writer) {
+        out.put(&self.bits());
+    }
+
+    fn read(from: &mut Reader) -> Result<Self, Defect> {
+        from.get().map(Self::new)
+    }
+}
+
+impl<T: Field> Field for Option<T> {
+    fn write(&self, out: &mut Writer) {
+        out.put(&self.is_some());
+        self.iter().for_each(|value| out.put(value));
+    }
+
+    fn read(from: &mut Reader) -> Result<Self, Defect> {
+        from.get::<bool>()?.then(|| from.get()).transpose()
+    }
+}
+
+impl<T: Field + Copy + Default, const N: usize> Field for [T; N] {
+    fn write(&self, out: &mut Writer) {
+        self.iter().for_each(|item| out.put(item));
+    }
+
+    fn read(from: &mut Reader) -> Result<Self, Defect> {
+        let mut items = [T::default(); N];
+        for item in &mut items {
+            *item = from.get()?;
+        }
+        Ok(items)
+    }
+}
+
+impl Field for Axes {
+    fn write(&self, out: &mut Writer) {
+        out.put(&self.rank);
+        self.as_slice().iter().for_each(|extent| out.put(extent));
+    }
+
+    fn read(from: &mut Reader) -> Result<Self, Defect> {
+        let (rank, mut values) = (from.get::<u8>()?, [0; MAX_RANK]);
+        require(usize::from(rank) <= MAX_RANK, "a shape has at most 8 axes")?;
+        for extent in values.iter_mut().take(rank.into()) {
+            *extent = from.get()?;
+        }
+        let shape = Self { rank, values };
+        require(
+            shape.element_count().is_ok(),
+            "a shape must fit this CPU's addresses",
+        )
+        .map(|()| shape)
+    }
+}
+
+const SCALED: u8 = 0x80;
+
+/// The types of the two sides.
+pub(super) struct Types(pub [ValueType; 2]);
+
+impl Field for Types {
+    fn write(&self, out: &mut Writer) {
+        out.put(
+            &self
+                .0
+                .map(|side| side.dtype as u8 | if side.is_scaled { SCALED } else { 0 }),
+        );
+    }
+
+    fn read(from: &mut Reader) -> Result<Self, Defect> {
+        let [expected, actual] = from.get::<[u8; 2]>()?.map(|byte| {
+            let dtype = *DType::ALL.get(usize::from(byte & !SCALED))?;
+            match byte & SCALED {
+                0 => Some(dtype.into()),
+                _ => can_be_codes(dtype).then_some(dtype.scaled()),
+            }
+        });
+        let types = expected.zip(actual).map(<[_; 2]>::from);
+        let types =
+            types.filter(|&types| Tolerance::EXACT.validate(&Formats::of_types(types)).is_ok());
+        types.map(Self).ok_or(Defect::Inconsistent(
+            "the types must be known, and comparable",
+        ))
+    }
+}
+
+impl Field for Flags {
+    fn write(&self, out: &mut Writer) {
+        out.put(&self.bits());
+    }
+
+    fn read(from: &mut Reader) -> Result<Self, Defect> {
+        Self::from_bits(from.get()?).ok_or(Defect::Inconsistent(
+            "a tolerance's parts must be known ones",
+        ))
+    }
+}
+
+/// Its flags, and then the parameters of the bounds that it has.
+impl Field for Tolerance {
+    #[inline(never)]
+    fn write(&self, out: &mut Writer) {
+        out.put(&self.flags);
+        let parameters = [
+            (Flag::AbsRel, self.base.bits()),
+            (Flag::AbsRel, self.rate.bits()),
+            (Flag::Ulps, self.ulps),
+            (Flag::UlpError, self.ulp_error.bits()),
+            (Flag::Rel, self.rel.bits()),
+            (Flag::Abs, self.abs.bits()),
+            (Flag::BothBelow, self.both_below.bits()),
+        ];
+        for (_, parameter) in parameters.iter().filter(|(flag, _)| self.has(*flag)) {
+            out.put(parameter);
+        }
+    }
+
+    fn read(from: &mut Reader) -> Result<Self, Defect> {
+        let flags: Flags = from.get()?;
+        let size = |from: &mut Reader| {
+            let size: f64 = from.get()?;
+            require(
+                size.to_bits() < f64::INFINITY.to_bits(),
+                "a bound is finite and not negative",
+            )
+            .map(|()| size)
+        };
+        let mut parts = Flag::ALL.into_iter().filter(|&flag| flags.has(flag));
+        parts.try_fold(Self::NONE, |tolerance, flag| {
+            Ok(match flag {
+                Flag::AbsRel => tolerance.with_abs_rel(size(from)?, size(from)?),
+                Flag::Ulps => tolerance.or_ulps(from.get()?),
+                Flag::UlpError => tolerance.or_ulp_error(size(from)?),
+                Flag::Rel => tolerance.or_rel(size(from)?),
+                Flag::Abs => tolerance.or_abs(size(from)?),
+                Flag::BothBelow => tolerance.or_both_below(size(from)?),
+                _ => tolerance.with(flag),
+            })
+        })
+    }
+}
+
+impl Field for Allowance {
+    fn write(&self, out: &mut Writer) {
+        let (is_fraction, bits) = match *self {
+            Self::Count(count) => (false, count),
+            Self::Fraction(fraction) => (true, fraction.bits()),
+        };
+        out.put(&is_fraction);
+        out.put(&bits);
+    }
+
+    fn read(from: &mut Reader) -> Result<Self, Defect> {
+        match from.get()? {
+            false => from.get().map(Self::Count),
+            true => from.get().map(Self::Fraction),
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! The fields of a report. They hold no verdict: that is worked out again.
+
+use super::fields::{Field, Reader, Types, Writer, record};
+use super::{Kind, Payload, Wire, report_rules, require};
+use crate::backend::Backend;
+use crate::data::Region;
+use crate::error::{Defect, Error};
+use crate::format::Formats;
+use crate::outcome::{Entry, Failures, IndexedPair, RawPeak, Report};
+use crate::reference::Pair;
+
+record!(Pair: expected, actual);
+record!(IndexedPair: index, codes);
+
+impl Wire for Report {}
+
+impl Payload for Report {
+    const KIND: Kind = Kind::Report;
+
+    fn write(&self, out: &mut Writer) -> Result<(), Error> {
+        let (tally, formats) = (&self.tally, &self.formats);
+        out.put(&Types(formats.types()));
+        out.put(&self.tolerance);
+        out.put(&self.policy);
+        out.put(&self.shape);
+        out.put(&self.has_own_bounds);
+        out.put(&[self.len, tally.compared, tally.excused, tally.zeros]);
+        out.put(&[tally.nans, tally.infinities]);
+        tally
+            .peaks
+            .iter()
+            .for_each(|peak| write_peak(out, formats, peak));
+        write_peak(out, formats, &tally.worst);
+        write_failures(out, formats, &tally.failures);
+        write_failures(out, formats, &tally.beyond_limit);
+        Ok(())
+    }
+
+    fn read(from: &mut Reader) -> Result<Self, Defect> {
+        let report = read_part(from)?;
+        let is_whole = (report.shape)
+            .is_none_or(|shape| shape.element_count().map(|len| len as u64) == Ok(report.len));
+        require(is_whole, "a report covers its whole shape").map(|()| report)
+    }
+}
+
+/// A report that may cover only some of its shape.
+pub(super) fn read_part(from: &mut Reader) -> Result<Report, Defect> {
+    let formats = &Formats::of_types(from.get::<Types>()?.0);
+    let (tolerance, policy, shape): (_, _, Option<_>) = (from.get()?, from.get()?, from.get()?);
+    let mut report = Report::empty(
+        *formats,
+        &tolerance,
+        &policy,
+        Backend::detect(),
+        shape.as_ref(),
+    );
+    let tally = &mut report.tally;
+    report.has_own_bounds = from.get()?;
+    [report.len, tally.compared, tally.excused, tally.zeros] = from.get()?;
+    [tally.nans, tally.infinities] = from.get()?;
+    for peak in tally.peaks.iter_mut().chain([&mut tally.worst]) {
+        if from.get()? {
+            peak.offer_entry(from.get()?, &read_entry(from, formats)?);
+        }
+    }
+    read_failures(from, formats, &mut tally.failures)?;
+    read_failures(from, formats, &mut tally.beyond_limit)?;
+    report_rules::check(&report)?;
+    report.weigh();
+    Ok(report)
+}
+
+#[inline(never)]
+fn write_entry(out: &mut Writer, formats: &Formats, entry: &Entry) {
+    out.put(&entry.pair);
+    if formats.are_compound() {
+        out.put(&entry.extras);
+    }
+}
+
+fn read_entry(from: &mut Reader, formats: &Formats) -> Result<Entry, Defect> {
+    let mut entry = Entry::from(from.get::<IndexedPair>()?);
+    if formats.are_compound() {
+        entry.extras = from.get()?;
+    }
+    require(entry.pair.exists(), "a pair lies within the array")?;
+    let sides = entry.bits().sides(formats);
+    require(
+        sides.iter().all(report_rules::is_value),
+        "a pair's bits are values of its types",
+    )
+    .map(|()| entry)
+}
+
+#[inline(never)]
+fn write_peak(out: &mut Writer, formats: &Formats, peak: &RawPeak) {
+    out.put(&peak.get().is_some());
+    if let Some((value, entry)) = peak.get() {
+        out.put(&value);
+        write_entry(out, formats, entry);
+    }
+}
+
+#[inline(never)]
+fn write_failures(out: &mut Writer, formats: &Formats, failures: &Failures) {
+    out.put(&failures.count);
+    out.put(&failures.region.corners());
+    failures
+        .first(formats)
+        .for_each(|entry| write_entry(out, formats, &entry));
+}
+
+fn read_failures(
+    from: &mut Reader,
+    formats: &Formats,
+    failures: &mut Failures,
+) -> Result<(), Defect> {
+    failures.count = from.get()?;
+    if let Some(corners @ [low, high]) = from.get::<Option<[usize; 2]>>()? {
+        require(low <= high, "a box's corners are in order")?;
+        failures.region = Region::between(corners);
+    }
+    let mut last = None;
+    for _ in 0..failures.count.min(failures.room(formats) as u64) {
+        let entry = &read_entry(from, formats)?;
+        require(
+            last.replace(entry.pair.index) < Some(entry.pair.index),
+            "the first failures are in order",
+        )?;
+        match formats.are_compound() {
+            true => failures.offer_entry(entry),
+            false => failures.offer(entry.pair),
+        }
+    }
+    Ok(())
+}
