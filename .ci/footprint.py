@@ -145,6 +145,8 @@ def check_flash() -> Iterator[bool]:
             list_largest("largest symbols", symbols(image))
         unused = unused_parts(image)
         yield verdict(f"other formats or formatting in {call}", ", ".join(unused) or "none", not unused)
+    added = flash_size(build("flash_encode")) - flash_size(build("flash_report"))
+    yield within("flash", "`encode`, on top of `report`", added, 2 * KIB)
     found = unused_parts(build("memory"))
     yield verdict("control: an image that uses them", ", ".join(found), {"bf16", "core::fmt"} <= set(found))
 

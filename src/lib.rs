@@ -126,6 +126,10 @@ struct QuantisedPage;
 struct DiagnosisPage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/travel.md")]
+struct TravelPage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/embedded.md")]
 struct EmbeddedPage;
 

@@ -2,6 +2,7 @@
 
 use super::case::{Case, Outcome};
 use super::subject::Request;
+use super::travel::assert_travels;
 use super::{backends, kernel_backends};
 use ulpcmp::Backend;
 
@@ -40,6 +41,7 @@ pub fn assert_same_at_run_time(case: Case) {
 pub fn assert_same_outcome(case: &Case) {
     let wanted = case.outcome(Backend::Reference);
     assert_eq!(wanted.check, wanted.report.check(), "{case:?}");
+    assert_travels(&wanted);
     for &backend in kernel_backends() {
         let outcome = case.outcome(backend);
         outcome.assert_is(&wanted, format_args!("{backend}: {case:?}"));

@@ -25,6 +25,7 @@ pub mod oracle;
 pub mod rule;
 pub mod splitting;
 pub mod subject;
+pub mod travel;
 pub mod values;
 
 use std::io::Write;

@@ -1,6 +1,6 @@
 //! The kernel under test: an FIR filter that works block by block, in f32 or in Q15.
 
-use crate::golden::{FULL_SCALE, TAPS};
+use super::golden::{FULL_SCALE, TAPS};
 
 /// The latest input samples, newest first.
 pub type History = [i16; TAPS.len()];

@@ -5,15 +5,17 @@ use super::super::dice::Dice;
 use super::super::kernel_backends;
 use super::super::oracle::compound::{Gap, Truth};
 use super::super::oracle::{Number, Sums, is_near};
-use super::{Case, excuse, with_options_of};
+use super::super::travel::assert_travels;
+use super::Case;
 use ulpcmp::{
-    Accumulator, Backend, Chunk, Error, Mismatch, NormAccumulator, Peak, Report, VerdictAccumulator,
+    Accumulator, Backend, Error, Mismatch, NormAccumulator, Peak, Report, VerdictAccumulator,
 };
 
 /// Every final call gives the reference's result on every back end, bit for bit.
 pub fn assert_same_outcome(case: &Case) {
     let wanted = case.outcome(Backend::Reference);
     assert_eq!(wanted.check, wanted.report.check(), "{case:?}");
+    assert_travels(&wanted);
     for &backend in kernel_backends() {
         case.outcome(backend)
             .assert_is(&wanted, format_args!("{backend}: {case:?}"));
@@ -258,19 +260,15 @@ pub fn assert_stream_is_one_pass(dice: &mut Dice, case: &Case) {
     let mut start = 0;
     while start < case.len() {
         let part = case.part(start..start + dice.below(case.len() - start + 1));
-        part.expected
-            .open(|expected| {
-                part.actual.open(|actual| {
-                    let (chunk, mut alone) =
-                        (&with_options_of!(Chunk::new(expected, actual), part), new());
-                    reports
-                        .update_chunk(chunk)
-                        .and(verdicts.update_chunk(chunk))
-                        .and(norms.update_chunk(chunk))?;
-                    alone.update_chunk(chunk).and(merged.merge(&alone))
-                })
-            })
-            .unwrap();
+        part.with_chunk(|chunk| {
+            let mut alone = new();
+            reports
+                .update_chunk(chunk)
+                .and(verdicts.update_chunk(chunk))
+                .and(norms.update_chunk(chunk))?;
+            alone.update_chunk(chunk).and(merged.merge(&alone))
+        })
+        .unwrap();
         start += part.len();
     }
     let (whole, stream) = (case.outcome(backend), reports.report().unwrap());

@@ -11,7 +11,8 @@ use super::rule::Rule;
 use std::fmt;
 use std::ops::Range;
 use ulpcmp::{
-    Backend, Budget, Comparison, DType, Dynamic, Gate, Input, Mismatch, Operand, Scaled, ValueType,
+    Backend, Budget, Chunk, Comparison, DType, Dynamic, Gate, Input, Mismatch, Operand, Scaled,
+    ValueType,
 };
 
 /// One element.
@@ -216,7 +217,6 @@ macro_rules! with_options_of {
         }
     }};
 }
-use with_options_of;
 
 impl Case {
     pub const GATE: Gate = Gate::MinSnrDb(30.0);
@@ -260,13 +260,17 @@ impl Case {
 
     /// Some pairs of a case that is not empty, in one row, each with a scale of its own.
     pub fn part(&self, range: Range<usize>) -> Self {
-        let pairs = Vec::from_iter(range.clone().map(|index| self.pair(index)));
+        self.of_indices(&Vec::from_iter(range))
+    }
+
+    /// As [`part`](Self::part).
+    pub fn of_indices(&self, indices: &[usize]) -> Self {
+        let pairs = Vec::from_iter(indices.iter().map(|&index| self.pair(index)));
         Self {
-            mask: self.mask.as_ref().map(|mask| mask[range.clone()].to_vec()),
-            bounds: self
-                .bounds
-                .as_ref()
-                .map(|bounds| bounds[range.clone()].to_vec()),
+            mask: (self.mask.as_ref())
+                .map(|mask| indices.iter().map(|&index| mask[index]).collect()),
+            bounds: (self.bounds.as_ref())
+                .map(|bounds| indices.iter().map(|&index| bounds[index]).collect()),
             excuses: self.excuses,
             budget: self.budget,
             ..Self::of_pairs(self.rule, &self.pair(0), &Vec::from_iter(&pairs))
@@ -292,6 +296,13 @@ impl Case {
                         .map_or(comparison, |budget| comparison.budget(budget)),
                 )
             })
+        })
+    }
+
+    pub fn with_chunk<R>(&self, work: impl FnOnce(&Chunk<Dynamic, Dynamic>) -> R) -> R {
+        (self.expected).open(|expected| {
+            self.actual
+                .open(|actual| work(&with_options_of!(Chunk::new(expected, actual), self)))
         })
     }
 

@@ -7,6 +7,7 @@ use core::arch::asm;
 use core::array;
 use core::hint::black_box;
 use semihosting::println;
+use ulpcmp::wire::{MAX_BYTES, Wire};
 use ulpcmp::{
     Accumulator, Budget, Code, ComparableTo, Comparison, Complex, Element, F8E4M3, F8E8M0,
     NormAccumulator, Scale, Scaled, Storable, Tolerance, VerdictAccumulator, View, all_close, bf16,
@@ -193,6 +194,16 @@ fn main() -> ! {
         "state, `NormAccumulator`: {}",
         size_of::<NormAccumulator<f64, f64>>()
     );
+    let mut tiles = Accumulator::<f32, f32>::new(Tolerance::EXACT).tiled(&SHAPE);
+    let (expected, actual) = (values(0.0, &[1e-40]), values(0.5, &[0.0, f64::NAN]));
+    let used = deepest!(tiles.update(&[0, 0], &expected, &transposed(&actual)));
+    println!("stack, a tile: {used}");
+    let buffer = &mut [0; MAX_BYTES];
+    println!(
+        "stack, `encode`: {}",
+        deepest!(tiles.encode(buffer).is_ok())
+    );
+    assert!(tiles.report().is_ok());
     println!(
         "state, `VerdictAccumulator`: {}",
         size_of::<VerdictAccumulator<f64, f64>>()

@@ -5,6 +5,7 @@
 
 use core::hint::black_box;
 use images::link;
+use ulpcmp::wire::Wire;
 use ulpcmp::{
     Accumulator, Backend, Budget, Chunk, Code, ComparableTo, Comparison, Complex, Element, Error,
     F8E4M3, Gate, I4, NormAccumulator, Report, Scaled, VerdictAccumulator, View, all_close, bf16,
@@ -75,6 +76,35 @@ macro_rules! stream {
         black_box(&stream.merge(&later));
         stream
     }};
+}
+
+/// Both ways, on bytes of any length.
+fn travel<T: Wire>(value: &T) {
+    black_box(&value.encode(black_box(&mut [])));
+    black_box(&T::decode(black_box(&[])));
+}
+
+fn travelling<E: Element, A: ComparableTo<E>>() {
+    link!(|e: E, a: A, tolerance| {
+        let mut reports = black_box(Accumulator::new(tolerance)).tiled(black_box(&[]));
+        let mut sums = black_box(NormAccumulator::new()).tiled(black_box(&[]));
+        black_box(&(
+            reports.update(black_box(&[]), e, a),
+            reports.merge(black_box(&reports.clone())),
+        ));
+        black_box(&(
+            sums.update(black_box(&[]), e, a),
+            sums.merge(black_box(&sums.clone())),
+        ));
+        travel(&reports);
+        travel(&sums);
+        travel(&black_box(Accumulator::<E, A>::new(tolerance)));
+        travel(&black_box(NormAccumulator::<E, A>::new()));
+        (
+            reports.report().inspect(travel),
+            sums.norms().inspect(travel),
+        )
+    });
 }
 
 fn accumulators<E: Element, A: ComparableTo<E>>() {
@@ -156,5 +186,6 @@ fn main() -> ! {
         scaled::<i16>();
         scaled::<i32>();
         complex();
+        travelling::<f32, i16>();
     }
 }

@@ -1,0 +1,140 @@
+//! Bytes that every later version must read. A new version adds a file, and never changes one.
+
+use crate::common::travel::encoded;
+use std::fmt::Debug;
+use ulpcmp::wire::{self, MAX_BYTES, Wire};
+use ulpcmp::{
+    Accumulator, Budget, Comparison, Complex, DType, Dynamic, Layout, NormAccumulator, Operand,
+    Scaled, Tolerance, View, bf16, norms,
+};
+
+const VERSION_1: &str = include_str!("../vectors/wire-1.txt");
+
+/// Holds the line of this `name` to `value`, as `show` sees it, and to the bytes that are written today.
+fn assert_golden<T: Wire, S: PartialEq + Debug>(name: &str, value: &T, show: impl Fn(T) -> S) {
+    let today = encoded(value);
+    let line = VERSION_1
+        .lines()
+        .find(|line| line.split(' ').next() == Some(name));
+    let line = line.unwrap_or_else(|| panic!("the file lacks\n{name} {}", wire::line(&today)));
+    let buffer = &mut [0; MAX_BYTES];
+    let stored = wire::from_line(line, buffer).unwrap();
+    assert_eq!(
+        show(T::decode(stored).unwrap()),
+        show(T::decode(&today).unwrap()),
+        "{name}"
+    );
+    assert_eq!(stored, today, "{name}");
+}
+
+const EXPECTED: [f32; 6] = [0.5, -1.25, f32::NAN, 3.0, 1e-40, 100.0];
+const ACTUAL: [f32; 6] = [0.5, -1.5, f32::NAN, f32::INFINITY, 0.0, 90.0];
+
+#[test]
+fn plain_report() {
+    let actual = ACTUAL.map(bf16::from_f32);
+    let view = View::new(&actual, &[2, 3]).unwrap();
+    let rule =
+        "abs_rel=1e-5:0.016,ulps=2,ulp_error=0.5,rel=0.001,abs=1e-6,both_below=1e-9,nan_equal";
+    let comparison = Comparison::new(&EXPECTED, &view).tolerance(rule.parse().unwrap());
+    let comparison = comparison
+        .budget(Budget::fraction(0.5, Tolerance::abs(1.0)))
+        .min_compared(2)
+        .max_zero_fraction(0.25);
+    assert_golden("report", &comparison.report().unwrap(), |report| report);
+}
+
+#[test]
+fn scaled_report() {
+    let codes = Scaled::per_tensor(&[133u8, 110, 0, 255, 128, 255], 0.1)
+        .unwrap()
+        .zero_point(128)
+        .unwrap();
+    let comparison = Comparison::new(&EXPECTED, &codes).tolerance(Tolerance::ulps(1).saturating());
+    assert_golden("scaled", &comparison.report().unwrap(), |report| report);
+}
+
+#[test]
+fn complex_report() {
+    let [expected, actual] = [&EXPECTED, &ACTUAL].map(|parts| Complex::slice(parts.as_chunks().0));
+    let comparison = Comparison::new(expected, actual)
+        .budget(Budget::count(1, Tolerance::rel(0.15).symmetric()));
+    assert_golden("complex", &comparison.report().unwrap(), |report| report);
+}
+
+#[test]
+fn plain_norms() {
+    let norms = norms(&[0.1, -1e300, 3.0], &[0.3, -1.5e300, 3.0]).unwrap();
+    assert_golden("norms", &norms, |norms| norms);
+}
+
+#[test]
+fn accumulator() {
+    let mut stream = Accumulator::new(Tolerance::BITWISE).total_len(12);
+    stream.update(&EXPECTED, &ACTUAL).unwrap();
+    assert_golden("accumulator", &stream, |mut stream| {
+        stream
+            .update(&ACTUAL, &EXPECTED)
+            .and(stream.report())
+            .unwrap()
+    });
+}
+
+#[test]
+fn norm_accumulator() {
+    let mut stream = NormAccumulator::new().tolerance(Tolerance::EXACT.nan_equal().saturating());
+    stream
+        .update(&[0.1, f64::NAN, 1e200, 7.0], &[0.3, f64::NAN, 1.1e200, 7.5])
+        .unwrap();
+    assert_golden("norm_accumulator", &stream, |mut stream| {
+        stream.update(&[1.0], &[2.0]).and(stream.norms()).unwrap()
+    });
+}
+
+#[test]
+fn tiled_accumulator() {
+    let (mut stream, tile) = (
+        Accumulator::new(Tolerance::EXACT).tiled(&[2, 6]),
+        View::new(&ACTUAL, &[2, 3]).unwrap(),
+    );
+    stream.update(&[0, 3], &EXPECTED, &tile).unwrap();
+    assert_golden("tiled", &stream, |mut stream| {
+        stream
+            .update(&[0, 0], &EXPECTED, &tile)
+            .and(stream.report())
+            .unwrap()
+    });
+}
+
+#[test]
+fn tiled_norm_accumulator() {
+    let mut stream = NormAccumulator::<f32, i16>::new().tiled(&[3]);
+    stream.update(&[1], &[0.25, -7.0], &[0, -8]).unwrap();
+    assert_golden("tiled_norms", &stream, |mut stream| {
+        stream
+            .update(&[0], &[1.0], &[1])
+            .and(stream.norms())
+            .unwrap()
+    });
+}
+
+#[test]
+fn types_and_the_parts_of_a_tolerance_keep_their_numbers() {
+    let types = "f64 f32 f16 bf16 e5m2 e4m3 e5m2fnuz e4m3fnuz e2m1 e8m0 i4 u4 i8 u8 i16 u16 i32 u32 i64 u64 bool c64 c128";
+    let payload = |dtype: DType, rule: &str| {
+        let empty = Operand::new(dtype, &[], Layout::new(&[0])).unwrap();
+        let comparison =
+            Comparison::<Dynamic, Dynamic>::new(&empty, &empty).tolerance(rule.parse().unwrap());
+        encoded(&comparison.report().unwrap()).split_off(10)
+    };
+    for (number, name) in (0..).zip(types.split(' ')) {
+        assert_eq!(payload(name.parse().unwrap(), "abs=0")[..2], [number; 2]);
+    }
+    let parts = "abs_rel=0:0 ulps=0 ulp_error=0 rel=0 abs=0 both_below=0 flush_subnormals symmetric nan_equal signed_zeros saturating overflow_to_nan";
+    for (bit, part) in (1..).zip(parts.split(' ')) {
+        assert_eq!(
+            payload(DType::F32, &format!("{part},abs=0"))[2..4],
+            (1u16 << bit | 1 << 5).to_le_bytes()
+        );
+    }
+}
