@@ -86,7 +86,7 @@ mod tuning;
 
 pub use api::{
     Accumulator, Chunk, Code, Codes, ComparableTo, Comparison, Dynamic, Element, Float, Input,
-    Item, Norm, NormAccumulator, Norms, Operand, PairsWith, Scale, Scaled, Storable, Tiled,
+    Item, Norm, NormAccumulator, Operand, PairsWith, Scale, Scaled, Storable, Tiled,
     VerdictAccumulator, View, all_close, check, check_padding, gate, norms, report, round_to,
     ulp_distance, ulp_error,
 };
@@ -102,7 +102,7 @@ pub use format::{
 pub use gates::Gate;
 pub use gating::Gating;
 pub use half::{bf16, f16};
-pub use outcome::{Histogram, Mismatch, Peak, Report};
+pub use outcome::{Histogram, Mismatch, Norms, Peak, Report};
 pub use policy::Budget;
 pub use tolerance::Tolerance;
 

@@ -1,12 +1,12 @@
 //! The long form of a comparison.
 
-use super::{Chunk, Float, Input, Item, Norms, PairsWith};
+use super::{Chunk, Float, Input, Item, PairsWith};
 use crate::backend::Backend;
 use crate::engine::{Bound, Request, Settings, default_tolerance, tightest};
 use crate::error::Error;
 use crate::format::F64Bits;
 use crate::gates::Gate;
-use crate::outcome::{Histogram, Mismatch, Report};
+use crate::outcome::{Histogram, Mismatch, Norms, Report};
 use crate::policy::Budget;
 use crate::tolerance::Tolerance;
 
@@ -208,8 +208,7 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
     ///
     /// The comparison is refused, or has neither a finite pair nor a non-finite one that fails.
     pub fn norms(&self) -> Result<Norms, Error> {
-        let (totals, backend) = (self.request().totals(A::sum)?, self.settings.backend);
-        Ok(Norms { totals, backend })
+        self.request().norms(A::sum)
     }
 
     /// Holds one figure of the whole array to a limit, and then the guards.

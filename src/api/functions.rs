@@ -1,11 +1,11 @@
 //! The short forms. Each links only the walk that it needs.
 
-use super::{Chunk, Comparison, Input, Item, Norms, PairsWith};
+use super::{Chunk, Comparison, Input, Item, PairsWith};
 use crate::backend::Backend;
 use crate::engine::Request;
 use crate::error::Error;
 use crate::gates::Gate;
-use crate::outcome::Report;
+use crate::outcome::{Norms, Report};
 use crate::tolerance::Tolerance;
 
 /// Whether every pair passes. It stops at the first failure.
@@ -102,9 +102,7 @@ pub fn norms<E: Item, A: PairsWith<E>>(
     actual: &(impl Input<A> + ?Sized),
 ) -> Result<Norms, Error> {
     let chunk = Chunk::new(expected, actual);
-    let backend = Backend::detect();
-    let totals = Request::new(&chunk.data, &Tolerance::EXACT, backend).totals(A::sum)?;
-    Ok(Norms { totals, backend })
+    Request::new(&chunk.data, &Tolerance::EXACT, Backend::detect()).norms(A::sum)
 }
 
 /// Holds one figure of the whole array to a limit. That is right to 1e-12 rather than exact, and no pair

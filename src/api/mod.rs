@@ -25,7 +25,7 @@ pub use element::{ComparableTo, Dynamic, Element, Float, Item, PairsWith, Storab
 pub use functions::{all_close, check, gate, norms, report};
 pub use input::{Input, View};
 pub use norm_accumulator::NormAccumulator;
-pub use norms::{Norm, Norms};
+pub use norms::Norm;
 pub use operand::Operand;
 pub use padding::check_padding;
 pub use scalar::{round_to, ulp_distance, ulp_error};

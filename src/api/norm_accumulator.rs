@@ -1,11 +1,12 @@
 //! Norms over a stream.
 
-use super::{Chunk, Dynamic, Input, Item, Norms, PairsWith, Tiled};
+use super::{Chunk, Dynamic, Input, Item, PairsWith, Tiled};
 use crate::backend::Backend;
 use crate::engine::{NormState, Stream, Tiles};
 use crate::error::Error;
 use crate::format::{Formats, Typed, ValueType};
 use crate::gates::Gate;
+use crate::outcome::Norms;
 use crate::tolerance::Tolerance;
 use core::marker::PhantomData;
 
@@ -126,8 +127,7 @@ impl<E: Item, A: PairsWith<E>> NormAccumulator<E, A> {
     /// An earlier call was refused, the stream is short of its declared total, or it has neither a
     /// finite pair nor a non-finite one that fails.
     pub fn norms(&self) -> Result<Norms, Error> {
-        let (totals, backend) = self.stream.totals()?;
-        Ok(Norms { totals, backend })
+        self.stream.norms()
     }
 }
 

@@ -1,10 +1,10 @@
-//! The norms of a whole array. They keep their sums, and work each figure out when it is asked for.
+//! The figures of norms. Each is worked out from the sums when it is asked for.
 
 use crate::backend::Backend;
 use crate::error::Error;
 use crate::format::F64Bits;
 use crate::gates::Gate;
-use crate::outcome::{Order, Totals};
+use crate::outcome::{Norms, Order};
 use crate::simd::with_default_floats;
 use core::fmt;
 
@@ -44,22 +44,6 @@ impl Norm {
     pub fn linf(&self) -> f64 {
         self.linf.get()
     }
-}
-
-/// Norms of the expected values, the actual values and their differences, and figures built on them.
-///
-/// Sums cover the finite pairs. They are within 1e-12 of the exact value, relative to the sum of
-/// their terms' sizes, and never overflow or vanish on the way. No figure is ever NaN.
-///
-/// Non-finite pairs that pass are counted and left out. After one that fails, every error figure is
-/// +∞, [`snr_db`](Self::snr_db) is −∞ and [`cosine`](Self::cosine) is −1.
-///
-/// Relative figures are 0 when the difference is 0, and +∞ when only the expected norm is.
-#[derive(Clone, Copy)]
-#[must_use]
-pub struct Norms {
-    pub(crate) totals: Totals,
-    pub(crate) backend: Backend,
 }
 
 impl Norms {

@@ -1,10 +1,10 @@
 //! Streams that have a shape.
 
-use super::{Accumulator, Chunk, Input, Item, NormAccumulator, Norms, PairsWith};
+use super::{Accumulator, Chunk, Input, Item, NormAccumulator, PairsWith};
 use crate::engine::Tiles;
 use crate::error::Error;
 use crate::gates::Gate;
-use crate::outcome::Report;
+use crate::outcome::{Norms, Report};
 
 /// An [`Accumulator`] or a [`NormAccumulator`] that takes an array as tiles, in any order.
 ///

@@ -1,8 +1,8 @@
 //! The text of norms and histograms.
 
 use super::{Padded, describe, width};
-use crate::api::{Norm, Norms};
-use crate::outcome::Histogram;
+use crate::api::Norm;
+use crate::outcome::{Histogram, Norms};
 use core::fmt::{self, Formatter};
 
 describe!(Norm);

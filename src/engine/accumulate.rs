@@ -6,7 +6,7 @@ use super::{Request, Stream, Tiles};
 use crate::backend::Backend;
 use crate::error::Error;
 use crate::format::{Formats, ValueType};
-use crate::outcome::{Context, Entry, Report, Tally, Totals};
+use crate::outcome::{Context, Entry, Norms, Report, Tally};
 use crate::policy::Policy;
 use crate::reference::Sums;
 use crate::simd::with_default_floats;
@@ -86,13 +86,18 @@ impl Stream<Report> {
         walk: Lookup<ReportFn>,
     ) -> Result<(), Error> {
         let tile = &tiles.take(self, origin, data)?;
-        let (len, mut data) = (data.expected.len as u64, *data);
-        data.expected.shape.get_or_insert(&tile.shape);
+        let len = data.expected.len as u64;
         self.extend(len, |report, _| {
             require_same(TYPES, &report.formats, &data.formats())?;
-            let mut request = Request::new(&data, &report.tolerance, report.backend());
+            let mut request = Request::new(data, &report.tolerance, report.backend());
             request.policy = Some(&report.policy);
-            let ((job, walk), tally) = (&request.job(walk)?, &mut Tally::default());
+            let mut checked = request.job_apart(walk);
+            let (job, walk) = match checked {
+                Ok(ref mut valid) => valid,
+                Err(refusal) => return Err(refusal),
+            };
+            job.set_shape(&tile.shape);
+            let tally = &mut Tally::empty();
             request.add_to_tally(job, *walk, tally)?;
             tally.renumber(&|index| tile.index_in(&tiles.shape, index));
             report.tally.join(tally, 0, Some(&tiles.shape));
@@ -238,8 +243,8 @@ impl Stream<NormState> {
         })
     }
 
-    pub fn totals(&self) -> Result<(Totals, Backend), Error> {
+    pub fn norms(&self) -> Result<Norms, Error> {
         let state = self.complete()?;
-        Ok((finish(&state.sums)?, state.backend))
+        finish(&state.sums, state.backend)
     }
 }

@@ -7,7 +7,7 @@ use crate::data::{PairSet, set_bits};
 use crate::error::{Error, Fault};
 use crate::format::Formats;
 use crate::gates::Gate;
-use crate::outcome::{Entry, Histogram, Mismatch, Report, Tally, Totals};
+use crate::outcome::{Entry, Histogram, Mismatch, Norms, Report, Tally, Totals};
 use crate::policy::Policy;
 use crate::reference::Sums;
 use crate::simd::{DefaultFloats, Executor, built_in_place, with_default_floats};
@@ -78,7 +78,7 @@ impl<'a> Request<'a> {
 
     /// For the calls that take most stack: the checks' own is given back before the walk starts.
     #[cfg_attr(ulpcmp_compact, inline(never))]
-    fn job_apart<W>(&self, lookup: Lookup<W>) -> Result<(Job<'a>, W), Error> {
+    pub(super) fn job_apart<W>(&self, lookup: Lookup<W>) -> Result<(Job<'a>, W), Error> {
         self.job(lookup)
     }
 
@@ -298,17 +298,17 @@ impl<'a> Request<'a> {
             .run(job, sums, |sums, job, range| walk(job, range, sums))?)
     }
 
-    pub fn totals(&self, walk: Lookup<SumFn>) -> Result<Totals, Error> {
+    pub fn norms(&self, walk: Lookup<SumFn>) -> Result<Norms, Error> {
         let mut sums = Sums::ZERO;
         self.add_to_sums(walk, &mut sums)?;
-        finish(&sums)
+        finish(&sums, self.backend)
     }
 
     /// For a gate that [needs two sums](Gate::needs_two_sums). The guards play no part.
     pub fn gate(&self, walk: Lookup<SumFn>, gate: Gate) -> Result<(), Error> {
         with_default_floats(|| {
             gate.validate()?;
-            gate.check(self.totals(walk)?.figure(gate)?)
+            gate.check(self.norms(walk)?.totals.figure(gate)?)
         })
     }
 
@@ -395,9 +395,9 @@ fn first_peaks(job: &Job, walk: ReportFn) -> Result<Tally, Fault> {
 }
 
 #[inline(never)] // Its frame need not add to that of the walk.
-pub(super) fn finish(sums: &Sums) -> Result<Totals, Error> {
+pub(super) fn finish(sums: &Sums, backend: Backend) -> Result<Norms, Error> {
     let totals = with_default_floats(|| Totals::of(sums));
-    totals.require_pairs().map(|()| totals)
+    totals.require_pairs().map(|()| Norms { totals, backend })
 }
 
 /// Brings a report up to date, once its tally has taken in `added` more pairs.

@@ -72,6 +72,7 @@ impl Tiles {
     }
 
     /// Notes a tile. One that is refused spoils the stream.
+    #[inline(never)] // Its frame need not add to that of the walk.
     pub fn take(
         &mut self,
         stream: &mut Stream<impl OnBackend>,

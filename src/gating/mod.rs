@@ -100,7 +100,7 @@ impl Gating<'_> {
     fn figure(&self, gate: Gate) -> Result<Figure, Error> {
         let request = self.settings.request(&self.data);
         let ratio = |baseline: &Baseline, order| {
-            let totals = request.totals(self.lookups.sum)?;
+            let totals = request.norms(self.lookups.sum)?.totals;
             Ok(totals.with_failures(totals.ratio(order, self.error_of(baseline, order)?)))
         };
         match (gate, &self.baseline) {
@@ -110,8 +110,11 @@ impl Gating<'_> {
                 requirement: "only MaxL2Ratio and MaxLinfRatio take a baseline",
             }),
             (Gate::MinPearson(_), None) => self.pearson_for_gate(),
-            _ if gate.needs_two_sums() => request.totals(self.lookups.sum_for_gate)?.figure(gate),
-            _ => request.totals(self.lookups.sum)?.figure(gate),
+            _ if gate.needs_two_sums() => request
+                .norms(self.lookups.sum_for_gate)?
+                .totals
+                .figure(gate),
+            _ => request.norms(self.lookups.sum)?.totals.figure(gate),
         }
     }
 
@@ -129,7 +132,11 @@ impl Gating<'_> {
             bounds: None,
             ..self.data
         };
-        match settings.request(&data).totals(baseline.sum) {
+        match settings
+            .request(&data)
+            .norms(baseline.sum)
+            .map(|norms| norms.totals)
+        {
             Ok(totals) if totals.non_finite_failures == 0 => Ok(totals.norms(order)[2]),
             Ok(_) => Err(Error::Unsupported {
                 requirement: "the baseline's own error must be finite, but it has a NaN or an infinity that fails",

@@ -15,12 +15,20 @@ use core::ops::ControlFlow;
 
 impl Gating<'_> {
     pub(crate) fn pearson(&self) -> Result<Option<f64>, Error> {
-        let totals = self.settings.request(&self.data).totals(self.lookups.sum)?;
+        let totals = self
+            .settings
+            .request(&self.data)
+            .norms(self.lookups.sum)?
+            .totals;
         with_default_floats(|| self.pearson_given(&totals))
     }
 
     pub(super) fn pearson_for_gate(&self) -> Result<Figure, Error> {
-        let totals = self.settings.request(&self.data).totals(self.lookups.sum)?;
+        let totals = self
+            .settings
+            .request(&self.data)
+            .norms(self.lookups.sum)?
+            .totals;
         // The relative error is zero for equal arrays alone: it never underflows.
         Ok(totals.with_failures(match totals.relative(Order::L2) {
             0.0 => 1.0,

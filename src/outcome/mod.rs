@@ -11,4 +11,5 @@ pub use mismatch::Mismatch;
 pub(crate) use mismatch::{Context, Entry, IndexedPair};
 pub use report::{Peak, Report};
 pub(crate) use tally::{Failures, Metric, RawPeak, Tally};
+pub use totals::Norms;
 pub(crate) use totals::{Order, Totals};

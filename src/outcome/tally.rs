@@ -158,6 +158,12 @@ impl Tally {
     /// The rank of a failure on a NaN or an infinity.
     pub const NON_FINITE: u64 = u64::MAX;
 
+    /// Out of line, so that it is built in its place, and firmware's stack holds no copy.
+    #[inline(never)]
+    pub fn empty() -> Self {
+        Self::default()
+    }
+
     /// Counts one compared pair.
     #[inline]
     pub fn count(&mut self, settled: Settled) {
@@ -206,6 +212,7 @@ impl Tally {
     }
 
     /// Gives every pair another index, in the same order. There must be a shape.
+    #[inline(never)]
     pub fn renumber(&mut self, index: &dyn Fn(usize) -> usize) {
         let peaks = self.peaks.iter_mut().chain([&mut self.worst]);
         let listed = self

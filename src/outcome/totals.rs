@@ -2,11 +2,28 @@
 //!
 //! The figures need the default floating-point mode.
 
+use crate::backend::Backend;
 use crate::dyadic::Dyadic;
 use crate::error::Error;
 use crate::format::{F64Bits, Format};
 use crate::gates::{Figure, Gate};
 use crate::reference::{Series, Sums};
+
+/// Norms of the expected values, the actual values and their differences, and figures built on them.
+///
+/// Sums cover the finite pairs. They are within 1e-12 of the exact value, relative to the sum of
+/// their terms' sizes, and never overflow or vanish on the way. No figure is ever NaN.
+///
+/// Non-finite pairs that pass are counted and left out. After one that fails, every error figure is
+/// +∞, [`snr_db`](Self::snr_db) is −∞ and [`cosine`](Self::cosine) is −1.
+///
+/// Relative figures are 0 when the difference is 0, and +∞ when only the expected norm is.
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Norms {
+    pub(crate) totals: Totals,
+    pub(crate) backend: Backend,
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Totals {

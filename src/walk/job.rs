@@ -190,6 +190,11 @@ impl<'a> Job<'a> {
         Ok(job)
     }
 
+    /// Gives plain slices a shape of their length.
+    pub fn set_shape(&mut self, shape: &'a Axes) {
+        (self.shape, self.cover) = (Some(shape), Region::cover);
+    }
+
     /// The same pairs under a budget's valid `limit` alone.
     pub(super) fn held_to(&self, limit: &'a Tolerance) -> Self {
         Self {

@@ -2,12 +2,11 @@
 
 use super::fields::{Field, Reader, Writer, record};
 use super::{Kind, Payload, Wire, require};
-use crate::api::Norms;
 use crate::backend::Backend;
 use crate::dyadic::Dyadic;
 use crate::error::{Defect, Error};
 use crate::format::{F64Bits, Format};
-use crate::outcome::{Order, Totals};
+use crate::outcome::{Norms, Order, Totals};
 use crate::reference::{Series, Sums, Total};
 
 record!(Series<Dyadic>: squared_e, squared_d, squared_a, abs_e, abs_d, abs_a, d, product);

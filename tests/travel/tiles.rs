@@ -159,13 +159,25 @@ fn a_refused_tile_spoils_the_stream() {
 }
 
 #[test]
-fn budgets_and_guards_apply_to_the_whole() {
+fn the_box_the_budget_and_the_guards_of_plain_slices_are_those_of_the_whole() {
     let verdict = |settings: fn(Accumulator<u8, u8>) -> Accumulator<u8, u8>| {
         let mut stream = settings(Accumulator::new(Tolerance::EXACT)).tiled(&[4]);
         stream.update(&[2], &[0, 1], &[0, 0])?;
         stream.update(&[0], &[7, 8], &[7, 9])?;
         stream.check()
     };
+    let mut line = Accumulator::<u8, u8>::new(Tolerance::EXACT).tiled(&[4]);
+    line.update(&[1], &[0; 3], &[0, 1, 1])
+        .and(line.update(&[0], &[0], &[0]))
+        .unwrap();
+    assert!(
+        line.report()
+            .unwrap()
+            .failure_box()
+            .unwrap()
+            .eq(std::iter::once(2..4))
+    );
+
     const LIMIT: Tolerance = Tolerance::ulps(1);
     assert_eq!(
         verdict(|it| it.budget(Budget::count(1, LIMIT)))
