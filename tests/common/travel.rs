@@ -214,7 +214,7 @@ pub fn sealed(mut frame: Vec<u8>) -> Vec<u8> {
     let len = frame.len() as u16;
     frame[6..10].copy_from_slice([len, !len].map(u16::to_le_bytes).as_flattened());
     let (covered, checksum) = frame.split_last_chunk_mut().unwrap();
-    let step = |crc: u32, _| crc >> 1 ^ (crc & 1) * 0xedb8_8320;
+    let step = |crc: u32, _| (crc >> 1) ^ ((crc & 1) * 0xedb8_8320);
     let crc = covered
         .iter()
         .fold(!0, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), step));

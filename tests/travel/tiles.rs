@@ -100,6 +100,8 @@ fn a_pinwheel_which_no_straight_cut_divides_fills_its_shape() {
     assert_eq!(refusal(&arms), None);
 }
 
+type Bytes = Tiled<Accumulator<u8, u8>>;
+
 #[test]
 fn a_refused_tile_spoils_the_stream() {
     for origin in [[3, 0], [0, usize::MAX]] {
@@ -109,13 +111,11 @@ fn a_refused_tile_spoils_the_stream() {
         );
     }
     let empty = |shape: &[usize]| Accumulator::<u8, u8>::new(Tolerance::EXACT).tiled(shape);
-    let text =
-        |mut stream: Tiled<Accumulator<u8, u8>>,
-         step: &dyn Fn(&mut Tiled<Accumulator<u8, u8>>) -> Result<(), Error>| {
-            let error = step(&mut stream).unwrap_err();
-            assert_eq!(stream.check(), Err(error.clone()));
-            error.to_string()
-        };
+    let text = |mut stream: Bytes, step: &dyn Fn(&mut Bytes) -> Result<(), Error>| {
+        let error = step(&mut stream).unwrap_err();
+        assert_eq!(stream.check(), Err(error.clone()));
+        error.to_string()
+    };
     let row = [0; 4];
     assert_eq!(
         text(empty(&[4]), &|it| it.update(&[1], &row, &row)),
