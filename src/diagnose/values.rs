@@ -115,7 +115,7 @@ impl<'a> Values<'a> {
         out: &mut Readings,
     ) -> Result<(), Fault> {
         static NONE: [[u8; 8]; BLOCK] = [[0; 8]; BLOCK];
-        let (mut scales, mut zero_points) = (Spread::<f32>::EMPTY, Spread::<f64>::EMPTY);
+        let (mut scales, mut zero_points) = (Spread::<f32>::new(), Spread::<f64>::new());
         let scale_reader = (&mut SideReader::<f32, [u8; 4]>::new(), scale_widener(all)?);
         let scales = scales.of(cpu, (&all.blocks, &all.scales), scale_reader, range)?;
         let zero_points = match &all.zero_points {
