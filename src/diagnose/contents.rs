@@ -19,13 +19,13 @@ pub(super) fn constant(pairs: &Pairs, survey: &Survey) -> Result<Option<Finding>
     let (sample, actual) = (&survey.gross.sample, &pairs.actual);
     // Boyer and Moore's vote, which finds a majority if there is one.
     let (mut bits, mut lead) = (0, 0);
-    for place in sample.indices().flat_map(|index| pairs.places(index)) {
+    for place in sample.indices().flat_map(|index| actual.places(index)) {
         let code = actual.code(place)?;
         bits = if lead == 0 { code } else { bits };
         lead += if code == bits { 1 } else { -1 };
     }
     let holds_it = |index| {
-        pairs
+        actual
             .places(index)
             .all(|place| actual.code(place) == Ok(bits))
     };

@@ -111,7 +111,7 @@ pub(crate) fn error_map<'a>(
     if is_wrapped {
         columns = ruler(axes[1], cells.len())?;
         width = columns.cells().min(most[1]);
-        rows.cell_size = width * columns.cell_size;
+        rows.cell_size = width.saturating_mul(columns.cell_size);
     }
     let cells = cells.get_mut(..rows.cells() * width).ok_or(Fault)?;
     cells.fill(MapCell::default());

@@ -10,6 +10,7 @@
 mod contents;
 mod few;
 mod finding;
+mod idea;
 mod map;
 mod pairs;
 mod places;
@@ -53,7 +54,7 @@ pub(crate) fn diagnose(
         settings.request(data).report(report)
     };
     let report = report_under(settings.tolerance)?;
-    let pairs = &Pairs::new(settings, data, scan)?.with_failures_of(&report);
+    let pairs = &Pairs::new(settings, data, scan)?;
     with_default_floats(|| {
         let mut findings = Findings::new();
         let sizes = Sizes::of(pairs)?;
@@ -74,8 +75,7 @@ pub(crate) fn diagnose(
     })
 }
 
-/// Adds at least one finding. Those that say how to mend the values come before those that only
-/// say where they are wrong, and these before what they hold.
+/// Adds at least one finding.
 fn explain(
     pairs: &Pairs,
     sizes: &Sizes,
@@ -83,7 +83,7 @@ fn explain(
     policy: Option<Finding>,
     findings: &mut Findings,
 ) -> Result<(), Error> {
-    let survey = &Survey::of(pairs, sizes)?;
+    let survey = &mut Survey::of(pairs, sizes)?;
     // A tiny value that rounds to zero was not flushed.
     let is_rounding = |point: Point| point.error() > 0.0 && point.error() <= point.step / 2.0;
     if let Some(policy) = policy
@@ -93,14 +93,40 @@ fn explain(
         findings.push(policy);
     }
     let [narrowed, tf32_too, truncated] = rounding::find(pairs, survey)?;
+    let has_large_errors = survey.has_large_errors(report.compared());
+    // Truncation is a small bias too, and has a finding of its own.
+    find_patterns(pairs, sizes, survey, report, truncated.is_none(), findings)?;
+    if findings.is_empty() && survey.raise_the_bar() {
+        find_patterns(pairs, sizes, survey, report, false, findings)?;
+    }
+    if findings.is_empty() && has_large_errors {
+        findings.push(Cause::Unexplained.explaining(0));
+    }
+    findings.extend([narrowed, tf32_too, truncated].into_iter().flatten());
+    if findings.is_empty() {
+        findings.push(Cause::Noise.explaining(report.failures()));
+    }
+    Ok(())
+}
+
+/// Findings that say how to mend the values come before those that only say where they are wrong,
+/// and these before what they hold.
+fn find_patterns(
+    pairs: &Pairs,
+    sizes: &Sizes,
+    survey: &Survey,
+    report: &Report,
+    may_be_faint: bool,
+    findings: &mut Findings,
+) -> Result<(), Error> {
     if survey.is_clear() {
         trial::find(pairs, sizes, &survey.gross, 2, findings)?;
     }
     // Faint errors take more evidence. Of 32 errors of one step, 29 have one sign by chance once in
-    // 400,000. And a small bias may be truncation, or the rounding of a few values that recur.
+    // 400,000. Values that recur round alike, and 8 different ones all go one way once in 128.
     let faint = &survey.faint;
     if findings.is_empty()
-        && truncated.is_none()
+        && may_be_faint
         && faint.count() >= 32
         && faint.sample.points(pairs)?.variety() >= 8
     {
@@ -109,12 +135,5 @@ fn explain(
     places::find(pairs, sizes, survey, report.compared(), findings)?;
     findings.extend(contents::non_finite(survey, report));
     findings.extend(contents::constant(pairs, survey)?);
-    if findings.is_empty() && survey.has_large_errors(report.compared()) {
-        findings.push(Cause::Unexplained.explaining(0));
-    }
-    findings.extend([narrowed, tf32_too, truncated].into_iter().flatten());
-    if findings.is_empty() {
-        findings.push(Cause::Noise.explaining(report.failures()));
-    }
     Ok(())
 }

@@ -6,7 +6,6 @@ use super::values::{Place, Values};
 use crate::data::{Axes, PairSet};
 use crate::engine::{Lookup, Settings};
 use crate::error::{Error, Fault};
-use crate::outcome::Report;
 use crate::simd::Cpu;
 use crate::tuning::{BLOCK, GROUP, Word};
 use crate::walk::{Data, Job, ScanFn, SideReader};
@@ -19,14 +18,12 @@ pub(super) struct Pairs<'a> {
     pub actual: Values<'a>,
     /// One axis, if neither side has a shape.
     pub shape: Axes,
-    /// No pair outside this fails, so the scan is spared there.
-    may_fail: Range<usize>,
 }
 
 /// Takes a run and its failures.
 type Visit<'a> = &'a mut dyn FnMut(&mut Run, PairSet) -> Result<ControlFlow<()>, Fault>;
 
-/// What a pass over the arrays needs. Each step down costs more.
+/// What a pass over the arrays needs.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Pass {
     /// Only the runs that have failures.
@@ -53,23 +50,7 @@ impl<'a> Pairs<'a> {
                 Some(shape) if shape.rank > 0 => *shape,
                 _ => Axes::new(&[job.len()])?,
             },
-            may_fail: 0..job.len(),
         })
-    }
-
-    /// Takes note of where the report of these pairs has its failures.
-    pub fn with_failures_of(mut self, report: &Report) -> Self {
-        if let Some(ranges) = report.failure_box() {
-            let corner = |[low, high]: [usize; 2], (range, axis): (Range<usize>, Axis)| {
-                [
-                    low + range.start * axis.stride,
-                    high + (range.end - 1) * axis.stride,
-                ]
-            };
-            let [low, high] = ranges.zip(self.axes()).fold([0; 2], corner);
-            self.may_fail = low..high + 1;
-        }
-        self
     }
 
     pub fn len(&self) -> usize {
@@ -92,15 +73,10 @@ impl<'a> Pairs<'a> {
         self.job.selects(index)
     }
 
-    /// The parts of the pair at an index.
-    pub fn places(&self, index: usize) -> impl Iterator<Item = Place> + use<> {
-        (0..self.actual.parts).map(move |part| Place { index, part })
-    }
-
     /// The pair at an index. A complex one is represented by the part with the larger error.
     pub fn at(&self, index: usize) -> Result<(Place, Point), Fault> {
         let mut worst: Option<(Place, Point)> = None;
-        for place in self.places(index) {
+        for place in self.actual.places(index) {
             let point = Point::new(self.expected.at(place)?, self.actual.at(place)?);
             if worst.is_none_or(|(_, worst)| point.error() > worst.error()) {
                 worst = Some((place, point));
@@ -150,9 +126,6 @@ impl<'a> Pairs<'a> {
     /// The scan gives the failures in pieces, each of which counts from its own start.
     fn failures(&self, range: &Range<usize>) -> Result<PairSet, Fault> {
         let mut failed = PairSet::EMPTY;
-        if range.end <= self.may_fail.start || self.may_fail.end <= range.start {
-            return Ok(failed);
-        }
         (self.scan)(&self.job, range.clone(), &mut |start, piece| {
             let skipped = start - range.start;
             let mut carry = 0;

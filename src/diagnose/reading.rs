@@ -38,11 +38,12 @@ impl Grid {
         Reading { value, step }
     }
 
-    /// The gap from `value` to the next one away from zero.
+    /// The gap from `value` to the next one away from zero. A NaN or an infinity gets the least gap:
+    /// an infinite one would excuse any finite value that an idea puts in its place.
     #[inline(always)]
     pub fn step_at(self, value: f64) -> f64 {
         let binade = f64::from_bits(value.to_bits() & f64::INFINITY.to_bits());
-        greater(binade * self.relative, self.least)
+        greater(nan_unless_finite(binade) * self.relative, self.least)
     }
 }
 
@@ -71,6 +72,11 @@ pub(super) struct Reading {
 }
 
 impl Reading {
+    pub const BLANK: Self = Self {
+        value: f64::NAN,
+        step: 0.0,
+    };
+
     /// The value of a code. As in the rule, an infinite scale makes it NaN.
     #[inline(always)]
     pub fn scaled(self, zero_point: f64, scale: f64) -> Self {

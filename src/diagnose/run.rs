@@ -1,7 +1,6 @@
 //! Consecutive pairs as f64, and the loops over them, which the compiler vectorises.
 
 use super::reading::{Reading, Readings, greater, lesser};
-use super::values::Place;
 use crate::data::PairSet;
 use crate::simd::{Cpu, dispatch, pack_bools};
 use crate::tuning::{BLOCK, GROUP, GROUPS};
@@ -18,13 +17,6 @@ pub(super) struct Point {
 }
 
 impl Point {
-    /// Stands for a pair that is masked out, or past the end. It has no error and no size.
-    pub const ABSENT: Self = Self {
-        expected: f64::NAN,
-        actual: f64::NAN,
-        step: 0.0,
-    };
-
     #[inline(always)]
     pub fn new(expected: Reading, actual: Reading) -> Self {
         Self {
@@ -67,29 +59,6 @@ impl Run {
         Point::new(self.expected.at(offset), self.actual.at(offset))
     }
 
-    #[inline(always)]
-    pub fn set(&mut self, offset: usize, point: Point) {
-        let Point {
-            expected,
-            actual,
-            step,
-        } = point;
-        self.expected.set(
-            offset,
-            Reading {
-                value: expected,
-                step,
-            },
-        );
-        self.actual.set(
-            offset,
-            Reading {
-                value: actual,
-                step,
-            },
-        );
-    }
-
     /// The bound lets the compiler drop every check of an offset.
     #[inline(always)]
     fn groups(&self) -> usize {
@@ -102,32 +71,14 @@ impl Run {
         pair * self.parts..(pair + 1) * self.parts
     }
 
-    #[inline(always)]
-    pub fn place(&self, offset: usize) -> Place {
-        let (pair, part) = if self.parts == 1 {
-            (offset, 0)
-        } else {
-            (offset / 2, offset % 2)
-        };
-        Place {
-            index: self.range.start + pair,
-            part,
-        }
-    }
-
-    /// Makes every pair that is not selected [`Point::ABSENT`].
+    /// Makes both sides NaN in each pair that is masked out or past the end, so that it has no error
+    /// and no size.
     pub fn blank_the_rest(&mut self) {
         let rest = PairSet::first(self.groups() * GROUP / self.parts.max(1)) - self.selected;
         rest.offsets().for_each(|pair| {
-            (self.points_of(pair)).for_each(|offset| self.set(offset, Point::ABSENT));
-        });
-    }
-
-    /// Replaces every point.
-    pub fn map(&mut self, change: impl Fn(Point) -> Point) {
-        dispatch!(self.cpu, |_isa| {
-            for offset in 0..self.groups() * GROUP {
-                self.set(offset, change(self.at(offset)));
+            for offset in self.points_of(pair) {
+                self.expected.set(offset, Reading::BLANK);
+                self.actual.set(offset, Reading::BLANK);
             }
         });
     }
@@ -161,7 +112,7 @@ impl Run {
         set & self.selected
     }
 
-    /// Takes every point into `folds`. `add` must ignore [`Point::ABSENT`].
+    /// Takes every point into `folds`. `add` must ignore NaNs, which blank pairs hold.
     pub fn fold<const N: usize>(
         &self,
         folds: &mut Folds<N>,

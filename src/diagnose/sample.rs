@@ -13,6 +13,7 @@ use crate::tuning::GROUP;
 const MOST: usize = 64;
 
 /// Some members of a set, spread over all of it, and the size of that set.
+#[derive(Clone)]
 pub(super) struct Sample {
     pub count: u64,
     indices: Few<usize, MOST>,

@@ -9,6 +9,7 @@ use crate::error::Fault;
 use core::ops::ControlFlow;
 
 /// The failures beyond a yardstick: how many, a sample, and the box around them.
+#[derive(Clone)]
 pub(super) struct Level {
     pub yardstick: Yardstick,
     pub sample: Sample,
@@ -76,6 +77,16 @@ impl Survey {
             Ok(ControlFlow::Continue(()))
         })?;
         Ok(survey)
+    }
+
+    /// Noise with a long tail can outnumber a few wrong values among the gross failures. If it may
+    /// have, this leaves only the glaring ones as gross, and says so.
+    pub fn raise_the_bar(&mut self) -> bool {
+        let are_outnumbered = self.glaring.count() > 0 && !self.is_mostly(self.glaring.count());
+        if are_outnumbered {
+            self.gross = self.glaring.clone();
+        }
+        are_outnumbered
     }
 
     /// Whether so many failures are most of the gross ones.

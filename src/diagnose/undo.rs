@@ -1,52 +1,97 @@
-//! Undoing a cause that says how the actual values came from the expected ones.
+//! The ways to undo a bug: at one place, for a sample, and in a whole run.
 
-use super::finding::Cause;
 use super::pairs::Pairs;
-use super::reading::{Reading, greater, lesser};
+use super::reading::{greater, lesser};
 use super::run::{Point, Run};
-use super::values::Place;
-use crate::data::{Loop, Loops, PairSet};
+use super::values::{Place, Values};
+use super::yardstick::Yardstick;
+use crate::data::{Loops, PairSet, Source, read_code};
 use crate::error::Fault;
+use core::mem::swap;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Undo {
     Values(Line),
-    // These three change the actual codes, which keep their scales.
-    Bytes,
-    Neighbour,
-    OtherPart,
-    /// Moves the expected values on by `back` indices, in a ring of `period`. What a shift lets in
-    /// at the edge is anyone's guess, and is mended only if it is the other edge.
-    Rotate {
-        period: usize,
-        back: usize,
-    },
-    /// Reads the expected values in this order.
-    Transpose(Loops),
+    /// Applies [`exchange`] with these sizes to the actual codes, which keep their scales.
+    Exchange(usize),
+    /// Moves the expected values, with their scales.
+    Move(Move),
+}
+
+impl Undo {
+    /// What becomes of the point at a place.
+    pub fn at(&self, pairs: &Pairs, place: Place, point: Point) -> Result<Point, Fault> {
+        let (Place { index, part }, expected, actual) = (place, &pairs.expected, &pairs.actual);
+        match *self {
+            Self::Values(line) => Ok(line.undo(point)),
+            Self::Exchange(sizes) => {
+                // Elements 2k and 2k + 1, unless the array ends first.
+                let (mut room, first) = ([0; 2 * size_of::<[f64; 2]>()], index & !1);
+                let len = (pairs.len() - first).min(2) * actual.source.format.width();
+                let codes = room.get_mut(..len).ok_or(Fault)?;
+                actual.source.gather(first, codes)?;
+                exchange(codes, sizes);
+                let code = read_code(
+                    codes,
+                    actual.format.width(),
+                    index % 2 * actual.parts + part,
+                )?;
+                Ok(Point::new(expected.at(place)?, actual.decode(place, code)?))
+            }
+            Self::Move(ref order) => {
+                let index = order.source_of(index);
+                let moved = expected.at(Place { index, part })?;
+                Ok(Point::new(moved, actual.at(place)?))
+            }
+        }
+    }
+
+    /// The pairs of a run that undoing may change, and those that it leaves beyond a yardstick.
+    pub fn in_run(
+        &self,
+        pairs: &Pairs,
+        run: &mut Run,
+        yardstick: Yardstick,
+    ) -> Result<[PairSet; 2], Fault> {
+        match *self {
+            Self::Values(line) => {
+                return Ok(run.sets(move |point| {
+                    let new = line.undo(point);
+                    let is_changed =
+                        (new.expected != point.expected) | (new.actual != point.actual);
+                    [is_changed, yardstick.is_exceeded_by(new)]
+                }));
+            }
+            Self::Exchange(sizes) => {
+                let fill = |codes: &mut [u8]| {
+                    pairs.actual.source.gather(run.range.start, codes)?;
+                    exchange(codes, sizes);
+                    Ok(())
+                };
+                (pairs.actual).read_filled(run.cpu, &run.range, &fill, &mut run.actual)?;
+            }
+            Self::Move(ref order) => order.read(&pairs.expected, run)?,
+        }
+        Ok([run.selected, yardstick.exceeded_in(run)])
+    }
 }
 
 /// Takes `offset` from `a` and multiplies it by `inverse`, and cuts `e` off at the limits.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Line {
-    inverse: f64,
-    offset: f64,
-    low: f64,
-    high: f64,
+    pub inverse: f64,
+    pub offset: f64,
+    pub low: f64,
+    pub high: f64,
 }
 
 impl Line {
-    const NONE: Self = Self {
+    pub const NONE: Self = Self {
         inverse: 1.0,
         offset: 0.0,
         low: f64::NEG_INFINITY,
         high: f64::INFINITY,
     };
-
-    #[inline(always)]
-    fn changes(self, point: Point) -> bool {
-        let undone = self.undo(point);
-        (undone.expected != point.expected) | (undone.actual != point.actual)
-    }
 
     #[inline(always)]
     pub fn undo(self, point: Point) -> Point {
@@ -58,101 +103,78 @@ impl Line {
     }
 }
 
-impl Undo {
-    pub fn of(cause: Cause, pairs: &Pairs) -> Result<Self, Fault> {
-        let axis = |number| pairs.axes().nth(number).ok_or(Fault);
-        Ok(match cause {
-            Cause::Scale { factor } => Self::Values(Line {
-                inverse: 1.0 / factor,
-                ..Line::NONE
-            }),
-            Cause::Offset { offset } => Self::Values(Line {
-                offset,
-                ..Line::NONE
-            }),
-            Cause::Clamped { low, high } => Self::Values(Line {
-                low,
-                high,
-                ..Line::NONE
-            }),
-            Cause::BytesSwapped => Self::Bytes,
-            Cause::NeighboursSwapped { are_parts: false } => Self::Neighbour,
-            Cause::NeighboursSwapped { are_parts: true } => Self::OtherPart,
-            Cause::Shift { axis: number, by } => {
-                let axis = axis(number)?;
-                let steps = if by < 0 {
-                    axis.extent - by.unsigned_abs()
-                } else {
-                    by.unsigned_abs()
-                };
-                Self::Rotate {
-                    period: axis.extent * axis.stride,
-                    back: steps * axis.stride,
-                }
+/// For each power of two in `sizes`, exchanges neighbouring pieces of that many bytes. The width of an
+/// element exchanges elements, and all the sizes below it together reverse the bytes of each.
+fn exchange(codes: &mut [u8], sizes: usize) {
+    fn pieces<const SIZE: usize>(codes: &mut [u8], sizes: usize) {
+        if sizes & SIZE != 0 {
+            for [even, odd] in codes.as_chunks_mut::<SIZE>().0.as_chunks_mut().0 {
+                swap(even, odd);
             }
-            Cause::AxesSwapped { axes: [low, high] } => {
-                let swapped = [axis(low)?, axis(high)?];
-                let loops = pairs.axes().rev().map(|axis| {
-                    let axis = match axis.number {
-                        number if number == low => swapped[1],
-                        number if number == high => swapped[0],
-                        _ => axis,
-                    };
-                    Loop {
-                        extent: axis.extent,
-                        stride: axis.stride as isize,
-                    }
-                });
-                Self::Transpose(Loops::new(0, loops))
-            }
-            _ => return Err(Fault),
-        })
+        }
     }
+    pieces::<1>(codes, sizes);
+    pieces::<2>(codes, sizes);
+    pieces::<4>(codes, sizes);
+    pieces::<8>(codes, sizes);
+    pieces::<16>(codes, sizes);
+}
 
-    #[inline(always)]
-    pub fn at(&self, pairs: &Pairs, place: Place, point: Point) -> Result<Point, Fault> {
-        let (Place { index, part }, expected, actual) = (place, &pairs.expected, &pairs.actual);
-        let code_at = |index, part| actual.code(Place { index, part });
-        let with = |expected, actual, new: Reading| Point {
-            expected,
-            actual,
-            step: greater(new.step, point.step),
-        };
-        let recoded = |code| {
-            actual
-                .decode(place, code)
-                .map(|a| with(point.expected, a.value, a))
-        };
-        let source = match *self {
-            Self::Values(line) => return Ok(line.undo(point)),
-            Self::Bytes => {
-                // The step of a value in the wrong order says nothing.
-                let code = code_at(index, part)?.swap_bytes() >> (64 - 8 * actual.format.width());
-                return Ok(Point::new(expected.at(place)?, actual.decode(place, code)?));
+/// Another order of the elements.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Move {
+    /// Each moves on by `back` indices, in a ring of `period`. What a shift lets in at the edge is
+    /// anyone's guess, and is mended only if it is the other edge.
+    Rotate { period: usize, back: usize },
+    /// The order in which these loops visit them.
+    Reorder(Loops),
+}
+
+impl Move {
+    /// The index of the element that comes to `index`.
+    fn source_of(&self, index: usize) -> usize {
+        match *self {
+            Self::Rotate { period, back } if index % period.max(1) < back => {
+                index + (period - back)
             }
-            Self::Neighbour => return recoded(code_at((index ^ 1).min(pairs.len() - 1), part)?),
-            Self::OtherPart => return recoded(code_at(index, part ^ 1)?),
-            Self::Rotate { period, back } if index % period.max(1) < back => index + period - back,
             Self::Rotate { back, .. } => index - back,
-            Self::Transpose(ref loops) => loops.locate(index).0,
-        };
-        let e = expected.at(Place {
-            index: source,
-            part,
-        })?;
-        Ok(with(e.value, point.actual, e))
+            Self::Reorder(ref loops) => loops.locate(index).0,
+        }
     }
 
-    /// Undoes it in a run, and gives the pairs that this may have changed.
-    pub fn in_run(&self, pairs: &Pairs, run: &mut Run) -> Result<PairSet, Fault> {
-        if let Self::Values(line) = *self {
-            let [changed] = run.sets(move |point| [line.changes(point)]);
-            run.map(move |point| line.undo(point));
-            return Ok(changed);
+    /// Reads the expected side of a run in this order. Copying codes in bulk is five times as fast as
+    /// the last way, which any operand allows.
+    fn read(&self, values: &Values, run: &mut Run) -> Result<(), Fault> {
+        let (source, range, out) = (&values.source, &run.range, &mut run.expected);
+        match (self, source.dense(), source.scales) {
+            (&Self::Rotate { period, .. }, _, None) => {
+                let fill = |mut codes: &mut [u8]| {
+                    let mut index = range.start;
+                    while !codes.is_empty() {
+                        // A piece ends where it or its source meets the end of the ring.
+                        let from = self.source_of(index);
+                        let count = period - (index % period.max(1)).max(from % period.max(1));
+                        let len = codes.len().min(count.saturating_mul(source.format.width()));
+                        source.gather(from, codes.split_off_mut(..len).ok_or(Fault)?)?;
+                        index += count;
+                    }
+                    Ok(())
+                };
+                values.read_filled(run.cpu, range, &fill, out)
+            }
+            (&Self::Reorder(loops), Some(codes), None) => {
+                let flat = Source::flat(codes, source.format, source.len);
+                let order = flat.visited_by(loops, flat.len)?;
+                let fill = |codes: &mut [u8]| flat.with(&order).gather(range.start, codes);
+                values.read_filled(run.cpu, range, &fill, out)
+            }
+            _ => {
+                let sources = range.clone().map(|index| self.source_of(index));
+                for (offset, place) in sources.flat_map(|index| values.places(index)).enumerate() {
+                    out.set(offset, values.at(place)?);
+                }
+                Ok(())
+            }
         }
-        for offset in 0..run.range.len() * run.parts {
-            run.set(offset, self.at(pairs, run.place(offset), run.at(offset))?);
-        }
-        Ok(run.selected)
     }
 }

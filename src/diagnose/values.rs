@@ -1,4 +1,4 @@
-//! One side of a comparison as f64 values. Only this file knows how an operand stores them.
+//! One side of a comparison as f64 values.
 
 use super::reading::{Grid, Reading, Readings};
 use crate::data::{Scales, Source, read_code};
@@ -19,7 +19,7 @@ pub(super) struct Place {
 }
 
 pub(super) struct Values<'a> {
-    source: Source<'a>,
+    pub source: Source<'a>,
     /// All the codes, if they lie in order.
     dense: Option<&'a [u8]>,
     /// That of a code, or of a part.
@@ -38,6 +38,11 @@ impl<'a> Values<'a> {
             parts: 1 + usize::from(source.format.is_complex()),
             grid: Grid::of(source.format),
         }
+    }
+
+    /// The parts of the element at an index.
+    pub fn places(&self, index: usize) -> impl Iterator<Item = Place> + use<> {
+        (0..self.parts).map(move |part| Place { index, part })
     }
 
     #[inline(always)]
@@ -74,7 +79,8 @@ impl<'a> Values<'a> {
         out: &mut Readings,
     ) -> Result<(), Fault> {
         if self.parts > 1 {
-            return self.read_complex(cpu, reader, range, out);
+            let fill = |codes: &mut [u8]| self.source.gather(range.start, codes);
+            return self.read_filled(cpu, range, &fill, out);
         }
         let lanes = reader.beside(cpu, &self.source, self.widen(), range)?;
         let (lanes, grid) = (lanes.as_flattened(), self.grid);
@@ -90,19 +96,23 @@ impl<'a> Values<'a> {
         wideners(self.format.dtype)[<f64 as Lane>::INDEX]
     }
 
+    /// As [`read`](Self::read), with the codes that `fill` gives in place of those in `range`.
+    ///
     /// Out of line, as is [`scale`](Self::scale), so that plain values do not pay for its stack.
     #[inline(never)]
-    fn read_complex(
+    pub fn read_filled(
         &self,
         cpu: Cpu,
-        reader: &mut SideReader<f64>,
         range: &Range<usize>,
+        fill: &dyn Fn(&mut [u8]) -> Result<(), Fault>,
         out: &mut Readings,
     ) -> Result<(), Fault> {
-        let (mut room, len) = ([0; BLOCK * size_of::<f64>()], 2 * range.len());
+        let (mut room, len) = ([0; BLOCK * size_of::<f64>()], self.parts * range.len());
         let codes = room.get_mut(..len * self.format.width()).ok_or(Fault)?;
-        self.source.gather(range.start, codes)?;
-        Values::new(Source::flat(codes, self.format, len)).read(cpu, reader, &(0..len), out)
+        fill(codes)?;
+        let reader = &mut SideReader::new();
+        Values::new(Source::flat(codes, self.format, len)).read(cpu, reader, &(0..len), out)?;
+        (self.source.scales).map_or(Ok(()), |scales| self.scale(cpu, reader, scales, range, out))
     }
 
     #[inline(never)]

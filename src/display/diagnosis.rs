@@ -99,7 +99,8 @@ fn write_cause(f: &mut Formatter<'_>, cause: Cause) -> fmt::Result {
         Cause::Unexplained => f.write_str("no pattern was found, and the errors are large"),
         Cause::Dominated { value, count } => write!(
             f,
-            "{count} expected values near {} carry the norm, so a gate cannot see the rest: mask them out",
+            "{count} expected values near {} carry the norm, so a gate cannot see the rest: \
+             leave them out with `ignore_below(limit)` or a mask",
             Short(value)
         ),
     }

@@ -1,0 +1,144 @@
+//! Ideas of how the actual values came from the expected ones, each with the way to undo it.
+
+use super::finding::Cause;
+use super::pairs::{Axis, Pairs};
+use super::run::Point;
+use super::sample::Points;
+use super::sizes::Sizes;
+use super::undo::{Line, Move, Undo};
+use super::yardstick::Yardstick;
+use crate::data::{Loop, Loops};
+
+/// Further than an index is off by mistake, or than a small filter pads. Each costs two ideas an axis.
+const LONGEST_SHIFT: isize = 8;
+
+#[derive(Clone, Copy)]
+pub(super) struct Idea {
+    pub cause: Cause,
+    pub undo: Undo,
+}
+
+/// Every idea to try on a sample of failures. Of two that do equally well the earlier is the likelier.
+pub(super) fn ideas(
+    pairs: &Pairs,
+    sizes: &Sizes,
+    yardstick: Yardstick,
+    sample: &Points,
+) -> impl Iterator<Item = Idea> {
+    let factor = sample.median(|point| point.actual / point.expected);
+    let offset = sample.median(|point| point.actual - point.expected);
+    let (width, parts) = (pairs.actual.format.width(), pairs.actual.parts);
+    let exchanged = |cause, sizes| Idea {
+        cause,
+        undo: Undo::Exchange(sizes),
+    };
+    let neighbours = |are_parts| Cause::NeighboursSwapped { are_parts };
+    let simple = [
+        factor.filter(|&factor| factor != 0.0).map(Idea::scale),
+        offset.map(Idea::offset),
+        Idea::clamp(sizes, yardstick, sample),
+        Some(exchanged(neighbours(false), parts * width)),
+        (parts > 1).then_some(exchanged(neighbours(true), width)),
+        (width > 1).then_some(exchanged(Cause::BytesSwapped, width - 1)),
+    ];
+    let swaps = pairs.axes().flat_map(move |low| {
+        let higher = pairs.axes().skip(low.number + 1);
+        higher.flat_map(move |high| Idea::swaps(pairs, low, high))
+    });
+    let distances = (1..=LONGEST_SHIFT).flat_map(|by| [by, -by]);
+    let shifts = distances.flat_map(|by| {
+        let inner_first = pairs.axes().rev();
+        inner_first.filter_map(move |axis| Idea::shift(axis, by))
+    });
+    simple.into_iter().flatten().chain(swaps).chain(shifts)
+}
+
+impl Idea {
+    fn of_values(cause: Cause, line: Line) -> Self {
+        let undo = Undo::Values(line);
+        Self { cause, undo }
+    }
+
+    pub fn scale(factor: f64) -> Self {
+        let mut line = Line::NONE;
+        line.inverse = 1.0 / factor;
+        Self::of_values(Cause::Scale { factor }, line)
+    }
+
+    pub fn offset(offset: f64) -> Self {
+        let mut line = Line::NONE;
+        line.offset = offset;
+        Self::of_values(Cause::Offset { offset }, line)
+    }
+
+    /// A limit is an extreme of the actual values, if the expected ones go well beyond it.
+    fn clamp(sizes: &Sizes, yardstick: Yardstick, sample: &Points) -> Option<Self> {
+        // The sizes leave out infinities, which may be all that is cut off.
+        let widen = |[low, high]: [f64; 2], e: f64| [low.min(e), high.max(e)];
+        let sampled = sample.iter().map(|(_, point)| point.expected);
+        let ([e_low, e_high], [a_low, a_high]) =
+            (sampled.fold(sizes.expected, widen), sizes.actual);
+        let is_cut = |expected, actual| {
+            yardstick.is_exceeded_by(Point {
+                expected,
+                actual,
+                step: 0.0,
+            })
+        };
+        let mut line = Line::NONE;
+        if e_low < a_low && is_cut(e_low, a_low) {
+            line.low = a_low;
+        }
+        if e_high > a_high && is_cut(e_high, a_high) {
+            line.high = a_high;
+        }
+        let Line { low, high, .. } = line;
+        // A limit beyond all of the data would make any offset that swamps it a clamp.
+        let is_within = low < sizes.expected[1] && high > sizes.expected[0];
+        (line != Line::NONE && is_within)
+            .then(|| Self::of_values(Cause::Clamped { low, high }, line))
+    }
+
+    fn shift(axis: Axis, by: isize) -> Option<Self> {
+        let distance = by.unsigned_abs();
+        let rest = axis.extent.checked_sub(distance).filter(|&rest| rest > 0)?;
+        Some(Self {
+            cause: Cause::Shift {
+                axis: axis.number,
+                by,
+            },
+            undo: Undo::Move(Move::Rotate {
+                period: axis.extent * axis.stride,
+                back: axis.stride * if by < 0 { rest } else { distance },
+            }),
+        })
+    }
+
+    /// Either side may be the one that was laid out in the other shape. Where the extents differ,
+    /// those are two different orders.
+    fn swaps(pairs: &Pairs, low: Axis, high: Axis) -> impl Iterator<Item = Self> + use<> {
+        let partner = |axis: Axis| match axis.number {
+            number if number == low.number => high,
+            number if number == high.number => low,
+            _ => axis,
+        };
+        let stride_if_swapped = |axis: Axis| {
+            let inner = pairs.axes().skip(partner(axis).number + 1);
+            inner.map(|inner| partner(inner).extent).product()
+        };
+        let order = |turn: &dyn Fn(Axis) -> (usize, usize)| {
+            let loops = pairs.axes().rev().map(turn).map(|(extent, stride)| Loop {
+                extent,
+                stride: stride as isize,
+            });
+            Undo::Move(Move::Reorder(Loops::new(0, loops)))
+        };
+        let forth = order(&|axis| (partner(axis).extent, partner(axis).stride));
+        let back = order(&|axis| (axis.extent, stride_if_swapped(axis)));
+        let cause = Cause::AxesSwapped {
+            axes: [low.number, high.number],
+        };
+        let orders = [forth].into_iter().chain((back != forth).then_some(back));
+        orders.map(move |undo| Self { cause, undo })
+    }
+}
