@@ -109,6 +109,9 @@ pub(crate) const FIRST_LOUD_STRETCH: usize = 2 * BLOCK;
 /// The most pairs that a report measures before it tries its screen again.
 pub(crate) const LONGEST_LOUD_STRETCH: usize = 32 * BLOCK;
 
+/// Whether a failing `assert_close!` adds a diagnosis, which would take far more flash and stack than its report.
+pub(crate) const ASSERTIONS_DIAGNOSE: bool = !COMPACT;
+
 /// Whether views are walked in the order that suits their memory, and staged in bands. A small system
 /// has little cache to gain from, and its threads may have too little stack for a band.
 pub(crate) const SUITS_CACHES: bool = !COMPACT && usize::BITS == 64;

@@ -16,9 +16,11 @@ struct AssertionsPage;
 pub use choice::{Arguments, Choice};
 
 use crate::api::{Comparison, Item, PairsWith};
+use crate::tuning::ASSERTIONS_DIAGNOSE;
 use core::fmt;
 
-/// Panics with the [`Report`](crate::Report) unless `actual` matches `expected`.
+/// Panics with the [`Report`](crate::Report) unless `actual` matches `expected`. The findings of a
+/// [`Diagnosis`](crate::Diagnosis) follow it, except on bare metal, which links none of that code.
 ///
 /// ```
 /// use ulpcmp::{Tolerance, assert_close};
@@ -93,7 +95,16 @@ fn explain<E: Item, A: PairsWith<E>>(
     f: &mut fmt::Formatter<'_>,
 ) -> fmt::Result {
     match &comparison.report() {
-        Ok(report) => write!(f, "{report}"),
-        Err(error) => write!(f, "{error}"),
+        Ok(report) => write!(f, "{report}")?,
+        Err(error) => return write!(f, "{error}"),
     }
+    if ASSERTIONS_DIAGNOSE {
+        match &comparison.diagnose() {
+            Ok(diagnosis) => diagnosis
+                .findings()
+                .try_for_each(|finding| write!(f, "\n  found  {finding}"))?,
+            Err(error) => write!(f, "\n{error}")?,
+        }
+    }
+    Ok(())
 }

@@ -3,6 +3,7 @@
 
 mod compound;
 mod containers;
+mod findings;
 mod inference;
 #[cfg(feature = "ndarray")]
 mod ndarrays;

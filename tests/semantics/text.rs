@@ -137,7 +137,9 @@ fn panic_text(work: impl FnOnce() + UnwindSafe) -> String {
 #[test]
 fn assert_close_panics_with_the_report_or_the_refusal() {
     let (expected, actual) = (vec![1.0f32, 2.0], [1.0f32, 2.5]);
-    let text = |tolerance| report(&expected, &actual, tolerance).unwrap();
+    let found = "\n  found  no pattern was found, and the errors are large";
+    let found = if cfg!(ulpcmp_compact) { "" } else { found };
+    let text = |rule| format!("{}{found}", report(&expected, &actual, rule).unwrap());
     assert_eq!(
         panic_text(|| assert_close!(expected, actual)),
         format!(
