@@ -83,7 +83,7 @@ fn explain(
     policy: Option<Finding>,
     findings: &mut Findings,
 ) -> Result<(), Error> {
-    let survey = &mut Survey::of(pairs, sizes)?;
+    let survey = &mut Survey::of(pairs, sizes, report.compared())?;
     // A tiny value that rounds to zero was not flushed.
     let is_rounding = |point: Point| point.error() > 0.0 && point.error() <= point.step / 2.0;
     if let Some(policy) = policy
@@ -93,13 +93,12 @@ fn explain(
         findings.push(policy);
     }
     let [narrowed, tf32_too, truncated] = rounding::find(pairs, survey)?;
-    let has_large_errors = survey.has_large_errors(report.compared());
     // Truncation is a small bias too, and has a finding of its own.
     find_patterns(pairs, sizes, survey, report, truncated.is_none(), findings)?;
     if findings.is_empty() && survey.raise_the_bar() {
         find_patterns(pairs, sizes, survey, report, false, findings)?;
     }
-    if findings.is_empty() && has_large_errors {
+    if findings.is_empty() && survey.has_large_errors() {
         findings.push(Cause::Unexplained.explaining(0));
     }
     findings.extend([narrowed, tf32_too, truncated].into_iter().flatten());
@@ -122,17 +121,10 @@ fn find_patterns(
     if survey.is_clear() {
         trial::find(pairs, sizes, &survey.gross, 2, findings)?;
     }
-    // Faint errors take more evidence. Of 32 errors of one step, 29 have one sign by chance once in
-    // 400,000. Values that recur round alike, and 8 different ones all go one way once in 128.
-    let faint = &survey.faint;
-    if findings.is_empty()
-        && may_be_faint
-        && faint.count() >= 32
-        && faint.sample.points(pairs)?.variety() >= 8
-    {
-        trial::find(pairs, sizes, faint, 8, findings)?;
+    if findings.is_empty() && may_be_faint && survey.are_faint_telling(pairs)? {
+        trial::find(pairs, sizes, &survey.faint, 8, findings)?;
     }
-    places::find(pairs, sizes, survey, report.compared(), findings)?;
+    places::find(pairs, sizes, survey, findings)?;
     findings.extend(contents::non_finite(survey, report));
     findings.extend(contents::constant(pairs, survey)?);
     Ok(())

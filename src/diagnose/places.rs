@@ -16,7 +16,6 @@ pub(super) fn find(
     pairs: &Pairs,
     sizes: &Sizes,
     survey: &Survey,
-    compared: u64,
     findings: &mut Findings,
 ) -> Result<(), Fault> {
     if !survey.is_clear() {
@@ -26,7 +25,6 @@ pub(super) fn find(
         pairs,
         survey,
         ordinary: &sizes.ordinary,
-        selected_share: compared as f64 / pairs.len() as f64,
     };
     let mut channel = None;
     for axis in pairs.axes() {
@@ -47,7 +45,6 @@ struct Places<'a> {
     pairs: &'a Pairs<'a>,
     survey: &'a Survey,
     ordinary: &'a Sample,
-    selected_share: f64,
 }
 
 impl Places<'_> {
@@ -57,7 +54,7 @@ impl Places<'_> {
     fn are_filled(&self, volume: usize, count: u64, contain: impl Fn(usize) -> bool) -> bool {
         let share = volume as f64 / self.pairs.len() as f64;
         let chance = libm::pow(share, count as f64 - 1.0);
-        let fill = count as f64 / (volume as f64 * self.selected_share);
+        let fill = count as f64 / (share * self.survey.compared as f64);
         let has_data_outside =
             || self.ordinary.count == 0 || !self.ordinary.indices().all(&contain);
         fill >= LEAST_FILL && share <= 7.0 / 8.0 && chance <= 1e-2 && has_data_outside()
@@ -115,6 +112,7 @@ impl Places<'_> {
     /// signal, or toward a pole, fill a box too, but just outside it they are still a third as large.
     fn has_an_edge(&self, level: &Level) -> Result<bool, Fault> {
         const CLIFF: f64 = 8.0;
+        // One line beside the box could be small by chance, as where a wave crosses zero.
         const DEEPEST: usize = 4;
         let (mut near, mut large) = (0, 0);
         for (turn, index) in level.sample.indices().enumerate() {
@@ -140,6 +138,7 @@ impl Places<'_> {
                 }
             }
         }
+        // Some errors of a bug are small by chance, so a quarter of the neighbours may rival theirs.
         Ok(4 * large <= near)
     }
 

@@ -42,11 +42,13 @@ pub(super) struct Survey {
     pub glaring: Level,
     /// The failures with a NaN or an infinity.
     pub non_finite: u64,
+    /// The pairs that are not masked out.
+    pub compared: u64,
 }
 
 impl Survey {
     #[inline(never)]
-    pub fn of(pairs: &Pairs, sizes: &Sizes) -> Result<Self, Fault> {
+    pub fn of(pairs: &Pairs, sizes: &Sizes, compared: u64) -> Result<Self, Fault> {
         let [faint, gross, glaring] = Yardstick::all(pairs, sizes)?;
         let mut survey = Self {
             failed: Level::new(Yardstick::ZERO),
@@ -54,6 +56,7 @@ impl Survey {
             gross: Level::new(gross),
             glaring: Level::new(glaring),
             non_finite: 0,
+            compared,
         };
         pairs.each_run(Pass::Failures, &mut |run, failed| {
             let [faint, gross, glaring, not_finite] = run.sets(move |point| {
@@ -94,20 +97,39 @@ impl Survey {
         2 * count > self.gross.count()
     }
 
-    /// Whether the gross failures are enough for a pattern. Two make one by chance. So may a few more
+    /// Whether the gross failures are too many for the tail of the noise. That may hold two by chance,
+    /// or up to an eighth of the pairs, as where one large channel cancels.
+    fn are_common(&self) -> bool {
+        self.gross.count() > (self.compared / 8).max(2)
+    }
+
+    /// Whether the gross failures are enough for a pattern. Two make one by chance. So may a dozen
     /// that are the tail of the noise, and of such a tail less than a third is glaring.
     pub fn is_clear(&self) -> bool {
         let is_glaring = 3 * self.glaring.count() > self.gross.count();
-        self.gross.count() >= if is_glaring { 3 } else { 16 }
+        self.are_common() || self.gross.count() >= if is_glaring { 3 } else { 16 }
     }
 
-    /// Whether the failures are more than noise, whose gross errors are a thin tail: two, or an eighth.
-    pub fn has_large_errors(&self, compared: u64) -> bool {
-        self.glaring.count() + self.non_finite > 0 || self.gross.count() > (compared / 8).max(2)
+    /// Whether the faint failures are enough to show a law. Values that recur round alike, so it takes
+    /// 8 different ones, whose errors of many steps hardly ever agree by chance. Errors of
+    /// a step or so have only their sign, which 29 of 32 share once in 400,000.
+    pub fn are_faint_telling(&self, pairs: &Pairs) -> Result<bool, Fault> {
+        let sample = self.faint.sample.points(pairs)?;
+        let are_many_steps = sample.mostly(|point| point.error() > 8.0 * point.step);
+        Ok((are_many_steps || self.faint.count() >= 32) && sample.variety() >= 8)
+    }
+
+    /// Whether the failures are more than noise.
+    pub fn has_large_errors(&self) -> bool {
+        self.glaring.count() + self.non_finite > 0 || self.are_common()
     }
 
     /// The number of gross failures at whose indices `holds` is true.
     pub fn count_gross(&self, pairs: &Pairs, holds: impl Fn(usize) -> bool) -> Result<u64, Fault> {
+        let sampled = || self.gross.sample.indices();
+        if sampled().count() as u64 == self.gross.count() {
+            return Ok(sampled().filter(|&index| holds(index)).count() as u64);
+        }
         let mut count = 0;
         pairs.each_run(Pass::Failures, &mut |run, failed| {
             let gross = self.gross.yardstick.exceeded_in(run) & failed;

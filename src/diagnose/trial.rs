@@ -81,7 +81,8 @@ fn residual_in_sample(
 
 fn check(pairs: &Pairs, level: &Level, ratio: u64, idea: Idea) -> Result<Option<Finding>, Fault> {
     let (mut left, mut explained) = (0, 0);
-    let holds = |left: u64| ratio * left < level.count();
+    // A fitted value mends one pair for free, and another by chance.
+    let holds = |left: u64| ratio * left < level.count() && left + 3 <= level.count();
     pairs.each_run(Pass::Both, &mut |run, failed| {
         // A pair that passes with a large error, by its own bound or an excuse, is no evidence.
         let allowed = level.yardstick.exceeded_in(run) - failed;
@@ -97,8 +98,8 @@ fn check(pairs: &Pairs, level: &Level, ratio: u64, idea: Idea) -> Result<Option<
 }
 
 /// A factor or an offset from all the pairs that agree with it. That of a sample is a few percent
-/// off for coarse types. Each pair counts by the inverse of its size, as its noise grows with that: a
-/// mask of −1e4 agrees with any small offset, and says nothing of it.
+/// off for coarse types. Each pair counts by the inverse of its noise's variance: a mask of −1e4
+/// agrees with any small offset, and says nothing of it.
 fn refined(pairs: &Pairs, yardstick: Yardstick, idea: Idea) -> Result<Idea, Fault> {
     let (Cause::Scale { .. } | Cause::Offset { .. }, Undo::Values(line)) = (idea.cause, idea.undo)
     else {
@@ -108,7 +109,7 @@ fn refined(pairs: &Pairs, yardstick: Yardstick, idea: Idea) -> Result<Idea, Faul
     pairs.each_run(Pass::Values, &mut |run, _| {
         run.fold(&mut sums, move |[count, offsets, sizes, scaled], point| {
             let agrees = point.is_finite() & !yardstick.is_exceeded_by(line.undo(point));
-            let (e, a, weight) = (point.expected, point.actual, 1.0 / yardstick.size_of(point));
+            let (e, a, weight) = (point.expected, point.actual, yardstick.weight_of(point));
             let term = |x: f64| if agrees { weight * x } else { 0.0 };
             [
                 count + term(1.0),

@@ -59,15 +59,16 @@ impl Yardstick {
         Ok([faint, gross, glaring])
     }
 
-    /// The size that a point's rounding noise is in proportion to.
+    /// The variance of the noise at zero, as a share of that at a point.
     #[inline(always)]
-    pub fn size_of(self, point: Point) -> f64 {
-        point.expected.abs() + self.typical
+    pub fn weight_of(self, point: Point) -> f64 {
+        let share = self.typical / (point.expected.abs() + self.typical);
+        share * share
     }
 
     #[inline(always)]
     fn at(self, point: Point) -> f64 {
-        let limit = self.share * self.size_of(point) + self.steps * point.step;
+        let limit = self.share * (point.expected.abs() + self.typical) + self.steps * point.step;
         // A NaN or an infinity gets a finite limit, which its infinite error exceeds.
         lesser(limit, f64::MAX)
     }

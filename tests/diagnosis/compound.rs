@@ -88,6 +88,23 @@ fn a_scaled_reference_in_groups() {
     assert_eq!(causes(&diagnosis), [Cause::Scale { factor: 2.0 }]);
 }
 
+#[test]
+fn a_scaled_reference_moves_with_its_scales() {
+    let codes: Vec<i8> = bells(LEN)
+        .iter()
+        .map(|value| (30.0 * value) as i8)
+        .collect();
+    let scales: Vec<f32> = (0..LEN / 32).map(|group| 1.0 + group as f32).collect();
+    let expected = Scaled::groups(&codes, 32, &scales).unwrap();
+    let mut actual: Vec<f32> = (0..LEN)
+        .map(|i| f32::from(codes[i]) * scales[i / 32])
+        .collect();
+    actual.rotate_right(5);
+    let comparison = Comparison::new(&expected, &actual);
+    let failures = comparison.report().unwrap().failures();
+    assert_eq!(summary(comparison.diagnose()), [("shift", failures)]);
+}
+
 /// The actual array is stored backwards, so that it has to be gathered.
 fn with_complex<R>(
     bug: impl Fn(&mut [[f32; 2]]),

@@ -142,6 +142,32 @@ fn layouts_back_ends_and_flushing_change_nothing() {
 }
 
 #[test]
+fn moves_of_a_reference_in_any_layout_are_undone_at_every_pair() {
+    // The length is odd, and neither a row nor a block ends where the other does.
+    let (rows, columns) = (35, 71);
+    let expected = &ample()[..rows * columns];
+    let reversed: Vec<f32> = expected.iter().rev().copied().collect();
+    let sources: [(&str, &dyn Fn(usize) -> usize); 4] = [
+        ("shift", &|i| i - i % columns + (i + 2) % columns),
+        ("axes_swapped", &|i| i % rows * columns + i / rows),
+        ("axes_swapped", &|i| i % columns * rows + i / columns),
+        ("neighbours_swapped", &|i| (i ^ 1).min(rows * columns - 1)),
+    ];
+    for (name, source) in sources {
+        let actual = changed(expected, |index, _| expected[source(index)]);
+        for view in [
+            View::new(expected, &[rows, columns]),
+            View::strided(&reversed, &[rows, columns], &[-(columns as isize), -1]),
+        ] {
+            let view = view.unwrap();
+            let comparison = Comparison::new(&view, &actual);
+            let failures = comparison.report().unwrap().failures();
+            assert_eq!(summary(comparison.diagnose()), [(name, failures)]);
+        }
+    }
+}
+
+#[test]
 fn nibble_order() {
     let bytes: Vec<u8> = bells(300)
         .iter()

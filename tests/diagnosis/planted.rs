@@ -3,7 +3,7 @@
 use crate::dice::Dice;
 use crate::runs::{Run, SHAPES, Signal, causes};
 use std::ops::Range;
-use ulpcmp::{Cause, DType, Tolerance, bf16, f16};
+use ulpcmp::{Cause, Comparison, DType, Tolerance, bf16, f16};
 
 /// So tight that the noise fails all around the bug.
 const TIGHT: Tolerance = Tolerance::ulps(0);
@@ -69,6 +69,36 @@ fn offset() {
     });
 }
 
+/// Gives a third of the pairs the value of an attention mask, on both sides.
+fn mask_scores(run: &mut Run, mask: f64) {
+    for side in [&mut run.expected, &mut run.actual] {
+        side.iter_mut().step_by(3).for_each(|value| *value = mask);
+    }
+}
+
+#[test]
+fn offset_that_a_mask_absorbs() {
+    names(|run, dice| {
+        (!run.is_integer()).then_some(())?;
+        mask_scores(run, -1e4);
+        let wanted = dice.pick(&[-1.0, 0.1, 3.0]);
+        run.change(|_, value| value + wanted);
+        Some(move |cause| matches!(cause, Cause::Offset { offset } if is_near(offset, wanted)))
+    });
+}
+
+#[test]
+fn offset_that_swamps_the_data() {
+    let dice = &mut Dice::seeded(7);
+    let mut run = Run::new(Signal::Softmax, DType::Bf16, &[38, 70], dice);
+    run.change(|_, value| value + 128.0);
+    let best = causes(&run.diagnose(TIGHT))[0];
+    assert!(
+        matches!(best, Cause::Offset { offset } if is_near(offset, 128.0)),
+        "{best:?}"
+    );
+}
+
 #[test]
 fn shift() {
     names(|run, dice| {
@@ -102,12 +132,18 @@ fn axes_swapped() {
             .map(|axis| clean.stride(axis))
             .collect();
         strides.swap(low, high);
-        run.change(|index, _| {
+        // Either side may be the one that is laid out in the other shape.
+        let is_backwards = dice.one_in(2);
+        for index in 0..clean.actual.len() {
             let parts = strides.iter().enumerate();
-            clean.actual[parts
+            let other: usize = parts
                 .map(|(axis, stride)| swapped.coordinate(index, axis) * stride)
-                .sum::<usize>()]
-        });
+                .sum();
+            match is_backwards {
+                true => run.actual[other] = clean.actual[index],
+                false => run.actual[index] = clean.actual[other],
+            }
+        }
         is(Cause::AxesSwapped { axes: [low, high] })
     });
 }
@@ -149,6 +185,32 @@ fn clamped() {
         run.change(|_, value| value.clamp(low, high));
         is(Cause::Clamped { low, high })
     });
+}
+
+#[test]
+fn clamped_infinities() {
+    names(|run, _| {
+        (!run.is_integer()).then_some(())?;
+        mask_scores(run, f64::NEG_INFINITY);
+        run.change(|_, value| value.max(-8.0));
+        let (low, high) = (-8.0, f64::INFINITY);
+        is(Cause::Clamped { low, high })
+    });
+}
+
+#[test]
+fn a_mask_that_is_left_out_is_no_clamp() {
+    for mut run in Run::all(&[Signal::Bell], &SHAPES, &mut Dice::seeded(8)) {
+        let scores = run.actual.clone();
+        mask_scores(&mut run, f64::NEG_INFINITY);
+        run.actual = scores;
+        let found = causes(&run.diagnose(TIGHT));
+        let mut names = found.iter().map(Cause::name);
+        assert!(
+            names.all(|name| ["periodic", "non_finite"].contains(&name)),
+            "{run}: {found:?}"
+        );
+    }
 }
 
 #[test]
@@ -255,6 +317,56 @@ fn non_finite() {
         });
         (!run.is_integer()).then_some(|cause| matches!(cause, Cause::NonFinite { .. }))
     });
+}
+
+#[test]
+fn bugs_in_a_handful_of_like_values() {
+    let expected = [11.0f32, 14.0, 12.0, 16.0, 10.0, 13.0];
+    let best =
+        |actual: [f32; 6]| causes(&Comparison::new(&expected, &actual).diagnose().unwrap())[0];
+    let offset = best(expected.map(|value| value + 4.0));
+    assert_eq!(offset, Cause::Offset { offset: 4.0 });
+    let scale = best(expected.map(|value| value * 1.25));
+    assert!(matches!(scale, Cause::Scale { factor } if is_near(factor, 1.25)));
+    let shift = best([13.0, 11.0, 14.0, 12.0, 16.0, 10.0]);
+    assert_eq!(shift, Cause::Shift { axis: 0, by: 1 });
+}
+
+#[test]
+fn a_slight_offset_in_a_short_array() {
+    let expected: [f32; 12] = std::array::from_fn(|index| 100.0 + index as f32);
+    let actual = expected.map(|value| value + 1.0);
+    let found = causes(&Comparison::new(&expected, &actual).diagnose().unwrap());
+    assert_eq!(found[0], Cause::Offset { offset: 1.0 });
+}
+
+#[test]
+fn two_errors_that_agree_are_no_pattern() {
+    let diagnosis = Comparison::new(&[1.0f32, 2.0, 3.0], &[6.0f32, 7.0, -9.0]).diagnose();
+    assert_eq!(causes(&diagnosis.unwrap()), [Cause::Unexplained]);
+}
+
+#[test]
+fn a_few_nans_in_noise_with_a_long_tail() {
+    let dice = &mut Dice::seeded(9);
+    for shape in SHAPES {
+        let mut run = Run::new(Signal::Bell, DType::Bf16, shape, dice);
+        // One error in 200 is gross, but not glaring.
+        run.change(|_, value| {
+            let tail = 0.06 * (value.abs() + 0.8) * dice.pick(&[-1.0, 1.0]);
+            if dice.one_in(200) {
+                value + tail
+            } else {
+                value
+            }
+        });
+        (run.actual[17], run.actual[1900]) = (f64::NAN, f64::NAN);
+        let found = causes(&run.diagnose(TIGHT));
+        assert!(
+            matches!(found[..], [Cause::NonFinite { .. }]),
+            "{run}: {found:?}"
+        );
+    }
 }
 
 #[test]

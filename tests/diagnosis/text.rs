@@ -36,3 +36,16 @@ fn findings_read_as_sentences() {
          the gross failures hold the bits 0xbf800000 (-1): this explains all 4 failures"
     );
 }
+
+#[test]
+fn the_warning_points_to_the_mask_by_value() {
+    let scores = [0.5f32, -1e4, -1e4, 1.5, -2.0, -1e4];
+    assert_eq!(
+        Comparison::new(&scores, &scores)
+            .diagnose()
+            .unwrap()
+            .to_string(),
+        "3 expected values near -10000 carry the norm, so a gate cannot see the rest: \
+         leave them out with `ignore_below(limit)` or a mask"
+    );
+}
