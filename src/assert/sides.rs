@@ -64,7 +64,7 @@ impl<'a> Sides<'a> {
         }
     }
 
-    /// Explains one comparison of everything, if there is room for it.
+    /// Explains one comparison of everything, if there is room for it. Bands can only be reported on.
     #[cold]
     fn explain<E: Item, A: PairsWith<E>>(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.staged(0..usize::MAX, &mut self.largest_room()) {

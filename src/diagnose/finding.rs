@@ -82,7 +82,7 @@ pub enum Cause {
         /// From −8 to 8. It is positive if the values come late.
         by: isize,
     },
-    /// `a`, in row-major order, is `e` with two axes exchanged. Their extents may differ.
+    /// One side, in row-major order, is the other with two axes exchanged. Their extents may differ.
     AxesSwapped {
         /// The lower first.
         axes: [usize; 2],
@@ -143,7 +143,8 @@ pub enum Cause {
     /// No pattern, and the errors are large.
     Unexplained,
     /// A warning, given on a pass too: huge and nearly equal values, such as a mask in attention
-    /// scores, carry the norm of `e`. A gate cannot see the rest.
+    /// scores, carry the norm of `e`. A gate cannot see the rest, unless `Comparison::ignore_below`
+    /// or a mask leaves them out.
     Dominated {
         /// The largest of them in size.
         value: f64,

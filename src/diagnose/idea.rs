@@ -1,4 +1,4 @@
-//! Ideas of how the actual values came from the expected ones, each with the way to undo it.
+//! Ideas of how the actual values came from the expected ones, each with the way to [undo](Undo) it.
 
 use super::finding::Cause;
 use super::pairs::{Axis, Pairs};

@@ -142,7 +142,7 @@ impl Move {
         }
     }
 
-    /// Reads the expected side of a run in this order. Copying codes in bulk is five times as fast as
+    /// Reads the expected side of a run in this order. Copying codes in bulk is several times as fast as
     /// the last way, which any operand allows.
     fn read(&self, values: &Values, run: &mut Run) -> Result<(), Fault> {
         let (source, range, out) = (&values.source, &run.range, &mut run.expected);
