@@ -16,7 +16,7 @@ pub fn run(timer: &mut dyn Timer) {
             ("shift", &|i| clean[(i + row) % len]),
             ("axes_swapped", &|i| clean[i % rows * row + i / rows]),
             ("neighbours_swapped", &|i| clean[i ^ 1]),
-            ("clamped", &|i| clean[i].clamp(-3.0, 3.0)),
+            ("clamped", &|i| clean[i].clamp(-2.5, 2.5)),
             ("narrowed", &|i| bf16::from_f32(clean[i]).to_f32()),
             ("region", &|i| zero_if(i % row >= row - 3, i)),
             ("periodic", &|i| zero_if(i % 16 == 7, i)),
