@@ -1,13 +1,13 @@
 //! Ideas of how the actual values came from the expected ones, each with the way to [undo](Undo) it.
 
 use super::finding::Cause;
-use super::pairs::{Axis, Pairs};
-use super::run::Point;
 use super::sample::Points;
 use super::sizes::Sizes;
 use super::undo::{Line, Move, Undo};
 use super::yardstick::Yardstick;
 use crate::data::{Loop, Loops};
+use crate::points::pairs::{Axis, Pairs};
+use crate::points::run::Point;
 
 /// Further than an index is off by mistake, or than a small filter pads. Each costs two ideas an axis.
 const LONGEST_SHIFT: isize = 8;

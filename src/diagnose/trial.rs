@@ -3,14 +3,14 @@
 use super::few::Few;
 use super::finding::{Cause, Finding, Findings};
 use super::idea::{Idea, ideas};
-use super::pairs::{Pairs, Pass};
-use super::run::Folds;
 use super::sample::Points;
 use super::sizes::Sizes;
 use super::survey::Level;
 use super::undo::Undo;
 use super::yardstick::Yardstick;
 use crate::error::Fault;
+use crate::points::pairs::{Pairs, Pass};
+use crate::points::run::Folds;
 use core::ops::ControlFlow;
 
 /// So many of the best ideas may be checked on the whole, which bounds the cost.

@@ -1,12 +1,12 @@
 //! The ways to undo a bug: at one place, for a sample, and in a whole run.
 
-use super::pairs::Pairs;
-use super::reading::{greater, lesser};
-use super::run::{Point, Run};
-use super::values::{Place, Values};
 use super::yardstick::Yardstick;
 use crate::data::{Loops, PairSet, Source, read_code};
 use crate::error::Fault;
+use crate::points::pairs::Pairs;
+use crate::points::reading::{greater, lesser};
+use crate::points::run::{Point, Run};
+use crate::points::values::{Place, Values};
 use core::mem::swap;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -263,6 +263,24 @@ fn a_mask_in_the_scores_dominates_but_hides_no_bug() {
 }
 
 #[test]
+fn the_mask_by_value_ends_the_warning() {
+    let expected = changed(
+        &ample(),
+        |index, value| if index % 5 == 0 { -1e4 } else { value },
+    );
+    let actual = changed(&expected, |_, value| value * 2.0);
+    let comparison = Comparison::new(&expected, &actual);
+    assert_eq!(
+        summary(comparison.diagnose()),
+        [("scale", 2500), ("dominated", 0)]
+    );
+    assert_eq!(
+        summary(comparison.ignore_below(-1e3).diagnose()),
+        [("scale", 2000)]
+    );
+}
+
+#[test]
 fn large_values_that_hide_nothing_do_not_dominate() {
     let scores = bells(LEN);
     let spike = changed(&scores, |index, value| if index == 7 { 1e9 } else { value });

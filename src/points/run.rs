@@ -1,15 +1,18 @@
 //! Consecutive pairs as f64, and the loops over them, which the compiler vectorises.
 
 use super::reading::{Reading, Readings, greater, lesser};
+use super::values::Values;
 use crate::data::PairSet;
+use crate::error::Fault;
 use crate::simd::{Cpu, dispatch, pack_bools};
 use crate::tuning::{BLOCK, GROUP, GROUPS};
+use crate::walk::{Job, SideReader};
 use core::array::from_fn;
 use core::ops::Range;
 
 /// The values of one pair, or of one of its parts.
 #[derive(Clone, Copy)]
-pub(super) struct Point {
+pub(crate) struct Point {
     pub expected: f64,
     pub actual: f64,
     /// The step of the side that is coarser here.
@@ -17,6 +20,13 @@ pub(super) struct Point {
 }
 
 impl Point {
+    /// Stands for a pair that is masked out, or past the end. It has no error and no size.
+    pub const ABSENT: Self = Self {
+        expected: f64::NAN,
+        actual: f64::NAN,
+        step: 0.0,
+    };
+
     #[inline(always)]
     pub fn new(expected: Reading, actual: Reading) -> Self {
         Self {
@@ -43,7 +53,7 @@ impl Point {
 }
 
 /// At most a block of points, padded to whole groups. A complex pair takes two in a row.
-pub(super) struct Run {
+pub(crate) struct Run {
     /// The indices of the pairs, and the points to each.
     pub range: Range<usize>,
     pub parts: usize,
@@ -54,9 +64,55 @@ pub(super) struct Run {
 }
 
 impl Run {
+    /// One that holds none of the job's pairs yet.
+    #[inline(always)]
+    pub fn new(job: &Job) -> Self {
+        Self {
+            range: 0..0,
+            parts: 1 + usize::from(job.formats().actual.is_complex()),
+            selected: PairSet::EMPTY,
+            cpu: job.executor().cpu().unwrap_or(Cpu::Portable),
+            expected: Readings::ZERO,
+            actual: Readings::ZERO,
+        }
+    }
+
+    /// Reads the pairs of its range.
+    pub fn read(
+        &mut self,
+        [expected, actual]: [&Values; 2],
+        reader: &mut SideReader<f64>,
+    ) -> Result<(), Fault> {
+        expected.read(self.cpu, reader, &self.range, &mut self.expected)?;
+        actual.read(self.cpu, reader, &self.range, &mut self.actual)
+    }
+
     #[inline(always)]
     pub fn at(&self, offset: usize) -> Point {
         Point::new(self.expected.at(offset), self.actual.at(offset))
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, offset: usize, point: Point) {
+        let Point {
+            expected,
+            actual,
+            step,
+        } = point;
+        self.expected.set(
+            offset,
+            Reading {
+                value: expected,
+                step,
+            },
+        );
+        self.actual.set(
+            offset,
+            Reading {
+                value: actual,
+                step,
+            },
+        );
     }
 
     /// The bound lets the compiler drop every check of an offset.
@@ -71,14 +127,19 @@ impl Run {
         pair * self.parts..(pair + 1) * self.parts
     }
 
-    /// Makes both sides NaN in each pair that is masked out or past the end, so that it has no error
-    /// and no size.
+    /// Makes every pair that is not selected [`Point::ABSENT`].
     pub fn blank_the_rest(&mut self) {
         let rest = PairSet::first(self.groups() * GROUP / self.parts.max(1)) - self.selected;
         rest.offsets().for_each(|pair| {
-            for offset in self.points_of(pair) {
-                self.expected.set(offset, Reading::BLANK);
-                self.actual.set(offset, Reading::BLANK);
+            (self.points_of(pair)).for_each(|offset| self.set(offset, Point::ABSENT));
+        });
+    }
+
+    /// Replaces every point.
+    pub fn map_with_offsets(&mut self, change: impl Fn(usize, Point) -> Point) {
+        dispatch!(self.cpu, |_isa| {
+            for offset in 0..self.groups() * GROUP {
+                self.set(offset, change(offset, self.at(offset)));
             }
         });
     }
@@ -112,7 +173,7 @@ impl Run {
         set & self.selected
     }
 
-    /// Takes every point into `folds`. `add` must ignore NaNs, which blank pairs hold.
+    /// Takes every point into `folds`. `add` must ignore [`Point::ABSENT`].
     pub fn fold<const N: usize>(
         &self,
         folds: &mut Folds<N>,
@@ -138,7 +199,7 @@ const LANES: usize = 8;
 
 /// `N` running figures. Point `i` goes to lane `i mod 8` of each, as for the norms, so that no vector
 /// width or block size changes a sum.
-pub(super) struct Folds<const N: usize>([[f64; LANES]; N]);
+pub(crate) struct Folds<const N: usize>([[f64; LANES]; N]);
 
 impl<const N: usize> Folds<N> {
     pub fn new(start: f64) -> Self {
@@ -147,6 +208,15 @@ impl<const N: usize> Folds<N> {
 
     pub fn sums(&self) -> [f64; N] {
         self.0.map(|lanes| lanes.into_iter().sum())
+    }
+
+    /// Adds each figure to its sums for the real and the imaginary parts, of which pairs have `parts`.
+    pub fn add_to_parts(&self, parts: usize, sums: &mut [[f64; 2]; N]) {
+        for (lanes, sums) in self.0.iter().zip(sums) {
+            for (lane, term) in lanes.iter().enumerate() {
+                sums[lane & (parts - 1) & 1] += term;
+            }
+        }
     }
 
     pub fn maxima(&self) -> [f64; N] {

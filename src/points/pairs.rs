@@ -1,18 +1,17 @@
 //! Reading a comparison: one pair at an index, or all of them in runs, with the failures of each.
 
-use super::reading::Readings;
 use super::run::{Point, Run};
 use super::values::{Place, Values};
 use crate::data::{Axes, PairSet};
 use crate::engine::{Lookup, Settings};
 use crate::error::{Error, Fault};
-use crate::simd::Cpu;
+use crate::format::F64Bits;
 use crate::tuning::{BLOCK, GROUP, Word};
 use crate::walk::{Data, Job, ScanFn, SideReader};
 use core::ops::{ControlFlow, Range};
 
-pub(super) struct Pairs<'a> {
-    job: Job<'a>,
+pub(crate) struct Pairs<'a> {
+    pub job: Job<'a>,
     scan: ScanFn,
     pub expected: Values<'a>,
     pub actual: Values<'a>,
@@ -25,7 +24,7 @@ type Visit<'a> = &'a mut dyn FnMut(&mut Run, PairSet) -> Result<ControlFlow<()>,
 
 /// What a pass over the arrays needs.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Pass {
+pub(crate) enum Pass {
     /// Only the runs that have failures.
     Failures,
     /// Every run, without its failures.
@@ -88,14 +87,7 @@ impl<'a> Pairs<'a> {
     /// Gives `visit` the runs in order, until it breaks.
     pub fn each_run(&self, pass: Pass, visit: Visit) -> Result<(), Fault> {
         let mut reader = SideReader::new();
-        let mut run = Run {
-            range: 0..0,
-            parts: self.actual.parts,
-            selected: PairSet::EMPTY,
-            cpu: self.job.executor().cpu().unwrap_or(Cpu::Portable),
-            expected: Readings::ZERO,
-            actual: Readings::ZERO,
-        };
+        let mut run = Run::new(&self.job);
         let longest = if run.parts == 1 { BLOCK } else { BLOCK / 2 };
         while run.range.end < self.len() {
             run.range = run.range.end..self.len().min(run.range.end + longest);
@@ -114,12 +106,27 @@ impl<'a> Pairs<'a> {
     }
 
     fn load(&self, run: &mut Run, reader: &mut SideReader<f64>) -> Result<(), Fault> {
-        self.expected
-            .read(run.cpu, reader, &run.range, &mut run.expected)?;
-        self.actual
-            .read(run.cpu, reader, &run.range, &mut run.actual)?;
+        run.read([&self.expected, &self.actual], reader)?;
         run.selected = self.job.selected(&run.range)?;
         run.blank_the_rest();
+        Ok(())
+    }
+
+    /// Clamps the expected values of a run as `saturating` does, by asking the reference for each.
+    pub fn saturate(&self, run: &mut Run) -> Result<(), Fault> {
+        for offset in { run.selected }.offsets() {
+            let entry = self.job.entry_at(run.range.start + offset)?;
+            if let Some([e, _]) = self.job.context().mismatch(entry).settled().finite() {
+                let expected = F64Bits::from(e).get();
+                run.set(
+                    offset,
+                    Point {
+                        expected,
+                        ..run.at(offset)
+                    },
+                );
+            }
+        }
         Ok(())
     }
 
@@ -142,7 +149,7 @@ impl<'a> Pairs<'a> {
 
 /// An axis of a shape. Its coordinate rises every `stride` row-major indices.
 #[derive(Clone, Copy)]
-pub(super) struct Axis {
+pub(crate) struct Axis {
     pub number: usize,
     pub extent: usize,
     pub stride: usize,

@@ -13,12 +13,12 @@ use core::ops::Range;
 
 /// An element, and which of its parts: 0, or 1 for an imaginary part.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(crate) struct Place {
     pub index: usize,
     pub part: usize,
 }
 
-pub(super) struct Values<'a> {
+pub(crate) struct Values<'a> {
     pub source: Source<'a>,
     /// All the codes, if they lie in order.
     dense: Option<&'a [u8]>,
