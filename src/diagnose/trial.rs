@@ -50,6 +50,7 @@ pub(super) fn find(
             Some((won, least, _)) if residual > slack(won.cause) * least => None,
             // A shift of a short axis is also one the other way round.
             Some((won, _, count)) if won.undo == idea.undo => Some(idea.cause.explaining(count)),
+            _ if spoils_the_rest(pairs, sizes, yardstick, idea)? => None,
             _ => check(pairs, level, ratio, refined(pairs, yardstick, idea)?)?,
         };
         findings.extend(finding);
@@ -77,6 +78,22 @@ fn residual_in_sample(
     // A sample may be too short to fall that far behind. The whole must have half mended, and three
     // eighths here leave room for chance.
     Ok((4 * behind < sample.len() as i32).then_some(residual))
+}
+
+/// Whether an idea makes most ordinary pairs wrong that were right, as the factor of one tile does.
+/// That spares it the pass that would refine it.
+fn spoils_the_rest(
+    pairs: &Pairs,
+    sizes: &Sizes,
+    yardstick: Yardstick,
+    idea: Idea,
+) -> Result<bool, Fault> {
+    let Undo::Values(line) = idea.undo else {
+        return Ok(false);
+    };
+    let is_spoilt =
+        |point| !yardstick.is_exceeded_by(point) && yardstick.is_exceeded_by(line.undo(point));
+    Ok(sizes.ordinary.points(pairs)?.mostly(is_spoilt))
 }
 
 fn check(pairs: &Pairs, level: &Level, ratio: u64, idea: Idea) -> Result<Option<Finding>, Fault> {
