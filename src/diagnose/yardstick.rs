@@ -59,6 +59,13 @@ impl Yardstick {
         Ok([faint, gross, glaring])
     }
 
+    /// The variance of the noise at zero, as a share of that at a point.
+    #[inline(always)]
+    pub fn weight_of(self, point: Point) -> f64 {
+        let share = self.typical / (point.expected.abs() + self.typical);
+        share * share
+    }
+
     #[inline(always)]
     fn at(self, point: Point) -> f64 {
         let limit = self.share * (point.expected.abs() + self.typical) + self.steps * point.step;

@@ -38,11 +38,12 @@ impl Grid {
         Reading { value, step }
     }
 
-    /// The gap from `value` to the next one away from zero.
+    /// The gap from `value` to the next one away from zero. A NaN or an infinity gets the least gap:
+    /// an infinite one would excuse any finite value that an idea puts in its place.
     #[inline(always)]
     pub fn step_at(self, value: f64) -> f64 {
         let binade = f64::from_bits(value.to_bits() & f64::INFINITY.to_bits());
-        greater(binade * self.relative, self.least)
+        greater(nan_unless_finite(binade) * self.relative, self.least)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Consecutive pairs as f64, and the loops over them, which the compiler vectorises.
 
 use super::reading::{Reading, Readings, greater, lesser};
-use super::values::{Place, Values};
+use super::values::Values;
 use crate::data::PairSet;
 use crate::error::Fault;
 use crate::simd::{Cpu, dispatch, pack_bools};
@@ -127,19 +127,6 @@ impl Run {
         pair * self.parts..(pair + 1) * self.parts
     }
 
-    #[inline(always)]
-    pub fn place(&self, offset: usize) -> Place {
-        let (pair, part) = if self.parts == 1 {
-            (offset, 0)
-        } else {
-            (offset / 2, offset % 2)
-        };
-        Place {
-            index: self.range.start + pair,
-            part,
-        }
-    }
-
     /// Makes every pair that is not selected [`Point::ABSENT`].
     pub fn blank_the_rest(&mut self) {
         let rest = PairSet::first(self.groups() * GROUP / self.parts.max(1)) - self.selected;
@@ -149,10 +136,6 @@ impl Run {
     }
 
     /// Replaces every point.
-    pub fn map(&mut self, change: impl Fn(Point) -> Point) {
-        self.map_with_offsets(|_, point| change(point));
-    }
-
     pub fn map_with_offsets(&mut self, change: impl Fn(usize, Point) -> Point) {
         dispatch!(self.cpu, |_isa| {
             for offset in 0..self.groups() * GROUP {
