@@ -6,7 +6,7 @@ use crate::error::{Error, Fault};
 use crate::points::pairs::{Axis, Pairs, Pass};
 use crate::points::run::{Point, Run};
 use crate::simd::with_default_floats;
-use crate::tuning::{GROUP, GROUPS};
+use crate::tuning::GROUP;
 use crate::walk::{Data, ScanFn};
 use core::ops::ControlFlow;
 
@@ -25,7 +25,9 @@ pub struct MapCell {
 impl MapCell {
     #[inline]
     fn add(&mut self, run: &Run, pair: usize, failed: &PairSet) {
-        let has = |set: &PairSet| set.0[pair / GROUP % GROUPS] >> (pair % GROUP) & 1 == 1;
+        let has = |set: &PairSet| {
+            (set.0.get(pair / GROUP)).is_some_and(|word| word >> (pair % GROUP) & 1 == 1)
+        };
         let mut points = run.points_of(pair).map(|offset| run.at(offset));
         let errors = points.clone().map(Point::error);
         let error = match points.all(Point::is_finite) {
