@@ -52,7 +52,7 @@ fn a_bad_tolerance_names_its_bad_part() {
     const COUNT: &str = "needs a whole number of steps below 2^64, as in ulps=2";
     const TWO: &str = "needs the absolute and then the relative part, as in abs_rel=1e-5:0.016";
     const UNKNOWN: &str = "is not part of a tolerance; the parts are bitwise abs_rel ulps ulp_error \
-        rel abs both_below flush_subnormals symmetric nan_equal signed_zeros saturating overflow_to_nan";
+        rel abs both_below flush_subnormals symmetric nan_equal signed_zeros saturating overflow_to_nan any_finite";
     let bad_parts = [
         ("atol=1", UNKNOWN),
         ("ABS=1", UNKNOWN),
