@@ -1,62 +1,64 @@
 //! Prints a device's log from standard input, with each encoded report or norms as text.
 //!
-//! The exit status is 0 if all reports passed, 1 if one failed, and 2 if a line could not be decoded or
-//! the log had no report.
+//! The exit status is no verdict, since a log may have lost whole lines. It is 2 if a line could not be
+//! decoded or there was none, and else 0.
 
 use std::io::{self, BufRead, Write};
 use std::process::ExitCode;
 use ulpcmp::wire::{self, Defect, Wire};
 use ulpcmp::{Error, Norms, Report};
 
-/// The text of an encoded line, and its verdict if it is a report.
-fn decode(line: &str) -> Result<(String, Option<bool>), Error> {
+fn decode(line: &str) -> Result<String, Error> {
     let buffer = &mut [0; wire::MAX_BYTES];
     let bytes = wire::from_line(line, buffer)?;
     match Report::decode(bytes) {
         Err(Error::Undecodable {
             defect: Defect::OtherKind(_),
             ..
-        }) => Ok((Norms::decode(bytes)?.to_string(), None)),
-        report => report.map(|report| (report.to_string(), Some(report.passed()))),
+        }) => Ok(Norms::decode(bytes)?.to_string()),
+        report => Ok(report?.to_string()),
     }
 }
 
-fn read_log(log: impl BufRead, out: &mut impl Write) -> io::Result<u8> {
-    let mut status = None;
+fn read_log(log: impl BufRead, out: &mut impl Write) -> io::Result<()> {
+    let (mut decoded, mut refused) = (0, 0);
     for (number, line) in (1..).zip(log.split(b'\n')) {
         let line = line?;
         let line = String::from_utf8_lossy(&line);
-        match line.contains(wire::PREFIX).then(|| decode(&line)) {
-            None => writeln!(out, "{}", line.trim_end().replace(char::is_control, " "))?,
-            Some(Ok((text, passed))) => {
-                status = status.max(passed.map(|passed| u8::from(!passed)));
-                writeln!(out, "{text}")?;
+        let text = match line.contains(wire::PREFIX).then(|| decode(&line)) {
+            None => line.trim_end().replace(char::is_control, " "),
+            Some(Ok(text)) => {
+                decoded += 1;
+                text
             }
             Some(Err(error)) => {
-                status = Some(2);
-                writeln!(out, "line {number}: {error}")?;
+                refused += 1;
+                format!("line {number}: {error}")
             }
-        }
+        };
+        writeln!(out, "{text}")?;
     }
-    status.ok_or(io::Error::other("the log has no report"))
+    match (decoded, refused) {
+        (1.., 0) => Ok(()),
+        _ => Err(io::Error::other(format!(
+            "encoded lines: {decoded} decoded, {refused} refused"
+        ))),
+    }
 }
 
 fn main() -> ExitCode {
-    ExitCode::from(
-        read_log(io::stdin().lock(), &mut io::stdout()).unwrap_or_else(|error| {
-            eprintln!("{error}");
-            2
-        }),
-    )
+    let outcome = read_log(io::stdin().lock(), &mut io::stdout());
+    outcome
+        .inspect_err(|error| eprintln!("{error}"))
+        .map_or(2.into(), |()| 0.into())
 }
 
 #[test]
-fn the_status_is_that_of_the_worst_line() {
-    let log = include_str!("../tests/vectors/firmware.log");
-    let status = |log: &str| read_log(log.as_bytes(), &mut io::sink()).unwrap_or(2);
-    let passing = log.split("planted").next().unwrap();
-    assert_eq!(
-        [passing, log, &log[..99], "boot ok"].map(status),
-        [0, 1, 2, 2]
-    );
+fn a_log_is_printed_unless_a_line_is_cut_or_there_is_none() {
+    let (log, mut text) = (include_str!("../tests/vectors/firmware.log"), Vec::new());
+    read_log(log.as_bytes(), &mut text).unwrap();
+    assert!(text.starts_with(b"FIR in f32\nPASSED"));
+    for bad in [&log[..log.len() - 99], "boot ok"] {
+        assert!(read_log(bad.as_bytes(), &mut io::sink()).is_err());
+    }
 }

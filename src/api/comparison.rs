@@ -231,7 +231,7 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
     /// The tightest tolerance of one form under which this comparison passes, rounded up to two digits.
     ///
     /// It keeps the modifiers of the present tolerance, and none of its bounds. Masks, predicates, bounds
-    /// for each element and a budget all count. It is `None` where no bound would do, as after a NaN.
+    /// for each element, a budget and guards all count. It is `None` where no bound would do, as after a NaN.
     /// This takes up to 16 verdicts.
     ///
     /// ```

@@ -67,7 +67,7 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
     ///
     /// # Errors
     ///
-    /// As for [`norms`](Self::norms).
+    /// As for [`norms`](Self::norms), or a 64-bit integer is 2⁵³ or more.
     pub fn pearson(&self) -> Result<Option<f64>, Error> {
         self.gating().pearson()
     }

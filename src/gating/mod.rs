@@ -11,7 +11,7 @@ use crate::gates::{Figure, Gate};
 use crate::outcome::Order;
 use crate::simd::with_default_floats;
 use crate::tolerance::Tolerance;
-use crate::walk::{Data, ReportFn, ScanFn, SumFn};
+use crate::walk::{Data, Floor, ReportFn, ScanFn, SumFn};
 use core::fmt;
 
 #[derive(Clone, Copy)]
@@ -86,6 +86,12 @@ impl Gating<'_> {
     /// Checks the whole arrays, since slices that are cut to one shape would hide a misfit.
     fn valid_shape(&self) -> Result<Axes, Error> {
         let (job, _) = self.settings.request(&self.data).job(self.lookups.sum)?;
+        // Each element of a plain slice would be a slice, on which a cosine only checks the sign.
+        if self.axis.is_some() && job.shape().is_none() {
+            return Err(Error::Unsupported {
+                requirement: "each_slice needs a shape: give either side as a View",
+            });
+        }
         let shape = job.shape().copied().unwrap_or(Axes::flat(job.len()));
         if let Some(Baseline { trusted, .. }) = &self.baseline {
             Error::require_len("baseline values", job.len(), trusted.len)?;
@@ -129,6 +135,11 @@ impl Gating<'_> {
         };
         let data = Data {
             actual: baseline.trusted,
+            // A pair that is left out of our error must not add to the baseline's.
+            floor: (self.data.floor).map(|floor| Floor {
+                decided_by: Some(&self.data),
+                ..floor
+            }),
             bounds: None,
             ..self.data
         };

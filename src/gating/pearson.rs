@@ -40,6 +40,15 @@ impl Gating<'_> {
         if totals.non_finite_failures > 0 {
             return Ok(Some(-1.0));
         }
+        let formats = self.data.formats();
+        let mut sides = [formats.expected, formats.actual]
+            .into_iter()
+            .zip(totals.largest);
+        if sides.any(|(format, largest)| format.is_wide_integer() && largest.log2() >= 53) {
+            return Err(Error::Unsupported {
+                requirement: "a correlation needs integers below 2^53, which an f64 holds exactly",
+            });
+        }
         let mut centred = Centred {
             pairs: &Pairs::new(&self.settings, &self.data, self.lookups.scan)?,
             saturates: self.settings.tolerance.has(Flag::Saturating),
@@ -64,7 +73,8 @@ impl Gating<'_> {
         let (ee, aa) = (moment(ee, sum_e, sum_e), moment(aa, sum_a, sum_a));
         // Rounding can take the quotient a step beyond ±1.
         let correlation = || (moment(ea, sum_e, sum_a) / libm::sqrt(ee * aa)).clamp(-1.0, 1.0);
-        Ok((ee * aa > 0.0).then(correlation))
+        // Only a complex side can vary by less and not be constant. Its squares would then underflow.
+        Ok((ee.min(aa) > 1e-150).then(correlation))
     }
 }
 

@@ -8,18 +8,20 @@ use crate::format::F64Bits;
 use crate::walk::{Floor, Job, SideReader};
 use core::ops::Range;
 
-impl Floor {
+impl Floor<'_> {
     pub fn new(limit: f64) -> Self {
         Self {
             limit: F64Bits::new(limit),
+            decided_by: None,
             find,
         }
     }
 }
 
 /// A value is rounded to f64 at most once. That keeps order, so it can keep a pair in, but never leave one out.
-fn find(job: &Job, limit: f64, range: &Range<usize>) -> Result<PairSet, Fault> {
-    let [expected, actual] = &job.sides().map(Values::new);
+fn find(job: &Job, floor: &Floor, range: &Range<usize>) -> Result<PairSet, Fault> {
+    let (data, limit) = (floor.decided_by.unwrap_or(job.data()), floor.limit.get());
+    let [expected, actual] = &[data.expected, data.actual].map(Values::new);
     if range.len() > 1 {
         return find_in_run(job, [expected, actual], limit, range);
     }

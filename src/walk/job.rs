@@ -53,17 +53,19 @@ impl<'a> Excuse<'a> {
     }
 }
 
-type FindBelow = fn(&Job, f64, &Range<usize>) -> Result<PairSet, Fault>;
+type FindBelow = fn(&Job, &Floor, &Range<usize>) -> Result<PairSet, Fault>;
 
 /// A mask by value: it leaves out the pairs that are both below a limit.
 #[derive(Clone, Copy)]
-pub(crate) struct Floor {
+pub(crate) struct Floor<'a> {
     pub limit: F64Bits,
+    /// The pairs that decide, if not the job's own.
+    pub decided_by: Option<&'a Data<'a>>,
     /// A pointer, so that a program without such a mask links no code for it.
     pub find: FindBelow,
 }
 
-impl Floor {
+impl Floor<'_> {
     fn validate(&self, formats: &Formats) -> Result<(), Error> {
         let requirement = if formats.actual.is_complex() {
             "ignore_below needs real values, since complex ones have no order"
@@ -77,7 +79,7 @@ impl Floor {
 
     /// `range` is at most a block.
     pub fn pairs_below(&self, job: &Job, range: &Range<usize>) -> Result<PairSet, Fault> {
-        (self.find)(job, self.limit.get(), range)
+        (self.find)(job, self, range)
     }
 }
 
@@ -87,7 +89,7 @@ pub(crate) struct Data<'a> {
     pub expected: Source<'a>,
     pub actual: Source<'a>,
     pub mask: Option<Selection<'a>>,
-    pub floor: Option<Floor>,
+    pub floor: Option<Floor<'a>>,
     pub bounds: Option<ElementBounds<'a>>,
     pub excuse: Option<Excuse<'a>>,
 }
@@ -210,8 +212,8 @@ impl<'a> Job<'a> {
     }
 
     #[inline]
-    pub fn sides(&self) -> [Source<'a>; 2] {
-        [self.data.expected, self.data.actual]
+    pub fn data(&self) -> &'a Data<'a> {
+        self.data
     }
 
     #[inline]

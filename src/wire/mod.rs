@@ -33,7 +33,7 @@ use crate::simd::with_default_floats;
 use fields::{Reader, Writer};
 use frame::Kind;
 
-/// No value takes more bytes. A report takes 200 to 900.
+/// No value takes more bytes, in this version or a later one. A report takes 200 to 900.
 pub const MAX_BYTES: usize = 1152;
 
 /// What has a binary form: a [`Report`](crate::Report), [`Norms`](crate::Norms), an

@@ -126,7 +126,7 @@ fn read_failures(
         let entry = &read_entry(from, formats)?;
         require(
             last.replace(entry.pair.index) < Some(entry.pair.index),
-            "the first failures are in order",
+            "the first failures are in order, unless tiles overlapped",
         )?;
         match formats.are_compound() {
             true => failures.offer_entry(entry),

@@ -66,7 +66,10 @@ pub(super) fn check(report: &Report) -> Result<(), Defect> {
     for pair in kept(report) {
         let is_same = |other: Mismatch| other.index() != pair.index() || other == pair;
         require(pair.index() < places, "a pair lies within the array")?;
-        require(kept(report).all(is_same), "an index has one pair")?;
+        require(
+            kept(report).all(is_same),
+            "an index has one pair, unless tiles overlapped",
+        )?;
     }
     check_box(report, &tally.failures, places)?;
     check_box(report, &tally.beyond_limit, places)?;
@@ -109,6 +112,14 @@ fn check_counts(report: &Report) -> Result<(), Defect> {
     require(
         not_passed >= failing_nans.into(),
         "NaNs that cannot pass are among the failures",
+    )?;
+    // An infinite e passes only an infinite a, or a NaN of overflow. A finite one of a's own type rounds to none.
+    let overflows = if has(Flag::OverflowToNan) { nans_a } else { 0 };
+    let is_one_type = report.formats.are_same() && !report.formats.has_scales();
+    require(
+        u128::from(infinities_e) <= not_passed + sum(&[infinities_a, overflows])
+            && (!is_one_type || u128::from(infinities_a) <= not_passed + sum(&[infinities_e])),
+        "infinities that cannot pass are among the failures",
     )?;
     let has_finite = sum(&[nans_e, nans_a, infinities_e, infinities_a]) < tally.compared.into();
     require(
@@ -197,8 +208,8 @@ fn figure(pair: &Mismatch, metric: Metric) -> Option<u64> {
 }
 
 fn check_peaks(report: &Report) -> Result<(), Defect> {
-    // Scaled figures may have been rounded twice to f32: by less than 2³¹ steps of an f64.
-    let slack = |metric| u64::from(report.formats.has_scales() && metric != Metric::Steps) << 31;
+    // Peaks are right to 1e-6, and how they round is no part of the format. 2³² steps of an f64 are up to 2⁻²⁰ of it.
+    let slack = |metric| u64::from(metric != Metric::Steps) << 32;
     let is_peak = |metric,
                    peak: Option<(u64, Option<u64>)>,
                    figures: &mut dyn Iterator<Item = u64>| match peak {

@@ -109,3 +109,14 @@ fn a_baseline_that_is_missing_unused_or_misshapen_is_refused() {
         "wrong_length"
     );
 }
+
+#[test]
+fn a_pair_that_a_mask_by_value_leaves_out_adds_nothing_to_the_baseline() {
+    let expected = View::new(&[-1001.0, 1.0], &[1, 2]).unwrap();
+    let scores = Comparison::new(&expected, &[-1500.0, 3.0]).ignore_below(-1e3);
+    let (gating, gate) = (scores.against(&[-999.0, 1.25]), Gate::MaxLinfRatio(9.0));
+    assert_eq!(
+        (gating.gate(gate), gating.each_slice(0).gate(gate)),
+        (Ok(8.0), Ok(8.0))
+    );
+}

@@ -162,3 +162,21 @@ fn a_limit_beyond_one_is_refused() {
         "invalid gate: MinPearson is NaN, but must be from -1 to 1"
     );
 }
+
+#[test]
+fn a_spread_that_f64_would_lose_gives_no_correlation() {
+    let [expected, actual] = [[0, 120, 0, 120, 130], [120, 0, 120, 0, 130]]
+        .map(|side| side.map(|value| (1i64 << 60) + value));
+    assert_eq!(
+        gate(&expected, &actual, Gate::MinPearson(0.9))
+            .unwrap_err()
+            .kind(),
+        "unsupported"
+    );
+    let [expected, actual] =
+        [[1.0, -1.0, 0.0], [1.0, -0.2, -0.8]].map(|side| side.map(|part| [1.0, part * 1.21e-81]));
+    assert_eq!(
+        Comparison::new(Complex::slice(&expected), Complex::slice(&actual)).pearson(),
+        Ok(None)
+    );
+}

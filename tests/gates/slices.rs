@@ -115,6 +115,7 @@ fn slices_are_refused_what_the_whole_is_and_guards_apply() {
         kind(Comparison::new(&wide, &[1.0f32; 7]), 0),
         "length_mismatch"
     );
+    assert_eq!(kind(Comparison::new(&values, &values), 0), "unsupported");
     assert_eq!(kind(same, 2), "no_such_axis");
     assert_eq!(kind(same.mask(&[true; 3]), 0), "wrong_length");
     assert_eq!(kind(same.mask(&[false; 6]), 0), "no_finite_pairs");

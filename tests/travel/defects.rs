@@ -143,3 +143,22 @@ fn a_line_survives_a_log_and_says_what_happened_to_it() {
         assert_eq!(defect(read(&long)), Defect::Overlong);
     }
 }
+
+#[test]
+fn a_nan_or_an_infinity_cannot_be_counted_without_its_failure() {
+    let passed = encoded(&ulpcmp::report(&[1.0f32; 2], &[1.0f32; 2], Tolerance::abs(0.1)).unwrap());
+    // After the header, the types, the tolerance, no budget, the guards, no shape, a flag and four counts.
+    let counts = 10 + 2 + 10 + 1 + 9 + 1 + 1 + 4 * 8;
+    for (count, what) in ["NaNs", "NaNs", "infinities", "infinities"]
+        .into_iter()
+        .enumerate()
+    {
+        let mut forgery = passed.clone();
+        forgery[counts + 8 * count] = 1;
+        let rule = defect(Report::decode(&sealed(forgery))).to_string();
+        assert!(
+            rule.ends_with(&format!("{what} that cannot pass are among the failures")),
+            "{rule}"
+        );
+    }
+}
