@@ -42,6 +42,7 @@ impl Rule {
                 ("both_below", value) => loosen(&mut rule.both_below, value),
                 ("flush_subnormals", _) => rule.flush_subnormals = true,
                 ("symmetric", _) => rule.symmetric = true,
+                ("any_finite", _) => (rule.rel, rule.symmetric) = (Some(4.0), true),
                 ("nan_equal", _) => rule.nan_equal = true,
                 ("signed_zeros", _) => rule.signed_zeros = true,
                 ("saturating", _) => rule.saturating = true,
