@@ -20,6 +20,13 @@ FLASH_LIMITS = {
     "verdict_stream": ("`VerdictAccumulator` on f32", 10 * KIB),
     "report": ("`report` on f32, without `Display`", 32 * KIB),
 }
+# What an image in C may take beyond the same in Rust. These only keep the miss of C_TARGET from growing.
+C_LIMITS = {
+    "check": ("`check` on f32", 5 * KIB),
+    "report_verdict": ("`report` on f32, and its verdict", 4 * KIB),
+    "q15_stream": ("A Q15 stream, sent as a line", 7 * KIB),
+}
+C_TARGET = 2 * KIB
 MEMORY_LIMITS = {"stack": 4 * KIB, "stack with scales or complex values": 5 * KIB, "state": KIB}
 # So that a new compiler does not break a promise unnoticed, CI fails while this share of a limit is still free.
 HEADROOM = 0.1
@@ -57,6 +64,7 @@ WORST_LIMITS = {"all_close": 6500, "report": 10000, "report with a budget": 1600
 PAGE = Path(__file__).resolve().parents[1] / "docs/embedded.md"
 TABLES = {
     "footprint": ["| Bytes of | For | Measured | Limit |", "|---|---|--:|--:|"],
+    "c_flash": ["| Bytes of flash | In Rust | More in C | Target | Limit |", "|---|--:|--:|--:|--:|"],
     "instructions": ["| Work | Instructions | Limit |", "|---|--:|--:|"],
     "worst": [f"| Types | {' | '.join(WORST_LIMITS)} |", "|---|" + "--:|" * len(WORST_LIMITS)],
 }
@@ -151,6 +159,26 @@ def check_flash() -> Iterator[bool]:
     yield verdict("control: an image that uses them", ", ".join(found), {"bf16", "core::fmt"} <= set(found))
 
 
+def check_c_flash() -> Iterator[bool]:
+    root, folder = PACKAGE.parents[1], IMAGES.parents[1] / "c-hard"
+    board = root / "examples/firmware_c"
+    output(root / "crates/capi/build-archive", folder, "cortex-m4-hard")
+
+    def c_image(call: str) -> Path:
+        cpu = ["-Os", "-mcpu=cortex-m4", "-mthumb", "-mfpu=fpv4-sp-d16", "-mfloat-abi=hard", "-ffreestanding"]
+        link = ["-nostdlib", f"-T{board}/link.ld", "-Wl,--gc-sections,-z,noexecstack", f"-o{folder}/{call}"]
+        sources = [f"-I{root}/crates/capi/include", f"-D{call}", "flash.c", board / "board.c", folder / "libulpcmp.a"]
+        output("arm-none-eabi-gcc", *cpu, *link, *sources)
+        return folder / call
+
+    for call, (name, limit) in C_LIMITS.items():
+        rust = flash_size(build(f"flash_{call}")) - flash_size(build("flash_empty"))
+        added = flash_size(c_image(call)) - flash_size(c_image("empty")) - rust
+        target = f"{C_TARGET:,}{', **missed**' if added > C_TARGET else ''}"
+        TABLES["c_flash"].append(f"| {name} | {rust:,} | {added:,} | {target} | {limit:,} |")
+        yield verdict(f"flash in C, {name}", f"{added:6} bytes more, target {target}, limit {limit}", added <= limit)
+
+
 def check_memory() -> Iterator[bool]:
     image = build("memory")
     figures = [(*name.split(", ", 1), size) for name, size in run(image)]
@@ -215,7 +243,8 @@ def check_no_panic() -> Iterator[bool]:
 
 
 def main() -> None:
-    results = [*check_flash(), *check_memory(), *check_instructions(), *check_soft_float(), *check_no_panic()]
+    checks = [check_flash, check_c_flash, check_memory, check_instructions, check_soft_float, check_no_panic]
+    results = [holds for check in checks for holds in check()]
     print(f"footprint: {results.count(True)} passed, {results.count(False)} failed")
     if sys.argv[1:] == ["--write"]:
         write_tables()

@@ -124,3 +124,10 @@ use_cargo_semver_checks() {
     nice cargo install -q --debug --locked --root "$dir" "cargo-semver-checks@$version" \
         --config 'profile.dev.package."*".opt-level=0' --config profile.dev.debug=false
 }
+
+use_cbindgen() {
+    local version=0.29.4 dir=$cache/cbindgen
+    PATH=$dir/bin:$PATH
+    [[ $("$dir/bin/cbindgen" --version 2>/dev/null) == *" $version" ]] ||
+        cargo install -q --debug --locked --root "$dir" "cbindgen@$version" --config profile.dev.debug=false
+}

@@ -8,7 +8,7 @@ use ulpcmp::wire::{MAX_BYTES, from_line};
 
 libfuzzer_sys::fuzz_target!(|tape: &[u8]| {
     assert_harmless(tape);
-    _ = from_line(&String::from_utf8_lossy(tape), &mut [0; MAX_BYTES]);
+    _ = from_line(tape, &mut [0; MAX_BYTES]);
     if let [kind, payload @ ..] = tape {
         assert_harmless(&sealed(
             [b"ULPC\x01", &[kind % 8, 0, 0, 0, 0][..], payload, &[0; 4]].concat(),

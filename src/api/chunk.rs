@@ -42,8 +42,8 @@ impl<'a, E: Item, A: PairsWith<E>> Chunk<'a, E, A> {
 
     /// As [`Comparison::mask`](crate::Comparison::mask), for this chunk.
     pub fn mask(mut self, selected: &'a [bool]) -> Self {
-        let read = compiled_here!(|bytes: &[u8], start: usize, words: &mut [Word]| {
-            read_unpacked(bytes, start, words, pack_bools)
+        let read = compiled_here!(|mask: &Selection, start: usize, words: &mut [Word]| {
+            read_unpacked(mask, start, words, pack_bools)
         });
         self.data.mask = Some(Selection::unpacked(bytes_of(selected), read));
         self

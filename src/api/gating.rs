@@ -5,7 +5,8 @@ use crate::error::Error;
 use crate::gating::{Baseline, Gating, Lookups};
 
 impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
-    pub(super) fn gating(&self) -> Gating<'a> {
+    /// Gates on the whole array, which give their figure on a pass too.
+    pub fn gating(&self) -> Gating<'a> {
         Gating {
             settings: self.settings,
             data: self.chunk.data,

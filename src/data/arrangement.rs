@@ -1,7 +1,7 @@
 //! A layout that has been checked against its buffer.
 
 use super::gather::{Gather, gather_of_width};
-use super::{Axes, Layout, Loop, Loops};
+use super::{Axes, Cover, Layout, Loop, Loops, Region};
 use crate::error::{Error, Fault};
 use crate::format::{DType, Format};
 use crate::tuning::{COLUMN_BYTES, LEAST_FAR_PITCH, LEAST_ROW_IN_PLACE};
@@ -49,6 +49,8 @@ pub(crate) struct Arrangement {
     pub loops: Loops,
     /// A pointer, so that a program without views links no gathering code.
     gather: Gather,
+    /// Likewise for boxes.
+    pub cover: Cover,
 }
 
 impl Arrangement {
@@ -89,6 +91,7 @@ impl Arrangement {
             storage,
             loops,
             gather,
+            cover: Region::cover,
         })
     }
 
@@ -119,6 +122,7 @@ impl Arrangement {
             storage,
             loops,
             gather,
+            cover: Region::cover,
         })
     }
 

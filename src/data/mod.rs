@@ -21,7 +21,7 @@ pub use layout::Layout;
 pub(crate) use loops::{Loop, Loops};
 pub(crate) use padding::check_padding;
 pub(crate) use pair_set::{PairSet, low_bits, set_bits};
-pub(crate) use region::Region;
+pub(crate) use region::{Cover, Region};
 pub(crate) use scales::{Factors, Scales};
 pub(crate) use selection::{Selection, read_unpacked};
 pub use shape::Extents;

@@ -12,6 +12,9 @@ pub(crate) struct Region {
     high: usize,
 }
 
+/// [`Region::cover`], or what stands in for it without a shape.
+pub(crate) type Cover = fn(&mut Region, &Axes, usize, &[Word]);
+
 /// The box around nothing has its corners the wrong way round.
 impl Default for Region {
     fn default() -> Self {

@@ -4,8 +4,8 @@ use super::{PairSet, SliceIndices};
 use crate::error::Error;
 use crate::tuning::{BLOCK, GROUP, Word};
 
-/// Fills words from a mask's bytes, from the given pair on.
-type Read = fn(&[u8], usize, &mut [Word]);
+/// Fills words from a mask, from the given pair on.
+type Read = fn(&Selection, usize, &mut [Word]);
 
 /// A caller's choice of the pairs to compare.
 #[derive(Clone, Copy)]
@@ -43,6 +43,7 @@ impl<'a> Selection<'a> {
     pub fn of_slice(self, slice: &'a SliceIndices) -> Self {
         Self {
             slice: Some(slice),
+            read: read_slice,
             ..self
         }
     }
@@ -56,15 +57,9 @@ impl<'a> Selection<'a> {
     }
 
     pub fn selects(&self, position: usize) -> bool {
-        let index = self
-            .slice
-            .map_or(position, |slice| slice.locate(position).0);
-        let (byte, bit) = if self.packed {
-            (index / 8, index % 8)
-        } else {
-            (index, 0)
-        };
-        self.bytes.get(byte).is_none_or(|byte| byte >> bit & 1 == 1)
+        let words = &mut [0];
+        self.read(position, words);
+        words[0] & 1 == 1
     }
 
     /// How many of the first `len` pairs are selected.
@@ -79,13 +74,27 @@ impl<'a> Selection<'a> {
 
     /// Fills `words` with the bits from pair `start` on. Bits past the last pair are arbitrary.
     pub fn read(&self, start: usize, words: &mut [Word]) {
-        if self.slice.is_none() {
-            return (self.read)(self.bytes, start, words);
-        }
-        for (group, word) in words.iter_mut().enumerate() {
-            let bit = |offset| Word::from(self.selects(start + group * GROUP + offset)) << offset;
-            *word = (0..GROUP).map(bit).sum();
-        }
+        (self.read)(self, start, words);
+    }
+}
+
+/// Reads one entry at a time.
+fn read_slice(mask: &Selection, start: usize, words: &mut [Word]) {
+    let selects = |position| {
+        let index = mask
+            .slice
+            .map_or(position, |slice| slice.locate(position).0);
+        let (byte, bit) = if mask.packed {
+            (index / 8, index % 8)
+        } else {
+            (index, 0)
+        };
+        mask.bytes.get(byte).is_none_or(|byte| byte >> bit & 1 == 1)
+    };
+    for (group, word) in words.iter_mut().enumerate() {
+        *word = (0..GROUP)
+            .map(|offset| Word::from(selects(start + group * GROUP + offset)) << offset)
+            .sum();
     }
 }
 
@@ -100,7 +109,7 @@ fn padded<const N: usize>(bytes: &[u8], start: usize, selecting: u8) -> [u8; N] 
     })
 }
 
-fn read_packed(bytes: &[u8], start: usize, words: &mut [Word]) {
+fn read_packed(&Selection { bytes, .. }: &Selection, start: usize, words: &mut [Word]) {
     let whole = bytes.get(start / 8..).unwrap_or_default().as_chunks().0;
     if start.is_multiple_of(8) && whole.len() >= words.len() {
         words
@@ -118,7 +127,7 @@ fn read_packed(bytes: &[u8], start: usize, words: &mut [Word]) {
 /// A [`Read`] for a byte to each pair, given a way to `pack` a group of them.
 #[inline]
 pub(crate) fn read_unpacked(
-    bytes: &[u8],
+    &Selection { bytes, .. }: &Selection,
     start: usize,
     words: &mut [Word],
     pack: impl Fn(&[u8; GROUP]) -> Word,

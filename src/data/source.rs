@@ -1,7 +1,7 @@
 //! One side of a comparison, as bytes.
 
 use super::arrangement::dense;
-use super::{Arrangement, Axes, Loops, Scales, Storage};
+use super::{Arrangement, Axes, Cover, Loops, Scales, Storage};
 use crate::error::Fault;
 use crate::format::Format;
 use core::ops::Range;
@@ -64,6 +64,11 @@ impl<'a> Source<'a> {
     #[inline]
     pub(crate) fn is_view(&self) -> bool {
         self.arrangement.is_some()
+    }
+
+    #[inline]
+    pub(crate) fn cover(&self) -> Option<Cover> {
+        self.arrangement.map(|view| view.cover)
     }
 
     /// The address of place 0, the nibbles to a place, and the loops over the elements.

@@ -28,7 +28,7 @@ pub(crate) struct Baseline<'a> {
     pub sum: Lookup<SumFn>,
 }
 
-/// A comparison that is ready for gates [on each slice](crate::Comparison::each_slice),
+/// A comparison that is ready for gates: on the whole, [on each slice](crate::Comparison::each_slice),
 /// [against a baseline](crate::Comparison::against), or both.
 #[derive(Clone, Copy)]
 #[must_use = "nothing is compared until `gate`"]

@@ -3,7 +3,7 @@
 use super::ElementBounds;
 use super::order::Order;
 use crate::backend::Backend;
-use crate::data::{Axes, PairSet, Region, Selection, Source};
+use crate::data::{Axes, Cover, PairSet, Region, Selection, Source};
 use crate::dyadic::Dyadic;
 use crate::error::{Error, Fault};
 use crate::format::{F64Bits, Formats, Value};
@@ -131,7 +131,7 @@ pub(crate) struct Job<'a> {
     pub(super) executor: Executor,
     pub(super) shape: Option<&'a Axes>,
     /// A pointer, so that a program without shapes links no code for boxes.
-    pub(super) cover: fn(&mut Region, &Axes, usize, &[Word]),
+    pub(super) cover: Cover,
     /// The index of the first pair in its stream.
     pub(super) first_index: u64,
     pub(super) order: Option<&'a Order>,
@@ -176,11 +176,10 @@ impl<'a> Job<'a> {
             bounds: data.bounds.as_ref(),
             executor,
             shape,
-            cover: if shape.is_some() {
-                Region::cover
-            } else {
-                |_, _, _, _| ()
-            },
+            cover: expected
+                .cover()
+                .or(actual.cover())
+                .unwrap_or(|_, _, _, _| ()),
             first_index: place_in_stream.unwrap_or(0),
             order: None,
         };

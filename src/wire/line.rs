@@ -9,27 +9,37 @@ pub const PREFIX: &str = "ULPCMP:";
 /// Encoded bytes as [`PREFIX`] and two hex digits for each, without a line end. It links no number formatting.
 #[must_use]
 pub fn line(bytes: &[u8]) -> impl Display {
-    fmt::from_fn(move |f| {
-        f.write_str(PREFIX)?;
-        let mut nibbles = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
-        nibbles.try_for_each(|nibble| {
-            f.write_char(b"0123456789abcdef"[usize::from(nibble & 15)].into())
-        })
-    })
+    fmt::from_fn(move |f| line_bytes(bytes).try_for_each(|byte| f.write_char(byte.into())))
 }
 
-/// The bytes of a [`line()`], which a log may have put between other text. They still have to be decoded.
+/// The ASCII of a [`line()`], for firmware that does without `core::fmt`.
+pub fn line_bytes(bytes: &[u8]) -> impl Iterator<Item = u8> {
+    let digit = move |place: usize| {
+        let nibble = bytes.get(place / 2)? >> (4 - place % 2 * 4) & 15;
+        Some(nibble + if nibble < 10 { b'0' } else { b'a' - 10 })
+    };
+    PREFIX.bytes().chain((0..).map_while(digit))
+}
+
+/// The bytes of a [`line()`], which a log may have put between other text or noise. They still have to be decoded.
 ///
 /// # Errors
 ///
 /// The text has no prefix, or more than one; or `buffer` is too short, which [`MAX_BYTES`](super::MAX_BYTES) is
 /// only for a line that is too long.
-pub fn from_line<'b>(text: &str, buffer: &'b mut [u8]) -> Result<&'b [u8], Error> {
-    let (_, rest) = text.split_once(PREFIX).ok_or(Defect::Foreign)?;
-    if rest.contains(PREFIX) {
+pub fn from_line(text: impl AsRef<[u8]>, buffer: &mut [u8]) -> Result<&[u8], Error> {
+    fn after_prefix(text: &[u8]) -> Option<&[u8]> {
+        (0..text.len()).find_map(|start| text.get(start..)?.strip_prefix(PREFIX.as_bytes()))
+    }
+
+    let rest = after_prefix(text.as_ref()).ok_or(Defect::Foreign)?;
+    if after_prefix(rest).is_some() {
         return Err(Defect::Overlong.into());
     }
-    let digits = || rest.chars().map_while(|digit| digit.to_digit(16));
+    let digits = || {
+        rest.iter()
+            .map_while(|&digit| char::from(digit).to_digit(16))
+    };
     let (required, found) = (digits().count() / 2, buffer.len());
     let bytes = buffer
         .get_mut(..required)

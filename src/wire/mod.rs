@@ -26,7 +26,7 @@ mod streams;
 mod sums;
 
 pub use crate::error::Defect;
-pub use line::{PREFIX, from_line, line};
+pub use line::{PREFIX, from_line, line, line_bytes};
 
 use crate::error::Error;
 use crate::simd::with_default_floats;

@@ -48,56 +48,8 @@ fn typed(name: &str) -> (DataType, Run) {
 }
 
 fn post_op(item: &str) -> PostOp {
-    use {Binary::*, Eltwise::*};
-    const FUNCTIONS: [Eltwise; 28] = [
-        Abs,
-        Clip,
-        ClipV2,
-        ClipV2Dst,
-        Elu,
-        EluDst,
-        Exp,
-        ExpDst,
-        GeluErf,
-        GeluTanh,
-        HardSigmoid,
-        HardSwish,
-        Linear,
-        Log,
-        Logistic,
-        LogisticDst,
-        Mish,
-        Pow,
-        Relu,
-        ReluDst,
-        Round,
-        SoftRelu,
-        Sqrt,
-        SqrtDst,
-        Square,
-        Swish,
-        Tanh,
-        TanhDst,
-    ];
-    const OPERATIONS: [Binary; 12] = [Add, Sub, Mul, Div, Max, Min, Ge, Gt, Le, Lt, Eq, Ne];
     let (name, alpha) = item.split_once(':').unwrap_or((item, "0"));
-    let is_named = |variant: &dyn std::fmt::Debug| {
-        format!("{variant:?}").eq_ignore_ascii_case(&name.replace('_', ""))
-    };
-    match name {
-        "sum" => PostOp::Sum,
-        "dw" => PostOp::Depthwise,
-        "prelu" => PostOp::Prelu,
-        _ => match FUNCTIONS.into_iter().find(|function| is_named(function)) {
-            Some(function) => PostOp::Eltwise(function, f32::hex(alpha)),
-            None => PostOp::Binary(
-                OPERATIONS
-                    .into_iter()
-                    .find(|operation| is_named(operation))
-                    .expect(item),
-            ),
-        },
-    }
+    PostOp::named(name, f32::hex(alpha)).expect(item)
 }
 
 fn settings<'a>(text: &str, post_ops: &'a mut Vec<PostOp>) -> Compare<'a> {

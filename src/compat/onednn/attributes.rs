@@ -48,6 +48,20 @@ pub enum PostOp {
     Prelu,
 }
 
+impl PostOp {
+    /// The post-op that benchdnn calls `name`, such as `relu`, `add`, `sum` or `dw`. Only element-wise ones have an `alpha`.
+    #[must_use]
+    pub fn named(name: &str, alpha: f32) -> Option<Self> {
+        match name {
+            "sum" => Some(Self::Sum),
+            "dw" => Some(Self::Depthwise),
+            "prelu" => Some(Self::Prelu),
+            _ => (Eltwise::named(name).map(|function| Self::Eltwise(function, alpha)))
+                .or(Binary::named(name).map(Self::Binary)),
+        }
+    }
+}
+
 macro_rules! algorithms {
     ($(#[$doc:meta])* $type:ident { $($name:ident $text:literal,)* }) => {
         $(#[$doc])*
@@ -55,6 +69,15 @@ macro_rules! algorithms {
         #[non_exhaustive]
         pub enum $type {
             $(#[doc = concat!("`", $text, "`.")] $name,)*
+        }
+
+        impl $type {
+            fn named(name: &str) -> Option<Self> {
+                match name {
+                    $($text => Some(Self::$name),)*
+                    _ => None,
+                }
+            }
         }
     };
 }

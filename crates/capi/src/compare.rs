@@ -1,0 +1,203 @@
+//! Comparing two described arrays.
+
+use crate::array::{Array, Described};
+use crate::boundary::{sized, values};
+use crate::options::{Gate, Options, ULPCMP_WANT_DIAGNOSIS, ULPCMP_WANT_NORMS};
+use crate::result::{Outcome, Results, conclude};
+use crate::status::*;
+use ulpcmp::{Comparison, DType, Dynamic, Gating, View};
+
+/// A flag of the pairs: the mask has a bit for each, least significant first.
+pub const ULPCMP_MASK_BITS: u32 = 1;
+
+/// Two arrays, and what is given for each of their elements. Start from ulpcmp_pairs_of.
+#[repr(C)]
+pub struct Pairs {
+    pub struct_size: usize,
+    pub expected: *const Array,
+    pub actual: *const Array,
+    /// NULL, or a byte for each pair in row-major order: 1 to compare it, and 0 to leave it out.
+    pub mask: *const u8,
+    pub mask_bytes: usize,
+    pub flags: u32,
+    /// NULL, or an f32 or f64 for each pair: it also passes if |a - e| is at most that.
+    pub bounds: *const Array,
+    /// Leaves out the pairs whose values are both below this. By default -DBL_MAX, which leaves out none.
+    pub ignore_below: f64,
+}
+
+pub(crate) enum Mask<'a> {
+    Bools(&'a [bool]),
+    Bits(&'a [u8]),
+}
+
+pub(crate) enum Bounds<'a> {
+    F32(View<'a, f32>),
+    F64(View<'a, f64>),
+}
+
+/// [`Pairs`] whose pointers have been checked.
+pub(crate) struct Checked<'a> {
+    pub sides: [Described<'a>; 2],
+    pub mask: Option<Mask<'a>>,
+    pub bounds: Option<Bounds<'a>>,
+    pub floor: Option<f64>,
+}
+
+impl Checked<'_> {
+    pub unsafe fn new(pairs: *const Pairs) -> Result<Self, Stop> {
+        // SAFETY: the contract covers the pairs, and what they point to.
+        let (pairs, sides, mask, bounds) = unsafe {
+            let pairs = sized(pairs)?;
+            let bounds = (!pairs.bounds.is_null()).then(|| Described::new(pairs.bounds));
+            (
+                pairs,
+                Described::pair(pairs.expected, pairs.actual)?,
+                values(pairs.mask, pairs.mask_bytes)?,
+                bounds.transpose()?,
+            )
+        };
+        let mask = match pairs.flags {
+            0 | ULPCMP_MASK_BITS if pairs.mask.is_null() => None,
+            ULPCMP_MASK_BITS => Some(Mask::Bits(mask)),
+            0 if mask.iter().fold(0, |all, byte| all | byte) <= 1 => {
+                // SAFETY: each byte has just been found to be a `bool`.
+                Some(Mask::Bools(unsafe {
+                    values(mask.as_ptr().cast(), mask.len())
+                }?))
+            }
+            _ => {
+                return Err(Stop::Own(
+                    ULPCMP_INVALID_OPTION,
+                    "a mask has a byte that is not 0 or 1, or unknown flags",
+                ));
+            }
+        };
+        let bounds = bounds.map(|bounds| match bounds.beside(&sides[0]) {
+            bounds if bounds.dtype == DType::F32 => bounds.view().map(Bounds::F32),
+            bounds if bounds.dtype == DType::F64 => bounds.view().map(Bounds::F64),
+            _ => Err(Stop::Own(
+                ULPCMP_INCOMPARABLE_TYPES,
+                "bounds are f32 or f64",
+            )),
+        });
+        Ok(Self {
+            sides,
+            mask,
+            bounds: bounds.transpose()?,
+            floor: Some(pairs.ignore_below).filter(|&limit| limit != f64::MIN),
+        })
+    }
+}
+
+/// Evaluates `$work` with `$subject` as the `Comparison` or the `Chunk` of some checked pairs.
+macro_rules! with_pairs {
+    ($pairs:expr, |$subject:ident: $type:ident| $work:expr) => {{
+        use $crate::compare::{Bounds, Mask};
+        let pairs = &$pairs;
+        pairs.sides[0].open(|expected| {
+            pairs.sides[1].open(|actual| {
+                let plain = $type::new(expected, actual);
+                let masked = match pairs.mask {
+                    Some(Mask::Bools(mask)) => plain.mask(mask),
+                    Some(Mask::Bits(mask)) => plain.mask_bits(mask),
+                    None => plain,
+                };
+                let bounded = match &pairs.bounds {
+                    Some(Bounds::F32(bounds)) => masked.bounds(bounds),
+                    Some(Bounds::F64(bounds)) => masked.bounds(bounds),
+                    None => masked,
+                };
+                let $subject = pairs
+                    .floor
+                    .map_or(bounded, |limit| bounded.ignore_below(limit));
+                $work
+            })
+        })
+    }};
+}
+pub(crate) use with_pairs;
+
+type Subject<'a> = Comparison<'a, Dynamic, Dynamic>;
+
+fn configured<'a>(mut comparison: Subject<'a>, options: &Options) -> Result<Subject<'a>, Stop> {
+    comparison =
+        (options.tolerance.unless_none()?.into_iter()).fold(comparison, Comparison::tolerance);
+    comparison = options
+        .budget()?
+        .into_iter()
+        .fold(comparison, Comparison::budget);
+    comparison = (options.zero_guard().into_iter()).fold(comparison, Comparison::max_zero_fraction);
+    #[cfg(not(target_os = "none"))]
+    let comparison = comparison.threads(options.threads);
+    Ok(comparison.min_compared(options.min_compared))
+}
+
+fn figure(comparison: &Subject, actual: &Described, gate: &Gate) -> Result<f64, Stop> {
+    let check = |gating: Gating| {
+        let axis = (gate.axis != -1).then_some(gate.axis as usize);
+        Ok(axis
+            .into_iter()
+            .fold(gating, Gating::each_slice)
+            .gate(gate.get()?)?)
+    };
+    if gate.baseline.is_null() {
+        return check(comparison.gating());
+    }
+    // SAFETY: the gate came under the contract, which covers what it points to.
+    let baseline = unsafe { Described::new(gate.baseline) }?.beside(actual);
+    baseline.open(|trusted| check(comparison.against(trusted)))
+}
+
+fn judge(
+    comparison: &Subject,
+    actual: &Described,
+    options: &Options,
+    mut outcome: Option<&mut Outcome>,
+) -> Result<(), Stop> {
+    let mut verdict = match &mut outcome {
+        Some(outcome) => outcome.report.insert(comparison.report()?).check(),
+        None => comparison.check(),
+    }
+    .map_err(Stop::Core);
+    // SAFETY: the options came under the contract, which covers what they point to.
+    for gate in unsafe { Gate::each(options.gates, options.gate_count) } {
+        let gate = gate?;
+        let figure = figure(comparison, actual, gate);
+        gate.note(&figure);
+        verdict = worse(verdict, figure.map(drop));
+    }
+    if let Some(outcome) = outcome {
+        if options.flags & ULPCMP_WANT_NORMS != 0 {
+            outcome.norms = comparison.norms().ok();
+        }
+        if options.flags & ULPCMP_WANT_DIAGNOSIS != 0 && status_of(&verdict) == ULPCMP_FAILED {
+            outcome.diagnosis = Some(comparison.diagnose()?);
+        }
+    }
+    verdict
+}
+
+/// Compares two arrays of any types and layouts, and returns the verdict.
+///
+/// `options` may be NULL for the defaults. So may `result`, and then the first failure ends the search.
+/// This links the kernels of every type.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ulpcmp_compare(
+    pairs: *const Pairs,
+    options: *const Options,
+    result: *mut Results,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe {
+        conclude(result, |outcome| {
+            let (pairs, options) = (Checked::new(pairs)?, Options::or_default(options)?);
+            with_pairs!(pairs, |comparison: Comparison| judge(
+                &configured(comparison, options)?,
+                &pairs.sides[1],
+                options,
+                outcome
+            ))
+        })
+    }
+}

@@ -1,0 +1,157 @@
+//! What holds for a whole array.
+
+use crate::array::Array;
+use crate::boundary::{optional, set, sized};
+use crate::status::*;
+use crate::tolerance::Tolerance;
+use ulpcmp::{Budget, Error, Gate as Limit};
+
+/// A kind of gate: ||a - e||_2 / ||e||_2 is at most the limit.
+pub const ULPCMP_MAX_REL_L2: u32 = 1;
+/// The square of that is at most the limit.
+pub const ULPCMP_MAX_NMSE: u32 = 2;
+/// The signal-to-noise ratio is at least so many decibels.
+pub const ULPCMP_MIN_SNR_DB: u32 = 3;
+/// The cosine is at least the limit.
+pub const ULPCMP_MIN_COSINE: u32 = 4;
+/// Pearson's correlation is at least the limit. Not for streams.
+pub const ULPCMP_MIN_PEARSON: u32 = 5;
+/// ||a - e||_2 is at most so many times that of the baseline. Not for streams.
+pub const ULPCMP_MAX_L2_RATIO: u32 = 6;
+/// The largest |a - e| is at most so many times that of the baseline. Not for streams.
+pub const ULPCMP_MAX_LINF_RATIO: u32 = 7;
+
+/// A limit on one figure of the whole array. Start from ulpcmp_gate_of.
+#[repr(C)]
+pub struct Gate {
+    pub struct_size: usize,
+    pub kind: u32,
+    /// -1 for the whole array, or the axis along which each slice is held to the gate on its own.
+    pub axis: i32,
+    pub limit: f64,
+    /// For a ratio, the trusted result.
+    pub baseline: *const Array,
+    /// NULL, or where ulpcmp_compare puts the figure, or that of the worst slice. Without one, it is NaN.
+    pub figure: *mut f64,
+}
+
+pub(crate) const UNKNOWN_GATE: Stop =
+    Stop::Own(ULPCMP_INVALID_OPTION, "this call takes no such gate");
+
+impl Gate {
+    /// The gates of a C array, whose size may be that of an older header.
+    pub(crate) unsafe fn each<'a>(
+        gates: *const Self,
+        count: usize,
+    ) -> impl Iterator<Item = Result<&'a Self, Stop>> {
+        // SAFETY: the caller's promise, and the first one's size is checked before the next is read.
+        (0..count).map(move |number| unsafe { sized(gates.wrapping_add(number)) })
+    }
+
+    pub(crate) fn get(&self) -> Result<Limit, Stop> {
+        Ok(match self.kind {
+            ULPCMP_MAX_REL_L2 => Limit::MaxRelL2,
+            ULPCMP_MAX_NMSE => Limit::MaxNmse,
+            ULPCMP_MIN_SNR_DB => Limit::MinSnrDb,
+            ULPCMP_MIN_COSINE => Limit::MinCosine,
+            ULPCMP_MIN_PEARSON => Limit::MinPearson,
+            ULPCMP_MAX_L2_RATIO => Limit::MaxL2Ratio,
+            ULPCMP_MAX_LINF_RATIO => Limit::MaxLinfRatio,
+            _ => return Err(UNKNOWN_GATE),
+        }(self.limit))
+    }
+
+    pub(crate) fn note(&self, verdict: &Result<f64, Stop>) {
+        let figure = match verdict {
+            Ok(measured)
+            | Err(Stop::Core(
+                Error::GateFailed { measured, .. } | Error::SlicesFailed { measured, .. },
+            )) => *measured,
+            Err(_) => f64::NAN,
+        };
+        // SAFETY: the gate came under the contract, which covers what it points to.
+        unsafe { set(self.figure, figure) }
+    }
+}
+
+/// A flag of the options: the result is to have norms.
+pub const ULPCMP_WANT_NORMS: u32 = 1;
+/// After a failure, the result is to have findings. That takes 140 KiB of stack on a host.
+pub const ULPCMP_WANT_DIAGNOSIS: u32 = 2;
+
+/// What holds for a whole array or stream. Start from ulpcmp_default_options.
+#[repr(C)]
+pub struct Options {
+    pub struct_size: usize,
+    /// By default that of PyTorch for the types, which suits one operation on values near 1.
+    pub tolerance: Tolerance,
+    /// A budget: this many pairs may fail the tolerance, if they meet `budget_limit`.
+    pub budget_count: u64,
+    /// Or this share of the pairs.
+    pub budget_fraction: f64,
+    pub budget_limit: Tolerance,
+    /// A guard: fewer pairs than this fail.
+    pub min_compared: u64,
+    /// A guard: a larger share of zeros among the actual values fails. By default 1.
+    pub max_zero_fraction: f64,
+    /// Gates that must hold as well as the tolerance. Streams take theirs at the end.
+    pub gates: *const Gate,
+    pub gate_count: usize,
+    /// The most threads, or 0 for one on each core. By default 1, which is all that streams and bare metal have.
+    pub threads: usize,
+    /// Not for streams.
+    pub flags: u32,
+}
+
+impl Options {
+    pub(crate) unsafe fn or_default<'a>(options: *const Self) -> Result<&'a Self, Stop> {
+        const DEFAULT: &Options = &Options {
+            struct_size: size_of::<Options>(),
+            tolerance: Tolerance::NONE,
+            budget_count: 0,
+            budget_fraction: 0.0,
+            budget_limit: Tolerance::NONE,
+            min_compared: 0,
+            max_zero_fraction: 1.0,
+            gates: core::ptr::null(),
+            gate_count: 0,
+            threads: 1,
+            flags: 0,
+        };
+        // SAFETY: the caller's promise is the same.
+        let options = unsafe { optional(options) }?.unwrap_or(DEFAULT);
+        let has_gates = options.gates.is_null() || options.gate_count > 0;
+        require(
+            has_gates,
+            ULPCMP_INVALID_OPTION,
+            "there are gates, but their count is 0",
+        )?;
+        require(
+            options.flags < 2 * ULPCMP_WANT_DIAGNOSIS,
+            ULPCMP_INVALID_OPTION,
+            "the options' flags are invalid",
+        )?;
+        Ok(options)
+    }
+
+    pub(crate) fn budget(&self) -> Result<Option<Budget>, Stop> {
+        match (
+            self.budget_limit.unless_none()?,
+            self.budget_count,
+            self.budget_fraction,
+        ) {
+            (None, 0, 0.0) => Ok(None),
+            (Some(limit), count, 0.0) => Ok(Some(Budget::count(count, limit))),
+            (Some(limit), 0, fraction) => Ok(Some(Budget::fraction(fraction, limit))),
+            _ => Err(Stop::Own(
+                ULPCMP_INVALID_OPTION,
+                "a budget has a limit, and either a count or a fraction",
+            )),
+        }
+    }
+
+    /// The guard on zeros costs a report, so it is set only if it can trip.
+    pub(crate) fn zero_guard(&self) -> Option<f64> {
+        Some(self.max_zero_fraction).filter(|&fraction| fraction != 1.0)
+    }
+}

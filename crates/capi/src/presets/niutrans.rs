@@ -1,0 +1,88 @@
+//! NiuTrans.
+
+use crate::boundary::{guarded, values, zeroed};
+use crate::status::*;
+use core::slice;
+use ulpcmp::compat::niutrans::Relation;
+
+unsafe fn mask(
+    relation: Relation,
+    expected: &[f32],
+    actual: *const f32,
+    out: *mut f32,
+    count: usize,
+) -> Result<(), Stop> {
+    // SAFETY: the caller's promises are the same.
+    let actual = unsafe { values(actual, count) }?;
+    let written = out.cast_const()..out.wrapping_add(count);
+    let is_apart =
+        |read: &[f32]| read.as_ptr_range().end <= written.start || written.end <= read.as_ptr();
+    let is_in_place = count > 0 && actual.as_ptr() == out;
+    require(
+        is_apart(expected) && (is_in_place || is_apart(actual)),
+        ULPCMP_INVALID_OPTION,
+        "the buffers overlap",
+    )?;
+    // SAFETY: in place, `out` has been checked as `actual`, which is not used again. Otherwise nothing else is there.
+    let out = unsafe {
+        if is_in_place {
+            slice::from_raw_parts_mut(out, count)
+        } else {
+            zeroed(out, count)?
+        }
+    };
+    match (expected, is_in_place) {
+        (&[number], true) => relation.mask_in_place(number, out),
+        (&[number], false) => relation.mask_into(number, actual, out),
+        (_, true) => relation.mask_in_place(expected, out),
+        (_, false) => relation.mask_into(expected, actual, out),
+    }?;
+    require(
+        out.iter().fold(true, |all, &holds| all & (holds != 0.0)),
+        ULPCMP_FAILED,
+        "a pair fails",
+    )
+}
+
+/// NiuTrans's Equal: writes 1 or 0 to `out` for each of `count` pairs, and passes if all are 1.
+/// `expected_count` is `count`, or 1 for a number. `out` may be `actual`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ulpcmp_niutrans_equal(
+    expected: *const f32,
+    expected_count: usize,
+    actual: *const f32,
+    out: *mut f32,
+    count: usize,
+) -> Status {
+    // SAFETY: the contract.
+    guarded(|| unsafe {
+        mask(
+            Relation::equal(),
+            values(expected, expected_count)?,
+            actual,
+            out,
+            count,
+        )
+    })
+}
+
+/// Its NotEqual, likewise.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ulpcmp_niutrans_not_equal(
+    expected: *const f32,
+    expected_count: usize,
+    actual: *const f32,
+    out: *mut f32,
+    count: usize,
+) -> Status {
+    // SAFETY: the contract.
+    guarded(|| unsafe {
+        mask(
+            Relation::not_equal(),
+            values(expected, expected_count)?,
+            actual,
+            out,
+            count,
+        )
+    })
+}

@@ -1,0 +1,141 @@
+//! The binary form of results, and its line of text.
+
+use crate::boundary::{guarded, set, string, values, zeroed};
+use crate::result::{Results, conclude, item, keep, reading};
+use crate::status::*;
+use core::ffi::c_char;
+use ulpcmp::wire::{self, Defect, Wire};
+use ulpcmp::{Error, Norms, Report};
+
+/// Enough for the binary form of anything.
+pub const ULPCMP_MAX_BYTES: usize = 1152;
+/// Enough for that as a line, with its NUL.
+pub const ULPCMP_MAX_LINE: usize = 2312;
+
+const _: () = assert!(
+    ULPCMP_MAX_BYTES == wire::MAX_BYTES
+        && ULPCMP_MAX_LINE == wire::PREFIX.len() + 2 * wire::MAX_BYTES + 1
+);
+
+pub(crate) const ONLY_NORMS: Stop =
+    Stop::Own(ULPCMP_NO_VERDICT, "norms are no verdict without a gate");
+
+/// Gives `write` the caller's buffer, and the caller the length that it fills.
+#[inline]
+pub(crate) unsafe fn give_bytes(
+    (bytes, size, length): (*mut u8, usize, *mut usize),
+    write: impl FnOnce(&mut [u8]) -> Result<&[u8], Stop>,
+) -> Result<(), Stop> {
+    // SAFETY: the caller's promises are the same.
+    unsafe { write(zeroed(bytes, size)?).map(|written| set(length, written.len())) }
+}
+
+/// Decodes bytes as a `T`, or gives `None` if they hold another kind of value.
+pub(crate) fn decoded<T: Wire>(bytes: &[u8]) -> Result<Option<T>, Error> {
+    match T::decode(bytes) {
+        Err(Error::Undecodable {
+            defect: Defect::OtherKind(_),
+            ..
+        }) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// Writes a result's report in the binary form, which every CPU and every later release reads.
+/// It holds the verdict of the pairs, the budget and the guards, but not that of a gate.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ulpcmp_encode_report(
+    result: *const Results,
+    bytes: *mut u8,
+    size: usize,
+    length: *mut usize,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe {
+        set(length, 0);
+        reading(result, |outcome| {
+            give_bytes((bytes, size, length), |out| {
+                Ok(item(outcome.report.as_ref())?.encode(out)?)
+            })
+        })
+    }
+}
+
+/// The same for a result's norms.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ulpcmp_encode_norms(
+    result: *const Results,
+    bytes: *mut u8,
+    size: usize,
+    length: *mut usize,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe {
+        set(length, 0);
+        reading(result, |outcome| {
+            give_bytes((bytes, size, length), |out| {
+                Ok(item(outcome.norms.as_ref())?.encode(out)?)
+            })
+        })
+    }
+}
+
+/// Reads a report or norms into `result`, and returns the verdict: ULPCMP_NO_VERDICT for norms.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ulpcmp_decode(
+    bytes: *const u8,
+    length: usize,
+    result: *mut Results,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe {
+        conclude(result, |outcome| {
+            let bytes = values(bytes, length)?;
+            let Some(norms) = decoded::<Norms>(bytes)? else {
+                return keep(outcome, Report::decode(bytes));
+            };
+            outcome
+                .into_iter()
+                .for_each(|outcome| outcome.norms = Some(norms));
+            Err(ONLY_NORMS)
+        })
+    }
+}
+
+/// Writes encoded bytes as "ULPCMP:" and hex digits, for a serial log. It formats no float.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ulpcmp_line(
+    bytes: *const u8,
+    length: usize,
+    text: *mut c_char,
+    size: usize,
+) -> Status {
+    guarded(|| {
+        // SAFETY: the contract.
+        let (bytes, text) = unsafe { (values(bytes, length)?, zeroed(text.cast::<u8>(), size)?) };
+        require(
+            size > wire::PREFIX.len() + 2 * length,
+            ULPCMP_SHORT_BUFFER,
+            "the buffer is too short",
+        )?;
+        (text.iter_mut().zip(wire::line_bytes(bytes))).for_each(|(slot, byte)| *slot = byte);
+        Ok(())
+    })
+}
+
+/// Finds those bytes again in a line of a log, between any other text.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ulpcmp_from_line(
+    text: *const c_char,
+    bytes: *mut u8,
+    size: usize,
+    length: *mut usize,
+) -> Status {
+    // SAFETY: the contract.
+    guarded(|| unsafe {
+        set(length, 0);
+        give_bytes((bytes, size, length), |out| {
+            Ok(wire::from_line(string(text)?, out)?)
+        })
+    })
+}

@@ -1,0 +1,215 @@
+/* Each call, on answers that are worked out on paper. */
+
+#include "check.h"
+
+static ulpcmp_result result;
+
+/* Both sides hold the `one` of their type, and then the second actual element is zero. */
+#define SHORT_CALLS(P, E, A, one_e, one_a, parts)                                                       \
+  do {                                                                                                  \
+    E e[] = {one_e, one_e, one_e, one_e};                                                               \
+    A a[] = {one_a, one_a, one_a, one_a};                                                               \
+    ulpcmp_stream stream;                                                                               \
+    ulpcmp_pair first;                                                                                  \
+    for (ulpcmp_status verdict = ULPCMP_PASSED; verdict <= ULPCMP_FAILED; verdict++, a[parts] = 0) {    \
+      GIVES(verdict, ulpcmp_check_##P(e, a, 2, ulpcmp_ulps(0)));                                        \
+      GIVES(verdict, ulpcmp_report_##P(e, a, 2, ulpcmp_ulps(0), &result));                              \
+      GIVES(verdict, ulpcmp_gate_##P(e, a, 2, ULPCMP_MIN_SNR_DB, 20));                                  \
+      GIVES(ULPCMP_OK, ulpcmp_stream_init_##P(&stream, ulpcmp_ulps(0), 2));                             \
+      ulpcmp_stream_update_##P(&stream, e, a, 1);                                                       \
+      GIVES(ULPCMP_STREAM_LENGTH, ulpcmp_stream_check_##P(&stream, NULL));                              \
+      ulpcmp_stream_update_##P(&stream, e + parts, a + parts, 1);                                       \
+      GIVES(verdict, ulpcmp_stream_check_##P(&stream, &result));                                        \
+    }                                                                                                   \
+    GIVES(ULPCMP_OK, ulpcmp_result_pair(&result, ULPCMP_FIRST_FAILURE, &first, sizeof first));          \
+    CHECK(first.index == 1 && first.actual == 0 && fabs(first.expected) == ((E)0.5 ? 0.5 : first.error)); \
+  } while (0)
+
+static void short_calls(void) {
+  SHORT_CALLS(f64, double, double, 0.5, 0.5, 1);
+  SHORT_CALLS(f32, float, float, 0.5f, 0.5f, 1);
+  SHORT_CALLS(f16, uint16_t, uint16_t, 0x3800, 0x3800, 1);
+  SHORT_CALLS(bf16, uint16_t, uint16_t, 0x3f00, 0x3f00, 1);
+  SHORT_CALLS(i8, int8_t, int8_t, -9, -9, 1);
+  SHORT_CALLS(u8, uint8_t, uint8_t, 200, 200, 1);
+  SHORT_CALLS(i16, int16_t, int16_t, -900, -900, 1);
+  SHORT_CALLS(i32, int32_t, int32_t, -90000, -90000, 1);
+  SHORT_CALLS(c64, float, float, 0.5f, 0.5f, 2);
+  SHORT_CALLS(f64_f32, double, float, 0.5, 0.5f, 1);
+  SHORT_CALLS(f32_f16, float, uint16_t, 0.5f, 0x3800, 1);
+  SHORT_CALLS(f32_bf16, float, uint16_t, 0.5f, 0x3f00, 1);
+  SHORT_CALLS(f32_q15, float, int16_t, 0.5f, 1 << 14, 1);
+  SHORT_CALLS(f32_q31, float, int32_t, 0.5f, 1 << 30, 1);
+}
+
+static int is_rule(ulpcmp_tolerance tolerance, const char *text) {
+  const float one = 1;
+  GIVES(ULPCMP_PASSED, ulpcmp_report_f32(&one, &one, 1, tolerance, &result));
+  return says(&result, text);
+}
+
+static void tolerances(void) {
+  ulpcmp_tolerance rule = ulpcmp_or_rel(ulpcmp_or_ulp_error(ulpcmp_or_ulps(ulpcmp_abs_rel(1, 2), 3), 4), 5);
+  rule = ulpcmp_symmetric(ulpcmp_flush_subnormals(ulpcmp_or_both_below(ulpcmp_or_abs(rule, 6), 7)));
+  rule = ulpcmp_overflow_to_nan(ulpcmp_saturating(ulpcmp_signed_zeros(ulpcmp_nan_equal(rule))));
+  CHECK(is_rule(rule, "abs_rel=1.0:2.0,ulps=3,ulp_error=4.0,rel=5.0,abs=6.0,both_below=7.0,"
+                      "flush_subnormals,symmetric,nan_equal,signed_zeros,saturating,overflow_to_nan"));
+  CHECK(is_rule(ulpcmp_abs(1), " abs=1.0\n") && is_rule(ulpcmp_rel(1), " rel=1.0\n"));
+  CHECK(is_rule(ulpcmp_ulp_error(1), " ulp_error=1.0\n") && is_rule(ulpcmp_bitwise(), " bitwise\n"));
+  CHECK(is_rule(ulpcmp_any_finite(), " any_finite\n"));
+}
+
+static const size_t shape[] = {2, 3};
+static const float golden[] = {1, 2, 3, 4, 5, 6};
+
+static void layouts_and_options(void) {
+  /* Big-endian i16, column-major, after one element. [1, 2] holds 9. */
+  const uint8_t bytes[] = {99, 99, 0, 1, 0, 4, 0, 2, 0, 5, 0, 3, 0, 9};
+  const ptrdiff_t strides[] = {1, 2};
+  ulpcmp_array expected = ARRAY(ULPCMP_F32, golden), actual = ARRAY(ULPCMP_I16, bytes);
+  actual.rank = 2, actual.shape = shape, actual.strides = strides, actual.offset = 1, actual.flags = ULPCMP_BIG_ENDIAN;
+  const ulpcmp_pairs plain = ulpcmp_pairs_of(&expected, &actual);
+  GIVES(ULPCMP_FAILED, compared(&plain, NULL, &result));
+
+  ulpcmp_pair pair;
+  ulpcmp_counts counts;
+  GIVES(ULPCMP_OK, ulpcmp_result_pair(&result, ULPCMP_MAX_REL, &pair, sizeof pair));
+  CHECK(pair.rank == 2 && pair.coordinates[0] == 1 && pair.coordinates[1] == 2 && pair.actual_bits == 9 && pair.error == 0.5);
+  GIVES(ULPCMP_NO_SUCH_ITEM, ulpcmp_result_pair(&result, ULPCMP_FIRST_FAILURE + 1, &pair, sizeof pair));
+  GIVES(ULPCMP_OK, ulpcmp_result_counts(&result, &counts, sizeof counts));
+  CHECK(counts.compared == 6 && counts.failures == 1 && counts.failure_box.start[1] == 2 && counts.failure_box.end[1] == 3);
+
+  const uint8_t mask[] = {1, 1, 1, 1, 1, 0}, bits = 0x1f;
+  const double slack[] = {0, 0, 0, 0, 0, 3};
+  const ulpcmp_array bounds = ARRAY(ULPCMP_F64, slack);
+  ulpcmp_pairs passing[] = {plain, plain, plain, plain};
+  passing[0].mask = mask, passing[0].mask_bytes = sizeof mask;
+  passing[1].mask = &bits, passing[1].mask_bytes = 1, passing[1].flags = ULPCMP_MASK_BITS;
+  passing[2].bounds = &bounds;
+  passing[3].ignore_below = 10;
+  for (size_t i = 0; i < COUNT(passing); i++) GIVES(ULPCMP_PASSED, compared(&passing[i], NULL, &result));
+
+  ulpcmp_options options = ulpcmp_default_options();
+  options.budget_limit = ulpcmp_abs(3), options.budget_fraction = 0.1;
+  GIVES(ULPCMP_FAILED, compared(&plain, &options, &result));
+  options.budget_fraction = 0, options.budget_count = 1;
+  GIVES(ULPCMP_PASSED, compared(&plain, &options, &result));
+  options.min_compared = 7;
+  GIVES(ULPCMP_FAILED, compared(&plain, &options, &result));
+}
+
+static void scales(void) {
+  /* Packed u4 codes 9 to 14, with a scale and a zero point for each row. */
+  const uint8_t codes[] = {0xa9, 0xcb, 0xed}, points[] = {0x48};
+  const float factors[] = {0.5f, 0.25f}, values[] = {1, 2, 3, 4, 4.5f, 5};
+  const size_t block[] = {1, SIZE_MAX};
+  ulpcmp_array expected = ARRAY(ULPCMP_F32, values), actual = ARRAY(ULPCMP_U4, codes);
+  const ulpcmp_array each = ARRAY(ULPCMP_F32, factors), zero_points = ARRAY(ULPCMP_U4, points);
+  ulpcmp_scales scales = ulpcmp_scales_of(2);
+  scales.each = &each, scales.block = block, scales.zero_points = &zero_points;
+  expected.rank = 2, expected.shape = shape, actual.scales = &scales;
+  const ulpcmp_pairs pairs = ulpcmp_pairs_of(&expected, &actual);
+  const ulpcmp_options options = under(ulpcmp_abs(0));
+  GIVES(ULPCMP_PASSED, compared(&pairs, &options, &result));
+  scales = ulpcmp_scales_of(1), scales.zero_point = 8;
+  GIVES(ULPCMP_FAILED, compared(&pairs, &options, &result));
+  CHECK(says(&result, "6.0 (code 14, zero point 8, scale 1.0)"));
+}
+
+static void gates_norms_and_findings(void) {
+  const float doubled[] = {2, 4, 6, 8, 10, 12}, near[] = {1, 2, 3, 4, 5, 8};
+  ulpcmp_array expected = ARRAY(ULPCMP_F32, golden), actual = ARRAY(ULPCMP_F32, doubled), trusted = ARRAY(ULPCMP_F32, near);
+  expected.rank = 2, expected.shape = shape;
+  const ulpcmp_pairs pairs = ulpcmp_pairs_of(&expected, &actual);
+  double ratio = 0;
+  ulpcmp_gate gates[] = {ulpcmp_gate_of(ULPCMP_MIN_PEARSON, 0.99), ulpcmp_gate_of(ULPCMP_MAX_LINF_RATIO, 3)};
+  gates[1].baseline = &trusted, gates[1].figure = &ratio;
+  ulpcmp_options options = under(ulpcmp_any_finite());
+  options.gates = gates, options.gate_count = 2, options.flags = ULPCMP_WANT_NORMS | ULPCMP_WANT_DIAGNOSIS;
+  GIVES(ULPCMP_PASSED, compared(&pairs, &options, &result));
+  CHECK(ratio == 3);
+  gates[1].axis = 0;
+  GIVES(ULPCMP_FAILED, compared(&pairs, &options, &result));
+  CHECK(isinf(ratio) && says(&result, "FAILED  1 of 2 slices along axis 0 fail the gate"));
+
+  ulpcmp_norms norms;
+  ulpcmp_finding finding;
+  options.tolerance = ulpcmp_ulps(2);
+  GIVES(ULPCMP_FAILED, compared(&pairs, &options, &result));
+  GIVES(ULPCMP_OK, ulpcmp_result_norms(&result, &norms, sizeof norms));
+  CHECK(norms.rel_l2 == 1 && norms.diff[0] == 21 && norms.actual[2] == 12 && norms.bias == 3.5 && norms.finite_pairs == 6);
+  GIVES(ULPCMP_OK, ulpcmp_result_finding(&result, 0, &finding, sizeof finding));
+  CHECK(!strcmp(finding.kind, "scale") && finding.values[0] == 2 && finding.explains == 6 && says(&result, finding.text));
+  GIVES(ULPCMP_NO_SUCH_ITEM, ulpcmp_result_finding(&result, 9, &finding, sizeof finding));
+}
+
+static void threads(void) {
+  const size_t count = (size_t)1 << 23;
+  uint8_t *zeros = calloc(count + 1, 1);
+  CHECK(zeros != NULL);
+  zeros[count] = 1;
+  const ulpcmp_array expected = ulpcmp_array_of(ULPCMP_U8, zeros, count), actual = ulpcmp_array_of(ULPCMP_U8, zeros + 1, count);
+  const ulpcmp_pairs pairs = ulpcmp_pairs_of(&expected, &actual);
+  ulpcmp_options options = ulpcmp_default_options();
+  options.threads = 2;
+  GIVES(ULPCMP_FAILED, compared(&pairs, &options, &result));
+  CHECK(says(&result, "first  [8388607]"));
+  free(zeros);
+}
+
+/* Each row goes to a stream of its own. The second is saved and restored, and then merged into the first. */
+static void stream_rows(ulpcmp_stream parts[2], uint32_t kind, int is_tiled) {
+  const float rows[2][3] = {{1, 2, 3}, {4, 5, 0}};
+  const size_t row_shape[] = {1, 3};
+  uint8_t bytes[ULPCMP_MAX_BYTES];
+  size_t length;
+  for (size_t row = 0; row < 2; row++) {
+    ulpcmp_array expected = ulpcmp_array_of(ULPCMP_F32, golden + 3 * row, sizeof rows[row]), actual = ARRAY(ULPCMP_F32, rows[row]);
+    const ulpcmp_pairs pairs = ulpcmp_pairs_of(&expected, &actual);
+    const size_t origin[] = {row, 0};
+    actual.rank = 2, actual.shape = row_shape;
+    GIVES(ULPCMP_OK, ulpcmp_stream_init(&parts[row], kind, ULPCMP_F32, ULPCMP_F32, 6, NULL));
+    if (is_tiled) GIVES(ULPCMP_OK, ulpcmp_stream_tiled(&parts[row], 2, shape));
+    ulpcmp_stream_update(&parts[row], &pairs, is_tiled ? origin : NULL);
+    GIVES(ULPCMP_STREAM_LENGTH, ulpcmp_stream_check(&parts[row], NULL, 0, NULL));
+  }
+  GIVES(ULPCMP_OK, ulpcmp_stream_encode(&parts[1], bytes, sizeof bytes, &length));
+  GIVES(ULPCMP_OK, ulpcmp_stream_decode(&parts[1], bytes, length));
+  GIVES(ULPCMP_OK, ulpcmp_stream_merge(&parts[0], &parts[1]));
+}
+
+static void streams_and_lines(void) {
+  ulpcmp_stream parts[2];
+  uint8_t bytes[ULPCMP_MAX_BYTES];
+  char line[3 + ULPCMP_MAX_LINE] = "\xff> ";
+  size_t length;
+  for (int is_tiled = 0; is_tiled < 2; is_tiled++) {
+    stream_rows(parts, ULPCMP_STREAM_REPORT, is_tiled);
+    GIVES(ULPCMP_FAILED, ulpcmp_stream_check(parts, NULL, 0, &result));
+    GIVES(ULPCMP_OK, ulpcmp_encode_report(&result, bytes, sizeof bytes, &length));
+    GIVES(ULPCMP_OK, ulpcmp_line(bytes, length, line + 3, ULPCMP_MAX_LINE));
+    GIVES(ULPCMP_OK, ulpcmp_from_line(line, bytes, sizeof bytes, &length));
+    GIVES(ULPCMP_FAILED, ulpcmp_decode(bytes, length, &result));
+    CHECK(says(&result, is_tiled ? "first  [1, 2]" : "first  [5]"));
+
+    const ulpcmp_gate gates[] = {ulpcmp_gate_of(ULPCMP_MAX_NMSE, 0.4), ulpcmp_gate_of(ULPCMP_MIN_COSINE, 0.9)};
+    stream_rows(parts, ULPCMP_STREAM_NORMS, is_tiled);
+    GIVES(ULPCMP_PASSED, ulpcmp_stream_check(parts, gates, 1, NULL));
+    GIVES(ULPCMP_FAILED, ulpcmp_stream_check(parts, gates, 2, NULL));
+    GIVES(ULPCMP_NO_VERDICT, ulpcmp_stream_check(parts, NULL, 0, &result));
+    GIVES(ULPCMP_OK, ulpcmp_encode_norms(&result, bytes, sizeof bytes, &length));
+    GIVES(ULPCMP_NO_VERDICT, ulpcmp_decode(bytes, length, &result));
+    CHECK(says(&result, "bias -1.0000e0"));
+  }
+}
+
+int main(void) {
+  short_calls();
+  tolerances();
+  layouts_and_options();
+  scales();
+  gates_norms_and_findings();
+  threads();
+  streams_and_lines();
+  return 0;
+}

@@ -1,0 +1,4 @@
+#pragma once
+
+/* Sends text to the host. */
+void board_print(const char *text);
