@@ -6,7 +6,7 @@ use std::hint::black_box;
 use std::mem::{MaybeUninit, zeroed};
 use std::ptr::{null, null_mut};
 use std::time::Instant;
-use ulpcmp::{Comparison, Operand, View};
+use ulpcmp::{Comparison, DType, Layout, Operand};
 use ulpcmp_capi::array::{Array, ULPCMP_F32};
 use ulpcmp_capi::compare::{Pairs, ulpcmp_compare};
 use ulpcmp_capi::result::Results;
@@ -45,8 +45,10 @@ fn main() {
         let (e, a, rule) = (expected.as_ptr(), actual.as_ptr(), || {
             black_box(ulpcmp::Tolerance::ulps(2))
         });
-        let operands =
-            || [expected, actual].map(|side| Operand::from(View::new(side, &[len]).unwrap()));
+        // SAFETY: floats have no padding.
+        let bytes = [e, a].map(|data| unsafe { std::slice::from_raw_parts(data.cast(), 4 * len) });
+        let operand =
+            |bytes| Operand::new(black_box(DType::F32), bytes, Layout::new(&[len])).unwrap();
         let result = &raw mut *Box::leak(Box::new(MaybeUninit::<Results>::uninit()));
         // SAFETY: all zeros are valid in these structures, and each pointer is valid for its size.
         unsafe {
@@ -82,7 +84,7 @@ fn main() {
                     len,
                     &|| ulpcmp_compare(pairs, null(), result.cast()),
                     &|| {
-                        let [expected, actual] = &operands();
+                        let [expected, actual] = &[operand(bytes[0]), operand(bytes[1])];
                         let comparison = Comparison::new(expected, actual);
                         if result.is_null() {
                             comparison.check().is_ok()

@@ -97,20 +97,21 @@ macro_rules! with_pairs {
         let pairs = &$pairs;
         pairs.sides[0].open(|expected| {
             pairs.sides[1].open(|actual| {
-                let plain = $type::new(expected, actual);
-                let masked = match pairs.mask {
-                    Some(Mask::Bools(mask)) => plain.mask(mask),
-                    Some(Mask::Bits(mask)) => plain.mask_bits(mask),
-                    None => plain,
-                };
-                let bounded = match &pairs.bounds {
-                    Some(Bounds::F32(bounds)) => masked.bounds(bounds),
-                    Some(Bounds::F64(bounds)) => masked.bounds(bounds),
-                    None => masked,
-                };
-                let $subject = pairs
-                    .floor
-                    .map_or(bounded, |limit| bounded.ignore_below(limit));
+                // It is large, so it is moved only for an option that is set.
+                let $subject = &mut $type::new(expected, actual);
+                match pairs.mask {
+                    Some(Mask::Bools(mask)) => *$subject = $subject.mask(mask),
+                    Some(Mask::Bits(mask)) => *$subject = $subject.mask_bits(mask),
+                    None => {}
+                }
+                match &pairs.bounds {
+                    Some(Bounds::F32(bounds)) => *$subject = $subject.bounds(bounds),
+                    Some(Bounds::F64(bounds)) => *$subject = $subject.bounds(bounds),
+                    None => {}
+                }
+                if let Some(limit) = pairs.floor {
+                    *$subject = $subject.ignore_below(limit);
+                }
                 $work
             })
         })
@@ -120,17 +121,24 @@ pub(crate) use with_pairs;
 
 type Subject<'a> = Comparison<'a, Dynamic, Dynamic>;
 
-fn configured<'a>(mut comparison: Subject<'a>, options: &Options) -> Result<Subject<'a>, Stop> {
-    comparison =
-        (options.tolerance.unless_none()?.into_iter()).fold(comparison, Comparison::tolerance);
-    comparison = options
-        .budget()?
-        .into_iter()
-        .fold(comparison, Comparison::budget);
-    comparison = (options.zero_guard().into_iter()).fold(comparison, Comparison::max_zero_fraction);
+fn configure(comparison: &mut Subject, options: &Options) -> Result<(), Stop> {
+    if let Some(tolerance) = options.tolerance.unless_none()? {
+        *comparison = comparison.tolerance(tolerance);
+    }
+    if let Some(budget) = options.budget()? {
+        *comparison = comparison.budget(budget);
+    }
+    if let Some(fraction) = options.zero_guard() {
+        *comparison = comparison.max_zero_fraction(fraction);
+    }
     #[cfg(not(target_os = "none"))]
-    let comparison = comparison.threads(options.threads);
-    Ok(comparison.min_compared(options.min_compared))
+    if options.threads != 1 {
+        *comparison = comparison.threads(options.threads);
+    }
+    if options.min_compared > 0 {
+        *comparison = comparison.min_compared(options.min_compared);
+    }
+    Ok(())
 }
 
 fn figure(comparison: &Subject, actual: &Described, gate: &Gate) -> Result<f64, Stop> {
@@ -192,12 +200,10 @@ pub unsafe extern "C" fn ulpcmp_compare(
     unsafe {
         conclude(result, |outcome| {
             let (pairs, options) = (Checked::new(pairs)?, Options::or_default(options)?);
-            with_pairs!(pairs, |comparison: Comparison| judge(
-                &configured(comparison, options)?,
-                &pairs.sides[1],
-                options,
-                outcome
-            ))
+            with_pairs!(pairs, |comparison: Comparison| {
+                configure(comparison, options)?;
+                judge(comparison, &pairs.sides[1], options, outcome)
+            })
         })
     }
 }

@@ -210,11 +210,11 @@ pub unsafe extern "C" fn ulpcmp_stream_update(
         let place = || unsafe { values(origin, pairs.sides[0].shape.map_or(1, <[_]>::len)) };
         with_pairs!(pairs, |chunk: Chunk| {
             let added = match state {
-                State::TiledReports(stream) => stream.update_chunk(place()?, &chunk),
-                State::TiledSums(stream) => stream.update_chunk(place()?, &chunk),
+                State::TiledReports(stream) => stream.update_chunk(place()?, chunk),
+                State::TiledSums(stream) => stream.update_chunk(place()?, chunk),
                 _ if !origin.is_null() => return Err(UNEXPECTED_ORIGIN),
-                State::Reports(stream) => stream.update_chunk(&chunk),
-                State::Sums(stream) => stream.update_chunk(&chunk),
+                State::Reports(stream) => stream.update_chunk(chunk),
+                State::Sums(stream) => stream.update_chunk(chunk),
             };
             Ok(added?)
         })
