@@ -1,8 +1,16 @@
 cmake_minimum_required(VERSION 3.16)
 project(ulpcmp VERSION 0.1.0 LANGUAGES C)
 
-# Always lib, where GNUInstallDirs would choose lib64 or a multiarch folder on some systems.
-set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Where libraries are installed")
+# By default lib, where GNUInstallDirs would choose lib64 or a multiarch folder on some systems.
+if(NOT DEFINED CMAKE_INSTALL_LIBDIR)
+  set(CMAKE_INSTALL_LIBDIR lib)
+endif()
+if(IS_ABSOLUTE "${CMAKE_INSTALL_LIBDIR}")
+  message(FATAL_ERROR "CMAKE_INSTALL_LIBDIR must be relative, since the installed files find one another from it.")
+endif()
+if(CMAKE_CROSSCOMPILING)
+  message(FATAL_ERROR "This builds for the host. For a Cortex-M4, run ${PROJECT_SOURCE_DIR}/build-archive.")
+endif()
 include(CMakePackageConfigHelpers)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.rs ../../src/*.rs)

@@ -1,7 +1,7 @@
 use crate::vectors::{Hex, among, close, identical, is_true, replay};
 use std::cell::RefCell;
 use ulpcmp::compat::onednn::{
-    Actual, Binary, Compare, DataType, Eltwise, Engine, MathMode, Outcome, Point, PostOp, State,
+    Actual, Compare, DataType, Engine, MathMode, Outcome, Point, PostOp, State,
 };
 use ulpcmp::{Backend, Error, F4E2M1, F8E4M3, F8E5M2, F8E8M0, I4, U4, View, bf16, f16, round_to};
 

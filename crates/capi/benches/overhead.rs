@@ -63,7 +63,6 @@ fn main() {
                 struct_size: size_of::<Pairs>(),
                 expected: &arrays[0],
                 actual: &arrays[1],
-                ignore_below: f64::MIN,
                 ..zeroed()
             };
             ratio(

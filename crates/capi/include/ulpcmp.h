@@ -7,6 +7,8 @@
  * - A pointer is NULL, or valid for the size that goes with it. Nothing else may write there during the
  *   call, and outputs must not overlap inputs. Where NULL is not allowed, it gives a status.
  * - The caller owns all storage, and no call keeps a pointer. Only threads use the heap.
+ * - Results, streams and tolerances can be copied, but only within one process: elsewhere, use the binary form.
+ *   One that was never set up is refused, unless its memory still holds an earlier one. Zero it to be sure.
  * - Calls may run at once on different results and streams.
  * - Each structure that you fill in comes from an inline function near the end, which sets its size and its defaults.
  *
@@ -15,7 +17,6 @@
 
 #pragma once
 
-#include <float.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -38,6 +39,11 @@
  * A flag of the pairs: the mask has a bit for each, least significant first.
  */
 #define ULPCMP_MASK_BITS 1
+
+/**
+ * `ignore_below` applies.
+ */
+#define ULPCMP_IGNORE_BELOW 2
 
 /**
  * Which pair of a report: the first failure. Add 1 for the second, and so on. At least 4 are kept.
@@ -145,7 +151,7 @@
 #define ULPCMP_STREAM_REPORT 1
 
 /**
- * It builds norms, for gates. Of the options, it takes only the modifiers of the tolerance.
+ * It builds norms, for gates. It holds no pair to a bound, and of the options takes only the tolerance's modifiers.
  */
 #define ULPCMP_STREAM_NORMS 2
 
@@ -226,7 +232,7 @@ typedef struct ulpcmp_array {
    */
   const ptrdiff_t *strides;
   /**
-   * The place of the element at [0, 0, ...]. With 0, the buffer starts at the element with the lowest address.
+   * The place, in elements, of the one at [0, 0, ...]. With 0, the buffer starts at the element with the lowest address.
    */
   size_t offset;
   /**
@@ -249,11 +255,12 @@ typedef struct ulpcmp_pairs {
   size_t mask_bytes;
   uint32_t flags;
   /**
-   * NULL, or an f32 or f64 for each pair: it also passes if |a - e| is at most that.
+   * NULL, or an f32 or f64 for each pair: it also passes if |a - e| is at most that. Set the tolerance to
+   * ulpcmp_abs(0) for these to decide alone.
    */
   const struct ulpcmp_array *bounds;
   /**
-   * Leaves out the pairs whose values are both below this. By default -DBL_MAX, which leaves out none.
+   * With its flag, this leaves out the pairs whose values are both below it.
    */
   double ignore_below;
 } ulpcmp_pairs;
@@ -315,7 +322,7 @@ typedef struct ulpcmp_options {
    */
   double max_zero_fraction;
   /**
-   * Gates that must hold as well as the tolerance. Streams take theirs at the end.
+   * Gates that must hold as well as the tolerance. Not for streams.
    */
   const struct ulpcmp_gate *gates;
   size_t gate_count;
@@ -463,7 +470,7 @@ typedef struct ulpcmp_finding {
 } ulpcmp_finding;
 
 /**
- * One of benchdnn's post-ops.
+ * One of benchdnn's post-ops. This structure never grows.
  */
 typedef struct ulpcmp_onednn_post_op {
   /**
@@ -571,10 +578,10 @@ typedef struct ulpcmp_opencl {
 
 /**
  * An array that arrives in pieces. It points to nothing of the caller's, and can be copied or thrown away.
- * Once a call on it is refused, every later one gives that status, so none can be overlooked.
+ * Once a call that changes it is refused, every later call gives that status, so none can be overlooked.
  */
 typedef struct ulpcmp_stream {
-  uint64_t opaque[160];
+  uint64_t opaque[192];
 } ulpcmp_stream;
 
 #define ULPCMP_F64 1
@@ -703,7 +710,7 @@ typedef struct ulpcmp_stream {
 #define ULPCMP_NO_FINITE_PAIRS 13
 
 /**
- * There are only norms, and no gate. They can be read all the same.
+ * There are only norms and no gate, though they can be read; or a report would travel without its gate's failure.
  */
 #define ULPCMP_NO_VERDICT 14
 
@@ -814,7 +821,7 @@ ulpcmp_status ulpcmp_ngraph_all_close_f(const float *expected,
 
 /**
  * NiuTrans's Equal: writes 1 or 0 to `out` for each of `count` pairs, and passes if all are 1.
- * `expected_count` is `count`, or 1 for a number. `out` may be `actual`.
+ * `expected_count` is `count`, or 1 for a number. `out` may be `actual`. After a refusal, it is no mask.
  */
 ulpcmp_status ulpcmp_niutrans_equal(const float *expected,
                                     size_t expected_count,
@@ -833,7 +840,7 @@ ulpcmp_status ulpcmp_niutrans_not_equal(const float *expected,
 
 /**
  * benchdnn's compare_t::compare, for one tensor against an f32 reference. A mistrusted one passes, as it does there.
- * `outcome` may be NULL; `size` is `sizeof *outcome`.
+ * `outcome` may be NULL; `size` is `sizeof *outcome`. A refusal counts there as one error.
  */
 ulpcmp_status ulpcmp_onednn_compare(const struct ulpcmp_array *expected,
                                     const struct ulpcmp_array *actual,
@@ -873,7 +880,7 @@ ulpcmp_status ulpcmp_result_status(const struct ulpcmp_result *result);
 ulpcmp_status ulpcmp_result_text(const struct ulpcmp_result *result, char *text, size_t size, size_t *length);
 
 /**
- * The name of a status, such as "short_buffer".
+ * The name of a status, such as "short_buffer". That of 0 is "passed", even from a call that compares nothing.
  */
 const char *ulpcmp_status_name(ulpcmp_status status);
 
@@ -1019,7 +1026,7 @@ struct ulpcmp_tolerance ulpcmp_parse_tolerance(const char *text);
 
 /**
  * Writes a result's report in the binary form, which every CPU and every later release reads.
- * It holds the verdict of the pairs, the budget and the guards, but not that of a gate.
+ * It holds no gate, so a report that passed in a result that did not gives ULPCMP_NO_VERDICT.
  */
 ulpcmp_status ulpcmp_encode_report(const struct ulpcmp_result *result, uint8_t *bytes, size_t size, size_t *length);
 
@@ -1112,7 +1119,6 @@ static inline ulpcmp_pairs ulpcmp_pairs_of(const ulpcmp_array *expected, const u
   pairs.struct_size = sizeof pairs;
   pairs.expected = expected;
   pairs.actual = actual;
-  pairs.ignore_below = -DBL_MAX;
   return pairs;
 }
 

@@ -10,6 +10,7 @@
 #include "ulpcmp.h"
 
 #include <complex>
+#include <iterator>
 #include <string>
 #include <type_traits>
 
@@ -42,7 +43,10 @@ ulpcmp_array array(const T (&values)[N]) {
 
 template <class Container>
 ulpcmp_array array(const Container &values) {
-  return ulpcmp::array(values.data(), values.size());
+  // A strided view has data() and size() too, and would be read wrongly. Without its data, it is refused.
+  const auto *data = values.data();
+  const bool is_contiguous = values.size() == 0 || &*std::prev(values.end()) == data + values.size() - 1;
+  return ulpcmp::array(is_contiguous ? data : nullptr, values.size());
 }
 
 inline ulpcmp_array array(const ulpcmp_array &described) { return described; }

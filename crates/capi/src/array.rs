@@ -57,7 +57,7 @@ pub struct Array {
     pub shape: *const usize,
     /// In elements, not bytes. They may be zero or negative. NULL is row-major.
     pub strides: *const isize,
-    /// The place of the element at [0, 0, ...]. With 0, the buffer starts at the element with the lowest address.
+    /// The place, in elements, of the one at [0, 0, ...]. With 0, the buffer starts at the element with the lowest address.
     pub offset: usize,
     /// NULL, or what makes the elements codes.
     pub scales: *const Scales,
@@ -113,6 +113,14 @@ impl<'a> Described<'a> {
                 ULPCMP_NULL_POINTER,
                 "an array has a rank or strides, but no shape",
             )?;
+            // Strides or an offset would let a forgotten rank compare the first element alone.
+            let is_placed =
+                !array.strides.is_null() || (array.offset != 0 && !array.shape.is_null());
+            require(
+                array.rank > 0 || !is_placed,
+                ULPCMP_SHAPE_MISMATCH,
+                "an array has strides or an offset, but its rank is 0",
+            )?;
             let orders = ULPCMP_LITTLE_ENDIAN | ULPCMP_BIG_ENDIAN;
             require(
                 array.flags & !ULPCMP_UNPACKED < orders,
@@ -162,7 +170,13 @@ impl<'a> Described<'a> {
             // A last element that is cut short is then refused.
             width => self.bytes.len().div_ceil(width),
         };
-        let flat = [len.saturating_sub(self.array.offset)];
+        let is_inside = self.array.offset < len.max(1);
+        require(
+            is_inside,
+            ULPCMP_SHORT_BUFFER,
+            "an offset lies beyond its buffer",
+        )?;
+        let flat = [len - self.array.offset];
         let mut layout = Layout::new(self.shape.unwrap_or(&flat));
         layout = self
             .strides

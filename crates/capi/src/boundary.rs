@@ -85,7 +85,8 @@ pub(crate) unsafe fn set<T>(place: *mut T, value: T) {
     }
 }
 
-/// When a structure grows, its earlier sizes are to be accepted here.
+/// Only one size of each structure exists so far. When one grows, its first new field must be 8 bytes wide,
+/// so that it is not in old padding, and `sized` must copy a shorter one over the defaults.
 fn require_size<T>(size: usize) -> Result<(), Stop> {
     let otherwise =
         "a structure's size is wrong: it was never set up, or its header is newer than the library";
@@ -113,11 +114,20 @@ pub(crate) unsafe fn fill<T>(place: *mut T, size: usize, value: T) -> Result<(),
     require_size::<T>(size).map(|()| unsafe { place.write(value) })
 }
 
-/// What the caller's opaque storage holds. The mark tells a `T` from other bytes.
+/// What the caller's opaque storage holds. The marks tell a `T` from other bytes. There is one at each end,
+/// since other use of the memory, as by a stack, overwrites it from one of them.
 #[repr(C)]
 struct Marked<T> {
-    mark: u64,
+    first: u64,
     value: MaybeUninit<T>,
+    last: u64,
+}
+
+/// A value points into this library, so its mark is good only while that lies at the same address.
+#[inline]
+fn here(mark: u64) -> u64 {
+    static ANCHOR: u8 = 0;
+    mark ^ (((&raw const ANCHOR).addr() as u64) << 8)
 }
 
 /// A mark that zeros, fill patterns and pointers do not have. Each kind of value has its own `number`.
@@ -144,7 +154,7 @@ pub(crate) unsafe fn store<'a, S, T>(
     let place = marked::<S, T>(storage)?;
     // SAFETY: the storage is large enough and aligned, and the caller vouches for it.
     unsafe {
-        (&raw mut (*place).mark).write(mark);
+        ((*place).first, (*place).last) = (here(mark), here(mark));
         Ok((*place).value.write(make()))
     }
 }
@@ -152,15 +162,16 @@ pub(crate) unsafe fn store<'a, S, T>(
 #[inline]
 unsafe fn find<S, T>(storage: *const S, mark: u64) -> Result<*mut T, Stop> {
     let place = marked::<S, T>(storage)?;
-    // SAFETY: as in `store`. The read is volatile, since C may never have written there.
-    let (found, value) = unsafe {
+    // SAFETY: as in `store`. The reads are volatile, since C may never have written there.
+    let (first, last, value) = unsafe {
         (
-            (&raw const (*place).mark).read_volatile(),
+            (&raw const (*place).first).read_volatile(),
+            (&raw const (*place).last).read_volatile(),
             &raw mut (*place).value,
         )
     };
     require(
-        found == mark,
+        first == here(mark) && last == first,
         ULPCMP_UNINITIALISED,
         "state was never set up",
     )

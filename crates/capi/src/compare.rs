@@ -1,7 +1,7 @@
 //! Comparing two described arrays.
 
 use crate::array::{Array, Described};
-use crate::boundary::{sized, values};
+use crate::boundary::{set, sized, values};
 use crate::options::{Gate, Options, ULPCMP_WANT_DIAGNOSIS, ULPCMP_WANT_NORMS};
 use crate::result::{Outcome, Results, conclude};
 use crate::status::*;
@@ -9,6 +9,8 @@ use ulpcmp::{Comparison, DType, Dynamic, Gating, View};
 
 /// A flag of the pairs: the mask has a bit for each, least significant first.
 pub const ULPCMP_MASK_BITS: u32 = 1;
+/// `ignore_below` applies.
+pub const ULPCMP_IGNORE_BELOW: u32 = 2;
 
 /// Two arrays, and what is given for each of their elements. Start from ulpcmp_pairs_of.
 #[repr(C)]
@@ -20,9 +22,10 @@ pub struct Pairs {
     pub mask: *const u8,
     pub mask_bytes: usize,
     pub flags: u32,
-    /// NULL, or an f32 or f64 for each pair: it also passes if |a - e| is at most that.
+    /// NULL, or an f32 or f64 for each pair: it also passes if |a - e| is at most that. Set the tolerance to
+    /// ulpcmp_abs(0) for these to decide alone.
     pub bounds: *const Array,
-    /// Leaves out the pairs whose values are both below this. By default -DBL_MAX, which leaves out none.
+    /// With its flag, this leaves out the pairs whose values are both below it.
     pub ignore_below: f64,
 }
 
@@ -57,7 +60,13 @@ impl Checked<'_> {
                 bounds.transpose()?,
             )
         };
-        let mask = match pairs.flags {
+        let has_floor = pairs.flags & ULPCMP_IGNORE_BELOW != 0;
+        require(
+            has_floor || pairs.ignore_below == 0.0,
+            ULPCMP_INVALID_OPTION,
+            "ignore_below is set without its flag",
+        )?;
+        let mask = match pairs.flags & !ULPCMP_IGNORE_BELOW {
             0 | ULPCMP_MASK_BITS if pairs.mask.is_null() => None,
             ULPCMP_MASK_BITS => Some(Mask::Bits(mask)),
             0 if mask.iter().fold(0, |all, byte| all | byte) <= 1 => {
@@ -85,7 +94,7 @@ impl Checked<'_> {
             sides,
             mask,
             bounds: bounds.transpose()?,
-            floor: Some(pairs.ignore_below).filter(|&limit| limit != f64::MIN),
+            floor: has_floor.then_some(pairs.ignore_below),
         })
     }
 }
@@ -169,7 +178,7 @@ fn judge(
     }
     .map_err(Stop::Core);
     // SAFETY: the options came under the contract, which covers what they point to.
-    for gate in unsafe { Gate::each(options.gates, options.gate_count) } {
+    for gate in unsafe { Gate::each(options.gates, options.gate_count) }? {
         let gate = gate?;
         let figure = figure(comparison, actual, gate);
         gate.note(&figure);
@@ -199,7 +208,11 @@ pub unsafe extern "C" fn ulpcmp_compare(
     // SAFETY: the contract.
     unsafe {
         conclude(result, |outcome| {
-            let (pairs, options) = (Checked::new(pairs)?, Options::or_default(options)?);
+            let options = Options::or_default(options)?;
+            for gate in Gate::each(options.gates, options.gate_count)? {
+                set(gate?.figure, f64::NAN);
+            }
+            let pairs = Checked::new(pairs)?;
             with_pairs!(pairs, |comparison: Comparison| {
                 configure(comparison, options)?;
                 judge(comparison, &pairs.sides[1], options, outcome)

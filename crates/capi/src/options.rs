@@ -39,13 +39,19 @@ pub(crate) const UNKNOWN_GATE: Stop =
     Stop::Own(ULPCMP_INVALID_OPTION, "this call takes no such gate");
 
 impl Gate {
-    /// The gates of a C array, whose size may be that of an older header.
+    /// The gates of a C array.
     pub(crate) unsafe fn each<'a>(
         gates: *const Self,
         count: usize,
-    ) -> impl Iterator<Item = Result<&'a Self, Stop>> {
-        // SAFETY: the caller's promise, and the first one's size is checked before the next is read.
-        (0..count).map(move |number| unsafe { sized(gates.wrapping_add(number)) })
+    ) -> Result<impl Iterator<Item = Result<&'a Self, Stop>>, Stop> {
+        let is_counted = gates.is_null() || count > 0;
+        require(
+            is_counted,
+            ULPCMP_INVALID_OPTION,
+            "there are gates, but their count is 0",
+        )?;
+        // SAFETY: the caller's promise, and each one's size is checked before the next is read.
+        Ok((0..count).map(move |number| unsafe { sized(gates.wrapping_add(number)) }))
     }
 
     pub(crate) fn get(&self) -> Result<Limit, Stop> {
@@ -94,7 +100,7 @@ pub struct Options {
     pub min_compared: u64,
     /// A guard: a larger share of zeros among the actual values fails. By default 1.
     pub max_zero_fraction: f64,
-    /// Gates that must hold as well as the tolerance. Streams take theirs at the end.
+    /// Gates that must hold as well as the tolerance. Not for streams.
     pub gates: *const Gate,
     pub gate_count: usize,
     /// The most threads, or 0 for one on each core. By default 1, which is all that streams and bare metal have.
@@ -120,12 +126,6 @@ impl Options {
         };
         // SAFETY: the caller's promise is the same.
         let options = unsafe { optional(options) }?.unwrap_or(DEFAULT);
-        let has_gates = options.gates.is_null() || options.gate_count > 0;
-        require(
-            has_gates,
-            ULPCMP_INVALID_OPTION,
-            "there are gates, but their count is 0",
-        )?;
         require(
             options.flags < 2 * ULPCMP_WANT_DIAGNOSIS,
             ULPCMP_INVALID_OPTION,

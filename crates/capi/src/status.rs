@@ -35,7 +35,7 @@ pub const ULPCMP_INVALID_SCALES: Status = 11;
 pub const ULPCMP_INVALID_OPTION: Status = 12;
 /// A gate has no finite pair to go by.
 pub const ULPCMP_NO_FINITE_PAIRS: Status = 13;
-/// There are only norms, and no gate. They can be read all the same.
+/// There are only norms and no gate, though they can be read; or a report would travel without its gate's failure.
 pub const ULPCMP_NO_VERDICT: Status = 14;
 /// The result has no such report, norms, pair or finding.
 pub const ULPCMP_NO_SUCH_ITEM: Status = 15;
@@ -77,7 +77,7 @@ const NAMES: [&CStr; ULPCMP_INTERNAL as usize + 1] = [
     c"internal",
 ];
 
-/// The name of a status, such as "short_buffer".
+/// The name of a status, such as "short_buffer". That of 0 is "passed", even from a call that compares nothing.
 #[unsafe(no_mangle)]
 pub extern "C" fn ulpcmp_status_name(status: Status) -> *const c_char {
     NAMES.get(status as usize).unwrap_or(&c"unknown").as_ptr()

@@ -11,15 +11,15 @@ use ulpcmp::wire::Wire;
 use ulpcmp::{Accumulator, Chunk, Dynamic, NormAccumulator, Tiled, Tolerance, ValueType};
 
 /// An array that arrives in pieces. It points to nothing of the caller's, and can be copied or thrown away.
-/// Once a call on it is refused, every later one gives that status, so none can be overlooked.
+/// Once a call that changes it is refused, every later call gives that status, so none can be overlooked.
 #[repr(C)]
 pub struct Stream {
-    opaque: [u64; 160],
+    opaque: [u64; 192],
 }
 
 /// A kind of stream: it builds a report.
 pub const ULPCMP_STREAM_REPORT: u32 = 1;
-/// It builds norms, for gates. Of the options, it takes only the modifiers of the tolerance.
+/// It builds norms, for gates. It holds no pair to a bound, and of the options takes only the tolerance's modifiers.
 pub const ULPCMP_STREAM_NORMS: u32 = 2;
 /// Added to the type of a stream's side whose chunks have scales.
 pub const ULPCMP_SCALED: Type = 256;
@@ -35,7 +35,6 @@ const UNEXPECTED_ORIGIN: Stop =
 type Reports = Accumulator<Dynamic, Dynamic>;
 type Sums = NormAccumulator<Dynamic, Dynamic>;
 
-#[derive(Clone)]
 enum State {
     Reports(Reports),
     Sums(Sums),
@@ -226,11 +225,13 @@ pub unsafe extern "C" fn ulpcmp_stream_update(
 /// Adds the part that comes next, or the tiles of another part.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ulpcmp_stream_merge(stream: *mut Stream, other: *const Stream) -> Status {
-    // SAFETY: the contract. The other is copied first, since it may be the same one.
+    // SAFETY: the contract.
     unsafe {
-        let other = state::<State>(other, MARK).cloned();
+        let twice = "a stream cannot be merged into itself";
+        let other = require(other != stream, ULPCMP_INVALID_OPTION, twice)
+            .and_then(|()| state::<State>(other, MARK));
         step(stream, MARK, |state| {
-            Ok(match (state, &other?) {
+            Ok(match (state, other?) {
                 (State::Reports(stream), State::Reports(other)) => stream.merge(other),
                 (State::Sums(stream), State::Sums(other)) => stream.merge(other),
                 (State::TiledReports(stream), State::TiledReports(other)) => stream.merge(other),
@@ -260,7 +261,7 @@ pub unsafe extern "C" fn ulpcmp_stream_check(
         let norms = match unsafe { state(stream, MARK) }? {
             State::Sums(stream) => stream.norms()?,
             State::TiledSums(stream) => stream.norms()?,
-            _ if gate_count > 0 => {
+            _ if gate_count > 0 || !gates.is_null() => {
                 return Err(Stop::Own(
                     ULPCMP_INVALID_OPTION,
                     "only a stream of norms takes gates",
@@ -269,16 +270,16 @@ pub unsafe extern "C" fn ulpcmp_stream_check(
             State::Reports(stream) => return keep(outcome, stream.report()),
             State::TiledReports(stream) => return keep(outcome, stream.report()),
         };
-        outcome
-            .into_iter()
-            .for_each(|outcome| outcome.norms = Some(norms));
+        if let Some(outcome) = outcome {
+            outcome.norms = Some(norms);
+        }
         let mut verdict = if gate_count == 0 {
             Err(ONLY_NORMS)
         } else {
             Ok(())
         };
         // SAFETY: the contract.
-        for gate in unsafe { Gate::each(gates, gate_count) } {
+        for gate in unsafe { Gate::each(gates, gate_count) }? {
             let gate = gate?;
             let is_plain = gate.axis == -1 && gate.baseline.is_null() && gate.figure.is_null();
             require(

@@ -42,7 +42,7 @@ pub(crate) fn decoded<T: Wire>(bytes: &[u8]) -> Result<Option<T>, Error> {
 }
 
 /// Writes a result's report in the binary form, which every CPU and every later release reads.
-/// It holds the verdict of the pairs, the budget and the guards, but not that of a gate.
+/// It holds no gate, so a report that passed in a result that did not gives ULPCMP_NO_VERDICT.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ulpcmp_encode_report(
     result: *const Results,
@@ -55,7 +55,13 @@ pub unsafe extern "C" fn ulpcmp_encode_report(
         set(length, 0);
         reading(result, |outcome| {
             give_bytes((bytes, size, length), |out| {
-                Ok(item(outcome.report.as_ref())?.encode(out)?)
+                let report = item(outcome.report.as_ref())?;
+                require(
+                    outcome.verdict.is_ok() || !report.passed(),
+                    ULPCMP_NO_VERDICT,
+                    "the report lacks the verdict",
+                )?;
+                Ok(report.encode(out)?)
             })
         })
     }
@@ -94,9 +100,9 @@ pub unsafe extern "C" fn ulpcmp_decode(
             let Some(norms) = decoded::<Norms>(bytes)? else {
                 return keep(outcome, Report::decode(bytes));
             };
-            outcome
-                .into_iter()
-                .for_each(|outcome| outcome.norms = Some(norms));
+            if let Some(outcome) = outcome {
+                outcome.norms = Some(norms);
+            }
             Err(ONLY_NORMS)
         })
     }
@@ -112,7 +118,7 @@ pub unsafe extern "C" fn ulpcmp_line(
 ) -> Status {
     guarded(|| {
         // SAFETY: the contract.
-        let (bytes, text) = unsafe { (values(bytes, length)?, zeroed(text.cast::<u8>(), size)?) };
+        let (text, bytes) = unsafe { (zeroed(text.cast::<u8>(), size)?, values(bytes, length)?) };
         require(
             size > wire::PREFIX.len() + 2 * length,
             ULPCMP_SHORT_BUFFER,

@@ -54,3 +54,12 @@ TEST(Close, EvaluatesEachArgumentOnce) {
   EXPECT_NONFATAL_FAILURE(ULPCMP_EXPECT_CLOSE(counted(), std::vector<float>(4)), "FAILED");
   EXPECT_EQ(calls, 1);
 }
+
+TEST(Close, RefusesAStridedView) {
+  struct EveryOther {
+    const float *data() const { return golden.data(); }
+    size_t size() const { return 2; }
+    const float *end() const { return &golden[2] + 1; }
+  };
+  EXPECT_NONFATAL_FAILURE(ULPCMP_EXPECT_CLOSE(EveryOther(), EveryOther()), "REFUSED");
+}

@@ -86,7 +86,7 @@ static void layouts_and_options(void) {
   passing[0].mask = mask, passing[0].mask_bytes = sizeof mask;
   passing[1].mask = &bits, passing[1].mask_bytes = 1, passing[1].flags = ULPCMP_MASK_BITS;
   passing[2].bounds = &bounds;
-  passing[3].ignore_below = 10;
+  passing[3].ignore_below = 10, passing[3].flags = ULPCMP_IGNORE_BELOW;
   for (size_t i = 0; i < COUNT(passing); i++) GIVES(ULPCMP_PASSED, compared(&passing[i], NULL, &result));
 
   ulpcmp_options options = ulpcmp_default_options();
@@ -131,6 +131,10 @@ static void gates_norms_and_findings(void) {
   gates[1].axis = 0;
   GIVES(ULPCMP_FAILED, compared(&pairs, &options, &result));
   CHECK(isinf(ratio) && says(&result, "FAILED  1 of 2 slices along axis 0 fail the gate"));
+  uint8_t bytes[ULPCMP_MAX_BYTES];
+  GIVES(ULPCMP_NO_VERDICT, ulpcmp_encode_report(&result, bytes, sizeof bytes, NULL));
+  GIVES(ULPCMP_NULL_POINTER, ulpcmp_compare(NULL, &options, NULL));
+  CHECK(isnan(ratio));
 
   ulpcmp_norms norms;
   ulpcmp_finding finding;

@@ -23,7 +23,9 @@ static void onednn(void) {
   GIVES(ULPCMP_PASSED, ulpcmp_onednn_compare(&expected, &actual, &settings, NULL, 0));
   GIVES(ULPCMP_INCOMPARABLE_TYPES, ulpcmp_onednn_compare(&actual, &actual, &settings, NULL, 0));
   settings.post_ops = &unknown, settings.post_op_count = 1;
-  GIVES(ULPCMP_INVALID_OPTION, ulpcmp_onednn_compare(&expected, &actual, &settings, NULL, 0));
+  ulpcmp_onednn_outcome outcome = {0};
+  GIVES(ULPCMP_INVALID_OPTION, ulpcmp_onednn_compare(&expected, &actual, &settings, &outcome, sizeof outcome));
+  CHECK(outcome.errors == 1);
 }
 
 static void integers(void) {

@@ -39,6 +39,10 @@ static void descriptors(void) {
   REFUSED(ULPCMP_SHORT_BUFFER, (actual.rank = 1, actual.shape = five), "spans 5");
   REFUSED(ULPCMP_SHORT_BUFFER, (expected.rank = 1, expected.shape = three, expected.strides = far), "spans 5");
   REFUSED(ULPCMP_SHORT_BUFFER, (pairs.mask = mask, pairs.mask_bytes = 2), "mask");
+  REFUSED(ULPCMP_SHORT_BUFFER, expected.offset = actual.offset = 4, "offset");
+  REFUSED(ULPCMP_SHAPE_MISMATCH, (actual.shape = three, actual.strides = far, expected = actual), "rank is 0");
+  REFUSED(ULPCMP_SHAPE_MISMATCH, (actual.shape = three, actual.offset = 1, expected = actual), "rank is 0");
+  REFUSED(ULPCMP_INVALID_OPTION, pairs.ignore_below = -1e3, "flag");
   REFUSED(ULPCMP_WRONG_LENGTH, (actual.rank = 1, actual.shape = three), "12 bytes");
   REFUSED(ULPCMP_SHAPE_MISMATCH, actual.bytes = 12, "differ");
   REFUSED(ULPCMP_SHAPE_OVERFLOW, (actual.rank = 2, actual.shape = huge), "overflows");
@@ -56,7 +60,7 @@ static void descriptors(void) {
   REFUSED(ULPCMP_INVALID_OPTION, options.max_zero_fraction = NAN, "max_zero_fraction");
   REFUSED(ULPCMP_INVALID_OPTION, options.gates = gates, "count");
   REFUSED(ULPCMP_INVALID_OPTION, (options.gates = gates, options.gate_count = 2), "gate");
-  REFUSED(ULPCMP_NO_FINITE_PAIRS, (options.gates = gates, options.gate_count = 1, pairs.ignore_below = 2), "finite");
+  REFUSED(ULPCMP_NO_FINITE_PAIRS, (options.gates = gates, options.gate_count = 1, pairs.ignore_below = 2, pairs.flags = ULPCMP_IGNORE_BELOW), "finite");
   GIVES(ULPCMP_NULL_POINTER, ulpcmp_compare(NULL, NULL, NULL));
 }
 
@@ -100,6 +104,9 @@ static void results(void) {
   CHECK(length == 0);
   GIVES(ULPCMP_OK, ulpcmp_encode_report(&result, bytes, sizeof bytes, &length));
   GIVES(ULPCMP_SHORT_BUFFER, ulpcmp_line(bytes, length, text, 2 * length));
+  GIVES(ULPCMP_OK, ulpcmp_line(bytes, length, text, sizeof text));
+  GIVES(ULPCMP_NULL_POINTER, ulpcmp_line(NULL, length, text, sizeof text));
+  CHECK(text[0] == 0);
   GIVES(ULPCMP_UNDECODABLE, ulpcmp_decode(bytes, length - 1, &result));
   CHECK(says(&result, "cut short"));
   GIVES(ULPCMP_UNDECODABLE, ulpcmp_from_line("boot ok", bytes, sizeof bytes, &length));
@@ -134,6 +141,8 @@ static void streams(void) {
   SPOILT(ULPCMP_INVALID_TILES, ulpcmp_stream_update(&stream, &pairs, origin));
   SPOILT(ULPCMP_SETTINGS_DIFFER, ulpcmp_stream_merge(&stream, &other));
   SPOILT(ULPCMP_SETTINGS_DIFFER, ulpcmp_stream_init(&stream, ULPCMP_STREAM_REPORT, ULPCMP_F32, ULPCMP_I8 | ULPCMP_SCALED, 4, NULL));
+  SPOILT(ULPCMP_INVALID_OPTION, ulpcmp_stream_merge(&stream, &stream));
+  SPOILT(ULPCMP_UNINITIALISED, memset((char *)&stream + 512, 0xa5, sizeof stream - 512));
   SPOILT(ULPCMP_UNKNOWN_TYPE, ulpcmp_stream_init(&stream, ULPCMP_STREAM_REPORT, 99, ULPCMP_F32, 4, NULL));
   SPOILT(ULPCMP_INVALID_OPTION, ulpcmp_stream_init(&stream, 0, ULPCMP_F32, ULPCMP_F32, 4, NULL));
   SPOILT(ULPCMP_UNDECODABLE, ulpcmp_stream_decode(&stream, bytes, 9));
@@ -141,8 +150,10 @@ static void streams(void) {
   GIVES(ULPCMP_OK, ulpcmp_stream_init(&stream, ULPCMP_STREAM_REPORT, ULPCMP_F32, ULPCMP_F32, 8, NULL));
   GIVES(ULPCMP_OK, ulpcmp_stream_tiled(&stream, 1, shape));
   GIVES(ULPCMP_INVALID_OPTION, ulpcmp_stream_check(&stream, &gate, 1, NULL));
+  GIVES(ULPCMP_INVALID_OPTION, ulpcmp_stream_check(&stream, &gate, 0, NULL));
   ulpcmp_stream_update(&stream, &pairs, origin);
-  GIVES(ULPCMP_OK, ulpcmp_stream_merge(&stream, &stream));
+  other = stream;
+  GIVES(ULPCMP_OK, ulpcmp_stream_merge(&stream, &other));
   GIVES(ULPCMP_INVALID_TILES, ulpcmp_stream_check(&stream, NULL, 0, NULL));
 
   GIVES(ULPCMP_OK, ulpcmp_stream_init_f32(&stream, ulpcmp_ulps(0), ULPCMP_UNKNOWN_LENGTH));

@@ -20,7 +20,7 @@ pub const ULPCMP_ONEDNN_HAS_ELTWISE_POST_OP: u32 = 8;
 /// set_has_prim_ref.
 pub const ULPCMP_ONEDNN_HAS_PRIM_REF: u32 = 16;
 
-/// One of benchdnn's post-ops.
+/// One of benchdnn's post-ops. This structure never grows.
 #[repr(C)]
 pub struct PostOp {
     /// Such as "relu", "add", "sum" or "dw".
@@ -182,7 +182,7 @@ impl OneDnn {
 }
 
 /// benchdnn's compare_t::compare, for one tensor against an f32 reference. A mistrusted one passes, as it does there.
-/// `outcome` may be NULL; `size` is `sizeof *outcome`.
+/// `outcome` may be NULL; `size` is `sizeof *outcome`. A refusal counts there as one error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ulpcmp_onednn_compare(
     expected: *const Array,
@@ -192,6 +192,17 @@ pub unsafe extern "C" fn ulpcmp_onednn_compare(
     size: usize,
 ) -> Status {
     guarded(|| {
+        let give = |figures| match outcome.is_null() {
+            true => Ok(()),
+            // SAFETY: the contract.
+            false => unsafe { fill(outcome, size, figures) },
+        };
+        give(OneDnnOutcome {
+            mistrusted: 0,
+            errors: 1,
+            total: 0,
+            norms: [f32::NAN; 4],
+        })?;
         // SAFETY: the contract.
         let found = unsafe { sized(settings)?.run(&Described::pair(expected, actual)?) }?;
         let figures = OneDnnOutcome {
@@ -202,10 +213,7 @@ pub unsafe extern "C" fn ulpcmp_onednn_compare(
                 [norms.l0(), norms.l1(), norms.l2(), norms.linf()]
             }),
         };
-        if !outcome.is_null() {
-            // SAFETY: the contract.
-            unsafe { fill(outcome, size, figures) }?;
-        }
+        give(figures)?;
         require(found.accepted(), ULPCMP_FAILED, "the tensor fails")
     })
 }
