@@ -55,10 +55,13 @@ fn main() -> ExitCode {
 
 #[test]
 fn a_log_is_printed_unless_a_line_is_cut_or_there_is_none() {
-    let (log, mut text) = (include_str!("../tests/vectors/firmware.log"), Vec::new());
+    let report = ulpcmp::report(&[1], &[1], ulpcmp::Tolerance::EXACT).unwrap();
+    let buffer = &mut [0; wire::MAX_BYTES];
+    let log = format!("FIR\r\n{}\r\n", wire::line(report.encode(buffer).unwrap()));
+    let mut text = Vec::new();
     read_log(log.as_bytes(), &mut text).unwrap();
-    assert!(text.starts_with(b"FIR in f32\nPASSED"));
-    for bad in [&log[..log.len() - 99], "boot ok"] {
+    assert_eq!(text, format!("FIR\n{report}\n").as_bytes());
+    for bad in [log.clone() + &log[..99], "boot ok".to_owned()] {
         assert!(read_log(bad.as_bytes(), &mut io::sink()).is_err());
     }
 }
