@@ -8,7 +8,7 @@ use crate::dyadic::Dyadic;
 use crate::engine::{Lookup, Settings};
 use crate::error::Error;
 use crate::gates::{Figure, Gate};
-use crate::outcome::Order;
+use crate::outcome::{Order, Totals};
 use crate::simd::with_default_floats;
 use crate::tolerance::Tolerance;
 use crate::walk::{Data, Floor, ReportFn, ScanFn, SumFn};
@@ -28,8 +28,8 @@ pub(crate) struct Baseline<'a> {
     pub sum: Lookup<SumFn>,
 }
 
-/// A comparison that is ready for gates: on the whole, [on each slice](crate::Comparison::each_slice),
-/// [against a baseline](crate::Comparison::against), or both.
+/// A comparison that is ready for gates, on the whole or [on each slice](crate::Comparison::each_slice),
+/// and perhaps [against a baseline](crate::Comparison::against).
 #[derive(Clone, Copy)]
 #[must_use = "nothing is compared until `gate`"]
 pub struct Gating<'a> {
@@ -102,11 +102,14 @@ impl Gating<'_> {
         Ok(shape)
     }
 
+    fn totals(&self, sum: Lookup<SumFn>) -> Result<Totals, Error> {
+        Ok(self.settings.request(&self.data).norms(sum)?.totals)
+    }
+
     /// That of all the pairs.
     fn figure(&self, gate: Gate) -> Result<Figure, Error> {
-        let request = self.settings.request(&self.data);
         let ratio = |baseline: &Baseline, order| {
-            let totals = request.norms(self.lookups.sum)?.totals;
+            let totals = self.totals(self.lookups.sum)?;
             Ok(totals.with_failures(totals.ratio(order, self.error_of(baseline, order)?)))
         };
         match (gate, &self.baseline) {
@@ -116,11 +119,8 @@ impl Gating<'_> {
                 requirement: "only MaxL2Ratio and MaxLinfRatio take a baseline",
             }),
             (Gate::MinPearson(_), None) => self.pearson_for_gate(),
-            _ if gate.needs_two_sums() => request
-                .norms(self.lookups.sum_for_gate)?
-                .totals
-                .figure(gate),
-            _ => request.norms(self.lookups.sum)?.totals.figure(gate),
+            _ if gate.needs_two_sums() => self.totals(self.lookups.sum_for_gate)?.figure(gate),
+            _ => self.totals(self.lookups.sum)?.figure(gate),
         }
     }
 

@@ -15,20 +15,12 @@ use core::ops::ControlFlow;
 
 impl Gating<'_> {
     pub(crate) fn pearson(&self) -> Result<Option<f64>, Error> {
-        let totals = self
-            .settings
-            .request(&self.data)
-            .norms(self.lookups.sum)?
-            .totals;
+        let totals = self.totals(self.lookups.sum)?;
         with_default_floats(|| self.pearson_given(&totals))
     }
 
     pub(super) fn pearson_for_gate(&self) -> Result<Figure, Error> {
-        let totals = self
-            .settings
-            .request(&self.data)
-            .norms(self.lookups.sum)?
-            .totals;
+        let totals = self.totals(self.lookups.sum)?;
         // The relative error is zero for equal arrays alone: it never underflows.
         Ok(totals.with_failures(match totals.relative(Order::L2) {
             0.0 => 1.0,
@@ -131,7 +123,7 @@ impl Centred<'_> {
             self.centres = Some([first * run.parts, last].map(|offset| scaled(run.at(offset))));
         }
         let (centres, last_part) = (self.centres.unwrap_or_default(), run.parts - 1);
-        run.map_with_offsets(|offset, point| {
+        run.map(|offset, point| {
             let ([e, a], [centre_e, centre_a]) = (scaled(point), centres[offset & last_part & 1]);
             let [expected, actual] = match point.is_finite() {
                 true => [e - centre_e, a - centre_a],

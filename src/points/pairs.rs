@@ -11,7 +11,7 @@ use crate::walk::{Data, Job, ScanFn, SideReader};
 use core::ops::{ControlFlow, Range};
 
 pub(crate) struct Pairs<'a> {
-    pub job: Job<'a>,
+    job: Job<'a>,
     scan: ScanFn,
     pub expected: Values<'a>,
     pub actual: Values<'a>,

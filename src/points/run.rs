@@ -136,7 +136,7 @@ impl Run {
     }
 
     /// Replaces every point.
-    pub fn map_with_offsets(&mut self, change: impl Fn(usize, Point) -> Point) {
+    pub fn map(&mut self, change: impl Fn(usize, Point) -> Point) {
         dispatch!(self.cpu, |_isa| {
             for offset in 0..self.groups() * GROUP {
                 self.set(offset, change(offset, self.at(offset)));

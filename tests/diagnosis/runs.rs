@@ -155,7 +155,7 @@ fn encode(dtype: DType, values: &[f64]) -> Vec<u8> {
             DType::Bf16 => bytes.extend(bf16::from_f64(value).to_le_bytes()),
             DType::I8 => bytes.extend((value.round() as i8).to_le_bytes()),
             DType::I16 => bytes.extend((value.round() as i16).to_le_bytes()),
-            _ => unimplemented!(),
+            _ => panic!("runs are not made in {dtype}"),
         }
     }
     bytes

@@ -1,7 +1,7 @@
 //! Streams of any types, in order or as tiles.
 
 use crate::array::{Type, dtype};
-use crate::boundary::{caught, guarded, mark, set, store, stored, stored_mut, values};
+use crate::boundary::{caught, guarded, mark, store, stored, stored_mut, values};
 use crate::compare::{Checked, Pairs, with_pairs};
 use crate::options::{Gate, Options};
 use crate::result::{Outcome, Results, conclude, keep};
@@ -305,7 +305,6 @@ pub unsafe extern "C" fn ulpcmp_stream_encode(
 ) -> Status {
     // SAFETY: the contract.
     guarded(|| unsafe {
-        set(length, 0);
         give_bytes((bytes, size, length), |out| {
             Ok(match state(stream, MARK)? {
                 State::Reports(stream) => stream.encode(out),

@@ -1,7 +1,7 @@
 //! The binary form of results, and its line of text.
 
 use crate::boundary::{guarded, set, string, values, zeroed};
-use crate::result::{Results, conclude, item, keep, reading};
+use crate::result::{Outcome, Results, conclude, item, keep, reading};
 use crate::status::*;
 use core::ffi::c_char;
 use ulpcmp::wire::{self, Defect, Wire};
@@ -20,14 +20,34 @@ const _: () = assert!(
 pub(crate) const ONLY_NORMS: Stop =
     Stop::Own(ULPCMP_NO_VERDICT, "norms are no verdict without a gate");
 
-/// Gives `write` the caller's buffer, and the caller the length that it fills.
+/// Gives `write` the caller's buffer, and the caller the length that it fills: 0 after a refusal.
 #[inline]
 pub(crate) unsafe fn give_bytes(
     (bytes, size, length): (*mut u8, usize, *mut usize),
     write: impl FnOnce(&mut [u8]) -> Result<&[u8], Stop>,
 ) -> Result<(), Stop> {
     // SAFETY: the caller's promises are the same.
-    unsafe { write(zeroed(bytes, size)?).map(|written| set(length, written.len())) }
+    unsafe {
+        set(length, 0);
+        write(zeroed(bytes, size)?).map(|written| set(length, written.len()))
+    }
+}
+
+/// Gives the caller what `write` makes of a result.
+#[inline]
+unsafe fn encode(
+    result: *const Results,
+    buffer @ (.., length): (*mut u8, usize, *mut usize),
+    write: impl for<'b> FnOnce(&Outcome, &'b mut [u8]) -> Result<&'b [u8], Stop>,
+) -> Status {
+    // SAFETY: the caller's promises are the same.
+    unsafe {
+        // The result may be refused before the buffer is looked at.
+        set(length, 0);
+        reading(result, |outcome| {
+            give_bytes(buffer, |out| write(outcome, out))
+        })
+    }
 }
 
 /// Decodes bytes as a `T`, or gives `None` if they hold another kind of value.
@@ -52,17 +72,14 @@ pub unsafe extern "C" fn ulpcmp_encode_report(
 ) -> Status {
     // SAFETY: the contract.
     unsafe {
-        set(length, 0);
-        reading(result, |outcome| {
-            give_bytes((bytes, size, length), |out| {
-                let report = item(outcome.report.as_ref())?;
-                require(
-                    outcome.verdict.is_ok() || !report.passed(),
-                    ULPCMP_NO_VERDICT,
-                    "the report lacks the verdict",
-                )?;
-                Ok(report.encode(out)?)
-            })
+        encode(result, (bytes, size, length), |outcome, out| {
+            let report = item(outcome.report.as_ref())?;
+            require(
+                outcome.verdict.is_ok() || !report.passed(),
+                ULPCMP_NO_VERDICT,
+                "the report lacks the verdict",
+            )?;
+            Ok(report.encode(out)?)
         })
     }
 }
@@ -77,11 +94,8 @@ pub unsafe extern "C" fn ulpcmp_encode_norms(
 ) -> Status {
     // SAFETY: the contract.
     unsafe {
-        set(length, 0);
-        reading(result, |outcome| {
-            give_bytes((bytes, size, length), |out| {
-                Ok(item(outcome.norms.as_ref())?.encode(out)?)
-            })
+        encode(result, (bytes, size, length), |outcome, out| {
+            Ok(item(outcome.norms.as_ref())?.encode(out)?)
         })
     }
 }
@@ -139,7 +153,6 @@ pub unsafe extern "C" fn ulpcmp_from_line(
 ) -> Status {
     // SAFETY: the contract.
     guarded(|| unsafe {
-        set(length, 0);
         give_bytes((bytes, size, length), |out| {
             Ok(wire::from_line(string(text)?, out)?)
         })

@@ -7,13 +7,13 @@ use ulpcmp::compat::niutrans::Relation;
 
 unsafe fn mask(
     relation: Relation,
-    expected: &[f32],
+    (expected, expected_count): (*const f32, usize),
     actual: *const f32,
     out: *mut f32,
     count: usize,
 ) -> Result<(), Stop> {
     // SAFETY: the caller's promises are the same.
-    let actual = unsafe { values(actual, count) }?;
+    let (expected, actual) = unsafe { (values(expected, expected_count)?, values(actual, count)?) };
     let written = out.cast_const()..out.wrapping_add(count);
     let is_apart =
         |read: &[f32]| read.as_ptr_range().end <= written.start || written.end <= read.as_ptr();
@@ -54,16 +54,9 @@ pub unsafe extern "C" fn ulpcmp_niutrans_equal(
     out: *mut f32,
     count: usize,
 ) -> Status {
+    let expected = (expected, expected_count);
     // SAFETY: the contract.
-    guarded(|| unsafe {
-        mask(
-            Relation::equal(),
-            values(expected, expected_count)?,
-            actual,
-            out,
-            count,
-        )
-    })
+    guarded(|| unsafe { mask(Relation::equal(), expected, actual, out, count) })
 }
 
 /// Its NotEqual, likewise.
@@ -75,14 +68,7 @@ pub unsafe extern "C" fn ulpcmp_niutrans_not_equal(
     out: *mut f32,
     count: usize,
 ) -> Status {
+    let expected = (expected, expected_count);
     // SAFETY: the contract.
-    guarded(|| unsafe {
-        mask(
-            Relation::not_equal(),
-            values(expected, expected_count)?,
-            actual,
-            out,
-            count,
-        )
-    })
+    guarded(|| unsafe { mask(Relation::not_equal(), expected, actual, out, count) })
 }
