@@ -107,7 +107,7 @@ fn empty(
     let tolerance = (options.tolerance.unless_none()?)
         .unwrap_or(Tolerance::default_between(expected.dtype, actual.dtype));
     let (budget, zero_guard) = (options.budget()?, options.zero_guard());
-    let is_plain = options.gate_count == 0 && options.flags == 0;
+    let is_plain = options.gates.is_null() && options.gate_count == 0 && options.flags == 0;
     require(
         is_plain,
         ULPCMP_INVALID_OPTION,

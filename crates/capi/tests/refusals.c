@@ -147,6 +147,11 @@ static void streams(void) {
   SPOILT(ULPCMP_INVALID_OPTION, ulpcmp_stream_init(&stream, 0, ULPCMP_F32, ULPCMP_F32, 4, NULL));
   SPOILT(ULPCMP_UNDECODABLE, ulpcmp_stream_decode(&stream, bytes, 9));
 
+  ulpcmp_options gated = ulpcmp_default_options();
+  gated.gates = &gate;
+  for (; gated.gate_count < 2; gated.gate_count++)
+    SPOILT(ULPCMP_INVALID_OPTION, ulpcmp_stream_init(&stream, ULPCMP_STREAM_REPORT, ULPCMP_F32, ULPCMP_F32, 4, &gated));
+
   GIVES(ULPCMP_OK, ulpcmp_stream_init(&stream, ULPCMP_STREAM_REPORT, ULPCMP_F32, ULPCMP_F32, 8, NULL));
   GIVES(ULPCMP_OK, ulpcmp_stream_tiled(&stream, 1, shape));
   GIVES(ULPCMP_INVALID_OPTION, ulpcmp_stream_check(&stream, &gate, 1, NULL));
