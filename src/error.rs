@@ -293,7 +293,7 @@ pub enum Error {
         /// What is wrong with them.
         defect: Defect,
     },
-    /// An earlier update of this stream did not finish, because its predicate panicked.
+    /// An earlier update of this stream did not finish, because its predicate or heartbeat panicked.
     #[non_exhaustive]
     Interrupted {},
     /// A stream would hold more than `u64::MAX` pairs.

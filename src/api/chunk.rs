@@ -81,6 +81,13 @@ impl<'a, E: Item, A: PairsWith<E>> Chunk<'a, E, A> {
         self.data.excuse = Some(Excuse::new(predicate));
         self
     }
+
+    /// As [`Comparison::heartbeat`](crate::Comparison::heartbeat). A stream that it unwinds from is spoilt.
+    #[cfg(feature = "std")]
+    pub fn heartbeat(mut self, beat: fn()) -> Self {
+        self.data.heartbeat = Some(beat);
+        self
+    }
 }
 
 impl<E, A> fmt::Debug for Chunk<'_, E, A> {

@@ -76,6 +76,16 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
         self
     }
 
+    /// Calls `beat` at least once for every 2¹⁸ pairs that are read, on any of the threads. It may end a
+    /// long call by unwinding, as a predicate may. Only [`mismatches`](Self::mismatches) does not call it.
+    #[cfg(feature = "std")]
+    pub fn heartbeat(self, beat: fn()) -> Self {
+        Self {
+            chunk: self.chunk.heartbeat(beat),
+            ..self
+        }
+    }
+
     /// Compares only the pairs whose entry is `true`, in row-major order.
     /// Whatever lies under the others touches no verdict, peak or norm.
     pub fn mask(self, selected: &'a [bool]) -> Self {

@@ -56,6 +56,22 @@ impl Norms {
         with_default_floats(|| gate.check(self.totals.figure(gate)?))
     }
 
+    /// As [`gate`](Self::gate), but a pass gives the figure. A gate on a ratio takes the norms of a
+    /// `baseline` against the same expected values, as [`Comparison::against`](crate::Comparison::against) does.
+    ///
+    /// # Errors
+    ///
+    /// Anything but a pass. A gate on a ratio needs a baseline, and no other gate takes one.
+    pub fn gate_figure(&self, gate: Gate, baseline: Option<&Self>) -> Result<f64, Error> {
+        with_default_floats(|| {
+            let figure = match baseline {
+                Some(baseline) => self.totals.ratio(gate, Some(&baseline.totals))?,
+                None => self.totals.figure(gate)?,
+            };
+            gate.check(figure).map(|()| figure.value)
+        })
+    }
+
     /// The norms of the expected values.
     pub fn expected(&self) -> Norm {
         Norm::new(|order| F64Bits::from(self.totals.norms(order)[0]).get())

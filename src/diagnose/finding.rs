@@ -2,6 +2,7 @@
 
 use super::few::Few;
 use crate::data::{Axes, Region};
+use crate::error::Error;
 use core::fmt;
 use core::ops::Range;
 
@@ -27,6 +28,39 @@ impl Diagnosis {
             failures: self.failures,
             ..finding
         })
+    }
+
+    /// For the diagnosis of a tile: gives its places in the whole array of `shape`, in which it lies at
+    /// `origin`. The findings remain facts about the tile alone.
+    ///
+    /// # Errors
+    ///
+    /// A box or an axis of a finding does not lie within the shape.
+    pub fn of_tile_at(mut self, origin: &[usize], shape: &[usize]) -> Result<Self, Error> {
+        let (whole, rank) = (Axes::new(shape)?, shape.len());
+        whole.element_count()?;
+        Error::require_len("coordinates of a tile's origin", rank, origin.len())?;
+        let moved = |mut finding: Finding| {
+            match &mut finding.cause {
+                Cause::Region(place) => *place = place.moved(origin, whole)?,
+                &mut Cause::Periodic {
+                    axis,
+                    period,
+                    ref mut residue,
+                } => {
+                    let start = origin.get(axis).ok_or(Error::NoSuchAxis { axis, rank })?;
+                    *residue = (*residue + start % period) % period;
+                }
+                _ => {}
+            }
+            Ok(finding)
+        };
+        self.findings = self
+            .findings
+            .iter()
+            .map(moved)
+            .collect::<Result<_, Error>>()?;
+        Ok(self)
     }
 }
 
@@ -199,6 +233,23 @@ impl IndexBox {
     /// The half-open range on each axis.
     pub fn ranges(&self) -> impl ExactSizeIterator<Item = Range<usize>> + use<> {
         self.region.ranges(&self.shape)
+    }
+
+    fn moved(&self, origin: &[usize], shape: Axes) -> Result<Self, Error> {
+        Error::require_len("axes of a tile", origin.len(), self.ranges().len())?;
+        let mut corners = [0; 2];
+        for (axis, (range, start)) in self.ranges().zip(origin).enumerate() {
+            let (end, extent) = (start.saturating_add(range.end), shape.values[axis]);
+            if end > extent {
+                return Err(Error::TileOutOfBounds { axis, end, extent });
+            }
+            let [low, high] = corners.map(|corner| corner * extent);
+            corners = [low + start + range.start, high + end - 1];
+        }
+        Ok(Self {
+            region: Region::between(corners),
+            shape,
+        })
     }
 }
 

@@ -12,7 +12,7 @@ use crate::policy::Policy;
 use crate::reference::Sums;
 use crate::simd::{DefaultFloats, Executor, built_in_place, with_default_floats};
 use crate::tolerance::Tolerance;
-use crate::tuning::{GROUP, LONGEST_WITHOUT_JOB, PEAKS_IN_ORDER};
+use crate::tuning::{GROUP, LONGEST_WITHOUT_JOB, PEAKS_IN_ORDER, PIECE};
 use crate::walk::{Data, Distances, Job, ReportFn, ScanFn, StepsFn, SumFn};
 use core::hint::black_box;
 use core::ops::{ControlFlow, Range};
@@ -340,8 +340,8 @@ impl<'a> Request<'a> {
         let write = |mut out: &mut [u8]| {
             let (job, scan) = &self.job(scan)?;
             Error::require_len("output bytes", job.len().div_ceil(8), out.len())?;
-            let (shares, mut count) = (self.threads.share(job.len()), 0);
-            let threads = shares.threads;
+            let shares = self.threads.share(job.len(), job.beats_midway());
+            let (threads, mut count) = (shares.threads, 0);
             let pieces = shares
                 .map_while(|range| Some((out.split_off_mut(..range.len().div_ceil(8))?, range)));
             threads::run(job, threads, pieces, &mut count, |count, (out, range)| {
@@ -364,9 +364,9 @@ impl<'a> Request<'a> {
         let write = |out: &mut [u64]| {
             let (job, walk) = &self.job(walk)?;
             Error::require_len("output entries", job.len(), out.len())?;
-            let mut copy =
-                |part: Distances| out[part.start..][..part.steps.len()].copy_from_slice(part.steps);
-            Ok(with_default_floats(|| walk(job, &mut copy))?)
+            Ok(each_distance(job, *walk, |part| {
+                out[part.start..][..part.steps.len()].copy_from_slice(part.steps)
+            })?)
         };
         write(out).inspect_err(|_| out.fill(u64::MAX))
     }
@@ -374,14 +374,23 @@ impl<'a> Request<'a> {
     pub fn histogram(&self, walk: Lookup<StepsFn>) -> Result<Histogram, Error> {
         let (job, walk) = &self.job(walk)?;
         let mut histogram = Histogram::EMPTY;
-        with_default_floats(|| {
-            walk(job, &mut |part| {
-                set_bits(part.finite).for_each(|bit| histogram.add(part.steps[bit]));
-                histogram.add_non_finite(part.non_finite.count_ones());
-            })
+        each_distance(job, *walk, |part| {
+            set_bits(part.finite).for_each(|bit| histogram.add(part.steps[bit]));
+            histogram.add_non_finite(part.non_finite.count_ones());
         })?;
         Ok(histogram)
     }
+}
+
+fn each_distance(job: &Job, walk: StepsFn, mut sink: impl FnMut(Distances)) -> Result<(), Fault> {
+    with_default_floats(|| {
+        walk(job, &mut |part| {
+            if part.start.is_multiple_of(PIECE) {
+                job.beat();
+            }
+            sink(part)
+        })
+    })
 }
 
 /// A tally that has counted nothing, but has the peaks from which a rearranged walk starts.

@@ -95,7 +95,7 @@ fn no_more_threads_start_than_have_a_core_and_work() {
         std::thread::available_parallelism().unwrap().get(),
         crate::tuning::LEAST_PER_THREAD,
     );
-    let threads = |allowed, len| Threads(allowed).share(len).threads;
+    let threads = |allowed, len| Threads(allowed).share(len, false).threads;
     assert_eq!(threads(usize::MAX, usize::MAX), cores);
     assert_eq!(threads(0, 2 * least), cores.min(2));
     assert_eq!(threads(8, 2 * least - 1), 1);
@@ -105,7 +105,7 @@ fn no_more_threads_start_than_have_a_core_and_work() {
 fn one_thread_takes_all_as_one_piece() {
     assert!(
         Threads::ONE
-            .share(usize::MAX)
+            .share(usize::MAX, false)
             .eq(core::iter::once(0..usize::MAX))
     );
 }

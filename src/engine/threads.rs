@@ -39,14 +39,15 @@ impl Threads {
         self.0
     }
 
-    /// How to share `len` pairs.
+    /// How to share `len` pairs. One thread takes them whole, unless they `must_be_cut`.
     #[inline]
-    pub(super) fn share(self, len: usize) -> Shares {
+    pub(super) fn share(self, len: usize, must_be_cut: bool) -> Shares {
         let threads = self.for_len(len);
+        let is_cut = threads > 1 || must_be_cut;
         Shares {
             threads,
             rest: 0..len,
-            piece: if threads > 1 { PIECE } else { usize::MAX },
+            piece: if is_cut { PIECE } else { usize::MAX },
         }
     }
 
@@ -58,7 +59,7 @@ impl Threads {
         whole: &mut T,
         work: impl Fn(&mut T, &Job, Range<usize>) -> Result<(), Fault> + Sync,
     ) -> Result<(), Fault> {
-        let shares = self.share(job.len());
+        let shares = self.share(job.len(), job.beats_midway());
         run(job, shares.threads, shares, whole, |part, piece| {
             job.in_bands(piece, |job, band| {
                 work(part, job, band)?;
@@ -117,9 +118,10 @@ pub(super) fn run<T: Merge, I: Iterator + Send>(
     with_default_floats(|| {
         // A failure in the first piece starts no thread at all.
         if let Some(piece) = pieces.next() {
+            job.beat();
             work(whole, piece)?;
         }
-        if threads > 1 && !whole.is_final(job) {
+        if (threads > 1 || job.beats_midway()) && !whole.is_final(job) {
             #[cfg(feature = "std")]
             run_on_threads(job, threads, pieces, whole, work)?;
         }
@@ -164,6 +166,7 @@ fn run_on_threads<T: Merge, I: Iterator + Send>(
         while !part.is_final(job)
             && let Some(piece) = next()
         {
+            job.beat();
             work(part, piece)?;
         }
         Ok(())
@@ -179,7 +182,7 @@ fn run_on_threads<T: Merge, I: Iterator + Send>(
             .collect();
         drain(whole)?;
         for helper in helpers {
-            // Only a caller's predicate can panic, and that is the caller's to see.
+            // Only a caller's predicate or heartbeat can panic, and that is the caller's to see.
             whole.merge(
                 &helper
                     .join()

@@ -73,6 +73,31 @@ impl Bound {
             Self::AbsWithRel(rate) => modifiers.with_abs_rel(size, rate),
         })
     }
+
+    /// As [`Comparison::tightest`](crate::Comparison::tightest), for data that comes as a stream:
+    /// `passes` reads it all again under each of up to 16 candidates. They have the modifiers of `like`.
+    ///
+    /// # Errors
+    ///
+    /// The first one that `passes` gives.
+    pub fn tightest<E: From<Error>>(
+        self,
+        like: Tolerance,
+        mut passes: impl FnMut(Tolerance) -> Result<bool, E>,
+    ) -> Result<Option<Tolerance>, E> {
+        let (mut ranks, mut passing) = (0..DECADES * PER_DECADE, None);
+        while !ranks.is_empty() {
+            let rank = ranks.start.midpoint(ranks.end);
+            let tolerance = self
+                .candidate(rank, like.without_bounds())
+                .map_err(Error::from)?;
+            match passes(tolerance)? {
+                true => (ranks.end, passing) = (rank, Some(tolerance)),
+                false => ranks.start = rank + 1,
+            }
+        }
+        Ok(passing)
+    }
 }
 
 pub(crate) fn tightest(
@@ -82,19 +107,14 @@ pub(crate) fn tightest(
     bound: Bound,
 ) -> Result<Option<Tolerance>, Error> {
     settings.request(data).job(scan)?;
-    let (mut ranks, mut passing) = (0..DECADES * PER_DECADE, None);
-    while !ranks.is_empty() {
-        let rank = ranks.start.midpoint(ranks.end);
-        let tolerance = bound.candidate(rank, settings.tolerance.without_bounds())?;
+    bound.tightest(settings.tolerance, |tolerance| {
         let settings = Settings {
             tolerance,
             ..*settings
         };
         match settings.request(data).check(scan, report) {
-            Ok(()) => (ranks.end, passing) = (rank, Some(tolerance)),
-            Err(error) if error.is_failure() => ranks.start = rank + 1,
-            Err(refusal) => return Err(refusal),
+            Err(refusal) if !refusal.is_failure() => Err(refusal),
+            verdict => Ok(verdict.is_ok()),
         }
-    }
-    Ok(passing)
+    })
 }

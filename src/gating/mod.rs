@@ -4,11 +4,10 @@ mod pearson;
 mod slices;
 
 use crate::data::{Axes, Source};
-use crate::dyadic::Dyadic;
 use crate::engine::{Lookup, Settings};
 use crate::error::Error;
 use crate::gates::{Figure, Gate};
-use crate::outcome::{Order, Totals};
+use crate::outcome::Totals;
 use crate::simd::with_default_floats;
 use crate::tolerance::Tolerance;
 use crate::walk::{Data, Floor, ReportFn, ScanFn, SumFn};
@@ -108,24 +107,18 @@ impl Gating<'_> {
 
     /// That of all the pairs.
     fn figure(&self, gate: Gate) -> Result<Figure, Error> {
-        let ratio = |baseline: &Baseline, order| {
-            let totals = self.totals(self.lookups.sum)?;
-            Ok(totals.with_failures(totals.ratio(order, self.error_of(baseline, order)?)))
-        };
         match (gate, &self.baseline) {
-            (Gate::MaxL2Ratio(_), Some(baseline)) => ratio(baseline, Order::L2),
-            (Gate::MaxLinfRatio(_), Some(baseline)) => ratio(baseline, Order::Linf),
-            (_, Some(_)) => Err(Error::Unsupported {
-                requirement: "only MaxL2Ratio and MaxLinfRatio take a baseline",
-            }),
+            (_, Some(baseline)) => {
+                (self.totals(self.lookups.sum)?).ratio(gate, self.totals_of(baseline)?.as_ref())
+            }
             (Gate::MinPearson(_), None) => self.pearson_for_gate(),
             _ if gate.needs_two_sums() => self.totals(self.lookups.sum_for_gate)?.figure(gate),
             _ => self.totals(self.lookups.sum)?.figure(gate),
         }
     }
 
-    /// One norm of the baseline's error.
-    fn error_of(&self, baseline: &Baseline, order: Order) -> Result<Dyadic, Error> {
+    /// `None` where the baseline has no finite pair.
+    fn totals_of(&self, baseline: &Baseline) -> Result<Option<Totals>, Error> {
         // The rest of the rule plays no part in norms, and may not suit the baseline's type.
         let tolerance = Tolerance::of_modifiers(self.settings.tolerance.flags.before_bounds());
         let settings = Settings {
@@ -143,16 +136,9 @@ impl Gating<'_> {
             bounds: None,
             ..self.data
         };
-        match settings
-            .request(&data)
-            .norms(baseline.sum)
-            .map(|norms| norms.totals)
-        {
-            Ok(totals) if totals.non_finite_failures == 0 => Ok(totals.norms(order)[2]),
-            Ok(_) => Err(Error::Unsupported {
-                requirement: "the baseline's own error must be finite, but it has a NaN or an infinity that fails",
-            }),
-            Err(Error::NoFinitePairs { .. }) => Ok(Dyadic::ZERO),
+        match settings.request(&data).norms(baseline.sum) {
+            Ok(norms) => Ok(Some(norms.totals)),
+            Err(Error::NoFinitePairs { .. }) => Ok(None),
             Err(refusal) => Err(refusal),
         }
     }

@@ -52,12 +52,12 @@ impl Gating<'_> {
     fn figure_of(&self, slice: &Slice, gate: Gate) -> Result<Figure, Error> {
         let [room_e, room_a, room_t] = &mut [None; 3];
         let data = Data {
+            expected: slice.of(&self.data.expected, room_e)?,
+            actual: slice.of(&self.data.actual, room_a)?,
             mask: self.data.mask.map(|mask| mask.of_slice(&slice.indices)),
-            floor: self.data.floor,
-            ..Data::new(
-                slice.of(&self.data.expected, room_e)?,
-                slice.of(&self.data.actual, room_a)?,
-            )
+            bounds: None,
+            excuse: None,
+            ..self.data
         };
         let baseline = match self.baseline {
             Some(Baseline { trusted, sum }) => Some(Baseline {

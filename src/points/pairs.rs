@@ -90,6 +90,7 @@ impl<'a> Pairs<'a> {
         let mut run = Run::new(&self.job);
         let longest = if run.parts == 1 { BLOCK } else { BLOCK / 2 };
         while run.range.end < self.len() {
+            self.job.beat();
             run.range = run.range.end..self.len().min(run.range.end + longest);
             let failed = match pass {
                 Pass::Values => PairSet::EMPTY,

@@ -92,6 +92,8 @@ pub(crate) struct Data<'a> {
     pub floor: Option<Floor<'a>>,
     pub bounds: Option<ElementBounds<'a>>,
     pub excuse: Option<Excuse<'a>>,
+    #[cfg(feature = "std")]
+    pub heartbeat: Option<fn()>,
 }
 
 impl<'a> Data<'a> {
@@ -104,6 +106,8 @@ impl<'a> Data<'a> {
             floor: None,
             bounds: None,
             excuse: None,
+            #[cfg(feature = "std")]
+            heartbeat: None,
         }
     }
 
@@ -203,6 +207,22 @@ impl<'a> Job<'a> {
             bounds: None,
             ..*self
         }
+    }
+
+    /// Tells the caller that the work goes on. That may unwind.
+    #[inline(always)]
+    pub fn beat(&self) {
+        #[cfg(feature = "std")]
+        self.data.heartbeat.inspect(|heartbeat| heartbeat());
+    }
+
+    /// Whether even one thread must work in pieces, to beat between them.
+    #[inline(always)]
+    pub fn beats_midway(&self) -> bool {
+        #[cfg(feature = "std")]
+        return self.data.heartbeat.is_some() && self.len() > crate::tuning::PIECE;
+        #[cfg(not(feature = "std"))]
+        false
     }
 
     #[inline]

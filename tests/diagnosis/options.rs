@@ -320,3 +320,29 @@ fn any_bits_of_any_types_get_a_finding() {
         );
     }
 }
+
+#[test]
+fn the_places_of_a_tile_move_to_its_origin() {
+    let expected = Vec::from_iter((0..256).map(|index| 2.0 + (index as f32).sin()));
+    let diagnose = |is_wrong: fn(usize, usize) -> bool| {
+        let mut actual = expected.clone();
+        (0..256)
+            .filter(|index| is_wrong(index / 16, index % 16))
+            .for_each(|index| actual[index] = 0.0);
+        let view = ulpcmp::View::new(&expected, &[16, 16]).unwrap();
+        Comparison::new(&view, &actual).diagnose().unwrap()
+    };
+    let tile = diagnose(|row, column| (4..8).contains(&row) && (2..6).contains(&column));
+    let moved = tile.clone().of_tile_at(&[100, 7], &[200, 30]).unwrap();
+    assert!(moved.to_string().contains("[104..108, 9..13]"), "{moved}");
+    assert!(tile.clone().of_tile_at(&[100, 7], &[200, 12]).is_err());
+    assert!(tile.of_tile_at(&[100], &[200]).is_err());
+
+    let lane = diagnose(|_, column| column % 4 == 1)
+        .of_tile_at(&[100, 7], &[200, 30])
+        .unwrap();
+    assert!(
+        lane.to_string().contains("index 0 mod 4 of axis 1"),
+        "{lane}"
+    );
+}

@@ -120,3 +120,28 @@ fn a_pair_that_a_mask_by_value_leaves_out_adds_nothing_to_the_baseline() {
         (Ok(8.0), Ok(8.0))
     );
 }
+
+#[test]
+fn the_norms_of_two_streams_give_the_same_ratio() {
+    let norms = |side: [f32; 4]| Comparison::new(&EXPECTED, &side).norms().unwrap();
+    let actual = [13.0, 24.0, 30.0, 40.0];
+    for trusted in [[11.0, 19.0, 31.0, 39.0], [10.0, 20.0, 30.0, f32::NAN]] {
+        for gate in [
+            Gate::MaxL2Ratio(2.0),
+            Gate::MaxLinfRatio(4.0),
+            Gate::MaxNmse(1.0),
+        ] {
+            let streamed = norms(actual).gate_figure(gate, Some(&norms(trusted)));
+            assert_eq!(streamed, ratio(actual, trusted, gate));
+        }
+    }
+    assert!(
+        norms(actual)
+            .gate_figure(Gate::MaxL2Ratio(9.0), None)
+            .is_err()
+    );
+    assert_eq!(
+        norms(actual).gate_figure(Gate::MaxNmse(1.0), None),
+        Ok(25.0 / 3000.0)
+    );
+}

@@ -3,6 +3,8 @@
 mod arrays;
 mod errors;
 mod heap;
+#[cfg(feature = "std")]
+mod heartbeat;
 mod interface;
 mod margins;
 mod norms;
