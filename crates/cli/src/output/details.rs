@@ -1,11 +1,51 @@
-//! The figures of one tensor, for scripts: a name and a value on each line.
+//! All about one tensor.
 
+use super::Row;
+use crate::flags::Options;
 use std::fmt::Debug;
 use std::io::{self, Write};
 use ulpcmp::{Norms, Report};
 
-/// Floats get every digit that it takes to read them back exactly. Indices are flat.
-pub fn write(out: &mut dyn Write, report: &Report, norms: Option<&Norms>) -> io::Result<()> {
+pub fn write(row: &Row, title: &str, options: &Options, out: &mut dyn Write) -> io::Result<()> {
+    // `{:?}` keeps a name's control characters from forging lines or driving the terminal.
+    writeln!(out, "{title} {:?}", row.name)?;
+    if options.is_verbose {
+        for (name, side) in ["expected", "actual"].iter().zip(&row.sides) {
+            match side {
+                Some((dtype, shape)) => writeln!(out, "  {name:9} {dtype} {shape:?}"),
+                None => writeln!(out, "  {name:9} missing or unread"),
+            }?;
+        }
+    }
+    if row.is_flattened {
+        writeln!(
+            out,
+            "  too many axes for coordinates: places are flat indices"
+        )?;
+    }
+    writeln!(out, "{}", row.verdict)?;
+    if let Some(outcome) = row.verdict.outcome().filter(|_| options.is_verbose) {
+        match &outcome.norms {
+            Some(norms) => writeln!(out, "{norms}"),
+            None => writeln!(out, "NORMS  none"),
+        }?;
+        if let Some(tightest) = row.tightest {
+            writeln!(
+                out,
+                "TIGHTEST  {}",
+                tightest.map_or("none".into(), |tolerance| tolerance.to_string())
+            )?;
+        }
+        if options.has_figures {
+            write_figures(out, &outcome.report, outcome.norms.as_ref())?;
+        }
+    }
+    writeln!(out)
+}
+
+/// For scripts: a name and a value on each line. Floats get every digit that it takes to read them
+/// back exactly. Indices are flat.
+fn write_figures(out: &mut dyn Write, report: &Report, norms: Option<&Norms>) -> io::Result<()> {
     writeln!(out, "FIGURES  from the {} back end", report.backend())?;
     line(out, "compared", Some(report.compared()))?;
     line(out, "failures", Some(report.failures()))?;

@@ -1,0 +1,223 @@
+//! From a path to the arrays that it holds. Only headers are read here.
+
+mod npy;
+mod npz;
+mod safetensors;
+mod store;
+pub mod text;
+
+pub use store::{Reader, Store};
+
+use crate::flags::{Format, Side};
+use crate::tensor::Tensor;
+use anyhow::{Context, Result, bail, ensure};
+use std::io::Read;
+use std::path::Path;
+use walkdir::WalkDir;
+
+/// As in numpy.
+const MOST_AXES: usize = 64;
+
+const PICKLE: &str = "it is a pickle or a PyTorch file, which is not read, since loading one can run code; save its tensors as safetensors or .npz";
+
+#[derive(Clone)]
+pub enum Dump {
+    Array(Tensor),
+    Raw(Store),
+    Text {
+        store: Store,
+        is_hex: bool,
+    },
+    /// The cause.
+    Unreadable(String),
+}
+
+impl From<Result<Tensor>> for Dump {
+    fn from(tensor: Result<Tensor>) -> Self {
+        tensor.map_or_else(|error| Self::Unreadable(format!("{error:#}")), Self::Array)
+    }
+}
+
+#[derive(Default)]
+pub struct Listing {
+    pub entries: Vec<(String, Dump)>,
+    /// What may have kept some arrays from being listed.
+    pub errors: Vec<String>,
+    /// The files of a folder that hold no arrays, as far as their names tell.
+    pub other_files: Vec<String>,
+    /// The entries are in the order in which they were saved.
+    pub is_ordered: bool,
+    /// This is one array, which has only its file's name.
+    pub is_nameless: bool,
+}
+
+impl Listing {
+    pub fn of(side: &Side) -> Self {
+        let mut listing = Self::default();
+        let path = &side.path;
+        if path.is_dir() {
+            listing.add_folder(side);
+            (listing.is_ordered, listing.is_nameless) = (false, false);
+        } else {
+            let name = path.file_stem().unwrap_or_default().to_string_lossy();
+            let added = listing.add_file(
+                path,
+                name.into(),
+                side.format.or(format_by_name(path)),
+                side,
+            );
+            listing.note(path, added);
+        }
+        let has = |test: fn(&Dump) -> bool| listing.entries.iter().any(|(_, dump)| test(dump));
+        let unused = if (side.offset.is_some() || side.is_big_endian)
+            && !has(|dump| matches!(dump, Dump::Raw(_)))
+        {
+            "an offset or a byte order is only for raw data"
+        } else if side.shape.is_some()
+            && !has(|dump| matches!(dump, Dump::Raw(_) | Dump::Text { .. }))
+        {
+            "a shape is only for raw, hex or text data"
+        } else {
+            return listing;
+        };
+        listing
+            .errors
+            .push(format!("{unused}, and {path:?} has none"));
+        listing
+    }
+
+    fn note(&mut self, path: &Path, outcome: Result<()>) {
+        self.errors.extend(
+            outcome
+                .err()
+                .map(|error| format!("cannot read {path:?}: {error:#}")),
+        );
+    }
+
+    fn add_folder(&mut self, side: &Side) {
+        let walk = WalkDir::new(&side.path)
+            .min_depth(1)
+            .follow_links(true)
+            .sort_by_file_name();
+        // Systems and editors keep their own files under such names, as in `._layer.npy`.
+        let walk = walk
+            .into_iter()
+            .filter_entry(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+        let mut indices = Vec::new();
+        for entry in walk {
+            let entry = match entry {
+                Ok(entry) if entry.file_type().is_dir() => continue,
+                Ok(entry) => entry,
+                Err(error) => {
+                    self.note(&side.path, Err(error.into()));
+                    continue;
+                }
+            };
+            let (path, is_file) = (entry.path(), entry.file_type().is_file());
+            let within = path.strip_prefix(&side.path).unwrap_or(path);
+            // Text needs the flag, since a checkpoint has vocabularies and notes beside its tensors.
+            let format = match format_by_name(path) {
+                None if side.dtype.is_some()
+                    && path.extension().is_some_and(|end| end == "bin") =>
+                {
+                    Some(Format::Raw)
+                }
+                Some(Format::Text) => None,
+                format => format,
+            };
+            match side.format.or(format).filter(|_| is_file) {
+                Some(format) => {
+                    let parts = Vec::from_iter(
+                        within
+                            .with_extension("")
+                            .iter()
+                            .map(|part| part.to_string_lossy().into_owned()),
+                    );
+                    let added = self.add_file(path, parts.join("/"), Some(format), side);
+                    self.note(path, added);
+                }
+                None if path.to_string_lossy().ends_with(".safetensors.index.json") => {
+                    indices.push(path.to_owned())
+                }
+                None => self.other_files.push(within.to_string_lossy().into()),
+            }
+        }
+        for index in indices {
+            self.note(&index, safetensors::require_shards(&index));
+        }
+    }
+
+    /// `name` is for a file that has one array.
+    fn add_file(
+        &mut self,
+        path: &Path,
+        name: String,
+        format: Option<Format>,
+        side: &Side,
+    ) -> Result<()> {
+        let store = Store::open(path.into())?;
+        let dump = match format.map_or_else(|| format_by_contents(&store, side), Ok)? {
+            Format::Safetensors => {
+                return safetensors::list(&store, &mut self.entries)
+                    .context("it is not a valid safetensors file");
+            }
+            Format::Npz => {
+                self.is_ordered = true;
+                return npz::list(&store, &mut self.entries);
+            }
+            Format::Npy => npy::read(store)
+                .with_context(|| format!("cannot read {path:?}"))
+                .into(),
+            Format::Raw => Dump::Raw(store),
+            format @ (Format::Text | Format::Hex) => Dump::Text {
+                store,
+                is_hex: format == Format::Hex,
+            },
+        };
+        self.is_nameless = true;
+        self.entries.push((name, dump));
+        Ok(())
+    }
+}
+
+fn format_by_name(path: &Path) -> Option<Format> {
+    Format::named(path.extension()?.to_str()?)
+}
+
+/// For a pipe, or a name such as `out.bin`.
+fn format_by_contents(store: &Store, side: &Side) -> Result<Format> {
+    let mut start = Vec::new();
+    store.reader()?.take(10).read_to_end(&mut start)?;
+    Ok(match start[..] {
+        _ if start.starts_with(npy::MAGIC) => Format::Npy,
+        _ if side.dtype.is_some() => Format::Raw,
+        [b'P', b'K', 3, 4, ..] => Format::Npz,
+        [_, _, _, _, 0, 0, 0, 0, b'{', ..] => Format::Safetensors,
+        _ if store.path.extension().is_some_and(|end| {
+            ["pt", "pth", "pkl", "pickle"]
+                .map(Some)
+                .contains(&end.to_str())
+        }) =>
+        {
+            bail!(PICKLE)
+        }
+        _ => bail!(
+            "its format is unknown: for raw binary give --{0}-type, or else --{0}-format",
+            side.name
+        ),
+    })
+}
+
+/// Refuses a file that is not as long as its header says.
+fn require_len(found: u64, required: u64) -> Result<()> {
+    ensure!(
+        found >= required,
+        "it is cut short, with {found} of its {required} bytes; copy or save it again"
+    );
+    ensure!(
+        found == required,
+        "{} bytes follow its data; save one array or archive to a file",
+        found - required
+    );
+    Ok(())
+}

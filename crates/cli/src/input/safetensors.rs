@@ -1,0 +1,137 @@
+//! The safetensors header. That crate wants the whole file in memory, and hides a name that occurs twice.
+
+use super::{Dump, MOST_AXES, Store, require_len};
+use crate::tensor::Tensor;
+use anyhow::{Context, Result, bail, ensure};
+use arrayvec::ArrayVec;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use std::collections::BTreeMap;
+use std::fmt;
+use std::fs::File;
+use std::io::{BufReader, Read};
+use std::path::{Path, PathBuf};
+use ulpcmp::DType;
+
+/// Room for about 250,000 tensors.
+const MOST_HEADER_BYTES: u64 = 32 << 20;
+
+#[derive(Deserialize)]
+struct Record {
+    dtype: String,
+    #[serde(deserialize_with = "bounded_shape")]
+    shape: Vec<usize>,
+    data_offsets: [u64; 2],
+}
+
+fn bounded_shape<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<usize>, D::Error> {
+    ArrayVec::<usize, MOST_AXES>::deserialize(from).map(|shape| shape.to_vec())
+}
+
+/// Reads the records in order, repeated names included.
+struct Records;
+
+impl<'de> Visitor<'de> for Records {
+    type Value = Vec<(String, Record)>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a map of tensors")
+    }
+
+    fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Self::Value, M::Error> {
+        let mut records = Vec::new();
+        while let Some(name) = map.next_key::<String>()? {
+            match name.as_str() {
+                "__metadata__" => map.next_value::<Option<Metadata>>().map(drop)?,
+                _ => records.push((name, map.next_value()?)),
+            }
+        }
+        Ok(records)
+    }
+}
+
+/// A map whose entries are skipped.
+#[derive(Deserialize)]
+struct Metadata {}
+
+/// The tensors of a file that is cut short are listed too, and are whole or unreadable.
+pub fn list(store: &Store, entries: &mut Vec<(String, Dump)>) -> Result<()> {
+    let (mut reader, mut len) = (store.reader()?, [0; 8]);
+    reader
+        .read_exact(&mut len)
+        .context("its header is cut short")?;
+    let len = u64::from_le_bytes(len);
+    ensure!(
+        len <= MOST_HEADER_BYTES,
+        "its header claims {len} bytes, and the limit is {MOST_HEADER_BYTES}"
+    );
+    let start = 8 + len;
+    ensure!(start <= store.len(), "its header is cut short");
+    let mut json = serde_json::Deserializer::from_reader(BufReader::new(reader.take(len)));
+    let records = json
+        .deserialize_map(Records)
+        .and_then(|records| json.end().map(|()| records));
+    let mut records = records.with_context(|| {
+        format!("its header is damaged, or has a shape of over {MOST_AXES} axes")
+    })?;
+
+    records.sort_by_key(|(_, record)| record.data_offsets);
+    let (mut end, mut last) = (0, None);
+    for (name, record) in &records {
+        let is_repeated = last == Some((name, record.data_offsets));
+        let [from, to] = record.data_offsets;
+        ensure!(
+            is_repeated || (from == end && from <= to),
+            "the data of \"{name}\" does not follow that of the tensor before it"
+        );
+        (end, last) = (to, Some((name, record.data_offsets)));
+    }
+    let required = start
+        .checked_add(end)
+        .context("its offsets are too large")?;
+    for (name, record) in records {
+        let tensor = tensor(store, start, record)
+            .with_context(|| format!("cannot read it from {:?}", store.path));
+        entries.push((name, tensor.into()));
+    }
+    require_len(store.len(), required)
+}
+
+fn tensor(store: &Store, start: u64, record: Record) -> Result<Tensor> {
+    let [from, to] = record.data_offsets.map(|offset| start + offset);
+    let dtype = match record.dtype.as_str() {
+        "F4" => DType::F4E2M1,
+        name => match name.trim_start_matches("F8_").to_lowercase().parse() {
+            Ok(dtype) => dtype,
+            Err(_) => bail!(
+                "the type {name:.20} is not supported; save it as another, or leave it out with --skip"
+            ),
+        },
+    };
+    let tensor = Tensor::new(store.clone(), from, dtype, record.shape)?;
+    ensure!(
+        tensor.end() == to,
+        "its shape and type do not fit its {} bytes",
+        to - from
+    );
+    ensure!(to <= store.len(), "the file is cut short before its end");
+    Ok(tensor)
+}
+
+/// A shard that both sides lack would otherwise go unnoticed.
+pub fn require_shards(index: &Path) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Index {
+        weight_map: BTreeMap<String, PathBuf>,
+    }
+
+    let text = BufReader::new(File::open(index)?.take(MOST_HEADER_BYTES));
+    let Index { weight_map } = serde_json::from_reader(text)?;
+    match weight_map
+        .into_values()
+        .find(|shard| !index.with_file_name(shard).is_file())
+    {
+        Some(shard) => bail!("it names the shard {shard:?}, which is missing"),
+        None => Ok(()),
+    }
+}

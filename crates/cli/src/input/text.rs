@@ -1,0 +1,226 @@
+//! Numbers in rows, as decimals or as hex words. They are turned into binary as they are read.
+
+use super::Store;
+use crate::tensor::{Shaping, Tensor, number};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use encoding_rs_io::DecodeReaderBytes;
+use std::io::{BufReader, Read, Write};
+use ulpcmp::DType;
+
+/// An f64 takes up to 1,077 characters, written out in full.
+const MOST_WORD_BYTES: usize = 2048;
+
+const DECIMAL_COMMA: &str = "a decimal comma is not read: write numbers with a point";
+
+pub struct Table {
+    pub tensor: Tensor,
+    pub has_only_integers: bool,
+    /// Each row is two fields that could as well be one number with a decimal comma.
+    pub doubt: Option<String>,
+}
+
+/// Without a type, decimals are read as f64, and hex words are refused.
+pub fn read(store: &Store, dtype: Option<DType>, is_hex: bool) -> Result<Table> {
+    let mut rows = Rows {
+        dtype,
+        is_hex,
+        has_only_integers: true,
+        may_have_decimal_commas: true,
+        line: 1,
+        ..Rows::default()
+    };
+    let values = Store::spool(store.path.clone(), |out| {
+        let mut reader = store.reader()?;
+        let mut last = 0;
+        for byte in BufReader::new(DecodeReaderBytes::new(&mut reader))
+            .bytes()
+            .chain([Ok(b'\n')])
+        {
+            let byte = byte?;
+            if [last, byte] != *b"\r\n" {
+                rows.take(byte, out)
+                    .with_context(|| format!("{:?}, line {}", store.path, rows.line))?;
+            }
+            last = byte;
+        }
+        reader.finish()
+    })?;
+    ensure!(
+        rows.count > 0,
+        "{:?} has no numbers; is it cut short?",
+        store.path
+    );
+    let (shape, shaping) = match [rows.count, rows.width] {
+        [1, _] | [_, 1] => (vec![rows.count * rows.width], Shaping::List),
+        shape => (shape.into(), Shaping::Rows),
+    };
+    let mut tensor = Tensor::new(values, 0, dtype.unwrap_or(DType::F64), shape)?;
+    (tensor.shaping, tensor.is_packed) = (shaping, false);
+    let doubt = (rows.may_have_decimal_commas && rows.width == 2).then(|| {
+        format!(
+            "{:?}, line {}: each row may be one number, and {DECIMAL_COMMA}",
+            store.path, rows.first_line
+        )
+    });
+    Ok(Table {
+        tensor,
+        has_only_integers: rows.has_only_integers,
+        doubt,
+    })
+}
+
+#[derive(Default)]
+struct Rows {
+    dtype: Option<DType>,
+    is_hex: bool,
+    has_only_integers: bool,
+    may_have_decimal_commas: bool,
+    line: u64,
+    first_line: u64,
+    /// The first line that has one.
+    empty_field: Option<u64>,
+    count: usize,
+    width: usize,
+    word: Vec<u8>,
+    row: Row,
+}
+
+#[derive(Default)]
+struct Row {
+    width: usize,
+    /// The words since the last comma.
+    in_field: usize,
+    has_commas: bool,
+    has_empty_field: bool,
+    has_blanks: bool,
+    is_split_by_blanks: bool,
+    is_comment: bool,
+}
+
+/// A spreadsheet's errors start as a comment does, and must not hide their row.
+fn starts_comment(word: &[u8]) -> bool {
+    const ERRORS: [&str; 7] = [
+        "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!",
+    ];
+    (word.starts_with(b"#") || word.starts_with(b"//"))
+        && !ERRORS.iter().any(|error| word == error.as_bytes())
+}
+
+impl Rows {
+    fn take(&mut self, byte: u8, out: &mut dyn Write) -> Result<()> {
+        let ends_line = matches!(byte, b'\n' | b'\r');
+        let ends_word = ends_line || matches!(byte, b' ' | b'\t' | b',');
+        if !ends_word && !self.row.is_comment {
+            self.word.push(byte);
+        }
+        let is_too_long = self.word.len() > MOST_WORD_BYTES;
+        if (ends_word || is_too_long) && !self.word.is_empty() {
+            self.row.is_comment = starts_comment(&self.word);
+            if !self.row.is_comment {
+                ensure!(
+                    !is_too_long,
+                    "a word has over {MOST_WORD_BYTES} characters; is this text?"
+                );
+                self.end_word(out)?;
+            }
+            self.word.clear();
+        }
+        let row = &mut self.row;
+        match byte {
+            _ if ends_line => self.end_line()?,
+            _ if row.is_comment => {}
+            b',' => {
+                row.has_empty_field |= row.in_field == 0;
+                (row.in_field, row.has_commas) = (0, true);
+            }
+            b' ' | b'\t' => row.has_blanks |= row.has_commas && row.in_field == 0,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn end_word(&mut self, out: &mut dyn Write) -> Result<()> {
+        let word = String::from_utf8_lossy(&self.word);
+        let word = word
+            .strip_prefix('"')
+            .and_then(|rest| rest.strip_suffix('"'))
+            .unwrap_or(&word);
+        let digits = word
+            .strip_prefix("0x")
+            .or(word.strip_prefix("0X"))
+            .or(self.is_hex.then_some(word));
+        let dtype = self.dtype.unwrap_or(DType::F64);
+        let bits = match digits {
+            Some(digits) => self
+                .dtype
+                .context("hex words need their type")
+                .and_then(|dtype| number::from_hex(digits, dtype)),
+            None => number::from_decimal(word, dtype),
+        };
+        let bits = bits.map_err(|cause| match word {
+            _ if word.contains(';') => anyhow!(
+                "{word:.40} has a semicolon: split numbers by blanks or commas ({DECIMAL_COMMA})"
+            ),
+            _ if word.contains('#') => anyhow!("{word:.40} is not a number; write nan or inf for such a value, and a blank before a comment"),
+            _ if word.starts_with('"') => {
+                anyhow!("{word:.40} is not a number; {DECIMAL_COMMA}, and no thousands separator")
+            }
+            _ => cause.context(format!("{:?}", String::from_iter(word.chars().take(40)))),
+        })?;
+        out.write_all(&bits.to_le_bytes()[..number::width(dtype)])?;
+
+        let row = &mut self.row;
+        self.has_only_integers = self.has_only_integers && number::integer(word).is_some();
+        let is_half = match row.width {
+            0 => !word.contains('.'),
+            _ => {
+                row.has_commas
+                    && !row.has_blanks
+                    && !word.contains('.')
+                    && word.starts_with(|first: char| first.is_ascii_digit())
+            }
+        };
+        self.may_have_decimal_commas &= is_half && digits.is_none();
+        row.is_split_by_blanks |= row.in_field > 0;
+        (row.width, row.in_field) = (row.width + 1, row.in_field + 1);
+        Ok(())
+    }
+
+    fn end_line(&mut self) -> Result<()> {
+        let row = std::mem::take(&mut self.row);
+        ensure!(
+            !(row.has_commas && row.is_split_by_blanks),
+            "both commas and blanks split its numbers; {DECIMAL_COMMA}"
+        );
+        // A spreadsheet may end with rows of commas alone. Before more numbers, they are values that are missing.
+        self.empty_field = self
+            .empty_field
+            .or(row.has_empty_field.then_some(self.line));
+        if row.width > 0 {
+            if let Some(line) = self.empty_field {
+                self.line = line;
+                bail!("a field is empty; write nan for a value that is missing");
+            }
+            if self.count == 0 {
+                (self.width, self.first_line) = (row.width, self.line);
+            }
+            if row.width != self.width {
+                let may_be_commas = self.may_have_decimal_commas && row.width + self.width == 3;
+                let advice = if may_be_commas {
+                    DECIMAL_COMMA
+                } else {
+                    "all rows must be as long"
+                };
+                bail!(
+                    "the row is ragged: it has {} numbers, and line {} has {}; {advice}",
+                    row.width,
+                    self.first_line,
+                    self.width
+                );
+            }
+            self.count += 1;
+        }
+        self.line += 1;
+        Ok(())
+    }
+}

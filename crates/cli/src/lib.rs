@@ -1,0 +1,106 @@
+//! The `ulpcmp` command. It is a library so that the Python package and the `dumps` example can run it.
+
+mod compare;
+mod dumps;
+mod flags;
+mod input;
+mod log;
+mod output;
+mod pairing;
+mod tensor;
+
+pub use dumps::dumps;
+pub use ulpcmp_host::Status;
+
+use anyhow::{Context, Result};
+use clap_complete::Shell;
+use flags::Options;
+use indicatif::ProgressBar;
+use output::Run;
+use std::ffi::OsString;
+use std::io::{self, BufWriter, Write};
+use ulpcmp_host::printable;
+
+/// Runs the command on the process's own streams. The first argument is the program's name.
+pub fn main(args: impl IntoIterator<Item = OsString>) -> Status {
+    run_on(args, &mut anstream::stdout(), &mut anstream::stderr())
+}
+
+/// Runs the command on other streams, which are given styled text.
+pub fn run_on(
+    args: impl IntoIterator<Item = OsString>,
+    out: &mut dyn Write,
+    errors: &mut dyn Write,
+) -> Status {
+    run(args, |_| {}, out, errors)
+}
+
+/// `amend` has the last word on the options.
+fn run(
+    args: impl IntoIterator<Item = OsString>,
+    amend: fn(&mut Options),
+    out: &mut dyn Write,
+    errors: &mut dyn Write,
+) -> Status {
+    let out = &mut BufWriter::new(out);
+    let status = match flags::command().try_get_matches_from(args) {
+        Ok(matches) => choose_mode(&matches, amend, out),
+        Err(help) if !help.use_stderr() => write!(out, "{}", help.render().ansi())
+            .map(|()| Status::Passed)
+            .map_err(Into::into),
+        Err(usage) => {
+            // If the message cannot be written either, the exit status still tells.
+            let _ = write!(errors, "{}", usage.render().ansi());
+            return Status::Refused;
+        }
+    };
+    let flushed = out.flush().context(output::UNWRITABLE);
+    status
+        .and_then(|status| flushed.map(|()| status))
+        .unwrap_or_else(|error| {
+            let _ = writeln!(errors, "error: {}", printable(&format!("{error:#}")));
+            Status::Refused
+        })
+}
+
+fn choose_mode(
+    matches: &clap::ArgMatches,
+    amend: fn(&mut Options),
+    out: &mut dyn Write,
+) -> Result<Status> {
+    if let Some(&shell) = matches.get_one::<Shell>("completions") {
+        // The generator panics if it cannot write.
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut flags::command(), "ulpcmp", &mut script);
+        io::copy(&mut &script[..], out)?;
+        return Ok(Status::Passed);
+    }
+    let mut options = Options::new(matches)?;
+    amend(&mut options);
+    let run = match &options.log {
+        Some(path) => log::read(path, options.reports),
+        None => compare_inputs(&options),
+    };
+    output::write(&run, &options, out)
+}
+
+fn compare_inputs(options: &Options) -> Run {
+    let (jobs, mut run) = pairing::pair(options);
+    let progress = ProgressBar::new(jobs.iter().map(pairing::Job::size).sum());
+    progress.set_style(output::progress_style());
+    for job in &jobs {
+        let end = progress.position() + job.size();
+        run.rows.push(compare::row(job, options, &progress));
+        progress.set_position(end);
+    }
+    progress.finish_and_clear();
+    if let Some(path) = &options.heat_map {
+        let drawn = output::heat_map::draw(path, &jobs, &run, options);
+        run.errors.extend(
+            drawn
+                .err()
+                .map(|error| format!("no heat map was drawn: {error:#}")),
+        );
+    }
+    run
+}

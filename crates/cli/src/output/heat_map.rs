@@ -1,0 +1,213 @@
+//! The errors of one tensor as an SVG.
+
+use super::{Row, Run};
+use crate::compare::{in_one_tile, prepare};
+use crate::flags::Options;
+use crate::pairing::Job;
+use crate::tensor::{Tiling, flatten_if_deep};
+use anyhow::{Context, Result, bail};
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use std::ops::Range;
+use std::path::Path;
+use ulpcmp::{ErrorMap, MapCell};
+use ulpcmp_host::{Outcome, printable};
+
+/// The most rows and columns of cells.
+const GRID: [usize; 2] = [64, 128];
+
+/// Errors this many powers of ten below the largest get the darkest colour.
+const DECADES: f64 = 4.0;
+
+const FONT: &str = "sans-serif";
+const NOT_COMPARED: RGBColor = RGBColor(200, 200, 200);
+
+type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+
+/// The name of an axis, and the coordinates that the map covers.
+type Ruler = (String, Range<usize>);
+
+/// Draws the first tensor that failed, or after a pass the one with the largest relative error.
+pub fn draw(path: &Path, jobs: &[Job], run: &Run, options: &Options) -> Result<()> {
+    let rank = |row: &Row| {
+        let outcome = row
+            .verdict
+            .outcome()
+            .filter(|outcome| outcome.report.compared() > 0)?;
+        let error = outcome
+            .norms
+            .as_ref()
+            .filter(|_| outcome.passed())
+            .map_or(0, |norms| norms.rel_l2().to_bits());
+        Some((!outcome.passed(), error))
+    };
+    let (job, row) = jobs
+        .iter()
+        .zip(&run.rows)
+        .rev()
+        .max_by_key(|(_, row)| rank(row))
+        .context("nothing was compared")?;
+    let outcome = row
+        .verdict
+        .outcome()
+        .filter(|_| rank(row).is_some())
+        .context("nothing was compared")?;
+    let (mut sides, rules) = prepare(job, options)?;
+    flatten_if_deep(&mut sides)?;
+    let shape = sides[0].shape();
+    let axes = match options.heat_map_axes.as_deref() {
+        None => [2, 1].map(|from_end| shape.len().saturating_sub(from_end)),
+        Some(&[rows, columns]) => [rows, columns],
+        Some(_) => bail!("--heat-map-axes takes two axes"),
+    };
+
+    let tiling = Tiling::largest(&sides, options.memory_bytes);
+    let tile = tiling.around(outcome.worst_place());
+    let part = if tiling.is_whole() {
+        String::new()
+    } else {
+        format!(", of which only {tile:?} is drawn")
+    };
+    let titles = [
+        printable(&row.name).to_string(),
+        subtitle(outcome, shape, &part),
+    ];
+    let mut svg = String::new();
+    in_one_tile(&sides, &tiling, outcome.worst_place(), |pairs, _| {
+        let mut cells = vec![MapCell::default(); GRID[0] * GRID[1]];
+        let map = pairs.each_pair(&rules, |subject| subject.error_map(axes, GRID, &mut cells))?;
+        let [mut rows, mut columns] = axes.map(|axis| {
+            (
+                format!("axis {axis}"),
+                tile.get(axis).cloned().unwrap_or(0..1),
+            )
+        });
+        if axes[0] == axes[1] {
+            rows.0 += ": the start of each line";
+            rows.1.end = rows.1.start + map.size[0] * map.cell_size[0];
+            columns = ("place in the line".into(), 0..map.cell_size[0]);
+        }
+        let root = SVGBackend::with_string(&mut svg, (1000, 620)).into_drawing_area();
+        root.fill(&WHITE)?;
+        let below = root
+            .margin(10, 0, 0, 0)
+            .titled(&titles[0], (FONT, 22))?
+            .titled(&titles[1], (FONT, 15))?;
+        let (left, right) = below.split_horizontally(850);
+        let finite = map
+            .cells
+            .iter()
+            .map(|cell| cell.max_abs)
+            .filter(|error| error.is_finite());
+        let top = Some(finite.fold(0.0, f64::max))
+            .filter(|&top| top > 0.0)
+            .map_or(0.0, f64::log10);
+        draw_cells(&left, &map, [rows, columns], top)?;
+        draw_legend(&right, top)?;
+        Ok(root.present()?)
+    })?;
+    std::fs::write(path, svg).with_context(|| format!("cannot write {path:?}"))
+}
+
+fn subtitle(outcome: &Outcome, shape: &[usize], part: &str) -> String {
+    let (failures, tolerance) = (outcome.report.failures(), outcome.report.tolerance());
+    let verdict = match (
+        outcome.passed(),
+        outcome.gates.iter().find(|gate| gate.failure.is_some()),
+    ) {
+        (true, _) => format!("passed {tolerance}"),
+        (false, Some(gate)) if failures == 0 => {
+            format!("failed {} with {:.4}", gate.limit.name, gate.figure)
+        }
+        (false, _) => format!("failed: {failures} values exceed {tolerance}"),
+    };
+    format!("{verdict}; shape {shape:?}{part}")
+}
+
+/// `top` is the logarithm of the largest finite error.
+fn colour(logarithm: f64, top: f64) -> RGBColor {
+    ViridisRGB::get_color((1.0 + (logarithm - top) / DECADES).clamp(0.0, 1.0))
+}
+
+fn draw_cells(
+    area: &Area,
+    map: &ErrorMap,
+    [(row_name, rows), (column_name, columns)]: [Ruler; 2],
+    top: f64,
+) -> Result<()> {
+    let mut chart = ChartBuilder::on(area)
+        .margin(15)
+        .x_label_area_size(45)
+        .y_label_area_size(85)
+        .build_cartesian_2d(
+            columns.start as f64..columns.end as f64,
+            rows.end as f64..rows.start as f64,
+        )?;
+    let whole_only = |place: &f64| {
+        if place.fract() == 0.0 {
+            place.abs().to_string()
+        } else {
+            String::new()
+        }
+    };
+    let mut mesh = chart.configure_mesh();
+    mesh.disable_mesh()
+        .x_desc(column_name)
+        .y_desc(row_name)
+        .label_style((FONT, 14));
+    mesh.x_label_formatter(&whole_only)
+        .y_label_formatter(&whole_only)
+        .draw()?;
+
+    let corner = |row: usize, column: usize| {
+        let x = columns.end.min(columns.start + column * map.cell_size[1]);
+        (
+            x as f64,
+            rows.end.min(rows.start + row * map.cell_size[0]) as f64,
+        )
+    };
+    chart.draw_series(map.cells.iter().enumerate().map(|(number, cell)| {
+        let (row, column) = (number / map.size[1], number % map.size[1]);
+        let colour = match cell.max_abs {
+            _ if cell.compared == 0 => NOT_COMPARED,
+            f64::INFINITY => RED,
+            error => colour(error.log10(), top),
+        };
+        Rectangle::new(
+            [corner(row, column), corner(row + 1, column + 1)],
+            colour.filled(),
+        )
+    }))?;
+    Ok(())
+}
+
+fn draw_legend(area: &Area, top: f64) -> Result<()> {
+    const STEPS: u32 = 64;
+    let (bar, keys) = area.split_vertically(area.dim_in_pixel().1 - 70);
+    let mut chart = ChartBuilder::on(&bar)
+        .margin(15)
+        .right_y_label_area_size(90)
+        .build_cartesian_2d(0.0..1.0, top - DECADES..top)?;
+    let mut mesh = chart.configure_mesh();
+    mesh.disable_mesh()
+        .y_desc("largest |actual - expected| in a cell")
+        .label_style((FONT, 14));
+    mesh.y_labels(5)
+        .y_label_formatter(&|power| format!("{:.0e}", 10f64.powf(*power)))
+        .draw()?;
+    let level = |step: u32| top - DECADES * f64::from(step) / f64::from(STEPS);
+    chart.draw_series((0..STEPS).map(|step| {
+        Rectangle::new(
+            [(0.0, level(step)), (1.0, level(step + 1))],
+            colour(level(step), top).filled(),
+        )
+    }))?;
+    for (y, colour, meaning) in [
+        (5, RED, "NaN or infinity"),
+        (30, NOT_COMPARED, "not compared"),
+    ] {
+        keys.draw(&Rectangle::new([(15, y), (30, y + 15)], colour.filled()))?;
+        keys.draw(&Text::new(meaning, (36, y + 2), (FONT, 14)))?;
+    }
+    Ok(())
+}

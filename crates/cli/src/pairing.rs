@@ -1,0 +1,333 @@
+//! Which arrays of the inputs belong together, which are chosen, and in what order.
+
+use crate::flags::{Companion, Options, Rule, Side};
+use crate::input::{Dump, Listing};
+use crate::output::Run;
+use crate::tensor::Entry;
+use anyhow::{Context, Result, bail, ensure};
+use encoding_rs_io::DecodeReaderBytes;
+use std::collections::{HashMap, HashSet};
+use std::fs::File;
+use std::io::read_to_string;
+use wildmatch::WildMatch;
+
+/// All that goes by one name.
+pub struct Job<'a> {
+    pub name: String,
+    /// One for each side.
+    pub entries: Vec<Option<Entry>>,
+    /// A side that lacks it had an error, which may be why.
+    pub may_be_lost: bool,
+    pub rule: &'a Rule,
+}
+
+impl Job<'_> {
+    /// Its values, as far as the headers tell.
+    pub fn size(&self) -> u64 {
+        let len = |entry: &Entry| match &entry.dump {
+            Dump::Array(tensor) => tensor.len() as u64,
+            _ => 1,
+        };
+        self.entries.iter().flatten().map(len).max().unwrap_or(0)
+    }
+}
+
+/// One side's entries by their final names.
+struct Named {
+    entries: HashMap<String, Entry>,
+    stored_order: Option<Vec<String>>,
+    is_nameless: bool,
+    has_errors: bool,
+}
+
+/// The run has no rows yet.
+pub fn pair(options: &Options) -> (Vec<Job<'_>>, Run) {
+    let mut run = Run::default();
+    let sides = Vec::from_iter(options.sides.iter().map(|side| named(side, &mut run)));
+    let mut jobs = Vec::new();
+    if !sides
+        .iter()
+        .any(|side| side.has_errors && side.entries.is_empty())
+    {
+        match choose(sides, options, &mut run.notes) {
+            Ok(chosen) => jobs = chosen,
+            Err(error) => run.errors.push(format!("{error:#}")),
+        }
+    }
+    (jobs, run)
+}
+
+fn named(side: &Side, run: &mut Run) -> Named {
+    let listing = Listing::of(side);
+    if let [first, rest @ ..] = &listing.other_files[..] {
+        let more = if rest.is_empty() {
+            String::new()
+        } else {
+            format!(" and {} more", rest.len())
+        };
+        run.notes.push(format!(
+            "not read in {:?}, as of no known format: {first:?}{more}",
+            side.path
+        ));
+    }
+    let (mut dumps, mut order) = (HashMap::new(), Vec::new());
+    for (name, dump) in listing.entries {
+        let name =
+            (side.renames.iter()).fold(name, |name, (old, new)| old.replace_all(&name, new).into());
+        let twice = || {
+            Dump::Unreadable(format!(
+                "this name occurs twice in {:?}; give each tensor its own",
+                side.path
+            ))
+        };
+        dumps
+            .entry(name.clone())
+            .and_modify(|first| *first = twice())
+            .or_insert(dump);
+        order.push(name);
+    }
+    let mut errors = listing.errors;
+    let entries = with_companions(dumps, side).unwrap_or_else(|error| {
+        // A flag that fits nothing is no news where nothing could be read.
+        errors.extend(errors.is_empty().then(|| format!("{error:#}")));
+        HashMap::new()
+    });
+    let has_errors = !errors.is_empty();
+    run.errors.append(&mut errors);
+    Named {
+        entries,
+        stored_order: listing.is_ordered.then_some(order),
+        is_nameless: listing.is_nameless,
+        has_errors,
+    }
+}
+
+/// Takes the scales and zero points out from among the tensors, and gives the rest the side's type.
+fn with_companions(
+    mut dumps: HashMap<String, Dump>,
+    side: &Side,
+) -> Result<HashMap<String, Entry>> {
+    let names_for = |name: &str| {
+        side.companions.each_ref().map(|companion| match companion {
+            Some(Companion::Named(pattern)) => Some(pattern.replace("{}", name))
+                .filter(|found| found != name || !pattern.contains("{}")),
+            _ => None,
+        })
+    };
+    let names =
+        HashSet::<String>::from_iter(dumps.keys().flat_map(|name| names_for(name)).flatten());
+    let companions =
+        HashMap::<_, _>::from_iter(names.iter().filter_map(|name| dumps.remove_entry(name)));
+    let mut entries = HashMap::from_iter(dumps.into_iter().map(|(name, dump)| {
+        let companions = names_for(&name).map(|name| companions.get(&name?).cloned());
+        (name, Entry { dump, companions })
+    }));
+    // A companion's own companion, as in `x_scale_scale`, has no use, and must not vanish.
+    let used = HashSet::<String>::from_iter(
+        entries
+            .keys()
+            .flat_map(|name: &String| names_for(name))
+            .flatten(),
+    );
+    let unused = companions
+        .into_iter()
+        .filter(|(name, _)| !used.contains(name));
+    entries.extend(unused.map(|(name, dump)| {
+        (
+            name,
+            Entry {
+                dump,
+                companions: [None, None, None],
+            },
+        )
+    }));
+
+    if let Some(dtype) = side.dtype {
+        // Where a file marks its bits as such, its integers are integers.
+        let has_opaque = entries
+            .values()
+            .any(|entry| matches!(&entry.dump, Dump::Array(tensor) if tensor.is_opaque));
+        let retype = |entry: &mut Entry| match &mut entry.dump {
+            Dump::Array(tensor) => (tensor.is_opaque || !has_opaque) && tensor.retype(dtype),
+            _ => true,
+        };
+        let count = entries
+            .values_mut()
+            .map(retype)
+            .filter(|&fits| fits)
+            .count();
+        ensure!(
+            count > 0,
+            "--{}-type {dtype} fits no tensor of {:?}, which states their types",
+            side.name,
+            side.path
+        );
+    }
+    for (which, companion) in side.companions.iter().enumerate() {
+        match companion {
+            Some(Companion::Named(pattern))
+                if entries
+                    .values()
+                    .all(|entry| entry.companions[which].is_none()) =>
+            {
+                bail!(
+                    "no tensor of {:?} has a companion named {pattern:?}",
+                    side.path
+                )
+            }
+            Some(Companion::Number(_)) => {
+                let may_be_codes = |entry: &Entry| match (&entry.dump, side.dtype) {
+                    (Dump::Array(tensor), _) => crate::tensor::can_be_codes(tensor.dtype),
+                    (Dump::Unreadable(_), _) => true,
+                    (_, dtype) => dtype.is_some_and(crate::tensor::can_be_codes),
+                };
+                let is_used = entries.values().any(may_be_codes);
+                ensure!(
+                    is_used,
+                    "{:?} has no codes for a scale: integers of up to 32 bits, or 8- or 4-bit floats",
+                    side.path
+                );
+            }
+            _ => {}
+        }
+    }
+    Ok(entries)
+}
+
+/// A glob. If it is also a tensor's very name, it stands for that one alone.
+fn matcher<'a>(glob: &'a str, names: &HashSet<String>) -> impl Fn(&str) -> bool + use<'a> {
+    let pattern = (!names.contains(glob)).then(|| WildMatch::new(glob));
+    move |name| {
+        pattern
+            .as_ref()
+            .map_or(name == glob, |pattern| pattern.matches(name))
+    }
+}
+
+fn choose<'a>(
+    mut sides: Vec<Named>,
+    options: &'a Options,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Job<'a>>> {
+    let all_names = |sides: &[Named]| {
+        HashSet::from_iter(
+            sides[..2]
+                .iter()
+                .flat_map(|side| side.entries.keys().cloned()),
+        )
+    };
+    let present = all_names(&sides);
+    // A glob with a slip in it would loosen the check unnoticed.
+    for glob in options
+        .only
+        .iter()
+        .chain(options.rules.iter().map(|(glob, _)| glob))
+    {
+        let matches = matcher(glob, &present);
+        ensure!(
+            present.iter().any(|name| matches(name)),
+            "neither file has a tensor {glob:?}"
+        );
+    }
+    let [only, skip] = [&options.only, &options.skip]
+        .map(|globs| Vec::from_iter(globs.iter().map(|glob| matcher(glob, &present))));
+    let is_asked_for = |name: &str| only.is_empty() || only.iter().any(|matches| matches(name));
+    let is_skipped = |name: &str| skip.iter().any(|matches| matches(name));
+    if !options.is_dumps {
+        share_one_name(&mut sides, |name| is_asked_for(name) && !is_skipped(name));
+    }
+
+    let mut names = Vec::from_iter(all_names(&sides));
+    for (flag, is_kept) in [
+        ("only", &is_asked_for as &dyn Fn(&str) -> bool),
+        ("skip", &|name| !is_skipped(name)),
+    ] {
+        let before = names.len();
+        names.retain(|name| is_kept(name));
+        notes.extend(
+            (names.len() < before)
+                .then(|| format!("left out by --{flag}: {}", before - names.len())),
+        );
+    }
+
+    let listed = match &options.order {
+        Some(path) => {
+            let text =
+                File::open(path).and_then(|file| read_to_string(DecodeReaderBytes::new(file)));
+            let text = text.with_context(|| format!("cannot read {path:?}"))?;
+            let listed = Vec::from_iter(
+                text.split(['\r', '\n'])
+                    .map(str::trim)
+                    .filter(|name| !name.is_empty())
+                    .map(String::from),
+            );
+            if let Some(name) = listed.iter().find(|&name| !present.contains(name)) {
+                bail!("neither file has the tensor {name:?}, which {path:?} lists");
+            }
+            listed
+        }
+        None => sides
+            .iter_mut()
+            .find_map(|side| side.stored_order.take())
+            .unwrap_or_default(),
+    };
+    let places = HashMap::<_, _>::from_iter(
+        listed
+            .iter()
+            .enumerate()
+            .rev()
+            .map(|(place, name)| (name, place)),
+    );
+    names.sort_by(|left, right| natord::compare(left, right).then(left.cmp(right)));
+    names.sort_by_cached_key(|name| places.get(name).copied().unwrap_or(usize::MAX));
+
+    let rules = Vec::from_iter(
+        options
+            .rules
+            .iter()
+            .map(|(glob, rule)| (matcher(glob, &present), rule)),
+    );
+    let job = |name: String| Job {
+        may_be_lost: sides
+            .iter()
+            .any(|side| side.has_errors && !side.entries.contains_key(&name)),
+        entries: sides
+            .iter_mut()
+            .map(|side| side.entries.remove(&name))
+            .collect(),
+        rule: rules
+            .iter()
+            .find(|(matches, _)| matches(&name))
+            .map_or(&options.rule, |(_, rule)| rule),
+        name,
+    };
+    Ok(names.into_iter().map(job).collect())
+}
+
+/// Inputs of one array each are compared whatever their names. So is a bare array with the one tensor that is chosen.
+fn share_one_name(sides: &mut [Named], is_chosen: impl Fn(&str) -> bool) {
+    let is_single = |side: &Named| side.entries.len() == 1 && !side.has_errors;
+    let are_all_single = sides.iter().all(is_single);
+    // A name from within a file says more than a file's own.
+    let mut by_worth = Vec::from_iter(sides.iter());
+    by_worth.sort_by_key(|side| side.is_nameless);
+    let mut chosen = by_worth
+        .iter()
+        .filter(|side| are_all_single || !side.is_nameless)
+        .flat_map(|side| side.entries.keys());
+    let Some(name) = chosen.find(|name| is_chosen(name)).cloned() else {
+        return;
+    };
+    if are_all_single || chosen.all(|other| *other == name || !is_chosen(other)) {
+        for side in sides
+            .iter_mut()
+            .filter(|side| are_all_single || side.is_nameless)
+        {
+            side.entries = side
+                .entries
+                .drain()
+                .map(|(_, entry)| (name.clone(), entry))
+                .collect();
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Single numbers, from text to the bits of a type.
+
+use anyhow::{Context, Result, bail, ensure};
+use ulpcmp::{DType, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, bf16, f16, round_to};
+
+/// The bytes of an element that has them to itself.
+pub fn width(dtype: DType) -> usize {
+    dtype.bits().div_ceil(8) as usize
+}
+
+/// The least and the greatest value of an integer type.
+pub fn range(dtype: DType) -> Option<[i128; 2]> {
+    match (dtype, dtype.name().as_bytes()[0]) {
+        (DType::Bool, _) => Some([0, 1]),
+        (_, b'u') => Some([0, (1 << dtype.bits()) - 1]),
+        (_, b'i') => Some([-1 << (dtype.bits() - 1), (1 << (dtype.bits() - 1)) - 1]),
+        _ => None,
+    }
+}
+
+/// Also one such as `2.0e+01`, which np.savetxt writes, where an f64 is sure to hold it.
+pub fn integer(word: &str) -> Option<i128> {
+    let is_exact = |value: &f64| value.fract() == 0.0 && value.abs() < (1u64 << 53) as f64;
+    word.parse().ok().or_else(|| {
+        word.parse()
+            .ok()
+            .filter(is_exact)
+            .map(|value| value as i128)
+    })
+}
+
+pub fn from_hex(digits: &str, dtype: DType) -> Result<u64> {
+    ensure!(
+        !matches!(dtype, DType::C64 | DType::C128),
+        "complex values are not read from text"
+    );
+    let digits = digits.replace('_', "");
+    let is_hex = !digits.is_empty() && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+    ensure!(
+        is_hex,
+        "this is not a hex word; addresses and unknown digits are not read"
+    );
+    let bits = u64::from_str_radix(&digits, 16)
+        .ok()
+        .filter(|bits| bits.unbounded_shr(dtype.bits()) == 0);
+    bits.with_context(|| format!("this has more bits than {dtype}"))
+}
+
+pub fn from_decimal(word: &str, dtype: DType) -> Result<u64> {
+    // Microsoft's printf writes `-nan(ind)`.
+    let word = match word.split_once('(') {
+        Some((nan, rest)) if nan.to_lowercase().ends_with("nan") && rest.ends_with(')') => nan,
+        _ => word,
+    };
+    let value: f64 = word
+        .parse()
+        .ok()
+        .context("this is not a plain decimal number; if it is a title, start its line with #")?;
+    if let Some([least, greatest]) = range(dtype) {
+        let whole = integer(word).filter(|whole| (least..=greatest).contains(whole));
+        return whole
+            .map(|whole| whole as u64)
+            .with_context(|| format!("this is not a value of {dtype}"));
+    }
+    macro_rules! rounded {
+        ($type:ty) => {{
+            let round = |value| round_to::<$type>(value).map(|near| (u64::from(near.to_bits()), f64::from(near)));
+            // Rounding twice can go wrong only here, where no value of the type would have been printed.
+            let [below, above] = [value.next_down(), value.next_up()].map(|near| round(near).map(|(_, near)| near));
+            let is_tie = value.is_finite() && below.zip(above).is_some_and(|(below, above)| below < above);
+            ensure!(!is_tie, "this lies halfway between two values of {dtype}; is that its type?");
+            round(value)
+        }};
+    }
+    let rounded = match dtype {
+        DType::F64 => Some((value.to_bits(), value)),
+        DType::F32 => word
+            .parse::<f32>()
+            .ok()
+            .map(|near| (near.to_bits().into(), near.into())),
+        DType::F16 => rounded!(f16),
+        DType::Bf16 => rounded!(bf16),
+        DType::F8E5M2 => rounded!(F8E5M2),
+        DType::F8E4M3 => rounded!(F8E4M3),
+        DType::F8E5M2Fnuz => rounded!(F8E5M2Fnuz),
+        DType::F8E4M3Fnuz => rounded!(F8E4M3Fnuz),
+        DType::F4E2M1 => rounded!(F4E2M1),
+        DType::F8E8M0 => rounded!(F8E8M0),
+        _ => bail!("{dtype} values are not read from text"),
+    };
+    let has_digits = word.contains(|letter: char| letter.is_ascii_digit());
+    let fitting = rounded.filter(|(_, near)| near.is_finite() || !has_digits);
+    fitting
+        .map(|(bits, _)| bits)
+        .with_context(|| format!("this is beyond the range of {dtype}"))
+}

@@ -1,0 +1,263 @@
+//! The scales and zero points of a tensor of codes.
+
+use super::{Tensor, number};
+use crate::flags::{Companion, Side};
+use crate::input::{Dump, Store};
+use anyhow::{Context, Result, bail, ensure};
+use ulpcmp::{DType, Layout, Operand, Scaled};
+
+#[derive(Clone)]
+pub enum Factors<T> {
+    Same(T),
+    /// Of the codes' rank, with an entry for each block.
+    Each(Tensor),
+}
+
+impl<T> Factors<T> {
+    pub fn tensor(&self) -> Option<&Tensor> {
+        match self {
+            Self::Same(_) => None,
+            Self::Each(tensor) => Some(tensor),
+        }
+    }
+
+    fn keep_axes(&mut self, axes: &[usize]) {
+        if let Self::Each(tensor) = self {
+            tensor.keep_axes(axes);
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Scaling {
+    pub scales: Factors<f32>,
+    pub block: Vec<usize>,
+    pub zero_points: Option<Factors<i64>>,
+    pub tensor_scale: Option<f32>,
+}
+
+impl Scaling {
+    pub fn keep_axes(&mut self, axes: &[usize]) {
+        self.block = axes.iter().map(|&axis| self.block[axis]).collect();
+        self.scales.keep_axes(axes);
+        self.zero_points
+            .iter_mut()
+            .for_each(|zero_points| zero_points.keep_axes(axes));
+    }
+
+    /// The scales and the zero points, where those are tensors.
+    pub fn tensors(&self) -> [Option<&Tensor>; 2] {
+        [
+            self.scales.tensor(),
+            self.zero_points.as_ref().and_then(Factors::tensor),
+        ]
+    }
+}
+
+pub fn can_be_codes(dtype: DType) -> bool {
+    Operand::new(dtype, &[], Layout::new(&[0]))
+        .is_ok_and(|codes| Scaled::per_tensor(&codes, 1.0).is_ok())
+}
+
+/// `None` for a tensor that has no companion, or that is not of codes where the scale is a number.
+pub fn of(codes: &Tensor, found: &[Option<Dump>; 3], side: &Side) -> Result<Option<Scaling>> {
+    let companion = |which: usize, dtype: Option<DType>, flag: &str| match (
+        &side.companions[which],
+        &found[which],
+    ) {
+        (Some(Companion::Number(number)), _) => Ok(Some(Factors::Same(*number))),
+        (_, Some(Dump::Array(tensor))) => {
+            let mut tensor = tensor.clone();
+            dtype.map(|dtype| tensor.retype(dtype));
+            Ok(Some(Factors::Each(
+                tensor.require_type(&format!("--{}-{flag}", side.name))?,
+            )))
+        }
+        (_, Some(Dump::Unreadable(cause))) => bail!("in its scales or zero points: {cause}"),
+        (_, Some(_)) => {
+            bail!("its scales and zero points must be in .npy, .npz or safetensors files")
+        }
+        (_, None) => Ok(None),
+    };
+    let mut block = Vec::from_iter(codes.shape.iter().map(|&extent| extent.max(1)));
+    let scales = match companion(0, side.scale_type, "scale-type")? {
+        Some(Factors::Same(scale)) if can_be_codes(codes.dtype) => Factors::Same(scale as f32),
+        Some(Factors::Each(scales)) => {
+            block = block_of(&codes.shape, &scales.shape, side)?;
+            let dtype = if scales.dtype == DType::F64 {
+                DType::F32
+            } else {
+                scales.dtype
+            };
+            Factors::Each(
+                one_for_each_block(converted(scales, dtype)?, &codes.shape, &block)
+                    .context("in its scales")?,
+            )
+        }
+        _ => {
+            ensure!(
+                found.iter().all(Option::is_none),
+                "it has a zero point or a tensor scale, but no scale"
+            );
+            return Ok(None);
+        }
+    };
+    let zero_points = match companion(1, Some(codes.dtype), "type")? {
+        Some(Factors::Each(each)) if each.len() != 1 || each.dtype.bits() == 4 => {
+            let each = converted(each, codes.dtype)
+                .and_then(|each| one_for_each_block(each, &codes.shape, &block));
+            Some(Factors::Each(each.context("in its zero points")?))
+        }
+        Some(same) => {
+            let zero_point = single(same)?;
+            ensure!(
+                zero_point.fract() == 0.0,
+                "the zero point {zero_point} is not a whole number"
+            );
+            Some(Factors::Same(zero_point as i64))
+        }
+        None => None,
+    };
+    let tensor_scale = companion(2, None, "scale-type")?
+        .map(single)
+        .transpose()?
+        .map(|scale| scale as f32);
+    Ok(Some(Scaling {
+        scales,
+        block,
+        zero_points,
+        tensor_scale,
+    }))
+}
+
+/// The extents of a block, from the flag, or from the two shapes where they leave no doubt.
+fn block_of(codes: &[usize], scales: &[usize], side: &Side) -> Result<Vec<usize>> {
+    let whole_if_zero = |block: Vec<usize>| {
+        Vec::from_iter(
+            block
+                .iter()
+                .zip(codes)
+                .map(|(&block, &extent)| if block == 0 { extent.max(1) } else { block }),
+        )
+    };
+    let inferred = |(&extent, &count): (&usize, &usize)| match count {
+        0 | 1 => Some(0),
+        // 200 codes with 2 scales may be blocks of 100, or of 128 with a short last one.
+        _ => {
+            Some(extent / count).filter(|block| block * count == extent && block.is_power_of_two())
+        }
+    };
+    let block = match (&side.block, scales) {
+        (Some(block), _) if block.len() == codes.len() => Some(block.clone()),
+        _ if scales.iter().all(|&count| count == 1) => Some(vec![0; codes.len()]),
+        _ if scales.len() == codes.len() => codes.iter().zip(scales).map(inferred).collect(),
+        (_, &[count]) => Some(Vec::from_iter(
+            codes.iter().map(|&extent| usize::from(extent == count)),
+        ))
+        .filter(|block| block.iter().sum::<usize>() == 1),
+        _ => None,
+    };
+    block.map(whole_if_zero).with_context(|| {
+        format!(
+            "scales of shape {scales:?} do not tell which codes of shape {codes:?} each one covers: give --{}-block, such as 1,0 for a scale for each row",
+            side.name
+        )
+    })
+}
+
+/// Puts back the axes of length 1 that a file may leave out.
+fn one_for_each_block(mut factors: Tensor, codes: &[usize], block: &[usize]) -> Result<Tensor> {
+    let counts = Vec::from_iter(
+        codes
+            .iter()
+            .zip(block)
+            .map(|(extent, &block)| extent.div_ceil(block)),
+    );
+    if factors.shape != counts {
+        let long =
+            |shape: &[usize]| Vec::from_iter(shape.iter().copied().filter(|&extent| extent != 1));
+        let is_list = factors.shape.len() == 1 && factors.len() == counts.iter().product::<usize>();
+        let fits = factors.is_row_major() && (is_list || long(&factors.shape) == long(&counts));
+        ensure!(
+            fits,
+            "the shape is {:?}, but one for each block of {block:?} makes {counts:?}",
+            factors.shape
+        );
+        factors.reshape(&counts);
+    }
+    Ok(factors)
+}
+
+/// Gives `take` each value as text, in the order of the file.
+fn each_number(tensor: &Tensor, mut take: impl FnMut(String) -> Result<()>) -> Result<()> {
+    let (mut reader, width) = (tensor.store.reader()?, number::width(tensor.dtype));
+    let mut bytes = vec![0; (tensor.len() * width).min(1 << 16)];
+    for place in (tensor.start..tensor.end()).step_by(1 << 16) {
+        bytes.truncate((tensor.end() - place).min(1 << 16) as usize);
+        reader.read_at(place, &mut bytes)?;
+        for element in bytes.chunks_exact_mut(width) {
+            if !tensor.is_big_endian {
+                element.reverse();
+            }
+            let bits = element
+                .iter()
+                .fold(0, |bits, &byte| bits << 8 | i128::from(byte));
+            take(
+                match (
+                    tensor.dtype,
+                    number::range(tensor.dtype).filter(|_| tensor.dtype.bits() >= 8),
+                ) {
+                    (DType::F64, _) => format!("{:e}", f64::from_bits(bits as u64)),
+                    (DType::F32, _) => format!("{:e}", f64::from(f32::from_bits(bits as u32))),
+                    (_, Some([least, greatest])) => (if bits > greatest {
+                        bits + 2 * least
+                    } else {
+                        bits
+                    })
+                    .to_string(),
+                    (dtype, None) => bail!("a zero point or a tensor scale cannot be of {dtype}"),
+                },
+            )?;
+        }
+    }
+    reader.finish()
+}
+
+fn single(factors: Factors<f64>) -> Result<f64> {
+    match factors {
+        Factors::Same(value) => Ok(value),
+        Factors::Each(tensor) => {
+            ensure!(
+                tensor.len() == 1,
+                "a tensor scale is one number, not of shape {:?}",
+                tensor.shape
+            );
+            let mut value = f64::NAN;
+            each_number(&tensor, |text| {
+                Ok(text.parse().map(|number| value = number)?)
+            })?;
+            Ok(value)
+        }
+    }
+}
+
+/// numpy and PyTorch keep scales as f64 and zero points as i64, whatever the kernel used.
+fn converted(tensor: Tensor, dtype: DType) -> Result<Tensor> {
+    if tensor.dtype == dtype {
+        return Ok(tensor);
+    }
+    let store = Store::spool(tensor.store.path.clone(), |out| {
+        each_number(&tensor, |text| {
+            let bits = number::from_decimal(&text, dtype).context(text)?;
+            Ok(out.write_all(&bits.to_le_bytes()[..number::width(dtype)])?)
+        })
+    })?;
+    Ok(Tensor {
+        store,
+        start: 0,
+        dtype,
+        is_big_endian: false,
+        is_packed: false,
+        ..tensor
+    })
+}

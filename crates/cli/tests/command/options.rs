@@ -1,0 +1,204 @@
+//! Choosing tensors, and what each must meet. `examples/dumps/tests.rs` has the flags for bounds.
+
+use crate::files::{npz, safetensors};
+use crate::*;
+
+/// Scalars, of which those with a `!` before their names are off by a half.
+fn model(names: &str) -> Vec<u8> {
+    let values = [floats(&[1.0]), floats(&[1.5])];
+    let tensor = |name: &'_ str| {
+        (
+            name.trim_start_matches('!').to_owned(),
+            &values[usize::from(name.starts_with('!'))],
+        )
+    };
+    let tensors = Vec::from_iter(names.split(' ').map(tensor));
+    safetensors(&Vec::from_iter(
+        tensors
+            .iter()
+            .map(|(name, bytes)| (&**name, "F32", &[][..], &bytes[..])),
+    ))
+}
+
+#[test]
+fn the_order_is_natural_or_stored_or_listed() {
+    let one = f32_npy(&[], &[1.0]);
+    let folder = Folder::of([
+        ("e", model("layers.10 layers.5 embed")),
+        ("a", model("!layers.10 !layers.5 embed")),
+        (
+            "e.npz",
+            npz(
+                false,
+                &[("layers.10", &one), ("embed", &one), ("layers.5", &one)],
+            ),
+        ),
+        ("list", "\u{feff}layers.10\r\n\r\n".into()),
+        ("slip", "layers.1".into()),
+    ]);
+    assert_eq!(
+        folder.statuses("e a"),
+        "embed=passed layers.5=failed layers.10=failed"
+    );
+    assert_eq!(folder.json("e a")["first_failed"], "layers.5");
+    assert_eq!(
+        folder.statuses("e.npz a"),
+        "layers.10=failed embed=passed layers.5=failed"
+    );
+    assert_eq!(
+        folder.statuses("e a --order list"),
+        "layers.10=failed embed=passed layers.5=failed"
+    );
+    folder.expect("e a --order slip", REFUSED, "\"layers.1\"");
+}
+
+#[test]
+fn globs_choose_skip_and_give_rules() {
+    let folder = Folder::of([
+        ("e", model("a.w a.b b.w x* xy")),
+        ("a", model("!a.w a.b !b.w x* !xy")),
+    ]);
+    assert_eq!(
+        folder.statuses("e a --only ?.w --only a.* --skip b*"),
+        "a.b=passed a.w=failed"
+    );
+    folder.expect("e a --skip *.w --skip xy", PASSED, "left out by --skip: 3");
+    assert_eq!(folder.statuses("e a --only x*"), "x*=passed");
+    assert_eq!(
+        folder.statuses("e a --only *.w --rule a.* abs=0.1 --rule *.w abs=0.5"),
+        "a.w=failed b.w=passed"
+    );
+    assert_eq!(
+        folder.statuses("e a --only *.w --abs 1 --max-nmse 0.1 --rule b.w --max-nmse~0.3"),
+        "a.w=failed b.w=passed"
+    );
+    assert_eq!(
+        folder.statuses("e a --only *.w --max-nmse 0.1 --rule b.w abs=1"),
+        "a.w=failed b.w=failed"
+    );
+    folder.expect(
+        "e a --rule c.* abs=0",
+        REFUSED,
+        "neither file has a tensor \"c.*\"",
+    );
+    folder.expect("e a --rule a.* abs=-1", REFUSED, "in the rule for \"a.*\"");
+    folder.expect("e a --rule a.* --json", REFUSED, "--json");
+}
+
+#[test]
+fn names_must_agree_unless_there_is_one_array() {
+    let folder = Folder::of([
+        ("e", model("h.0 h.1")),
+        ("a", model("model.blk0 model.blk1")),
+        ("one", model("h.1")),
+        ("other", model("z")),
+        ("out.npy", f32_npy(&[], &[1.0])),
+    ]);
+    folder.expect("e a", FAILED, "missing from the actual side");
+    folder.expect(
+        r"e a --actual-rename ^model\. ~ --actual-rename ~blk(\d) h.${1}",
+        PASSED,
+        "2 of 2",
+    );
+    assert_eq!(folder.statuses("one other"), "h.1=passed");
+    assert_eq!(folder.statuses("e one"), "h.0=failed h.1=passed");
+    assert_eq!(folder.statuses("e out.npy --only h.1"), "h.1=passed");
+    assert_eq!(
+        folder.statuses("e out.npy"),
+        "h.0=failed h.1=failed out=failed"
+    );
+    assert_eq!(folder.statuses("e other --only h.1"), "h.1=failed");
+}
+
+#[test]
+fn each_gate_turns_a_verdict() {
+    let table = |values: [f32; 4]| f32_npy(&[2, 2], &values);
+    let folder = Folder::of([
+        ("e.npy", table([10.0, 20.0, 1.0, 2.0])),
+        ("a.npy", table([10.0, 20.0, 2.0, 1.0])),
+        ("trusted.npy", table([10.5, 20.0, 1.0, 2.0])),
+        ("flat.npy", f32_npy(&[4], &[0.0; 4])),
+    ]);
+    for (met, missed, phrase) in [
+        ("--min-cosine 0.99", "--min-cosine 0.999", "cosine"),
+        ("--min-pearson 0.99", "--min-pearson 0.999", "correlation"),
+        (
+            "--min-cosine 0.99 --each-slice -1",
+            "--min-cosine 0.99 --each-slice 0",
+            "1 of 2 slices along axis 0",
+        ),
+        (
+            "--baseline trusted.npy --max-linf-ratio 2",
+            "--baseline trusted.npy --max-l2-ratio 2",
+            "over the baseline's",
+        ),
+        (
+            "--max-nmse 0 --ignore-below 3",
+            "--max-nmse 0 --ignore-below 2",
+            "NMSE",
+        ),
+    ] {
+        folder.expect(
+            &format!("e.npy a.npy --tolerance any_finite {met}"),
+            PASSED,
+            "PASSED",
+        );
+        let text = folder.expect(
+            &format!("e.npy a.npy --tolerance any_finite {missed} -v"),
+            FAILED,
+            phrase,
+        );
+        assert!(!text.contains("PASSED"), "{text}");
+    }
+    folder.expect(
+        "e.npy a.npy --outliers 2 --outlier-limit abs=1",
+        PASSED,
+        "PASSED",
+    );
+    for (flags, cause) in [
+        ("--baseline trusted.npy", "must come together"),
+        ("--max-l2-ratio 1", "must come together"),
+        (
+            "--baseline flat.npy --max-l2-ratio 1",
+            "the baseline has the shape [4]",
+        ),
+        ("--each-slice 0", "no gate"),
+        ("--each-slice -3 --max-nmse 1", "no axis -3"),
+        ("--min-cosine 2", "from -1 to 1"),
+        ("--tolerance ulps=1 --abs 1", "cannot be used with"),
+        ("--actual-permute 0,0", "each axis"),
+        ("--tightest most", "not a form of bound"),
+    ] {
+        folder.expect(&format!("e.npy a.npy {flags}"), REFUSED, cause);
+    }
+}
+
+#[test]
+fn the_tightest_tolerance_passes() {
+    let folder = Folder::of([
+        ("e.npy", f32_npy(&[2], &[0.0, 8.0])),
+        ("a.npy", f32_npy(&[2], &[0.001, 8.0123])),
+    ]);
+    folder.expect("e.npy a.npy --tightest abs", FAILED, "abs=0.013");
+    folder.expect("e.npy a.npy --tolerance abs=0.013", PASSED, "PASSED");
+    folder.expect("e.npy a.npy --tightest rel -v", FAILED, "TIGHTEST  none");
+    assert_eq!(
+        folder.result("e.npy a.npy --tightest abs_rel=:0.01")["tightest"],
+        "abs_rel=0.0011:0.01"
+    );
+}
+
+#[test]
+fn a_failed_gate_is_diagnosed() {
+    let expected = signal(256);
+    let halved = Vec::from_iter(expected.iter().map(|value| value / 2.0));
+    let folder = Folder::of([
+        ("e.npy", f32_npy(&[256], &expected)),
+        ("a.npy", f32_npy(&[256], &halved)),
+    ]);
+    folder.expect(
+        "e.npy a.npy --tolerance any_finite --max-rel-l2 0.05",
+        FAILED,
+        "actual ≈ 0.5 × expected",
+    );
+}

@@ -1,0 +1,127 @@
+//! Codes with scales and zero points.
+
+use crate::files::{npz, safetensors};
+use crate::*;
+
+fn reference() -> Vec<u8> {
+    safetensors(&[
+        ("w", "F32", &[2, 2], &floats(&[0.5, 1.0, -2.0, 4.0])),
+        ("bias", "F32", &[1], &floats(&[3.0])),
+    ])
+}
+
+fn quantised(codes: &[u8], companions: &[(&str, &[u8])]) -> Vec<u8> {
+    npz(
+        true,
+        &[
+            &[("w", codes), ("bias", &f32_npy(&[1], &[3.0]))],
+            companions,
+        ]
+        .concat(),
+    )
+}
+
+#[test]
+fn scales_come_from_numbers_or_from_companions() {
+    let doubles =
+        |values: &[f64]| Vec::from_iter(values.iter().flat_map(|value| value.to_be_bytes()));
+    let (by_rows, by_tensor) = (
+        npy("|i1", &[2, 2], &[1, 2, 255, 2]),
+        npy("|u1", &[2, 2], &[11, 12, 6, 18]),
+    );
+    let folder = Folder::of([("e", reference())]);
+    for (codes, companions, flags) in [
+        (&by_tensor, vec![], "0.5 --actual-zero-point 10"),
+        (
+            &by_tensor,
+            vec![],
+            "2 --actual-zero-point 10 --actual-tensor-scale 0.25",
+        ),
+        (
+            &by_tensor,
+            vec![
+                ("w.s", npy(">f8", &[], &doubles(&[0.5]))),
+                ("w.z", npy("<i8", &[], &10i64.to_le_bytes())),
+            ],
+            "{}.s --actual-zero-point {}.z",
+        ),
+        (
+            &by_rows,
+            vec![("w.s", f32_npy(&[2, 1], &[0.5, 2.0]))],
+            "{}.s",
+        ),
+        (
+            &by_rows,
+            vec![("w.s", npy(">f8", &[2], &doubles(&[0.5, 2.0])))],
+            "{}.s --actual-block 1,0",
+        ),
+        (
+            &by_rows,
+            vec![
+                ("w.s", npy("|u1", &[2, 1], &[127, 129])),
+                ("w.t", f32_npy(&[1], &[0.5])),
+            ],
+            "{}.s --actual-scale-type e8m0 --actual-tensor-scale {}.t",
+        ),
+        (
+            &npy("|i1", &[2, 2], &[0, 1, 0, 3]),
+            vec![
+                ("w.s", f32_npy(&[2, 1], &[0.5, 2.0])),
+                ("w.z", npy("<i2", &[2], &[255, 255, 1, 0])),
+            ],
+            "{}.s --actual-zero-point {}.z",
+        ),
+        (
+            &npy("|i1", &[2, 2], &[1, 255, 2, 2]),
+            vec![("w.s", f32_npy(&[1, 2], &[0.5, 2.0]))],
+            "{}.s --actual-permute 1,0",
+        ),
+    ] {
+        folder.put(
+            "a.npz",
+            quantised(
+                codes,
+                &Vec::from_iter(companions.iter().map(|(name, bytes)| (*name, &bytes[..]))),
+            ),
+        );
+        folder.expect(
+            &format!("e a.npz --abs 0 --actual-scale {flags}"),
+            PASSED,
+            "2 of 2 tensors",
+        );
+        folder.expect("e a.npz --abs 0", FAILED, "FAILED");
+    }
+}
+
+#[test]
+fn scales_that_leave_a_doubt_or_fit_nothing_are_refused() {
+    let codes = npy("|i1", &[2, 2], &[1, 2, 255, 2]);
+    let (list, wide) = (f32_npy(&[2], &[0.5, 2.0]), npy("<i2", &[2], &[0, 1, 0, 0]));
+    let folder = Folder::of([
+        ("e", reference()),
+        (
+            "a.npz",
+            quantised(&codes, &[("w.s", &list), ("w.z", &wide)]),
+        ),
+    ]);
+    for (flags, cause) in [
+        ("--actual-scale {}.s", "give --actual-block"),
+        ("--actual-scale {}.s --actual-block 1,1", "makes [2, 2]"),
+        (
+            "--actual-scale {}.s --actual-block 1,0 --actual-zero-point {}.z",
+            "not a value of i8",
+        ),
+        (
+            "--actual-scale {}.slip",
+            "no tensor of \"a.npz\" has a companion",
+        ),
+        (
+            "--actual-scale 1 --actual-zero-point 0.5",
+            "not a whole number",
+        ),
+        ("--actual-zero-point 1", "--actual-scale"),
+        ("--expected-scale 0.5", "has no codes"),
+    ] {
+        folder.expect(&format!("e a.npz {flags}"), REFUSED, cause);
+    }
+}

@@ -1,0 +1,189 @@
+//! A tensor that does not fit in memory gives the report of one pass, in every layout.
+
+use crate::files::{npz, safetensors};
+use crate::*;
+use serde_json::{Value, json};
+use ulpcmp::{Comparison, Scaled, Tolerance, View};
+use ulpcmp_host::{Outcome, json::result};
+
+const SHAPE: [usize; 3] = [5, 301, 403];
+const LEN: usize = SHAPE[0] * SHAPE[1] * SHAPE[2];
+
+fn coordinates(index: usize) -> [usize; 3] {
+    [
+        index / SHAPE[2] / SHAPE[1],
+        index / SHAPE[2] % SHAPE[1],
+        index % SHAPE[2],
+    ]
+}
+
+fn column_major<T: Copy>(values: &[T]) -> Vec<T> {
+    let at = |index: usize| {
+        values[(index % SHAPE[0] * SHAPE[1] + index / SHAPE[0] % SHAPE[1]) * SHAPE[2]
+            + index / SHAPE[0] / SHAPE[1]]
+    };
+    (0..LEN).map(at).collect()
+}
+
+/// The expected values, and actual ones with noise and a box of zeros.
+fn arrays() -> [Vec<f32>; 2] {
+    let expected = signal(LEN);
+    let actual = |(index, value): (usize, &f32)| match coordinates(index) {
+        [3, 250..258, 300..316] => 0.0,
+        _ => value.next_up(),
+    };
+    let actual = expected.iter().enumerate().map(actual).collect();
+    [expected, actual]
+}
+
+#[track_caller]
+fn assert_same_report(found: &Value, outcome: Outcome) {
+    for (key, wanted) in result(&outcome.into()).as_object().unwrap() {
+        assert!(
+            matches!(&**key, "norms" | "findings" | "diagnosed_part") || found[key] == *wanted,
+            "{key}: {found}"
+        );
+    }
+}
+
+#[test]
+fn every_order_and_container_gives_the_report_of_one_pass() {
+    let [expected, actual] = arrays();
+    let by_columns = |values| npy("<f4 F", &SHAPE, &floats(&column_major(values)));
+    let folder = Folder::of([
+        ("e.npy", f32_npy(&SHAPE, &expected)),
+        ("ef.npy", by_columns(&expected)),
+        ("a.npy", f32_npy(&SHAPE, &actual)),
+        ("a.npz", npz(true, &[("x", &f32_npy(&SHAPE, &actual))])),
+        ("af.npz", npz(true, &[("x", &by_columns(&actual))])),
+    ]);
+    let view = View::new(&expected, &SHAPE).unwrap();
+    let comparison = Comparison::new(&view, &actual);
+    let norms = ulpcmp_host::json::norms(&comparison.norms().unwrap());
+    for files in [
+        "e.npy a.npy",
+        "e.npy a.npz",
+        "e.npy af.npz",
+        "ef.npy af.npz",
+        "ef.npy a.npy",
+    ] {
+        for memory in [1, 64] {
+            let found = folder.result(&format!("{files} --memory {memory}"));
+            assert_same_report(&found, comparison.report().unwrap().into());
+            assert_eq!(
+                found["findings"][0]["box"],
+                json!([[3, 4], [250, 258], [300, 316]]),
+                "{files}"
+            );
+            assert_eq!(found["diagnosed_part"].is_null(), memory == 64);
+            match files.contains('f') && memory == 1 {
+                true => assert!(
+                    (found["norms"]["diff_l2"].as_f64().unwrap()
+                        / norms["diff_l2"].as_f64().unwrap()
+                        - 1.0)
+                        .abs()
+                        < 1e-12
+                ),
+                false => assert_eq!(found["norms"], norms),
+            }
+        }
+    }
+}
+
+#[test]
+fn gates_and_the_tightest_tolerance_need_no_more_memory() {
+    let [expected, actual] = arrays();
+    let trusted = Vec::from_iter(expected.iter().map(|value| value + 0.125));
+    let folder = Folder::of([
+        ("e.npy", f32_npy(&SHAPE, &expected)),
+        ("a.npy", f32_npy(&SHAPE, &actual)),
+        ("t.npy", f32_npy(&SHAPE, &trusted)),
+    ]);
+    let flags = "--baseline t.npy --max-l2-ratio 1 --max-linf-ratio 1 --min-cosine 0.5 --tightest abs --outliers 9 --outlier-abs 9";
+    let [tiled, whole] =
+        [1, 64].map(|memory| folder.result(&format!("e.npy a.npy {flags} --memory {memory}")));
+    let (view, budget) = (
+        View::new(&expected, &SHAPE).unwrap(),
+        ulpcmp::Budget::count(9, Tolerance::abs(9.0)),
+    );
+    let comparison = Comparison::new(&view, &actual);
+    let ratio = comparison
+        .against(&trusted)
+        .gate(ulpcmp::Gate::MaxL2Ratio(1.0))
+        .unwrap();
+    assert_eq!(
+        (&tiled["gates"][1]["figure"], &tiled["gates"][2]["passed"]),
+        (&json!(ratio), &json!(false))
+    );
+    assert_eq!(tiled["gates"], whole["gates"]);
+    assert_eq!(
+        tiled["tightest"],
+        comparison
+            .budget(budget)
+            .tightest(ulpcmp::Bound::Abs)
+            .unwrap()
+            .unwrap()
+            .to_string()
+    );
+
+    folder.expect(
+        "e.npy a.npy --min-pearson 0.5 --memory 4",
+        REFUSED,
+        "give --memory 5",
+    );
+    folder.expect(
+        "e.npy a.npy --min-pearson 0.5 --memory 5 --abs 9",
+        PASSED,
+        "PASSED",
+    );
+}
+
+#[test]
+fn tiles_may_cut_blocks_and_bytes() {
+    let codes = Vec::from_iter((0..LEN).map(|index| (index * index % 13) as u8));
+    let nibbles = Vec::from_iter(
+        codes
+            .chunks(2)
+            .map(|pair| pair[0] | pair.get(1).unwrap_or(&0) << 4),
+    );
+    let expected = signal(LEN);
+    let folder = Folder::of([
+        ("e.npy", f32_npy(&SHAPE, &expected)),
+        (
+            "ef.npy",
+            npy("<f4 F", &SHAPE, &floats(&column_major(&expected))),
+        ),
+    ]);
+    let (view, codes) = (
+        View::new(&expected, &SHAPE).unwrap(),
+        View::new(&codes, &SHAPE).unwrap(),
+    );
+    for block in [[2, 7, 96], [5, 1, 403], [1, 200, 3]] {
+        let counts = Vec::from_iter(
+            SHAPE
+                .iter()
+                .zip(block)
+                .map(|(extent, block)| extent.div_ceil(block)),
+        );
+        let scales = signal(counts.iter().product());
+        folder.put(
+            "a",
+            safetensors(&[
+                ("x", "U4", &SHAPE, &nibbles),
+                ("x.s", "F32", &counts, &floats(&scales)),
+            ]),
+        );
+        let scaled = Scaled::blocks(&codes, &block, &scales).unwrap();
+        let report = Comparison::new(&view, &scaled)
+            .tolerance(Tolerance::abs(20.0))
+            .report()
+            .unwrap();
+        for name in ["e.npy", "ef.npy"] {
+            let [planes, rows, columns] = block;
+            let mut found = folder.result(&format!("{name} a --abs 20 --memory 1 --actual-scale {{}}.s --actual-block {planes},{rows},{columns}"));
+            assert_eq!(found["actual_type"], "u4");
+            found["actual_type"] = "u8".into();
+            assert_same_report(&found, report.clone().into());
+        }
+    }
+}

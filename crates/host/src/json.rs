@@ -1,0 +1,189 @@
+//! The JSON form of results, which `docs/json.md` describes. Keys may be added; none may change.
+
+use crate::outcome::{GateVerdict, Outcome, Verdict};
+use serde_json::{Value, json};
+use std::ops::Range;
+use ulpcmp::{Cause, DType, Finding, Mismatch, Norm, Norms, Peak, Report};
+
+pub const VERSION: u32 = 1;
+
+/// JSON has no NaN and no infinities.
+fn number(value: f64) -> Value {
+    match value.is_finite() {
+        true => value.into(),
+        false => value.to_string().to_lowercase().into(),
+    }
+}
+
+fn bits(pattern: u64) -> String {
+    format!("{pattern:#x}")
+}
+
+fn ranges(ranges: impl Iterator<Item = Range<usize>>) -> Value {
+    ranges
+        .map(|range| json!([range.start, range.end]))
+        .collect()
+}
+
+fn joined(mut object: Value, more: Value) -> Value {
+    if let (Value::Object(object), Value::Object(more)) = (&mut object, more) {
+        object.extend(more);
+    }
+    object
+}
+
+/// One result. Without an outcome it still has the keys that every reader counts on.
+pub fn result(verdict: &Verdict) -> Value {
+    let least = json!({
+        "version": VERSION,
+        "status": verdict.status().name(),
+        "reason": verdict.reason(),
+        "compared": 0,
+        "failures": 0,
+        "first_failure": null,
+        "max_abs": null,
+        "norms": null,
+        "findings": [],
+    });
+    verdict
+        .outcome()
+        .map(outcome)
+        .into_iter()
+        .fold(least, joined)
+}
+
+fn outcome(outcome: &Outcome) -> Value {
+    let report = &outcome.report;
+    let pair = |pair: Option<Mismatch>| pair.map(|pair| self::pair(report, &pair));
+    let peak = |peak: Option<Peak<f64>>| peak.map(|peak| self::peak(number(peak.value()), &peak));
+    let part = outcome
+        .findings
+        .as_ref()
+        .and_then(|findings| findings.part.clone());
+    json!({
+        "compared": report.compared(),
+        "failures": report.failures(),
+        "first_failure": pair(report.first_failure()),
+        "max_abs": peak(report.max_abs()),
+        "norms": outcome.norms.as_ref().map(norms),
+        "findings": Value::from_iter(outcome.each_finding().map(finding)),
+        "diagnosed_part": part.map(|part| ranges(part.into_iter())),
+        "expected_type": report.expected_type().name(),
+        "actual_type": report.actual_type().name(),
+        "shape": report.shape(),
+        "tolerance": report.tolerance().to_string(),
+        "masked_out": report.masked_out(),
+        "worst_failure": pair(report.worst_failure()),
+        "failure_box": report.failure_box().map(ranges),
+        "max_rel": peak(report.max_rel()),
+        "max_ulps": report.max_ulps().map(|peak| self::peak(peak.value().to_string().into(), &peak)),
+        "max_ulp_error": peak(report.max_ulp_error()),
+        "expected_nans": report.expected_nans(),
+        "actual_nans": report.actual_nans(),
+        "expected_infinities": report.expected_infinities(),
+        "actual_infinities": report.actual_infinities(),
+        "actual_zeros": report.actual_zeros(),
+        "gates": Value::from_iter(outcome.gates.iter().map(gate)),
+    })
+}
+
+fn peak<T: Copy>(value: Value, peak: &Peak<T>) -> Value {
+    json!({"value": value, "index": peak.index(), "coordinates": peak.coordinates()})
+}
+
+fn pair(report: &Report, pair: &Mismatch) -> Value {
+    let value = |dtype, value, bits: u64| match dtype {
+        DType::I64 => bits.cast_signed().to_string().into(),
+        DType::U64 => bits.to_string().into(),
+        _ => number(value),
+    };
+    let mut object = json!({
+        "index": pair.index(),
+        "coordinates": pair.coordinates(),
+        "expected": value(report.expected_type(), pair.expected(), pair.expected_bits()),
+        "actual": value(report.actual_type(), pair.actual(), pair.actual_bits()),
+        "expected_bits": bits(pair.expected_bits()),
+        "actual_bits": bits(pair.actual_bits()),
+    });
+    for (side, imaginary, scale) in [
+        ("expected", pair.expected_imaginary(), pair.expected_scale()),
+        ("actual", pair.actual_imaginary(), pair.actual_scale()),
+    ] {
+        if let Some(imaginary) = imaginary {
+            object[format!("{side}_imaginary")] = number(imaginary);
+        }
+        if let Some((scale, zero_point)) = scale {
+            object[format!("{side}_scale")] = number(scale);
+            object[format!("{side}_zero_point")] = zero_point.into();
+        }
+    }
+    object
+}
+
+fn gate(gate: &GateVerdict) -> Value {
+    json!({
+        "gate": gate.limit.name,
+        "limit": number(gate.limit.limit),
+        "figure": number(gate.figure),
+        "passed": gate.failure.is_none(),
+    })
+}
+
+pub fn norms(norms: &Norms) -> Value {
+    let mut object = json!({
+        "rel_l1": number(norms.rel_l1()),
+        "rel_l2": number(norms.rel_l2()),
+        "rel_linf": number(norms.rel_linf()),
+        "nmse": number(norms.nmse()),
+        "rmse": number(norms.rmse()),
+        "snr_db": number(norms.snr_db()),
+        "cosine": number(norms.cosine()),
+        "bias": number(norms.bias()),
+        "finite_pairs": norms.finite_pairs(),
+    });
+    let orders = |norm: Norm| [("l1", norm.l1()), ("l2", norm.l2()), ("linf", norm.linf())];
+    for (of, norm) in [
+        ("diff", norms.diff()),
+        ("expected", norms.expected()),
+        ("actual", norms.actual()),
+    ] {
+        for (order, size) in orders(norm) {
+            object[format!("{of}_{order}")] = number(size);
+        }
+    }
+    object
+}
+
+fn finding(finding: Finding) -> Value {
+    let values = match finding.cause() {
+        Cause::Scale { factor } => json!({"factor": number(factor)}),
+        Cause::Offset { offset } => json!({"offset": number(offset)}),
+        Cause::Shift { axis, by } => json!({"axis": axis, "by": by}),
+        Cause::AxesSwapped { axes } => json!({"axes": axes}),
+        Cause::Clamped { low, high } => json!({"low": number(low), "high": number(high)}),
+        Cause::Narrowed { format } => json!({"format": format}),
+        Cause::Region(place) => json!({"box": ranges(place.ranges())}),
+        Cause::Periodic {
+            axis,
+            period,
+            residue,
+        } => json!({"axis": axis, "period": period, "residue": residue}),
+        Cause::Constant {
+            bits: pattern,
+            value,
+        } => json!({"bits": bits(pattern), "value": number(value)}),
+        Cause::NonFinite {
+            finite_failures,
+            finite_max_abs,
+        } => {
+            json!({"finite_failures": finite_failures, "finite_max_abs": finite_max_abs.map(number)})
+        }
+        Cause::Dominated { value, count } => json!({"value": number(value), "count": count}),
+        _ => json!({}),
+    };
+    let rest = json!({"explains": finding.explains(), "text": finding.to_string()});
+    joined(
+        joined(json!({"kind": finding.cause().name()}), values),
+        rest,
+    )
+}
