@@ -4,19 +4,19 @@ use crate::flags::Options;
 use crate::input::Dump;
 use crate::output::Row;
 use crate::pairing::Job;
-use crate::tensor::{Tiling, Values, flatten_if_deep, load, visit};
-use anyhow::{Context, Result, bail, ensure};
+use crate::tensor::{Entry, Tile, Tiling, Values, flatten_if_deep, load, visit};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use indicatif::ProgressBar;
+use ulpcmp::{Bound, Error, Tolerance};
 use ulpcmp_host::{Outcome, Pairs, Rules, Stream, Verdict};
 
 pub fn row(job: &Job, options: &Options, progress: &ProgressBar) -> Row {
-    let describe =
-        |entry: &Option<crate::tensor::Entry>| match entry.as_ref().map(|entry| &entry.dump) {
-            Some(Dump::Array(tensor)) if !tensor.is_opaque => {
-                Some((tensor.dtype.to_string(), tensor.shape.clone()))
-            }
-            _ => None,
-        };
+    let describe = |entry: &Option<Entry>| match entry.as_ref().map(|entry| &entry.dump) {
+        Some(Dump::Array(tensor)) if !tensor.is_opaque => {
+            Some((tensor.dtype.to_string(), tensor.shape.clone()))
+        }
+        _ => None,
+    };
     let mut row = Row::new(job.name.clone(), Verdict::Refused(String::new()));
     row.sides = [0, 1].map(|side| describe(&job.entries[side]));
     row.verdict = judge(job, options, progress, &mut row)
@@ -39,43 +39,38 @@ pub fn prepare(job: &Job, options: &Options) -> Result<(Vec<Values>, Rules)> {
             side,
         ))
     });
-    let sides = load(&entries.collect::<Result<Vec<_>>>()?, options.squeezes)?;
-    let rules = job.rule.between(sides[0].codes.dtype, sides[1].codes.dtype);
-    Ok((sides, rules))
+    let (sides, default) = load(&entries.collect::<Result<Vec<_>>>()?, options.squeezes)?;
+    Ok((sides, job.rule.with_default(default)))
 }
 
 /// Fills in the rest of `row` on the way.
 fn judge(job: &Job, options: &Options, progress: &ProgressBar, row: &mut Row) -> Result<Verdict> {
     if let Some(absent) = job.entries[..2].iter().position(Option::is_none) {
-        let side = options.sides[absent].name;
-        ensure!(
-            !job.may_be_lost,
-            "it is missing from the {side} side, which could not be read whole"
-        );
-        if let Some(Dump::Unreadable(cause)) =
-            job.entries[1 - absent].as_ref().map(|entry| &entry.dump)
-        {
-            bail!("{cause}");
-        }
-        return Ok(Verdict::Failed(format!(
-            "it is missing from the {side} side"
-        )));
+        let reason = format!("it is missing from the {} side", options.sides[absent].name);
+        ensure!(!job.may_be_lost, "{reason}, which could not be read whole");
+        return match job.entries[1 - absent].as_ref().map(|entry| &entry.dump) {
+            Some(Dump::Unreadable(cause)) if !options.is_dumps => bail!("{cause}"),
+            _ => Ok(Verdict::Failed(reason)),
+        };
     }
-    let (mut sides, rules) = prepare(job, options)?;
+    let (mut sides, mut rules) = prepare(job, options)?;
     row.sides = [0, 1].map(|side| Some((sides[side].type_name(), sides[side].shape().into())));
     let (expected, actual) = (sides[0].shape(), sides[1].shape());
     if expected != actual {
         return Ok(Verdict::shapes_differ(expected, actual));
     }
-    if let Some(baseline) = sides
-        .get(2)
-        .map(Values::shape)
-        .filter(|&baseline| baseline != expected)
+    if let Some(baseline) = sides.get(2).map(Values::shape)
+        && baseline != expected
     {
         bail!("the baseline has the shape {baseline:?}, and the others {expected:?}");
     }
+    let is_empty = expected.contains(&0);
     if options.is_dumps {
         crate::dumps::admit(sides[0].codes.dtype, sides[1].codes.dtype)?;
+    } else if is_empty {
+        // An empty tensor has no norms, and must not spoil the gates of a whole run.
+        rules.gates.clear();
+        sides.truncate(2);
     }
     row.is_flattened = flatten_if_deep(&mut sides)?;
     ensure!(
@@ -83,64 +78,88 @@ fn judge(job: &Job, options: &Options, progress: &ProgressBar, row: &mut Row) ->
         "it has too many axes for --each-slice; try --squeeze"
     );
 
-    let largest = Tiling::largest(&sides, options.memory_bytes);
     let tiling = Tiling::for_pass(&sides, options.memory_bytes);
-    // A pass has at most a warning, which concerns gates.
-    let wants_findings = |outcome: &Outcome| !outcome.passed() || !rules.gates.is_empty();
-    if tiling.is_whole() || rules.beyond_streams().is_some() {
-        let mebibytes = (sides[0].codes.len() as u64)
-            .saturating_mul(Tiling::bytes_per_pair(&sides))
-            .div_ceil(1 << 20);
-        let what = rules.beyond_streams().unwrap_or_default();
-        ensure!(
-            largest.is_whole(),
-            "{what} needs the whole tensor in memory: give --memory {mebibytes}"
-        );
-        return in_one_tile(&sides, &largest, None, |pairs, _| {
-            let mut outcome = pairs.outcome(&rules)?;
-            pairs.add_norms(&rules, &mut outcome)?;
-            if wants_findings(&outcome) || options.is_json {
-                pairs.add_findings(&rules, &mut outcome, None)?;
-            }
-            row.tightest = options
-                .tightest
-                .map(|bound| pairs.whole(&rules, |subject| subject.tightest(bound)))
-                .transpose()?;
-            Ok(outcome.into())
-        });
+    let (outcome, tightest) = match tiling.is_whole() || rules.beyond_streams().is_some() {
+        true => as_a_whole(&sides, &rules, options),
+        false => in_tiles(&sides, &tiling, &rules, options, progress),
     }
+    .map_err(|error| match error.downcast_ref() {
+        Some(Error::NoFinitePairs { .. }) => anyhow!("{error}; give it to --skip"),
+        _ => error,
+    })?;
+    row.tightest = tightest;
+    let is_masked_out = !is_empty && outcome.report.compared() == 0;
+    ensure!(
+        !(is_masked_out && outcome.passed()),
+        "--ignore-below leaves no values to compare; give it to --skip"
+    );
+    Ok(outcome.into())
+}
 
-    let mut outcome = stream(&sides, &tiling, &rules, progress)?;
-    if wants_findings(&outcome) {
-        let place = outcome.worst_place();
-        in_one_tile(&sides[..2], &largest, place, |pairs, origin| {
-            pairs.add_findings(&rules, &mut outcome, Some(origin))
+/// With the tightest tolerance, if that is asked for.
+type Found = (Outcome, Option<Option<Tolerance>>);
+
+/// A pass has at most a warning, which concerns gates.
+fn needs_findings(outcome: &Outcome) -> bool {
+    !outcome.passed() || !outcome.gates.is_empty()
+}
+
+fn as_a_whole(sides: &[Values], rules: &Rules, options: &Options) -> Result<Found> {
+    let tiling = Tiling::largest(sides, options.memory_bytes);
+    if let Some(what) = rules.beyond_streams().filter(|_| !tiling.is_whole()) {
+        let bytes = Tiling::bytes_per_pair(sides).saturating_mul(sides[0].codes.len() as u64);
+        bail!(
+            "{what} needs the whole tensor in memory: give --memory {}",
+            bytes.div_ceil(1 << 20)
+        );
+    }
+    let whole = sides[0].shape().iter().map(|&extent| 0..extent).collect();
+    in_one_tile(sides, whole, |pairs, _| {
+        let mut outcome = pairs.outcome(rules)?;
+        pairs.add_norms(rules, &mut outcome)?;
+        if needs_findings(&outcome) || options.is_json {
+            pairs.add_findings(rules, &mut outcome, None)?;
+        }
+        let tightest = |bound| pairs.whole(rules, |subject| subject.tightest(bound));
+        Ok((outcome, options.tightest.map(tightest).transpose()?))
+    })
+}
+
+fn in_tiles(
+    sides: &[Values],
+    tiling: &Tiling,
+    rules: &Rules,
+    options: &Options,
+    progress: &ProgressBar,
+) -> Result<Found> {
+    let mut outcome = stream(sides, tiling, rules, progress)?;
+    let sides = &sides[..2];
+    if needs_findings(&outcome) {
+        let part = Tiling::largest(sides, options.memory_bytes).around(outcome.worst_place());
+        in_one_tile(sides, part, |pairs, origin| {
+            pairs.add_findings(rules, &mut outcome, Some(origin))
         })?;
     }
     let passes = |tolerance| {
         let rules = Rules {
             tolerance,
             gates: Vec::new(),
-            ..rules
+            ..*rules
         };
-        anyhow::Ok(stream(&sides[..2], &tiling, &rules, &ProgressBar::hidden())?.passed())
+        stream(sides, tiling, &rules, &ProgressBar::hidden()).map(|outcome| outcome.passed())
     };
-    row.tightest = options
-        .tightest
-        .map(|bound| bound.tightest(rules.tolerance, passes))
-        .transpose()?;
-    Ok(outcome.into())
+    let tightest = |bound: Bound| bound.tightest(rules.tolerance, passes);
+    Ok((outcome, options.tightest.map(tightest).transpose()?))
 }
 
-/// Gives `work` the tile around `place`, and its origin.
+/// Gives `work` the pairs of the tile, and its origin.
 pub fn in_one_tile<T>(
     sides: &[Values],
-    tiling: &Tiling,
-    place: Option<Vec<usize>>,
+    tile: Tile,
     mut work: impl FnMut(&Pairs, &[usize]) -> Result<T>,
 ) -> Result<T> {
     let mut result = None;
-    visit(sides, [tiling.around(place)], true, |pairs, origin| {
+    visit(sides, [tile], true, |pairs, origin| {
         work(pairs, origin).map(|found| result = Some(found))
     })?;
     result.context("no tile was read")
@@ -153,18 +172,17 @@ fn stream(
     progress: &ProgressBar,
 ) -> Result<Outcome> {
     let mut stream = None;
-    visit(
-        sides,
-        tiling.tiles(),
-        tiling.is_in_order(),
-        |pairs, origin| {
-            let so_far = stream
+    let add = |pairs: &Pairs, origin: &[usize]| {
+        let empty = || Stream::new(pairs, rules, Some(sides[0].shape()));
+        stream = Some(
+            stream
                 .take()
-                .map_or_else(|| Stream::new(pairs, rules, Some(sides[0].shape())), Ok)?;
-            stream = Some(so_far.update(pairs, rules, origin)?);
-            progress.inc(pairs.expected.elements.shape().iter().product::<usize>() as u64);
-            Ok(())
-        },
-    )?;
+                .map_or_else(empty, Ok)?
+                .update(pairs, rules, origin)?,
+        );
+        progress.inc(pairs.expected.elements.shape().iter().product::<usize>() as u64);
+        Ok(())
+    };
+    visit(sides, tiling.tiles(), tiling.is_in_order(), add)?;
     stream.context("no tile was read")?.outcome(rules)
 }

@@ -2,6 +2,7 @@
 
 mod compare;
 mod dumps;
+mod entries;
 mod flags;
 mod input;
 mod log;
@@ -95,12 +96,13 @@ fn compare_inputs(options: &Options) -> Run {
     }
     progress.finish_and_clear();
     if let Some(path) = &options.heat_map {
-        let drawn = output::heat_map::draw(path, &jobs, &run, options);
-        run.errors.extend(
-            drawn
-                .err()
-                .map(|error| format!("no heat map was drawn: {error:#}")),
-        );
+        match output::heat_map::draw(path, &jobs, &run, options) {
+            Ok(true) => {}
+            Ok(false) => run
+                .notes
+                .push("no heat map was drawn, since no values were compared".into()),
+            Err(error) => run.errors.push(format!("no heat map was drawn: {error:#}")),
+        }
     }
     run
 }

@@ -1,14 +1,14 @@
 //! Which arrays of the inputs belong together, which are chosen, and in what order.
 
-use crate::flags::{Companion, Options, Rule, Side};
-use crate::input::{Dump, Listing};
+use crate::entries;
+use crate::flags::{Options, Rule, Side};
+use crate::input::{Dump, Listing, text};
 use crate::output::Run;
 use crate::tensor::Entry;
 use anyhow::{Context, Result, bail, ensure};
-use encoding_rs_io::DecodeReaderBytes;
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
-use std::io::read_to_string;
+use std::path::Path;
 use wildmatch::WildMatch;
 
 /// All that goes by one name.
@@ -66,8 +66,8 @@ fn named(side: &Side, run: &mut Run) -> Named {
             format!(" and {} more", rest.len())
         };
         run.notes.push(format!(
-            "not read in {:?}, as of no known format: {first:?}{more}",
-            side.path
+            "not read in {:?}: {first:?}{more}; --{}-format reads every file as one format",
+            side.path, side.name
         ));
     }
     let (mut dumps, mut order) = (HashMap::new(), Vec::new());
@@ -87,7 +87,7 @@ fn named(side: &Side, run: &mut Run) -> Named {
         order.push(name);
     }
     let mut errors = listing.errors;
-    let entries = with_companions(dumps, side).unwrap_or_else(|error| {
+    let entries = entries::of(dumps, side).unwrap_or_else(|error| {
         // A flag that fits nothing is no news where nothing could be read.
         errors.extend(errors.is_empty().then(|| format!("{error:#}")));
         HashMap::new()
@@ -102,98 +102,6 @@ fn named(side: &Side, run: &mut Run) -> Named {
     }
 }
 
-/// Takes the scales and zero points out from among the tensors, and gives the rest the side's type.
-fn with_companions(
-    mut dumps: HashMap<String, Dump>,
-    side: &Side,
-) -> Result<HashMap<String, Entry>> {
-    let names_for = |name: &str| {
-        side.companions.each_ref().map(|companion| match companion {
-            Some(Companion::Named(pattern)) => Some(pattern.replace("{}", name))
-                .filter(|found| found != name || !pattern.contains("{}")),
-            _ => None,
-        })
-    };
-    let names =
-        HashSet::<String>::from_iter(dumps.keys().flat_map(|name| names_for(name)).flatten());
-    let companions =
-        HashMap::<_, _>::from_iter(names.iter().filter_map(|name| dumps.remove_entry(name)));
-    let mut entries = HashMap::from_iter(dumps.into_iter().map(|(name, dump)| {
-        let companions = names_for(&name).map(|name| companions.get(&name?).cloned());
-        (name, Entry { dump, companions })
-    }));
-    // A companion's own companion, as in `x_scale_scale`, has no use, and must not vanish.
-    let used = HashSet::<String>::from_iter(
-        entries
-            .keys()
-            .flat_map(|name: &String| names_for(name))
-            .flatten(),
-    );
-    let unused = companions
-        .into_iter()
-        .filter(|(name, _)| !used.contains(name));
-    entries.extend(unused.map(|(name, dump)| {
-        (
-            name,
-            Entry {
-                dump,
-                companions: [None, None, None],
-            },
-        )
-    }));
-
-    if let Some(dtype) = side.dtype {
-        // Where a file marks its bits as such, its integers are integers.
-        let has_opaque = entries
-            .values()
-            .any(|entry| matches!(&entry.dump, Dump::Array(tensor) if tensor.is_opaque));
-        let retype = |entry: &mut Entry| match &mut entry.dump {
-            Dump::Array(tensor) => (tensor.is_opaque || !has_opaque) && tensor.retype(dtype),
-            _ => true,
-        };
-        let count = entries
-            .values_mut()
-            .map(retype)
-            .filter(|&fits| fits)
-            .count();
-        ensure!(
-            count > 0,
-            "--{}-type {dtype} fits no tensor of {:?}, which states their types",
-            side.name,
-            side.path
-        );
-    }
-    for (which, companion) in side.companions.iter().enumerate() {
-        match companion {
-            Some(Companion::Named(pattern))
-                if entries
-                    .values()
-                    .all(|entry| entry.companions[which].is_none()) =>
-            {
-                bail!(
-                    "no tensor of {:?} has a companion named {pattern:?}",
-                    side.path
-                )
-            }
-            Some(Companion::Number(_)) => {
-                let may_be_codes = |entry: &Entry| match (&entry.dump, side.dtype) {
-                    (Dump::Array(tensor), _) => crate::tensor::can_be_codes(tensor.dtype),
-                    (Dump::Unreadable(_), _) => true,
-                    (_, dtype) => dtype.is_some_and(crate::tensor::can_be_codes),
-                };
-                let is_used = entries.values().any(may_be_codes);
-                ensure!(
-                    is_used,
-                    "{:?} has no codes for a scale: integers of up to 32 bits, or 8- or 4-bit floats",
-                    side.path
-                );
-            }
-            _ => {}
-        }
-    }
-    Ok(entries)
-}
-
 /// A glob. If it is also a tensor's very name, it stands for that one alone.
 fn matcher<'a>(glob: &'a str, names: &HashSet<String>) -> impl Fn(&str) -> bool + use<'a> {
     let pattern = (!names.contains(glob)).then(|| WildMatch::new(glob));
@@ -202,6 +110,16 @@ fn matcher<'a>(glob: &'a str, names: &HashSet<String>) -> impl Fn(&str) -> bool 
             .as_ref()
             .map_or(name == glob, |pattern| pattern.matches(name))
     }
+}
+
+/// A glob with a slip in it would loosen the check unnoticed.
+fn require_match(glob: &str, names: &HashSet<String>) -> Result<()> {
+    let matches = matcher(glob, names);
+    ensure!(
+        names.iter().any(|name| matches(name)),
+        "neither file has a tensor {glob:?}"
+    );
+    Ok(())
 }
 
 fn choose<'a>(
@@ -217,18 +135,10 @@ fn choose<'a>(
         )
     };
     let present = all_names(&sides);
-    // A glob with a slip in it would loosen the check unnoticed.
-    for glob in options
+    options
         .only
         .iter()
-        .chain(options.rules.iter().map(|(glob, _)| glob))
-    {
-        let matches = matcher(glob, &present);
-        ensure!(
-            present.iter().any(|name| matches(name)),
-            "neither file has a tensor {glob:?}"
-        );
-    }
+        .try_for_each(|glob| require_match(glob, &present))?;
     let [only, skip] = [&options.only, &options.skip]
         .map(|globs| Vec::from_iter(globs.iter().map(|glob| matcher(glob, &present))));
     let is_asked_for = |name: &str| only.is_empty() || only.iter().any(|matches| matches(name));
@@ -237,7 +147,12 @@ fn choose<'a>(
         share_one_name(&mut sides, |name| is_asked_for(name) && !is_skipped(name));
     }
 
-    let mut names = Vec::from_iter(all_names(&sides));
+    let present = all_names(&sides);
+    options
+        .rules
+        .iter()
+        .try_for_each(|(glob, _)| require_match(glob, &present))?;
+    let mut names = Vec::from_iter(present.iter().cloned());
     for (flag, is_kept) in [
         ("only", &is_asked_for as &dyn Fn(&str) -> bool),
         ("skip", &|name| !is_skipped(name)),
@@ -251,21 +166,7 @@ fn choose<'a>(
     }
 
     let listed = match &options.order {
-        Some(path) => {
-            let text =
-                File::open(path).and_then(|file| read_to_string(DecodeReaderBytes::new(file)));
-            let text = text.with_context(|| format!("cannot read {path:?}"))?;
-            let listed = Vec::from_iter(
-                text.split(['\r', '\n'])
-                    .map(str::trim)
-                    .filter(|name| !name.is_empty())
-                    .map(String::from),
-            );
-            if let Some(name) = listed.iter().find(|&name| !present.contains(name)) {
-                bail!("neither file has the tensor {name:?}, which {path:?} lists");
-            }
-            listed
-        }
+        Some(path) => read_order(path, &present)?,
         None => sides
             .iter_mut()
             .find_map(|side| side.stored_order.take())
@@ -302,6 +203,18 @@ fn choose<'a>(
         name,
     };
     Ok(names.into_iter().map(job).collect())
+}
+
+fn read_order(path: &Path, present: &HashSet<String>) -> Result<Vec<String>> {
+    let bytes =
+        File::open(path).and_then(|file| text::bytes_of(file).collect::<Result<Vec<_>, _>>());
+    let bytes = bytes.with_context(|| format!("cannot read {path:?}"))?;
+    let text = String::from_utf8_lossy(&bytes);
+    let names = text.lines().map(str::trim).filter(|name| !name.is_empty());
+    if let Some(name) = names.clone().find(|&name| !present.contains(name)) {
+        bail!("neither file has the tensor {name:?}, which {path:?} lists");
+    }
+    Ok(names.map(String::from).collect())
 }
 
 /// Inputs of one array each are compared whatever their names. So is a bare array with the one tensor that is chosen.

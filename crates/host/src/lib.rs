@@ -8,7 +8,7 @@ mod pairs;
 mod rules;
 mod stream;
 
-pub use outcome::{Decoded, Findings, GateVerdict, Outcome, Status, Verdict};
+pub use outcome::{Findings, GateVerdict, Outcome, Status, Verdict};
 pub use pairs::{Array, Factors, Pairs, Scaling, Subject};
 pub use rules::{GATES, Limit, Rules, parse_bound};
 pub use stream::Stream;

@@ -4,7 +4,6 @@ use crate::printable;
 use crate::rules::Limit;
 use std::fmt::{self, Display, Formatter};
 use std::ops::Range;
-use ulpcmp::wire::{Defect, Wire};
 use ulpcmp::{Diagnosis, Error, Finding, Norms, Report};
 
 /// From best to worst. The numbers are the command's exit statuses.
@@ -192,24 +191,6 @@ impl Display for Verdict {
             Self::Compared(outcome) => outcome.fmt(f),
             Self::Failed(reason) => write!(f, "FAILED  {}", printable(reason)),
             Self::Refused(reason) => write!(f, "NOT COMPARED  {}", printable(reason)),
-        }
-    }
-}
-
-/// What a device sends.
-pub enum Decoded {
-    Report(Box<Report>),
-    Norms(Box<Norms>),
-}
-
-impl Decoded {
-    pub fn new(bytes: &[u8]) -> Result<Self, Error> {
-        match Report::decode(bytes) {
-            Err(Error::Undecodable {
-                defect: Defect::OtherKind(_),
-                ..
-            }) => Ok(Self::Norms(Box::new(Norms::decode(bytes)?))),
-            report => Ok(Self::Report(Box::new(report?))),
         }
     }
 }

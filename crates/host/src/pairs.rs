@@ -10,6 +10,7 @@ use ulpcmp::{
 pub type Subject<'a> = Comparison<'a, Dynamic, Dynamic>;
 
 /// One value for all the codes, or one for each block.
+#[expect(clippy::large_enum_variant, reason = "there are a few, on the stack")]
 pub enum Factors<'a, T> {
     Same(T),
     Each(Operand<'a>),
@@ -140,7 +141,7 @@ impl<'a> Pairs<'a> {
 
     /// The verdict alone. It stops at the first failure, unless there are gates, which may yet refuse.
     pub fn passes(&self, rules: &Rules) -> Result<bool> {
-        rules.require_all_used(self.baseline.is_some())?;
+        rules.check_baseline(self.baseline.is_some())?;
         if !rules.gates.is_empty() {
             return Ok(self.outcome(rules)?.passed());
         }
@@ -152,7 +153,7 @@ impl<'a> Pairs<'a> {
 
     /// The report and the gates, without norms or findings.
     pub fn outcome(&self, rules: &Rules) -> Result<Outcome> {
-        rules.require_all_used(self.baseline.is_some())?;
+        rules.check_baseline(self.baseline.is_some())?;
         let mut outcome = Outcome::from(self.whole(rules, |subject| subject.report())?);
         for &limit in &rules.gates {
             outcome.gates.push(self.gate(rules, limit)?);

@@ -110,21 +110,21 @@ impl Rules {
         self.gates.iter().any(Limit::needs_baseline)
     }
 
-    /// An option that nothing reads would look like a check that passed.
-    pub fn require_all_used(&self, has_baseline: bool) -> Result<()> {
+    /// A baseline that nothing reads would look like a check that passed.
+    pub fn check_baseline(&self, has_baseline: bool) -> Result<()> {
         ensure!(
             has_baseline == self.needs_baseline(),
             "a baseline and a gate on the L2 or Linf ratio must come together"
-        );
-        ensure!(
-            self.each_slice.is_none() || !self.gates.is_empty(),
-            "an axis of slices is given, but no gate to hold them to"
         );
         Ok(())
     }
 
     /// Brings out an invalid value by one trial pair, before any data is read.
     pub fn validate(&self) -> Result<()> {
+        ensure!(
+            self.each_slice.is_none() || !self.gates.is_empty(),
+            "an axis of slices is given, but no gate to hold them to"
+        );
         let trial = Comparison::new(&[1.0], &[1.0]).tolerance(self.tolerance);
         let floor = self.ignore_below.map(|limit| trial.ignore_below(limit));
         let _report = with_policy!(floor.unwrap_or(trial), self).report()?;

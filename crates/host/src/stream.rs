@@ -84,7 +84,7 @@ pub struct Stream {
 impl Stream {
     /// An empty stream of the types of `like`. With a shape, it takes tiles.
     pub fn new(like: &Pairs, rules: &Rules, shape: Option<&[usize]>) -> Result<Self> {
-        rules.require_all_used(like.baseline.is_some())?;
+        rules.check_baseline(like.baseline.is_some())?;
         if let Some(what) = rules.beyond_streams() {
             bail!("{what} needs the whole arrays in memory");
         }
@@ -106,7 +106,7 @@ impl Stream {
 
     /// Adds the next chunk, or the tile at `origin`.
     pub fn update(mut self, pairs: &Pairs, rules: &Rules, origin: &[usize]) -> Result<Self> {
-        rules.require_all_used(pairs.baseline.is_some())?;
+        rules.check_baseline(pairs.baseline.is_some())?;
         pairs.chunk(&pairs.actual, rules, |chunk| {
             self.report.update(origin, chunk)?;
             self.norms.update(origin, chunk)

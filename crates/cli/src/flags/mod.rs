@@ -22,7 +22,8 @@ Examples:
   ulpcmp f32.safetensors int8.safetensors --actual-scale '{}_scale' --ulps 1
   ulpcmp --log board.log
 
-e is the expected value and a the actual one. Without a bound, the narrower type picks one:
+e is the expected value and a the actual one. Without a bound, a's type picks one, or e's if that is a
+narrower float:
   f64 abs_rel=1e-7:1e-7    f32  abs_rel=1e-5:1.3e-6    others ulps=0
   f16 abs_rel=1e-5:1e-3    bf16 abs_rel=1e-5:0.016
 These suit a single operation. A layer or a model needs a gate, as in the third example.
@@ -57,7 +58,9 @@ fn file(name: &str, help: &str) -> Arg {
 }
 
 fn texts(name: &str, values: &[&'static str], help: &str) -> Arg {
-    valued(name, values, value_parser!(String), help).action(ArgAction::Append)
+    let flag = valued(name, values, value_parser!(String), help).action(ArgAction::Append);
+    // An empty shell variable must not make it swallow the next flag.
+    flag.allow_hyphen_values(false)
 }
 
 /// Numbers between commas. An empty text is an empty list.
@@ -162,7 +165,7 @@ pub fn command() -> Command {
         .next_help_heading("Tensors (in a GLOB, * is any text and ? any one character)")
         .arg(texts("only", &["GLOB"], "Compare these alone; repeat it for more"))
         .arg(texts("skip", &["GLOB"], "Leave these out; repeat it for more"))
-        .arg(texts("rule", &["GLOB", "RULE"], "Give these their own tolerance, or flags such as '--abs 1 --max-nmse 1e-4'; the first match counts"))
+        .arg(texts("rule", &["GLOB", "RULE"], "Give these their own tolerance, or flags such as '--abs 1 --max-nmse 1e-4'; the first match counts").allow_hyphen_values(true))
         .arg(file("order", "Take the tensors in the order of this list, with a name on each line"))
         .arg(switch("squeeze", "Drop the axes of length 1"))
         .arg(file("baseline", "A trusted run for --max-l2-ratio and --max-linf-ratio; it has --baseline-type and so on too"));
@@ -250,6 +253,17 @@ impl Options {
             needs_baseline == (options.sides.len() == 3),
             "--baseline and --max-l2-ratio or --max-linf-ratio must come together"
         );
+        let inputs = options
+            .sides
+            .iter()
+            .map(|side| &side.path)
+            .chain(&options.log)
+            .chain(&options.order);
+        let inputs = Vec::from_iter(inputs.filter_map(|path| path.canonicalize().ok()));
+        for path in options.junit.iter().chain(&options.heat_map) {
+            let is_input = path.is_file() && inputs.contains(&path.canonicalize()?);
+            ensure!(!is_input, "{path:?} is an input, and would be overwritten");
+        }
         Ok(options)
     }
 }

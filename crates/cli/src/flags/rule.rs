@@ -3,7 +3,7 @@
 use super::{one, switch, valued};
 use anyhow::{Result, anyhow};
 use clap::{ArgGroup, ArgMatches, Command, value_parser};
-use ulpcmp::{Backend, Budget, DType, Tolerance};
+use ulpcmp::{Backend, Budget, Tolerance};
 use ulpcmp_host::{GATES, Limit, Rules};
 
 /// Each bound, with the names of its values. `outlier-` before it gives the budget's limit.
@@ -208,7 +208,7 @@ impl Rule {
         }
     }
 
-    /// Each flag replaces its counterpart in `base`.
+    /// Each flag replaces its counterpart in `base`. `bitwise` also drops its modifiers and its budget.
     pub fn new(matches: &ArgMatches, base: &Self) -> Result<Self> {
         let bitwise = matches.get_flag("bitwise").then_some(Tolerance::BITWISE);
         let own_bounds = bounds(matches, "")
@@ -242,7 +242,7 @@ impl Rule {
                 .chain(kept.into_iter().flat_map(|base| base.modifiers.clone()))
                 .collect(),
             rest: Rules {
-                budget: budget.or(base.rest.budget),
+                budget: budget.or(kept.and_then(|base| base.rest.budget)),
                 min_compared: one(matches, "min-compared").unwrap_or(base.rest.min_compared),
                 max_zero_fraction: one(matches, "max-zero-fraction")
                     .or(base.rest.max_zero_fraction),
@@ -252,10 +252,8 @@ impl Rule {
                 ..base.rest
             },
         };
-        let rules = rule.between(DType::F64, DType::F64);
-        rules
-            .validate()
-            .and(rules.require_all_used(rules.needs_baseline()))?;
+        let rules = rule.with_default(Tolerance::EXACT);
+        rules.validate()?;
         Ok(rule)
     }
 
@@ -286,10 +284,8 @@ impl Rule {
         self.rest.needs_baseline()
     }
 
-    pub fn between(&self, expected: DType, actual: DType) -> Rules {
-        let bounds = self
-            .bounds
-            .unwrap_or(Tolerance::default_between(expected, actual));
+    pub fn with_default(&self, default: Tolerance) -> Rules {
+        let bounds = self.bounds.unwrap_or(default);
         let bounds = self
             .both_below
             .map_or(bounds, |size| bounds.or_both_below(size));

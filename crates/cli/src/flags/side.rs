@@ -28,7 +28,7 @@ pub enum Format {
 impl Format {
     /// The format with this name, or this extension.
     pub fn named(name: &str) -> Option<Self> {
-        Some(match name.to_ascii_lowercase().as_str() {
+        Some(match name {
             "safetensors" => Self::Safetensors,
             "npy" => Self::Npy,
             "npz" => Self::Npz,
@@ -97,7 +97,7 @@ fn flags_of(side: &str) -> [Arg; 12] {
             &name("offset"),
             &["BYTES"],
             value_parser!(u64),
-            "Where raw data starts; more may then follow it",
+            "Where raw data starts; with a shape too, more may follow it",
         ),
         switch(
             &name("big-endian"),

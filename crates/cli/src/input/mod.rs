@@ -13,7 +13,7 @@ use crate::tensor::Tensor;
 use anyhow::{Context, Result, bail, ensure};
 use std::io::Read;
 use std::path::Path;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 /// As in numpy.
 const MOST_AXES: usize = 64;
@@ -68,6 +68,9 @@ impl Listing {
             );
             listing.note(path, added);
         }
+        if listing.entries.is_empty() {
+            return listing;
+        }
         let has = |test: fn(&Dump) -> bool| listing.entries.iter().any(|(_, dump)| test(dump));
         let unused = if (side.offset.is_some() || side.is_big_endian)
             && !has(|dump| matches!(dump, Dump::Raw(_)))
@@ -95,55 +98,62 @@ impl Listing {
     }
 
     fn add_folder(&mut self, side: &Side) {
+        // Tools keep their own files in hidden folders, and macOS in such as `._layer.npy`.
+        let is_for_tools = |entry: &DirEntry| {
+            let prefix = if entry.file_type().is_dir() {
+                "."
+            } else {
+                "._"
+            };
+            entry.file_name().to_string_lossy().starts_with(prefix)
+        };
         let walk = WalkDir::new(&side.path)
             .min_depth(1)
             .follow_links(true)
             .sort_by_file_name();
-        // Systems and editors keep their own files under such names, as in `._layer.npy`.
-        let walk = walk
-            .into_iter()
-            .filter_entry(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
         let mut indices = Vec::new();
-        for entry in walk {
-            let entry = match entry {
-                Ok(entry) if entry.file_type().is_dir() => continue,
-                Ok(entry) => entry,
-                Err(error) => {
-                    self.note(&side.path, Err(error.into()));
-                    continue;
-                }
-            };
-            let (path, is_file) = (entry.path(), entry.file_type().is_file());
-            let within = path.strip_prefix(&side.path).unwrap_or(path);
-            // Text needs the flag, since a checkpoint has vocabularies and notes beside its tensors.
-            let format = match format_by_name(path) {
-                None if side.dtype.is_some()
-                    && path.extension().is_some_and(|end| end == "bin") =>
-                {
-                    Some(Format::Raw)
-                }
-                Some(Format::Text) => None,
-                format => format,
-            };
-            match side.format.or(format).filter(|_| is_file) {
-                Some(format) => {
-                    let parts = Vec::from_iter(
-                        within
-                            .with_extension("")
-                            .iter()
-                            .map(|part| part.to_string_lossy().into_owned()),
-                    );
-                    let added = self.add_file(path, parts.join("/"), Some(format), side);
-                    self.note(path, added);
-                }
-                None if path.to_string_lossy().ends_with(".safetensors.index.json") => {
-                    indices.push(path.to_owned())
-                }
-                None => self.other_files.push(within.to_string_lossy().into()),
+        for entry in walk.into_iter().filter_entry(|entry| !is_for_tools(entry)) {
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() => {}
+                Ok(entry) if is_index(entry.path()) => indices.push(entry.into_path()),
+                Ok(entry) => self.add_from_folder(&entry, side),
+                Err(error) => self.note(&side.path, Err(error.into())),
             }
         }
         for index in indices {
-            self.note(&index, safetensors::require_shards(&index));
+            self.note(&index, safetensors::require_shards(&index, &self.entries));
+        }
+    }
+
+    fn add_from_folder(&mut self, entry: &DirEntry, side: &Side) {
+        let path = entry.path();
+        let within = path
+            .strip_prefix(&side.path)
+            .unwrap_or(path)
+            .to_string_lossy();
+        let within = within.replace(std::path::MAIN_SEPARATOR, "/");
+        let extension = extension(path);
+        let name = within[..within.len() - extension.len()].to_owned();
+        let format = match &*extension {
+            ".bin" => Some(Format::Raw),
+            // A checkpoint has vocabularies and notes beside its tensors.
+            ".txt" => None,
+            _ => format_by_name(path),
+        };
+        match side
+            .format
+            .or(format)
+            .filter(|_| entry.file_type().is_file())
+        {
+            Some(format) => {
+                let added = self.add_file(path, name, Some(format), side);
+                self.note(path, added);
+            }
+            None if is_pickle(path) => {
+                let cause = format!("cannot read {path:?}: {PICKLE}, or --skip it");
+                self.entries.push((name, Dump::Unreadable(cause)));
+            }
+            None => self.other_files.push(within),
         }
     }
 
@@ -180,8 +190,25 @@ impl Listing {
     }
 }
 
+/// In lower case and with its dot. A file named `.npy`, as PyTorch's root module gives, has one too.
+fn extension(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name[name.rfind('.').unwrap_or(name.len())..].to_ascii_lowercase()
+}
+
 fn format_by_name(path: &Path) -> Option<Format> {
-    Format::named(path.extension()?.to_str()?)
+    Format::named(extension(path).trim_start_matches('.'))
+}
+
+fn is_pickle(path: &Path) -> bool {
+    matches!(
+        &*extension(path),
+        ".pt" | ".pth" | ".pkl" | ".pickle" | ".ckpt"
+    )
+}
+
+fn is_index(path: &Path) -> bool {
+    path.to_string_lossy().ends_with(".safetensors.index.json")
 }
 
 /// For a pipe, or a name such as `out.bin`.
@@ -190,17 +217,11 @@ fn format_by_contents(store: &Store, side: &Side) -> Result<Format> {
     store.reader()?.take(10).read_to_end(&mut start)?;
     Ok(match start[..] {
         _ if start.starts_with(npy::MAGIC) => Format::Npy,
-        _ if side.dtype.is_some() => Format::Raw,
         [b'P', b'K', 3, 4, ..] => Format::Npz,
+        _ if is_pickle(&store.path) => bail!(PICKLE),
+        _ if is_index(&store.path) => bail!("it is the index of a checkpoint: give its folder"),
+        _ if side.dtype.is_some() => Format::Raw,
         [_, _, _, _, 0, 0, 0, 0, b'{', ..] => Format::Safetensors,
-        _ if store.path.extension().is_some_and(|end| {
-            ["pt", "pth", "pkl", "pickle"]
-                .map(Some)
-                .contains(&end.to_str())
-        }) =>
-        {
-            bail!(PICKLE)
-        }
         _ => bail!(
             "its format is unknown: for raw binary give --{0}-type, or else --{0}-format",
             side.name

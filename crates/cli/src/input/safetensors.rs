@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use arrayvec::ArrayVec;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::fs::File;
 use std::io::{BufReader, Read};
@@ -118,8 +118,8 @@ fn tensor(store: &Store, start: u64, record: Record) -> Result<Tensor> {
     Ok(tensor)
 }
 
-/// A shard that both sides lack would otherwise go unnoticed.
-pub fn require_shards(index: &Path) -> Result<()> {
+/// A shard or a tensor that both sides lack would otherwise go unnoticed.
+pub fn require_shards(index: &Path, entries: &[(String, Dump)]) -> Result<()> {
     #[derive(Deserialize)]
     struct Index {
         weight_map: BTreeMap<String, PathBuf>,
@@ -127,11 +127,9 @@ pub fn require_shards(index: &Path) -> Result<()> {
 
     let text = BufReader::new(File::open(index)?.take(MOST_HEADER_BYTES));
     let Index { weight_map } = serde_json::from_reader(text)?;
-    match weight_map
-        .into_values()
-        .find(|shard| !index.with_file_name(shard).is_file())
-    {
-        Some(shard) => bail!("it names the shard {shard:?}, which is missing"),
+    let found = HashSet::<_>::from_iter(entries.iter().map(|(name, _)| name));
+    match weight_map.iter().find(|(name, _)| !found.contains(name)) {
+        Some((name, shard)) => bail!("the tensor {name:?} of the shard {shard:?} is missing"),
         None => Ok(()),
     }
 }

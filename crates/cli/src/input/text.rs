@@ -4,7 +4,7 @@ use super::Store;
 use crate::tensor::{Shaping, Tensor, number};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use encoding_rs_io::DecodeReaderBytes;
-use std::io::{BufReader, Read, Write};
+use std::io::{self, BufReader, Read, Write};
 use ulpcmp::DType;
 
 /// An f64 takes up to 1,077 characters, written out in full.
@@ -14,58 +14,70 @@ const DECIMAL_COMMA: &str = "a decimal comma is not read: write numbers with a p
 
 pub struct Table {
     pub tensor: Tensor,
-    pub has_only_integers: bool,
-    /// Each row is two fields that could as well be one number with a decimal comma.
-    pub doubt: Option<String>,
+    pub is_whole: bool,
+    pub doubts: Doubts,
+}
+
+/// What may have been misread, with its place. The other side decides whether that matters.
+#[derive(Default)]
+pub struct Doubts {
+    /// Each row is two fields that could as well be one number.
+    pub decimal_commas: Option<String>,
+    pub rounded_integer: Option<String>,
+}
+
+/// Text as UTF-8, in which each line, the last too, ends with `\n` alone.
+pub fn bytes_of(file: impl Read) -> impl Iterator<Item = io::Result<u8>> {
+    let mut follows_return = false;
+    let bytes = BufReader::new(DecodeReaderBytes::new(file)).bytes();
+    let unified = bytes.filter_map(move |byte| {
+        let is_return = matches!(byte, Ok(b'\r'));
+        match (std::mem::replace(&mut follows_return, is_return), byte) {
+            (true, Ok(b'\n')) => None,
+            (_, byte) => Some(if is_return { Ok(b'\n') } else { byte }),
+        }
+    });
+    unified.chain([Ok(b'\n')])
 }
 
 /// Without a type, decimals are read as f64, and hex words are refused.
 pub fn read(store: &Store, dtype: Option<DType>, is_hex: bool) -> Result<Table> {
+    let path = &store.path;
     let mut rows = Rows {
         dtype,
         is_hex,
-        has_only_integers: true,
+        is_whole: true,
         may_have_decimal_commas: true,
         line: 1,
         ..Rows::default()
     };
-    let values = Store::spool(store.path.clone(), |out| {
+    let values = Store::spool(path.clone(), |out| {
         let mut reader = store.reader()?;
-        let mut last = 0;
-        for byte in BufReader::new(DecodeReaderBytes::new(&mut reader))
-            .bytes()
-            .chain([Ok(b'\n')])
-        {
-            let byte = byte?;
-            if [last, byte] != *b"\r\n" {
-                rows.take(byte, out)
-                    .with_context(|| format!("{:?}, line {}", store.path, rows.line))?;
-            }
-            last = byte;
+        for byte in bytes_of(&mut reader) {
+            let taken = rows.take(byte?, out);
+            taken.with_context(|| format!("{path:?}, line {}", rows.line))?;
         }
         reader.finish()
     })?;
-    ensure!(
-        rows.count > 0,
-        "{:?} has no numbers; is it cut short?",
-        store.path
-    );
+    ensure!(rows.count > 0, "{path:?} has no numbers; is it cut short?");
     let (shape, shaping) = match [rows.count, rows.width] {
         [1, _] | [_, 1] => (vec![rows.count * rows.width], Shaping::List),
         shape => (shape.into(), Shaping::Rows),
     };
     let mut tensor = Tensor::new(values, 0, dtype.unwrap_or(DType::F64), shape)?;
     (tensor.shaping, tensor.is_packed) = (shaping, false);
-    let doubt = (rows.may_have_decimal_commas && rows.width == 2).then(|| {
-        format!(
-            "{:?}, line {}: each row may be one number, and {DECIMAL_COMMA}",
-            store.path, rows.first_line
-        )
-    });
+    let in_pairs = (rows.may_have_decimal_commas && rows.width == 2).then_some(rows.first_line);
+    let doubts = Doubts {
+        decimal_commas: in_pairs.map(|line| {
+            format!("{path:?}, line {line}: each row may be one number, and {DECIMAL_COMMA}")
+        }),
+        rounded_integer: (rows.rounded_integer)
+            .map(|line| format!("{path:?}, line {line}: an f64 cannot hold this integer")),
+    };
     Ok(Table {
         tensor,
-        has_only_integers: rows.has_only_integers,
-        doubt,
+        is_whole: rows.is_whole,
+        doubts,
     })
 }
 
@@ -73,11 +85,12 @@ pub fn read(store: &Store, dtype: Option<DType>, is_hex: bool) -> Result<Table> 
 struct Rows {
     dtype: Option<DType>,
     is_hex: bool,
-    has_only_integers: bool,
+    is_whole: bool,
     may_have_decimal_commas: bool,
     line: u64,
     first_line: u64,
-    /// The first line that has one.
+    /// The first line with each of these.
+    rounded_integer: Option<u64>,
     empty_field: Option<u64>,
     count: usize,
     width: usize,
@@ -97,18 +110,18 @@ struct Row {
     is_comment: bool,
 }
 
-/// A spreadsheet's errors start as a comment does, and must not hide their row.
+/// A spreadsheet's errors, such as `#DIV/0!`, start as a comment does, and must not hide their row.
 fn starts_comment(word: &[u8]) -> bool {
-    const ERRORS: [&str; 7] = [
-        "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!",
-    ];
-    (word.starts_with(b"#") || word.starts_with(b"//"))
-        && !ERRORS.iter().any(|error| word == error.as_bytes())
+    let is_error = matches!(
+        word,
+        b"#N/A" | [b'#', b'A'..=b'Z', b'A'..=b'Z', .., b'!' | b'?']
+    );
+    (word.starts_with(b"#") || word.starts_with(b"//")) && !is_error
 }
 
 impl Rows {
     fn take(&mut self, byte: u8, out: &mut dyn Write) -> Result<()> {
-        let ends_line = matches!(byte, b'\n' | b'\r');
+        let ends_line = byte == b'\n';
         let ends_word = ends_line || matches!(byte, b' ' | b'\t' | b',');
         if !ends_word && !self.row.is_comment {
             self.word.push(byte);
@@ -170,7 +183,14 @@ impl Rows {
         out.write_all(&bits.to_le_bytes()[..number::width(dtype)])?;
 
         let row = &mut self.row;
-        self.has_only_integers = self.has_only_integers && number::integer(word).is_some();
+        if self.is_whole && self.dtype.is_none() {
+            let value = f64::from_bits(bits);
+            self.is_whole = value.fract() == 0.0;
+            let is_rounded = word
+                .parse()
+                .is_ok_and(|integer: i128| integer != value as i128);
+            self.rounded_integer = self.rounded_integer.or(is_rounded.then_some(self.line));
+        }
         let is_half = match row.width {
             0 => !word.contains('.'),
             _ => {

@@ -28,7 +28,8 @@ type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Ruler = (String, Range<usize>);
 
 /// Draws the first tensor that failed, or after a pass the one with the largest relative error.
-pub fn draw(path: &Path, jobs: &[Job], run: &Run, options: &Options) -> Result<()> {
+/// Says whether there was one.
+pub fn draw(path: &Path, jobs: &[Job], run: &Run, options: &Options) -> Result<bool> {
     let rank = |row: &Row| {
         let outcome = row
             .verdict
@@ -41,17 +42,15 @@ pub fn draw(path: &Path, jobs: &[Job], run: &Run, options: &Options) -> Result<(
             .map_or(0, |norms| norms.rel_l2().to_bits());
         Some((!outcome.passed(), error))
     };
-    let (job, row) = jobs
+    let best = jobs
         .iter()
         .zip(&run.rows)
         .rev()
-        .max_by_key(|(_, row)| rank(row))
-        .context("nothing was compared")?;
-    let outcome = row
-        .verdict
-        .outcome()
-        .filter(|_| rank(row).is_some())
-        .context("nothing was compared")?;
+        .max_by_key(|(_, row)| rank(row));
+    let Some((job, row)) = best.filter(|(_, row)| rank(row).is_some()) else {
+        return Ok(false);
+    };
+    let outcome = row.verdict.outcome().context("it has a rank")?;
     let (mut sides, rules) = prepare(job, options)?;
     flatten_if_deep(&mut sides)?;
     let shape = sides[0].shape();
@@ -73,7 +72,7 @@ pub fn draw(path: &Path, jobs: &[Job], run: &Run, options: &Options) -> Result<(
         subtitle(outcome, shape, &part),
     ];
     let mut svg = String::new();
-    in_one_tile(&sides, &tiling, outcome.worst_place(), |pairs, _| {
+    in_one_tile(&sides, tile.clone(), |pairs, _| {
         let mut cells = vec![MapCell::default(); GRID[0] * GRID[1]];
         let map = pairs.each_pair(&rules, |subject| subject.error_map(axes, GRID, &mut cells))?;
         let [mut rows, mut columns] = axes.map(|axis| {
@@ -106,7 +105,8 @@ pub fn draw(path: &Path, jobs: &[Job], run: &Run, options: &Options) -> Result<(
         draw_legend(&right, top)?;
         Ok(root.present()?)
     })?;
-    std::fs::write(path, svg).with_context(|| format!("cannot write {path:?}"))
+    std::fs::write(path, svg).with_context(|| format!("cannot write {path:?}"))?;
+    Ok(true)
 }
 
 fn subtitle(outcome: &Outcome, shape: &[usize], part: &str) -> String {

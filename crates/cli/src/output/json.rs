@@ -27,9 +27,8 @@ pub fn write(run: &Run, out: &mut dyn Write) -> io::Result<()> {
         "first_failed": run.first_failed().map(|row| &row.name),
         "errors": run.errors(),
         "notes": run.notes,
-        "tensors": [],
     }));
-    out.write_all(head.trim_end_matches("]}").as_bytes())?;
+    write!(out, r#"{},"tensors":["#, head.trim_end_matches('}'))?;
     for (number, row) in run.rows.iter().enumerate() {
         let mut tensor = Map::from_iter([("name".into(), json!(row.name))]);
         if let Value::Object(result) = json::result(&row.verdict) {

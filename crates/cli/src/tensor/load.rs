@@ -4,7 +4,7 @@ use super::{Shaping, Tensor, Values, number, scaling};
 use crate::flags::Side;
 use crate::input::{Dump, Store, text};
 use anyhow::{Context, Result, bail, ensure};
-use ulpcmp::DType;
+use ulpcmp::{DType, Tolerance};
 
 /// A dump, with those that its side's patterns name as its scales, zero points and tensor scale.
 pub struct Entry {
@@ -57,8 +57,9 @@ impl Tensor {
         let (path, found, required) = (&self.store.path, self.store.len(), shaped.end());
         if self.shaping == Shaping::Bytes {
             ensure!(
-                found == required || (found > required && side.offset.is_some()),
-                "{path:?} has {found} bytes, but {} values of shape {shape:?} end at byte {required}; check --{1}-type, --{1}-shape and --{1}-offset",
+                found == required
+                    || (found > required && side.offset.is_some() && side.shape.is_some()),
+                "{path:?} has {found} bytes, but {} values of shape {shape:?} end at byte {required}; check --{1}-type, -shape, -offset and -format",
                 self.dtype,
                 side.name
             );
@@ -76,34 +77,24 @@ impl Tensor {
     }
 }
 
-/// A side whose type and shape may yet follow from another's.
+/// A side whose shape may yet follow from another's.
 struct Loaded {
     tensor: Tensor,
-    /// Text of no stated type in which each number is whole.
-    integers: Option<Store>,
-    doubt: Option<String>,
+    doubts: text::Doubts,
+    /// Its values are integers, though text may hold them as f64.
+    is_whole: bool,
 }
 
 fn read(dump: &Dump, side: &Side) -> Result<Loaded> {
     let flag = format!("--{}-type", side.name);
-    let plain = |tensor| Loaded {
-        tensor,
-        integers: None,
-        doubt: None,
-    };
-    let mut loaded = match dump {
+    let (mut tensor, mut doubts, mut is_whole) = match dump {
         Dump::Unreadable(cause) => bail!("{cause}"),
-        Dump::Array(tensor) => plain(tensor.clone().require_type(&flag)?),
-        Dump::Raw(store) => {
-            let dtype = side
-                .dtype
-                .with_context(|| format!("{:?} is raw binary, which needs {flag}", store.path))?;
-            let start = side.offset.unwrap_or(0);
-            let len = store.len().saturating_sub(start).saturating_mul(8) / u64::from(dtype.bits());
-            let mut tensor = Tensor::new(store.clone(), start, dtype, vec![len.try_into()?])?;
-            (tensor.shaping, tensor.is_big_endian) = (Shaping::Bytes, side.is_big_endian);
-            plain(tensor)
-        }
+        Dump::Array(tensor) => (
+            tensor.clone().require_type(&flag)?,
+            Default::default(),
+            false,
+        ),
+        Dump::Raw(store) => (raw(store, side, &flag)?, Default::default(), false),
         Dump::Text { store, is_hex } => {
             ensure!(
                 side.dtype.is_some() || !is_hex,
@@ -111,102 +102,116 @@ fn read(dump: &Dump, side: &Side) -> Result<Loaded> {
                 store.path
             );
             let table = text::read(store, side.dtype, *is_hex)?;
-            let is_settled = side.shape.is_some() || side.dtype.and_then(number::range).is_some();
-            Loaded {
-                tensor: table.tensor,
-                integers: Some(store.clone())
-                    .filter(|_| table.has_only_integers && side.dtype.is_none()),
-                doubt: table.doubt.filter(|_| !is_settled),
-            }
+            (
+                table.tensor,
+                table.doubts,
+                table.is_whole && side.dtype.is_none(),
+            )
         }
     };
-    if let Some(shape) = side
-        .shape
-        .as_ref()
-        .filter(|_| loaded.tensor.shaping != Shaping::Stated)
-    {
-        loaded.tensor.adopt(shape, side)?;
+    let has_integers = number::range(tensor.dtype).is_some();
+    is_whole |= has_integers;
+    if has_integers || side.shape.is_some() {
+        doubts.decimal_commas = None;
     }
-    Ok(loaded)
+    if let Some(shape) = &side.shape
+        && tensor.shaping != Shaping::Stated
+    {
+        tensor.adopt(shape, side)?;
+    }
+    Ok(Loaded {
+        tensor,
+        doubts,
+        is_whole: is_whole && side.companions[0].is_none(),
+    })
+}
+
+fn raw(store: &Store, side: &Side, flag: &str) -> Result<Tensor> {
+    let path = &store.path;
+    let dtype = side
+        .dtype
+        .with_context(|| format!("{path:?} is raw binary: give {flag}, or --skip it"))?;
+    let start = side.offset.unwrap_or(0);
+    let len = store.len().saturating_sub(start).saturating_mul(8) / u64::from(dtype.bits());
+    let mut tensor = Tensor::new(store.clone(), start, dtype, vec![len.try_into()?])?;
+    (tensor.shaping, tensor.is_big_endian) = (Shaping::Bytes, side.is_big_endian);
+    Ok(tensor)
 }
 
 /// The axes that a side keeps of a tensor of this rank.
 fn permutation(side: &Side, rank: usize) -> Vec<usize> {
-    side.permutation
-        .clone()
-        .filter(|axes| axes.len() == rank)
-        .unwrap_or_else(|| (0..rank).collect())
+    let given = side.permutation.clone().filter(|axes| axes.len() == rank);
+    given.unwrap_or_else(|| (0..rank).collect())
 }
 
-/// The expected side comes first, and then the actual one. Their shapes may differ.
-pub fn load(entries: &[(&Entry, &Side)], squeezes: bool) -> Result<Vec<Values>> {
-    let mut sides: Vec<_> = entries
-        .iter()
-        .map(|(entry, side)| read(&entry.dump, side))
-        .collect::<Result<_>>()?;
+/// The shape of the side that says most of it, after any permutation.
+struct Lead {
+    shaping: Shaping,
+    shape: Vec<usize>,
+}
 
-    // As f64, integers would get a relative tolerance, under which large ones pass when they are off by one.
-    let are_integers = |(loaded, (_, side)): (&Loaded, &(&Entry, &Side))| {
-        side.companions[0].is_none()
-            && (loaded.integers.is_some() || number::range(loaded.tensor.dtype).is_some())
-    };
-    if sides.iter().zip(entries).take(2).all(are_integers) {
-        let mut types = sides.iter().map(|loaded| loaded.tensor.dtype);
-        let dtype = types
-            .find(|dtype| matches!(dtype, DType::U64 | DType::Bool))
-            .unwrap_or(DType::I64);
-        for Loaded {
-            tensor, integers, ..
-        } in &mut sides
-        {
-            if let Some(store) = integers {
-                (tensor.store, tensor.dtype) =
-                    (text::read(store, Some(dtype), false)?.tensor.store, dtype);
-            }
+impl Loaded {
+    fn follow(&mut self, lead: &Lead, side: &Side) -> Result<()> {
+        let (tensor, mut stored) = (&mut self.tensor, lead.shape.clone());
+        for (axis, &extent) in permutation(side, stored.len()).into_iter().zip(&lead.shape) {
+            stored[axis] = extent;
         }
-    }
-
-    let lead = usize::from(sides[1].tensor.shaping > sides[0].tensor.shaping);
-    let (shaping, stored) = (sides[lead].tensor.shaping, &sides[lead].tensor.shape);
-    let shape = Vec::from_iter(
-        permutation(entries[lead].1, stored.len())
-            .into_iter()
-            .map(|axis| stored[axis]),
-    );
-    let finish = |(
-        Loaded {
-            mut tensor, doubt, ..
-        },
-        &(entry, side),
-    ): (Loaded, &(&Entry, &Side))| {
-        let mut stored = shape.clone();
-        permutation(side, shape.len())
-            .into_iter()
-            .zip(&shape)
-            .for_each(|(axis, &extent)| stored[axis] = extent);
-        if let Some(doubt) = doubt.filter(|_| {
-            shaping < Shaping::Stated || shape.iter().product::<usize>() != tensor.len()
-        }) {
+        let is_vouched_for =
+            lead.shaping == Shaping::Stated && stored.iter().product::<usize>() == tensor.len();
+        if let Some(doubt) = self
+            .doubts
+            .decimal_commas
+            .as_ref()
+            .filter(|_| !is_vouched_for)
+        {
             bail!("{doubt}; for two columns, give --{}-shape", side.name);
         }
         match tensor.shaping {
             // A table and a matrix that differ in shape are not one array.
-            Shaping::Rows if shape.len() == 2 => {}
-            own if own < shaping => tensor.adopt(&stored, side)?,
-            Shaping::Bytes => tensor.adopt(&tensor.shape.clone(), side)?,
-            _ => {}
+            Shaping::Rows if stored.len() == 2 => Ok(()),
+            own if own < lead.shaping => tensor.adopt(&stored, side),
+            Shaping::Bytes => tensor.adopt(&tensor.shape.clone(), side),
+            _ => Ok(()),
         }
+    }
+}
+
+/// The sides, whose shapes may differ, and their default tolerance. The expected side comes first.
+pub fn load(entries: &[(&Entry, &Side)], squeezes: bool) -> Result<(Vec<Values>, Tolerance)> {
+    let loaded = entries.iter().map(|(entry, side)| read(&entry.dump, side));
+    let loaded: Vec<_> = loaded.collect::<Result<_>>()?;
+    let [expected, actual] = [&loaded[0].tensor, &loaded[1].tensor];
+    // Under the relative default of f64, large integers in text would pass when they are off by one.
+    let are_whole = loaded[0].is_whole && loaded[1].is_whole;
+    let default = match are_whole && [expected.dtype, actual.dtype].contains(&DType::F64) {
+        true => Tolerance::abs(0.0),
+        false => Tolerance::default_between(expected.dtype, actual.dtype),
+    };
+    let first = usize::from(actual.shaping > expected.shaping);
+    let Tensor { shaping, shape, .. } = &loaded[first].tensor;
+    let axes = permutation(entries[first].1, shape.len());
+    let lead = Lead {
+        shaping: *shaping,
+        shape: axes.into_iter().map(|axis| shape[axis]).collect(),
+    };
+
+    let mut sides = Vec::new();
+    for (mut loaded, (entry, side)) in loaded.into_iter().zip(entries) {
+        if let Some(doubt) = loaded.doubts.rounded_integer.as_ref().filter(|_| are_whole) {
+            bail!("{doubt}; give --{}-type i64 or u64", side.name);
+        }
+        loaded.follow(&lead, side)?;
+        let scaling = scaling::of(&loaded.tensor, &entry.companions, side)?;
         let mut values = Values {
-            scaling: scaling::of(&tensor, &entry.companions, side)?,
-            codes: tensor,
+            codes: loaded.tensor,
+            scaling,
         };
         values.keep_axes(&permutation(side, values.shape().len()));
         if squeezes {
-            values.keep_axes(&Vec::from_iter(
-                (0..values.shape().len()).filter(|&axis| values.shape()[axis] != 1),
-            ));
+            let long = (0..values.shape().len()).filter(|&axis| values.shape()[axis] != 1);
+            values.keep_axes(&Vec::from_iter(long));
         }
-        Ok(values)
-    };
-    sides.into_iter().zip(entries).map(finish).collect()
+        sides.push(values);
+    }
+    Ok((sides, default))
 }

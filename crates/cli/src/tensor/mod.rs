@@ -8,7 +8,7 @@ mod tiles;
 
 pub use cursor::visit;
 pub use load::{Entry, load};
-pub use scaling::can_be_codes;
+pub use scaling::{CODES, can_be_codes};
 pub use tiles::{Tile, Tiling};
 
 use crate::input::Store;

@@ -18,14 +18,29 @@ pub fn range(dtype: DType) -> Option<[i128; 2]> {
     }
 }
 
-/// Also one such as `2.0e+01`, which np.savetxt writes, where an f64 is sure to hold it.
-pub fn integer(word: &str) -> Option<i128> {
-    let is_exact = |value: &f64| value.fract() == 0.0 && value.abs() < (1u64 << 53) as f64;
-    word.parse().ok().or_else(|| {
-        word.parse()
-            .ok()
-            .filter(is_exact)
-            .map(|value| value as i128)
+/// The integer that an f64 is sure to stand for, as where np.savetxt wrote `2.0e+01`.
+pub fn whole(value: f64) -> Option<i128> {
+    (value.fract() == 0.0 && value.abs() < (1u64 << 53) as f64).then_some(value as i128)
+}
+
+pub fn from_integer(value: Option<i128>, dtype: DType) -> Result<u64> {
+    let fits = |value: &i128| {
+        range(dtype).is_some_and(|[least, greatest]| (least..=greatest).contains(value))
+    };
+    let bits = value.filter(fits).map(|value| value as u64);
+    bits.with_context(|| format!("this is not a value of {dtype}"))
+}
+
+/// For the types in which single factors are saved.
+pub fn value_of(bits: u64, dtype: DType) -> Result<f64> {
+    Ok(match (dtype, range(dtype).filter(|_| dtype.bits() >= 8)) {
+        (DType::F64, _) => f64::from_bits(bits),
+        (DType::F32, _) => f32::from_bits(bits as u32).into(),
+        (_, Some([least, greatest])) if i128::from(bits) > greatest => {
+            (i128::from(bits) + 2 * least) as f64
+        }
+        (_, Some(_)) => bits as f64,
+        (_, None) => bail!("this zero point or tensor scale cannot be of {dtype}"),
     })
 }
 
@@ -56,11 +71,8 @@ pub fn from_decimal(word: &str, dtype: DType) -> Result<u64> {
         .parse()
         .ok()
         .context("this is not a plain decimal number; if it is a title, start its line with #")?;
-    if let Some([least, greatest]) = range(dtype) {
-        let whole = integer(word).filter(|whole| (least..=greatest).contains(whole));
-        return whole
-            .map(|whole| whole as u64)
-            .with_context(|| format!("this is not a value of {dtype}"));
+    if range(dtype).is_some() {
+        return from_integer(word.parse().ok().or(whole(value)), dtype);
     }
     macro_rules! rounded {
         ($type:ty) => {{

@@ -54,6 +54,8 @@ impl Scaling {
     }
 }
 
+pub const CODES: &str = "integers of up to 32 bits, or 8- or 4-bit floats";
+
 pub fn can_be_codes(dtype: DType) -> bool {
     Operand::new(dtype, &[], Layout::new(&[0]))
         .is_ok_and(|codes| Scaled::per_tensor(&codes, 1.0).is_ok())
@@ -61,6 +63,15 @@ pub fn can_be_codes(dtype: DType) -> bool {
 
 /// `None` for a tensor that has no companion, or that is not of codes where the scale is a number.
 pub fn of(codes: &Tensor, found: &[Option<Dump>; 3], side: &Side) -> Result<Option<Scaling>> {
+    if let Some(scale) = &side.companions[0]
+        && !can_be_codes(codes.dtype)
+    {
+        // A scale that all the tensors share passes over those that are not codes.
+        let is_own = matches!(scale, Companion::Named(pattern) if pattern.contains("{}"))
+            && found[0].is_some();
+        ensure!(!is_own, "it has a scale, but codes must be {CODES}");
+        return Ok(None);
+    }
     let companion = |which: usize, dtype: Option<DType>, flag: &str| match (
         &side.companions[which],
         &found[which],
@@ -81,7 +92,7 @@ pub fn of(codes: &Tensor, found: &[Option<Dump>; 3], side: &Side) -> Result<Opti
     };
     let mut block = Vec::from_iter(codes.shape.iter().map(|&extent| extent.max(1)));
     let scales = match companion(0, side.scale_type, "scale-type")? {
-        Some(Factors::Same(scale)) if can_be_codes(codes.dtype) => Factors::Same(scale as f32),
+        Some(Factors::Same(scale)) => Factors::Same(scale as f32),
         Some(Factors::Each(scales)) => {
             block = block_of(&codes.shape, &scales.shape, side)?;
             let dtype = if scales.dtype == DType::F64 {
@@ -94,7 +105,7 @@ pub fn of(codes: &Tensor, found: &[Option<Dump>; 3], side: &Side) -> Result<Opti
                     .context("in its scales")?,
             )
         }
-        _ => {
+        None => {
             ensure!(
                 found.iter().all(Option::is_none),
                 "it has a zero point or a tensor scale, but no scale"
@@ -177,7 +188,9 @@ fn one_for_each_block(mut factors: Tensor, codes: &[usize], block: &[usize]) -> 
         let long =
             |shape: &[usize]| Vec::from_iter(shape.iter().copied().filter(|&extent| extent != 1));
         let is_list = factors.shape.len() == 1 && factors.len() == counts.iter().product::<usize>();
-        let fits = factors.is_row_major() && (is_list || long(&factors.shape) == long(&counts));
+        let lacks_axes =
+            factors.shape.len() != counts.len() && long(&factors.shape) == long(&counts);
+        let fits = factors.is_row_major() && (is_list || lacks_axes);
         ensure!(
             fits,
             "the shape is {:?}, but one for each block of {block:?} makes {counts:?}",
@@ -188,57 +201,41 @@ fn one_for_each_block(mut factors: Tensor, codes: &[usize], block: &[usize]) -> 
     Ok(factors)
 }
 
-/// Gives `take` each value as text, in the order of the file.
-fn each_number(tensor: &Tensor, mut take: impl FnMut(String) -> Result<()>) -> Result<()> {
-    let (mut reader, width) = (tensor.store.reader()?, number::width(tensor.dtype));
-    let mut bytes = vec![0; (tensor.len() * width).min(1 << 16)];
-    for place in (tensor.start..tensor.end()).step_by(1 << 16) {
-        bytes.truncate((tensor.end() - place).min(1 << 16) as usize);
+/// Gives `take` each value, in the order of the file.
+fn each_number(tensor: &Tensor, mut take: impl FnMut(f64) -> Result<()>) -> Result<()> {
+    const AT_ONCE: usize = 1 << 16;
+    let (mut reader, mut bytes) = (tensor.store.reader()?, Vec::new());
+    for place in (tensor.start..tensor.end()).step_by(AT_ONCE) {
+        bytes.resize((tensor.end() - place).min(AT_ONCE as u64) as usize, 0);
         reader.read_at(place, &mut bytes)?;
-        for element in bytes.chunks_exact_mut(width) {
+        for element in bytes.chunks_exact_mut(number::width(tensor.dtype)) {
             if !tensor.is_big_endian {
                 element.reverse();
             }
             let bits = element
                 .iter()
-                .fold(0, |bits, &byte| bits << 8 | i128::from(byte));
-            take(
-                match (
-                    tensor.dtype,
-                    number::range(tensor.dtype).filter(|_| tensor.dtype.bits() >= 8),
-                ) {
-                    (DType::F64, _) => format!("{:e}", f64::from_bits(bits as u64)),
-                    (DType::F32, _) => format!("{:e}", f64::from(f32::from_bits(bits as u32))),
-                    (_, Some([least, greatest])) => (if bits > greatest {
-                        bits + 2 * least
-                    } else {
-                        bits
-                    })
-                    .to_string(),
-                    (dtype, None) => bail!("a zero point or a tensor scale cannot be of {dtype}"),
-                },
-            )?;
+                .fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+            take(number::value_of(bits, tensor.dtype)?)?;
         }
     }
     reader.finish()
 }
 
 fn single(factors: Factors<f64>) -> Result<f64> {
-    match factors {
-        Factors::Same(value) => Ok(value),
-        Factors::Each(tensor) => {
-            ensure!(
-                tensor.len() == 1,
-                "a tensor scale is one number, not of shape {:?}",
-                tensor.shape
-            );
-            let mut value = f64::NAN;
-            each_number(&tensor, |text| {
-                Ok(text.parse().map(|number| value = number)?)
-            })?;
-            Ok(value)
-        }
-    }
+    let tensor = match factors {
+        Factors::Same(value) => return Ok(value),
+        Factors::Each(tensor) => tensor,
+    };
+    let (shape, mut values) = (&tensor.shape, Vec::new());
+    ensure!(
+        tensor.len() == 1,
+        "a tensor scale is one number, not of shape {shape:?}"
+    );
+    each_number(&tensor, |value| {
+        values.push(value);
+        Ok(())
+    })?;
+    values.pop().context("it has one value")
 }
 
 /// numpy and PyTorch keep scales as f64 and zero points as i64, whatever the kernel used.
@@ -247,8 +244,11 @@ fn converted(tensor: Tensor, dtype: DType) -> Result<Tensor> {
         return Ok(tensor);
     }
     let store = Store::spool(tensor.store.path.clone(), |out| {
-        each_number(&tensor, |text| {
-            let bits = number::from_decimal(&text, dtype).context(text)?;
+        each_number(&tensor, |value| {
+            let bits = match dtype {
+                DType::F32 => (value as f32).to_bits().into(),
+                _ => number::from_integer(number::whole(value), dtype).context(value)?,
+            };
             Ok(out.write_all(&bits.to_le_bytes()[..number::width(dtype)])?)
         })
     })?;

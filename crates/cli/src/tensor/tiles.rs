@@ -138,20 +138,28 @@ impl<'a> Tiling<'a> {
 
     /// The tile with `place` near its middle.
     pub fn around(&self, place: Option<Vec<usize>>) -> Tile {
-        let range = |(axis, &extent): (usize, &usize)| {
-            let at = place.as_ref().map_or(0, |place| place[axis]);
-            let centred = at
-                .saturating_sub(extent / 2)
-                .min(self.sides[0].shape()[axis] - extent);
-            // Neighbours 2k and 2k + 1 stay together, and so do the codes of a block that is small enough.
-            let start = self.blocks(axis).chain([2]).fold(centred, |start, block| {
-                match start - start % block {
-                    aligned if at < aligned + extent => aligned,
-                    _ => start.max(at - at % block),
-                }
-            });
-            self.range_from(axis, start)
-        };
-        self.extents.iter().enumerate().map(range).collect()
+        let at = |axis: usize| place.as_ref().map_or(0, |place| place[axis]);
+        (0..self.extents.len())
+            .map(|axis| self.range_around(axis, at(axis)))
+            .collect()
+    }
+
+    fn range_around(&self, axis: usize, at: usize) -> Range<usize> {
+        let extent = self.extents[axis];
+        // Neighbours 2k and 2k + 1 stay together, and so do the codes of each block that is small enough.
+        let unit = self.blocks(axis).chain([2]).fold(1, |unit: usize, block| {
+            Some(unit.saturating_mul(block))
+                .filter(|&both| both <= extent / 2)
+                .unwrap_or(unit)
+        });
+        let centred = at
+            .saturating_sub(extent / 2)
+            .min(self.sides[0].shape()[axis] - extent);
+        let mut range = self.range_from(axis, centred.next_multiple_of(unit));
+        // It may have ended early, with a larger block.
+        while range.end <= at && !range.is_empty() {
+            range = self.range_from(axis, range.end);
+        }
+        range
     }
 }

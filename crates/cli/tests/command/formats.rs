@@ -62,7 +62,7 @@ fn every_format_gives_the_same_result() {
         (
             "a.bin",
             [b"head", &floats(&ACTUAL)[..], b"tail"].concat(),
-            "--actual-type f32 --actual-offset 4",
+            "--actual-type f32 --actual-offset 4 --actual-shape 2,3",
         ),
         ("a.txt", b"1 2 3\n4.5 5 6\n".into(), "--actual-type f32"),
         (
@@ -191,6 +191,11 @@ fn raw_data_must_have_the_right_size() {
     folder.expect("e.npy short --actual-type f32", REFUSED, "has 20 bytes");
     folder.expect("e.npy long --actual-type f32", REFUSED, "end at byte 24");
     folder.expect(
+        "e.npy long --actual-type f32 --actual-offset 2",
+        REFUSED,
+        "end at byte 26",
+    );
+    folder.expect(
         "e.npy short --actual-type f32 --actual-offset 99",
         REFUSED,
         "has 20 bytes",
@@ -231,7 +236,7 @@ fn scalars_empty_arrays_and_deep_ones() {
     ]);
     folder.expect("one.npy one.npy", PASSED, "1 of 1 tensors");
     folder.expect("one.npy two.npy --heat-map m.svg", FAILED, "1 of 1 f32");
-    folder.expect("both.npz both.npz", PASSED, "2 of 2 tensors");
+    folder.expect("both.npz both.npz --max-nmse 0", PASSED, "2 of 2 tensors");
     folder.expect("empty.npy empty.npy", REFUSED, "no values to compare");
     folder.expect("huge.npy huge.npy", REFUSED, "no values to compare");
     folder.expect("deep.npy other.npy", FAILED, "flat indices");
@@ -267,15 +272,26 @@ fn a_folder_holds_files_and_shards() {
         folder.statuses("e.safetensors a"),
         "block/out.0=passed w.1=passed w.2=failed"
     );
-    folder.expect(
-        "a a",
-        PASSED,
-        r#"not read in "a", as of no known format: "vocab.txt""#,
-    );
+    folder.expect("a a", PASSED, r#"not read in "a": "vocab.txt""#);
     std::fs::remove_file(folder.path("a/m-2.safetensors")).unwrap();
-    folder.expect("a a", REFUSED, r#""m-2.safetensors", which is missing"#);
+    folder.expect("a a", REFUSED, r#""m-2.safetensors" is missing"#);
     assert_eq!(
         folder.statuses("e.safetensors a"),
         "block/out.0=passed w.1=passed w.2=refused"
     );
+}
+
+#[test]
+fn no_dump_in_a_folder_is_overlooked() {
+    for (name, status) in [
+        (".npy", "=failed"),
+        (".x.npy", ".x=failed"),
+        ("x.pt", "x=refused"),
+        ("x.bin", "x=refused"),
+    ] {
+        let folder = Folder::of([("e/y.npy", reference()), ("a/y.npy", reference())]);
+        folder.put(&format!("e/{name}"), reference());
+        folder.put(&format!("a/{name}"), f32_npy(&[2, 3], &ACTUAL));
+        assert_eq!(folder.statuses("e a"), format!("{status} y=passed"));
+    }
 }

@@ -83,6 +83,11 @@ fn globs_choose_skip_and_give_rules() {
     );
     folder.expect("e a --rule a.* abs=-1", REFUSED, "in the rule for \"a.*\"");
     folder.expect("e a --rule a.* --json", REFUSED, "--json");
+    folder.expect("e a --skip --bitwise", REFUSED, "a value is required");
+    assert_eq!(
+        folder.statuses("e a --only *.w --outliers 1 --outlier-abs 1 --rule b.w bitwise"),
+        "a.w=passed b.w=failed"
+    );
 }
 
 #[test]
@@ -101,6 +106,11 @@ fn names_must_agree_unless_there_is_one_array() {
         "2 of 2",
     );
     assert_eq!(folder.statuses("one other"), "h.1=passed");
+    folder.expect(
+        "one other --rule z abs=0",
+        REFUSED,
+        "neither file has a tensor \"z\"",
+    );
     assert_eq!(folder.statuses("e one"), "h.0=failed h.1=passed");
     assert_eq!(folder.statuses("e out.npy --only h.1"), "h.1=passed");
     assert_eq!(
@@ -167,6 +177,9 @@ fn each_gate_turns_a_verdict() {
         ("--min-cosine 2", "from -1 to 1"),
         ("--tolerance ulps=1 --abs 1", "cannot be used with"),
         ("--actual-permute 0,0", "each axis"),
+        ("--actual-permute 0,2,1", "has the 3 axes"),
+        ("--heat-map ./a.npy", "would be overwritten"),
+        ("--abs 0 --ignore-below 99", "leaves no values"),
         ("--tightest most", "not a form of bound"),
     ] {
         folder.expect(&format!("e.npy a.npy {flags}"), REFUSED, cause);

@@ -186,8 +186,8 @@ fn the_heat_map_is_bright_where_the_errors_are() {
     );
     folder.expect(
         "e a --only shape --heat-map map.svg",
-        REFUSED,
-        "nothing was compared",
+        FAILED,
+        "no heat map was drawn",
     );
 }
 

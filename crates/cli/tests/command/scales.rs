@@ -34,6 +34,11 @@ fn scales_come_from_numbers_or_from_companions() {
         (&by_tensor, vec![], "0.5 --actual-zero-point 10"),
         (
             &by_tensor,
+            vec![("s", f32_npy(&[], &[0.5]))],
+            "s --actual-zero-point 10",
+        ),
+        (
+            &by_tensor,
             vec![],
             "2 --actual-zero-point 10 --actual-tensor-scale 0.25",
         ),
@@ -101,11 +106,19 @@ fn scales_that_leave_a_doubt_or_fit_nothing_are_refused() {
         ("e", reference()),
         (
             "a.npz",
-            quantised(&codes, &[("w.s", &list), ("w.z", &wide)]),
+            quantised(
+                &codes,
+                &[
+                    ("w.s", &list),
+                    ("w.z", &wide),
+                    ("w.rows", &f32_npy(&[2, 1], &[0.5, 2.0])),
+                ],
+            ),
         ),
     ]);
     for (flags, cause) in [
         ("--actual-scale {}.s", "give --actual-block"),
+        ("--actual-scale {}.rows --actual-block 0,1", "makes [1, 2]"),
         ("--actual-scale {}.s --actual-block 1,1", "makes [2, 2]"),
         (
             "--actual-scale {}.s --actual-block 1,0 --actual-zero-point {}.z",

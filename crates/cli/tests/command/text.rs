@@ -43,6 +43,7 @@ fn anything_else_names_its_line_and_its_cause() {
         ("1,,2", "", 1, "a field is empty"),
         ("1.5,2\n,\n3,4", "", 2, "a field is empty"),
         ("1\n#N/A\n2", "", 2, "write nan"),
+        ("#SPILL!\n1\n2", "", 1, "write nan"),
         ("1.#INF00", "", 1, "write nan or inf"),
         ("1\n1e999", "", 2, "beyond the range of f64"),
         ("70000", "--actual-type f16", 1, "beyond the range of f16"),
@@ -84,24 +85,52 @@ fn two_columns_of_integers_need_a_witness() {
         ("a.csv", b"1,5\n2,5".into()),
         ("b.csv", b"1,05\n2,5".into()),
     ]);
-    folder.expect("e.npy a.csv", PASSED, "i8 > i64");
+    folder.expect("e.npy a.csv", PASSED, "i8 > f64");
     folder.expect("a.csv b.csv", REFUSED, "decimal comma");
     folder.expect("a.csv a.csv --expected-shape 2,2", PASSED, "[2, 2]");
 }
 
 #[test]
-fn integers_stay_exact_and_floats_are_not_rounded_to_them() {
+fn integers_are_held_to_equality_and_floats_are_not_rounded_to_them() {
+    let integer = |value: i64| npy("<i8", &[1], &value.to_le_bytes());
     let folder = Folder::of([
-        ("e.npy", npy("<i8", &[1], &(1i64 << 53).to_le_bytes())),
-        ("same.txt", b"9007199254740992".into()),
-        ("next.txt", b"9007199254740993".into()),
+        ("large.npy", integer(1 << 53)),
+        ("odd.npy", integer((1 << 53) + 1)),
+        ("e.npy", integer(100_000_000)),
         ("float.npy", f32_npy(&[1], &[2.4])),
-        ("two.txt", b"2".into()),
     ]);
-    folder.expect("e.npy same.txt", PASSED, "i64");
-    folder.expect("e.npy next.txt", FAILED, "9007199254740993");
-    folder.expect("same.txt next.txt", FAILED, "9007199254740993");
-    folder.expect("float.npy two.txt", FAILED, "f32 > f64");
+    for (expected, actual, flags, status, phrase) in [
+        ("large.npy", "9007199254740992", "", PASSED, "i64 > f64"),
+        (
+            "large.npy",
+            "9007199254740993",
+            "",
+            REFUSED,
+            "line 1: an f64 cannot hold this integer",
+        ),
+        (
+            "large.npy",
+            "9007199254740993",
+            "--actual-type i64",
+            FAILED,
+            "9007199254740993",
+        ),
+        ("e.npy", "1.00000001e+08", "", FAILED, "abs=0.0"),
+        ("100000000", "100000001", "", FAILED, "abs=0.0"),
+        ("odd.npy", "9007199254740992", "", FAILED, "abs=0.0"),
+        ("float.npy", "2", "", FAILED, "f32 > f64"),
+        ("1", "0", "--ulps 1", FAILED, "ulps=1"),
+        ("0", "-0", "--bitwise", FAILED, "bitwise"),
+    ] {
+        folder.put("e.txt", expected);
+        folder.put("a.txt", actual);
+        let expected = if expected.ends_with(".npy") {
+            expected
+        } else {
+            "e.txt"
+        };
+        folder.expect(&format!("{expected} a.txt {flags}"), status, phrase);
+    }
 }
 
 #[test]

@@ -187,3 +187,30 @@ fn tiles_may_cut_blocks_and_bytes() {
         }
     }
 }
+
+#[test]
+fn the_part_that_is_diagnosed_has_the_worst_failure() {
+    for (block, at) in [(3, 400_129), (1000, LEN - 1), (250_001, 250_002), (32, 5)] {
+        let (mut codes, scales) = (vec![1; LEN], vec![1.0; LEN.div_ceil(block)]);
+        codes[at] = 9;
+        let folder = Folder::of([
+            ("e.npy", f32_npy(&[LEN], &vec![1.0; LEN])),
+            (
+                "a",
+                safetensors(&[
+                    ("x", "U8", &[LEN], &codes),
+                    ("s", "F32", &[scales.len()], &floats(&scales)),
+                ]),
+            ),
+        ]);
+        let found = folder.result(&format!(
+            "e.npy a --memory 1 --actual-scale s --actual-block {block}"
+        ));
+        let [start, end] =
+            [0, 1].map(|side| found["diagnosed_part"][0][side].as_u64().unwrap() as usize);
+        assert!(
+            (start..end).contains(&at) && end - start > 50_000,
+            "{block}: {start}..{end}"
+        );
+    }
+}

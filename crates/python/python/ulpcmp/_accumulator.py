@@ -1,0 +1,113 @@
+"""Arrays that come in pieces."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Unpack
+
+from . import _options
+from ._native import Rules, Stream
+from ._pairs import Pairs, pair
+from ._result import Result
+
+_PICKLE_VERSION = 1
+
+
+class Accumulator:
+    """Builds one result from chunks in order or, given the whole `shape`, from tiles in any order.
+
+    It pickles in about 2 KB, so parts can be filled anywhere and then merged. Once a call has raised, every later
+    one does, so that a lost chunk cannot pass.
+
+        total = Accumulator(rtol=1e-3, atol=1e-5)
+        for batch in batches:
+            total.update(model(batch), reference(batch))
+        assert total.result()
+    """
+
+    def __init__(self, shape: Sequence[int] | None = None, **options: Unpack[_options.Rules]) -> None:
+        self._shape = None if shape is None else _counts(shape, "shape")
+        self._options = options
+        self._rules = Rules(options)
+        self._stream: Stream | None = None
+        self._error: str | None = None
+        self._lock = threading.Lock()
+
+    def update(
+        self,
+        actual: Any,
+        expected: Any,
+        *,
+        origin: Sequence[int] | None = None,
+        mask: Any = None,
+        bounds: Any = None,
+        baseline: Any = None,
+    ) -> None:
+        """Adds the next chunk, or the tile whose first pair has the coordinates `origin`."""
+        with self._step():
+            if (origin is None) != (self._shape is None):
+                raise ValueError("a tile needs its origin, and an origin needs an Accumulator with a shape")
+            pairs = pair(actual, expected, mask, bounds, baseline)
+            if not isinstance(pairs, Pairs):
+                raise ValueError(str(pairs))
+            if pairs.has_dask():
+                raise TypeError("give Dask arrays to `compare`, which takes them chunk by chunk")
+            job = pairs.job(self._rules)
+            stream = self._stream or Stream.empty(job, self._shape)
+            self._stream = stream.updated(job, () if origin is None else _counts(origin, "origin"))
+
+    def merge(self, later: "Accumulator") -> None:
+        """Adds the tiles of another part, or its chunks behind these."""
+        with self._step():
+            if not isinstance(later, Accumulator):
+                raise TypeError(f"a {type(later).__name__} is not an Accumulator")
+            later._require_whole()
+            if self._shape != later._shape or not self._rules.same_as(later._rules):
+                raise ValueError("the two parts differ in their shape or their options")
+            if later._stream is not None:
+                self._stream = later._stream if self._stream is None else self._stream.merged(later._stream)
+
+    def result(self) -> Result:
+        """The result so far, without findings. With a shape, the tiles must have covered each place once."""
+        with self._lock:
+            self._require_whole()
+            if self._stream is None:
+                raise ValueError("nothing has been added")
+            return Result(self._stream.verdict(self._rules))
+
+    def _require_whole(self) -> None:
+        if self._error is not None:
+            raise ValueError(f"an earlier call on this accumulator raised {self._error}")
+
+    @contextmanager
+    def _step(self) -> Iterator[None]:
+        with self._lock:
+            self._require_whole()
+            try:
+                yield
+            except BaseException as error:
+                self._error = repr(error)
+                raise
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        with self._lock:
+            self._require_whole()
+            frames = None if self._stream is None else self._stream.__getnewargs__()[0]
+            return type(self), (), (_PICKLE_VERSION, self._shape, self._options, frames)
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        if state[0] != _PICKLE_VERSION:
+            raise ValueError(f"this accumulator is of version {state[0]}, which needs a later release of ulpcmp")
+        _, self._shape, self._options, frames = state
+        self._rules = Rules(self._options)
+        self._stream = None if frames is None else Stream(frames, self._shape is not None)
+
+
+# A pickle names this module, so it must be one that stays.
+Accumulator.__module__ = "ulpcmp"
+
+
+def _counts(values: Sequence[int], what: str) -> tuple[int, ...]:
+    if not all(0 <= value < 2**63 and value == int(value) for value in values):
+        raise ValueError(f"{what}={values} must have whole numbers that are not negative")
+    return tuple(map(int, values))

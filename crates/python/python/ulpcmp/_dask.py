@@ -1,0 +1,170 @@
+"""Dask arrays, compared chunk by chunk on whichever scheduler is in force."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from itertools import accumulate, pairwise
+from typing import Any, TypeVar
+
+import dask.array as da
+import numpy as np
+from dask.delayed import delayed
+
+from ._arrays import Operand, Scaling, is_dask, to_operand
+from ._native import Rules, Stream, Verdict
+from ._pairs import Histogram, InMemory, Pairs
+
+_T = TypeVar("_T")
+
+# So many parts of 2 KB meet in one task.
+_FAN_IN = 32
+
+
+class Chunked:
+    """The calls of `InMemory`."""
+
+    def __init__(self, pairs: Pairs, options: dict[str, Any]) -> None:
+        self.shape = pairs.shape
+        self._rules = Rules(options)
+        self._options = options
+        self._edges = _edges(pairs)
+        self._arrays: list[Any] = []
+        self._template = _map_operands(pairs.map(Operand.unpacked), self._set_aside)
+
+    def _set_aside(self, operand: Operand, block: Sequence[int]) -> Operand:
+        """Cuts its array as the tiles need it, and leaves that array's number in its place."""
+        chunks = tuple(
+            (1,) if extent == 1 else tuple(-(-(end - start) // size) for start, end in pairwise(edges))
+            for edges, size, extent in zip(self._edges, block, operand.shape, strict=True)
+        )
+        self._arrays.append(_in_chunks(operand.unpacked().values, chunks))
+        return operand._replace(values=len(self._arrays) - 1, is_packed=False)
+
+    def _each_tile(self, work: Callable[[InMemory, tuple[int, ...]], Any], dtype: type) -> Any:
+        task = partial(_in_tile, work, self._template, self._options, self._edges)
+        chunks = tuple(tuple(np.diff(edges).tolist()) if dtype is not object else 1 for edges in self._edges)
+        meta: Any = np.empty((0,) * len(self.shape), dtype)
+        return da.map_blocks(task, *self._arrays, chunks=chunks, meta=meta)
+
+    def _reduce(self, work: Callable[[InMemory, tuple[int, ...]], _T], merge: Callable[[_T, _T], _T]) -> _T:
+        """The order of merging is fixed, so the last bits of the norms do not depend on the schedule."""
+        parts = list(self._each_tile(partial(_boxed, work), object).to_delayed().flat)
+        while len(parts) > 1:
+            groups = range(0, len(parts), _FAN_IN)
+            parts = [delayed(_merged)(merge, *parts[start : start + _FAN_IN]) for start in groups]
+        whole: _T = parts[0].compute().item()
+        return whole
+
+    def passes(self) -> bool:
+        return self.verdict().passed
+
+    def verdict(self) -> Verdict:
+        return self._reduce(partial(_stream_of, self.shape), _join_streams).verdict(self._rules)
+
+    def still_gives(self, verdict: Verdict) -> bool:
+        """A second look would take as long as the first."""
+        return True
+
+    def with_norms(self, verdict: Verdict) -> Verdict:
+        """They came with the report, to spare a second reading."""
+        return verdict
+
+    def part_to_examine(self, verdict: Verdict) -> tuple[InMemory, tuple[int, ...]]:
+        place = verdict.worst_place() or [0] * len(self.shape)
+        tile = [int(np.searchsorted(edges, at, "right")) - 1 for edges, at in zip(self._edges, place, strict=True)]
+        blocks = [array.blocks[tuple(np.minimum(tile, np.subtract(array.numblocks, 1)))] for array in self._arrays]
+        return _in_tile(_as_given, self._template, self._options, self._edges, *da.compute(*blocks), block_id=tile)
+
+    def failure_mask(self) -> Any:
+        return self._each_tile(lambda tile, _: tile.failure_mask(), np.bool_)
+
+    def step_distances(self) -> Any:
+        return self._each_tile(lambda tile, _: tile.step_distances(), np.uint64)
+
+    def histogram(self) -> Histogram:
+        return self._reduce(lambda tile, _: tile.histogram(), _join_histograms)
+
+
+def _in_chunks(values: Any, chunks: tuple[tuple[int, ...], ...]) -> Any:
+    if is_dask(values):
+        # The other method keeps state on the workers, and starts over if one is lost.
+        return values.rechunk(chunks, method="tasks")
+    # Dask copies an array, which would fill out one that is broadcast.
+    repeats = [stride == 0 and not np.ma.isMaskedArray(values) for stride in values.strides]
+    stored = values[tuple(slice(1 if is_repeated else None) for is_repeated in repeats)]
+    own = tuple((1,) if is_repeated else sizes for is_repeated, sizes in zip(repeats, chunks, strict=True))
+    return da.broadcast_to(da.from_array(stored, own, name=False, asarray=False), values.shape, chunks)
+
+
+def _edges(pairs: Pairs) -> list[list[int]]:
+    """Where the tiles start and end on each axis: as the first Dask array's chunks do, but never inside a block."""
+    chunked = [operand.values for operand in pairs if operand is not None and is_dask(operand.values)]
+    chunks = chunked[0].chunks if chunked else da.empty(pairs.shape).chunks
+    blocks = [side.scaling.block for side in pairs if side is not None and side.scaling is not None]
+    edges = []
+    for axis, extent in enumerate(pairs.shape):
+        unit = int(np.lcm.reduce([1, *(block[axis] for block in blocks if block[axis] < extent)]))
+        edges.append(sorted({0, extent, *(end - end % unit for end in accumulate(chunks[axis][:-1]))}))
+    return edges
+
+
+def _map_operands(pairs: Pairs, change: Callable[[Operand, Sequence[int]], Operand]) -> Pairs:
+    """`change` is also given the scales and zero points, and how many pairs an entry covers along each axis."""
+
+    def of_side(side: Operand) -> Operand:
+        if (scaling := side.scaling) is not None:
+            fields = (change(field, scaling.block) if isinstance(field, Operand) else field for field in scaling)
+            side = side._replace(scaling=Scaling._make(fields))
+        return change(side, (1,) * np.ndim(side.values))
+
+    return pairs.map(of_side)
+
+
+def _in_tile(
+    work: Callable[[InMemory, tuple[int, ...]], _T],
+    template: Pairs,
+    options: dict[str, Any],
+    edges: list[list[int]],
+    *chunks: Any,
+    block_id: Sequence[int] = (),
+) -> _T:
+    def filled(operand: Operand, _: Sequence[int]) -> Operand:
+        chunk = to_operand(chunks[operand.values])
+        if chunk.dtype != operand.dtype and not operand.is_exotic:
+            raise TypeError(f"a Dask array of {operand.dtype} has a chunk of {chunk.dtype}")
+        return operand._replace(values=chunk.values)
+
+    origin = tuple(starts[number] for starts, number in zip(edges, block_id, strict=True))
+    # Dask has a thread for each core already.
+    return work(InMemory(_map_operands(template, filled), {**options, "threads": 1}), origin)
+
+
+def _as_given(tile: InMemory, origin: tuple[int, ...]) -> tuple[InMemory, tuple[int, ...]]:
+    return tile, origin
+
+
+def _boxed(work: Callable[[InMemory, tuple[int, ...]], object], tile: InMemory, origin: tuple[int, ...]) -> Any:
+    """A chunk of one object."""
+    box = np.empty((1,) * len(origin), object)
+    box[(0,) * len(origin)] = work(tile, origin)
+    return box
+
+
+def _merged(merge: Callable[[Any, Any], object], first: Any, *rest: Any) -> Any:
+    box = first.copy()
+    box[(0,) * box.ndim] = reduce(merge, (part.item() for part in rest), first.item())
+    return box
+
+
+def _stream_of(shape: tuple[int, ...], tile: InMemory, origin: tuple[int, ...]) -> Stream:
+    return Stream.empty(tile.job, shape).updated(tile.job, origin)
+
+
+def _join_streams(first: Stream, later: Stream) -> Stream:
+    return first.merged(later)
+
+
+def _join_histograms(first: Histogram, later: Histogram) -> Histogram:
+    buckets = Counter(first[0])
+    buckets.update(later[0])
+    return dict(buckets), first[1] + later[1]

@@ -1,0 +1,167 @@
+"""Two arrays of one shape, with all that is given for each of their elements."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._arrays import Operand, is_dask, to_operand
+from ._native import Job, Rules, Verdict
+from ._quantized import Quantized
+
+_MOST_AXES = 8
+
+Histogram = tuple[dict[range, int], int]
+
+
+class Pairs(NamedTuple):
+    expected: Operand
+    actual: Operand
+    baseline: Operand | None
+    mask: Operand | None
+    bounds: Operand | None
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.expected.shape
+
+    def operands(self) -> Iterator[Operand]:
+        """With the scales and the zero points."""
+        for operand in self:
+            if operand is not None:
+                yield operand
+                yield from (factors for factors in operand.scaling or () if isinstance(factors, Operand))
+
+    def has_dask(self) -> bool:
+        return any(is_dask(operand.values) for operand in self.operands())
+
+    def map(self, change: Callable[[Operand], Operand]) -> "Pairs":
+        return Pairs._make(operand and change(operand) for operand in self)
+
+    def job(self, rules: Rules) -> Job:
+        if len(self.shape) > _MOST_AXES and not any(operand.scaling for operand in self.operands()):
+            flat = self.map(Operand.unpacked).map(lambda operand: operand._replace(values=np.ravel(operand.values)))
+            return flat.job(rules)
+        selected: Any = self.mask and np.asarray(self.mask.unmasked("mask").values)
+        for side in (self.expected, self.actual):
+            if isinstance(side.values, np.ma.MaskedArray) and side.values.mask is not np.ma.nomask:
+                selected = ~side.values.mask if selected is None else selected & ~side.values.mask
+        return Job(
+            self.expected,
+            self.actual,
+            self.baseline and self.baseline.unmasked("baseline"),
+            None if selected is None else np.packbits(selected, axis=None, bitorder="little"),
+            self.bounds and self.bounds.unmasked("bounds").values,
+            rules,
+        )
+
+
+def pair(actual: Any, expected: Any, mask: Any = None, bounds: Any = None, baseline: Any = None) -> Pairs | Verdict:
+    """A verdict, if the shapes differ."""
+    left, right = _side(expected), _side(actual)
+    if left.dtype != right.dtype:
+        left, right = _promoted(left, right), _promoted(right, left)
+    shape = left.shape
+    if shape != right.shape:
+        is_scalar = [side.shape == () and side.scaling is None for side in (left, right)]
+        shape = shape or right.shape
+        if not any(is_scalar) or 0 in shape:
+            return Verdict.shapes_differ(left.shape, right.shape)
+        left, right = left.broadcast_to(shape), right.broadcast_to(shape)
+    return Pairs(
+        left,
+        right,
+        None if baseline is None else _baseline(baseline, left),
+        None if mask is None else _spread(_mask(mask), shape, "mask"),
+        None if bounds is None else _spread(_bounds(bounds), shape, "bounds"),
+    )
+
+
+def _side(value: Any) -> Operand:
+    return value._to_operand() if isinstance(value, Quantized) else to_operand(value)
+
+
+def _promoted(side: Operand, other: Operand) -> Operand:
+    """As in numpy and PyTorch, bools are numbers beside numbers, and real ones are complex beside complex ones."""
+    if side.dtype == "bool" and other.dtype != "bool":
+        side = side._replace(values=side.values.astype(np.uint8), dtype="u8")
+    if other.dtype[0] != "c" or side.dtype[0] == "c" or side.scaling:
+        return side
+    values = side.values
+    if side.dtype == "bf16":
+        values = (values.astype(np.uint32) << 16).view(np.float32)
+    elif side.is_exotic:
+        return side
+    elif side.dtype in ("i64", "u64") and ((values > 2**53) | (values < -(2**53))).any():
+        raise ValueError("integers beyond 2**53 cannot be compared with complex values")
+    return to_operand(values.astype(np.result_type(values.dtype, np.complex64)))._replace(default_of=side.dtype)
+
+
+def _baseline(value: Any, expected: Operand) -> Operand:
+    baseline = _promoted(_side(value), expected)
+    if baseline.shape != expected.shape:
+        raise ValueError(f"baseline has the shape {baseline.shape}, and the arrays {expected.shape}")
+    return baseline
+
+
+def _mask(value: Any) -> Operand:
+    mask = to_operand(value)
+    if mask.dtype != "bool":
+        raise TypeError(f"mask must hold bools, not {mask.dtype}")
+    return mask
+
+
+def _bounds(value: Any) -> Operand:
+    bounds = to_operand(value)
+    if bounds.dtype[0] not in "fiu" or bounds.is_exotic or bounds.scaling:
+        raise TypeError(f"bounds must be float16, float32, float64 or integers, not {bounds.dtype}")
+    return to_operand(bounds.values.astype(np.float64, copy=False))
+
+
+def _spread(operand: Operand, shape: tuple[int, ...], what: str) -> Operand:
+    """Axes are not added, since a mask of rows would then fit the columns of a square array too."""
+    own = operand.shape
+    if own and (len(own) != len(shape) or any(size not in (1, full) for size, full in zip(own, shape, strict=True))):
+        raise ValueError(f"{what} has the shape {own}, and needs {shape}, or 1 for an axis along which it repeats")
+    return operand.broadcast_to(shape)
+
+
+class InMemory:
+    """The calls on pairs that are all here. `Chunked` has the same for Dask arrays."""
+
+    def __init__(self, pairs: Pairs, options: dict[str, Any]) -> None:
+        self.shape = pairs.shape
+        self.job = pairs.job(Rules(options))
+
+    def passes(self) -> bool:
+        return self.job.passes()
+
+    def verdict(self) -> Verdict:
+        return self.job.verdict()
+
+    def still_gives(self, verdict: Verdict) -> bool:
+        return self.job.still_gives(verdict)
+
+    def with_norms(self, verdict: Verdict) -> Verdict:
+        return self.job.with_norms(verdict)
+
+    def part_to_examine(self, verdict: Verdict) -> tuple["InMemory", tuple[int, ...]]:
+        """With its origin."""
+        return self, (0,) * len(self.shape)
+
+    def failure_mask(self) -> NDArray[np.bool_]:
+        count = math.prod(self.shape)
+        bits = np.empty((count + 7) // 8, np.uint8)
+        self.job.write_failure_bits(bits)
+        return np.unpackbits(bits, count=count, bitorder="little").view(np.bool_).reshape(self.shape)
+
+    def step_distances(self) -> NDArray[np.uint64]:
+        steps = np.empty(math.prod(self.shape), np.uint64)
+        self.job.write_step_distances(steps)
+        return steps.reshape(self.shape)
+
+    def histogram(self) -> Histogram:
+        buckets, non_finite = self.job.histogram()
+        return {range(least, greatest + 1): count for least, greatest, count in buckets}, non_finite

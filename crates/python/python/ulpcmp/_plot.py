@@ -1,0 +1,50 @@
+"""The error map, drawn by matplotlib."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm
+from matplotlib.ticker import MaxNLocator
+
+from ._pairs import InMemory
+
+_GRID = (128, 128)
+
+# Errors this far below the largest get the darkest colour.
+_FAINTEST = 1e-4
+
+
+def plot(part: InMemory, origin: tuple[int, ...], axes: tuple[int, int] | None, ax: Axes | None) -> Axes:
+    shape, origin = part.shape or (1,), origin or (0,)
+    if 0 in shape:
+        raise ValueError("an empty array has no errors to draw")
+    if axes is not None and not all(-len(shape) <= axis < len(shape) for axis in axes):
+        raise ValueError(f"axes={axes} are not axes of the shape {part.shape}")
+    down, across = (axis % len(shape) for axis in axes or (-2, -1))
+    size, cell_size, cells = part.job.error_map((down, across), _GRID)
+    errors = np.reshape(cells, size)
+    top = np.max(errors, initial=0, where=np.isfinite(errors)) or 1.0
+    least = max(top * _FAINTEST, np.nextafter(0, 1))
+
+    ax = ax or plt.subplots(layout="constrained")[1]
+    is_wrapped = down == across
+    left, upper = 0 if is_wrapped else origin[across], origin[down]
+    right, lower = left + size[1] * cell_size[1], upper + size[0] * cell_size[0]
+    # Zeros would have no logarithm, and infinities would be drawn as not compared.
+    image = ax.imshow(
+        np.clip(errors, least, 2 * top),
+        cmap=plt.colormaps["viridis"].with_extremes(over="red", bad="lightgrey"),
+        norm=LogNorm(least, top * (1 + 1e-6)),
+        extent=(left, right, lower, upper),
+        aspect="auto",
+        interpolation="nearest",
+    )
+    ax.figure.colorbar(image, ax=ax, extend="max", label="largest |actual - expected| in a cell (red: NaN or infinity)")
+    if is_wrapped:
+        ax.set(xlabel="place in the line", ylabel=f"axis {down}: the start of each line")
+    else:
+        ax.set(xlabel=f"axis {across}", ylabel=f"axis {down}")
+        ax.set(xlim=(left, left + shape[across]), ylim=(upper + shape[down], upper))
+    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+    ax.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
+    return ax

@@ -1,0 +1,159 @@
+"""What a comparison found."""
+
+import json
+from collections.abc import Hashable, Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from ._entries import Source
+from ._native import JSON_VERSION, Verdict
+from ._pairs import Histogram
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# The text of a failure gives so many entries in full.
+_MOST_SHOWN = 3
+
+
+class ArraysChanged(RuntimeError):
+    pass
+
+
+class Result:
+    """The verdict, which is `passed` and `bool(result)`, and what lies behind it.
+
+    Norms, findings and results for each element are worked out from the arrays when they are first asked for, and
+    raise RuntimeError if those have changed since. A figure raises ValueError where nothing was compared.
+    """
+
+    def __init__(self, verdict: "Verdict | dict[Hashable, Result]", source: "Source | None" = None) -> None:
+        self._own = verdict
+        self._source = source
+        self._has_norms = self._has_findings = source is None
+
+    @property
+    def passed(self) -> bool:
+        if isinstance(self._own, dict):
+            return all(entry.passed for entry in self._own.values())
+        return self._own.passed
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    @property
+    def entries(self) -> Mapping[Any, "Result"]:
+        """The result for each key or index, if dicts or sequences of arrays were compared."""
+        return dict(self._own) if isinstance(self._own, dict) else {}
+
+    @property
+    def compared(self) -> int:
+        """The pairs that no mask left out."""
+        return int(self._report["compared"])
+
+    @property
+    def failures(self) -> int:
+        """The pairs beyond the tolerance. This is no verdict: a gate or a guard may fail without any."""
+        return int(self._report["failures"])
+
+    @property
+    def first_failure(self) -> dict[str, Any] | None:
+        """Its index, coordinates and values, as in `to_dict`."""
+        first: dict[str, Any] | None = self._report["first_failure"]
+        return first
+
+    @property
+    def norms(self) -> dict[str, float] | None:
+        """rel_l2, snr_db, cosine and the others of `to_dict`, as floats. None without a finite pair."""
+        if not self._has_norms:
+            self._own, self._has_norms = self._arrays().with_norms(self._verdict()), True
+        norms = json.loads(self._verdict().json())["norms"]
+        return norms and {name: float(figure) for name, figure in norms.items()}
+
+    @property
+    def findings(self) -> list[dict[str, Any]]:
+        """What kind of bug the failures look like, best first, as in `to_dict`."""
+        if not self._has_findings:
+            part, origin = self._arrays().part_to_examine(self._verdict())
+            self._own, self._has_findings = part.job.with_findings(self._verdict(), origin), True
+        return list(json.loads(self._verdict().json())["findings"])
+
+    def failure_mask(self) -> Any:
+        """An array of bools, True where a pair fails. It is a Dask array if those were compared."""
+        return self._arrays().failure_mask()
+
+    def step_distances(self) -> Any:
+        """Each pair's distance in steps of the actual type, as uint64: 2**64 - 1 if it fails on a NaN or infinity."""
+        return self._arrays().step_distances()
+
+    def histogram(self) -> Histogram:
+        """The count of finite pairs for each range of step distances, and the count of the other pairs."""
+        return self._arrays().histogram()
+
+    def plot(self, axes: tuple[int, int] | None = None, *, ax: "Axes | None" = None) -> "Axes":
+        """Draws the largest errors over two axes, by default the last two, with matplotlib."""
+        from ._plot import plot
+
+        return plot(*self._arrays().part_to_examine(self._verdict()), axes, ax)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as the command's --json gives it."""
+        if isinstance(self._own, dict):
+            tensors = [{"name": ".".join(map(str, path)), **leaf.to_dict()} for path, leaf in self._leaves()]
+            return {
+                "version": JSON_VERSION,
+                "status": "passed" if self.passed else "failed",
+                "passed": self.passed,
+                "first_failed": next((tensor["name"] for tensor in tensors if tensor["status"] == "failed"), None),
+                "tensors": tensors,
+            }
+        if self._source is not None:
+            _ = self.norms, self.findings
+        return dict(json.loads(self._own.json()))
+
+    def __str__(self) -> str:
+        if isinstance(self._own, dict):
+            return self._text_of_entries()
+        try:
+            if self._source is not None:
+                _ = self.findings
+        except ArraysChanged as error:
+            return f"{self._own}\n  (no diagnosis: {error})"
+        return str(self._own)
+
+    def __repr__(self) -> str:
+        headline = f"{len(self._own)} entries" if isinstance(self._own, dict) else str(self._own).partition("\n")[0]
+        return f"<ulpcmp.Result passed={self.passed}: {headline}>"
+
+    def _text_of_entries(self) -> str:
+        leaves = [("".join(f"[{key!r}]" for key in path), leaf) for path, leaf in self._leaves()]
+        failed = [(name, leaf) for name, leaf in leaves if not leaf.passed]
+        if not failed:
+            return f"PASSED  {len(leaves)} of {len(leaves)} entries"
+        headline = f"FAILED  {len(failed)} of {len(leaves)} entries: {', '.join(name for name, _ in failed)}"
+        return "\n\n".join([headline, *(f"entry {name}\n{leaf}" for name, leaf in failed[:_MOST_SHOWN])])
+
+    def _leaves(self, path: tuple[Hashable, ...] = ()) -> Iterator[tuple[tuple[Hashable, ...], "Result"]]:
+        if isinstance(self._own, dict):
+            for key, entry in self._own.items():
+                yield from entry._leaves((*path, key))
+        else:
+            yield path, self
+
+    def _verdict(self) -> Verdict:
+        if isinstance(self._own, dict):
+            raise ValueError("this is the result of several arrays: ask one of its `entries`")
+        self._own.require_compared()
+        return self._own
+
+    @cached_property
+    def _report(self) -> Any:
+        return json.loads(self._verdict().json())
+
+    def _arrays(self) -> Source:
+        verdict = self._verdict()
+        if self._source is None:
+            raise ValueError("this result has no arrays: it was accumulated or decoded")
+        if not self._source.still_gives(verdict):
+            raise ArraysChanged("the arrays have changed since they were compared")
+        return self._source

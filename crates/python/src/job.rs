@@ -1,0 +1,167 @@
+//! Two arrays of one shape, and the calls on them.
+
+use crate::array::{Array, Elements};
+use crate::rules::{Rules, torch_default};
+use crate::running::{detached, heartbeat};
+use crate::verdict::Verdict;
+use anyhow::Result;
+use pyo3::buffer::{Element, PyBuffer};
+use pyo3::exceptions::PyMemoryError;
+use pyo3::prelude::*;
+use ulpcmp::{DType, Error, MapCell};
+use ulpcmp_host::{self as host, Pairs, Subject};
+
+#[pyclass(frozen, module = "ulpcmp._native")]
+pub struct Job {
+    expected: Array,
+    actual: Array,
+    baseline: Option<Array>,
+    mask_bits: Option<Elements>,
+    bounds: Option<Elements>,
+    rules: host::Rules,
+    threads: usize,
+}
+
+/// The least and the greatest distance of each bucket with its count, and the pairs that are not finite.
+type Histogram = (Vec<(u64, u64, u64)>, u64);
+
+/// The size of the grid and of a cell, and each cell's largest error, which is NaN if nothing was compared.
+type ErrorMap = ([usize; 2], [usize; 2], Vec<f64>);
+
+#[pymethods]
+impl Job {
+    #[new]
+    fn new(
+        expected: Array,
+        actual: Array,
+        baseline: Option<Array>,
+        mask_bits: Option<&Bound<'_, PyAny>>,
+        bounds: Option<&Bound<'_, PyAny>>,
+        rules: &Rules,
+    ) -> PyResult<Self> {
+        // A bound for each element is a bound, and no default may loosen it.
+        let types = [expected.default_of, actual.default_of];
+        let default = torch_default(if bounds.is_some() { &[] } else { &types });
+        Ok(Self {
+            expected,
+            actual,
+            baseline,
+            mask_bits: mask_bits
+                .map(|bits| Elements::new(bits, DType::U8, false))
+                .transpose()?,
+            bounds: bounds
+                .map(|bounds| Elements::new(bounds, DType::F64, false))
+                .transpose()?,
+            rules: rules.with_default(default),
+            threads: rules.threads,
+        })
+    }
+
+    fn passes(&self, py: Python<'_>) -> PyResult<bool> {
+        self.run(py, |pairs, rules| pairs.passes(rules))
+    }
+
+    fn verdict(&self, py: Python<'_>) -> PyResult<Verdict> {
+        self.run(py, |pairs, rules| pairs.outcome(rules))
+            .map(Verdict::from)
+    }
+
+    fn still_gives(&self, py: Python<'_>, verdict: &Verdict) -> PyResult<bool> {
+        let report = self.run(py, |pairs, rules| {
+            pairs.whole(rules, |subject| subject.report())
+        })?;
+        Ok(report == verdict.outcome()?.report)
+    }
+
+    fn with_norms(&self, py: Python<'_>, verdict: &Verdict) -> PyResult<Verdict> {
+        let mut outcome = verdict.outcome()?.clone();
+        self.run(py, |pairs, rules| pairs.add_norms(rules, &mut outcome))?;
+        Ok(outcome.into())
+    }
+
+    fn with_findings(
+        &self,
+        py: Python<'_>,
+        verdict: &Verdict,
+        origin: Vec<usize>,
+    ) -> PyResult<Verdict> {
+        let mut outcome = verdict.outcome()?.clone();
+        self.run(py, |pairs, rules| {
+            pairs.add_findings(rules, &mut outcome, Some(&origin))
+        })?;
+        Ok(outcome.into())
+    }
+
+    fn write_failure_bits(&self, py: Python<'_>, out: PyBuffer<u8>) -> PyResult<()> {
+        self.write(py, &out, |subject, bits| {
+            subject.failure_mask(bits).map(drop)
+        })
+    }
+
+    fn write_step_distances(&self, py: Python<'_>, out: PyBuffer<u64>) -> PyResult<()> {
+        self.write(py, &out, |subject, steps| subject.step_distances(steps))
+    }
+
+    fn histogram(&self, py: Python<'_>) -> PyResult<Histogram> {
+        let histogram = self.run(py, |pairs, rules| {
+            pairs.each_pair(rules, |subject| subject.histogram())
+        })?;
+        let buckets = histogram
+            .buckets()
+            .map(|(steps, count)| (*steps.start(), *steps.end(), count));
+        Ok((buckets.collect(), histogram.non_finite()))
+    }
+
+    fn error_map(&self, py: Python<'_>, axes: [usize; 2], most: [u8; 2]) -> PyResult<ErrorMap> {
+        let most = most.map(usize::from);
+        let cells = &mut vec![MapCell::default(); most[0] * most[1]];
+        let map = self.run(py, |pairs, rules| {
+            pairs.each_pair(rules, |subject| subject.error_map(axes, most, cells))
+        })?;
+        let errors = map.cells.iter().map(|cell| {
+            if cell.compared == 0 {
+                f64::NAN
+            } else {
+                cell.max_abs
+            }
+        });
+        Ok((map.size, map.cell_size, errors.collect()))
+    }
+}
+
+impl Job {
+    pub fn run<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&Pairs, &host::Rules) -> Result<T> + Send,
+    ) -> PyResult<T> {
+        detached(py, || {
+            let pairs = Pairs {
+                expected: self.expected.borrow()?,
+                actual: self.actual.borrow()?,
+                baseline: self.baseline.as_ref().map(Array::borrow).transpose()?,
+                mask_bits: self.mask_bits.as_ref().map(Elements::bytes).transpose()?,
+                bounds: self.bounds.as_ref().map(Elements::doubles).transpose()?,
+                threads: Some((self.threads, heartbeat)),
+            };
+            work(&pairs, &self.rules)
+        })
+    }
+
+    fn write<T: Element + Default + Send>(
+        &self,
+        py: Python<'_>,
+        out: &PyBuffer<T>,
+        fill: fn(Subject, &mut [T]) -> Result<(), Error>,
+    ) -> PyResult<()> {
+        let mut values = Vec::new();
+        values
+            .try_reserve_exact(out.item_count())
+            .map_err(|error| PyMemoryError::new_err(error.to_string()))?;
+        values.resize(out.item_count(), T::default());
+        self.run(py, |pairs, rules| {
+            pairs.each_pair(rules, |subject| fill(subject, &mut values))
+        })?;
+        out.copy_from_slice(py, &values)
+    }
+}

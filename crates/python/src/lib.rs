@@ -1,0 +1,30 @@
+//! The native half of the Python package. `python/ulpcmp/_native.pyi` has its signatures.
+
+mod array;
+mod job;
+mod rules;
+mod running;
+mod stream;
+mod verdict;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    use pyo3::prelude::*;
+    use std::ffi::OsString;
+
+    #[pymodule_export]
+    use crate::{job::Job, rules::Rules, stream::Stream, verdict::Verdict};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_export]
+    const JSON_VERSION: u32 = ulpcmp_host::json::VERSION;
+
+    #[pyfunction]
+    fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+        py.detach(|| ulpcmp_cli::main(arguments) as u8)
+    }
+}

@@ -1,0 +1,171 @@
+//! The keyword options.
+
+use crate::running::exception;
+use anyhow::{anyhow, bail};
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use ulpcmp::{Budget, DType, Tolerance};
+use ulpcmp_host::{self as host, GATES, Limit, parse_bound};
+
+#[pyclass(frozen, module = "ulpcmp._native")]
+pub struct Rules {
+    bounds: Option<Tolerance>,
+    equal_nan: bool,
+    /// All but the tolerance.
+    pub rest: host::Rules,
+    pub threads: usize,
+}
+
+/// The options that have not been read yet.
+struct Unread<'py>(Bound<'py, PyDict>);
+
+impl<'py> Unread<'py> {
+    fn take<T: FromPyObjectOwned<'py>>(&self, name: &str) -> PyResult<Option<T>> {
+        let value = if self.0.is_empty() {
+            None
+        } else {
+            self.0.get_item(name)?
+        };
+        let Some(value) = value else { return Ok(None) };
+        self.0.del_item(name)?;
+        let py = self.0.py();
+        value
+            .extract::<Option<T>>()
+            .map_err(Into::into)
+            .map_err(|error: PyErr| {
+                let message = format!("{name}={value:?} is invalid: {}", error.value(py));
+                match error.is_instance_of::<PyTypeError>(py) {
+                    true => PyTypeError::new_err(message),
+                    false => PyValueError::new_err(message),
+                }
+            })
+    }
+
+    fn tolerance(&self, name: &str) -> PyResult<Option<Tolerance>> {
+        self.take::<String>(name)?
+            .map(|text| text.parse().map_err(exception))
+            .transpose()
+    }
+}
+
+fn bounds(
+    text: Option<Tolerance>,
+    rtol: Option<f64>,
+    atol: Option<f64>,
+) -> anyhow::Result<Option<Tolerance>> {
+    match (text, rtol, atol) {
+        (text, None, None) => Ok(text),
+        (None, Some(rtol), Some(atol)) => Ok(Some(Tolerance::abs_rel(atol, rtol))),
+        (None, ..) => bail!("rtol and atol must come together, or not at all"),
+        (Some(_), ..) => bail!("give either a tolerance, or rtol and atol"),
+    }
+}
+
+fn budget(
+    count: Option<u64>,
+    fraction: Option<f64>,
+    limit: Option<Tolerance>,
+) -> anyhow::Result<Option<Budget>> {
+    match (count, fraction, limit) {
+        (None, None, None) => Ok(None),
+        (Some(count), None, Some(limit)) => Ok(Some(Budget::count(count, limit))),
+        (None, Some(fraction), Some(limit)) => Ok(Some(Budget::fraction(fraction, limit))),
+        _ => Err(anyhow!(
+            "a budget takes an outlier_limit, and either outliers or outlier_fraction"
+        )),
+    }
+}
+
+#[pymethods]
+impl Rules {
+    #[new]
+    fn new(options: &Bound<'_, PyDict>) -> PyResult<Self> {
+        let options = Unread(options.copy()?);
+        let mut rules = Self {
+            bounds: bounds(
+                options.tolerance("tolerance")?,
+                options.take("rtol")?,
+                options.take("atol")?,
+            )
+            .map_err(exception)?,
+            equal_nan: options.take("equal_nan")?.unwrap_or(false),
+            threads: options.take("threads")?.unwrap_or(0),
+            rest: host::Rules {
+                budget: budget(
+                    options.take("outliers")?,
+                    options.take("outlier_fraction")?,
+                    options.tolerance("outlier_limit")?,
+                )
+                .map_err(exception)?,
+                min_compared: options.take("min_compared")?.unwrap_or(0),
+                max_zero_fraction: options.take("max_zero_fraction")?,
+                ignore_below: options.take("ignore_below")?,
+                each_slice: options.take("each_slice")?,
+                ..host::Rules::new(Tolerance::EXACT)
+            },
+        };
+        for (name, ..) in GATES {
+            rules.rest.gates.extend(
+                options
+                    .take(name)?
+                    .and_then(|limit| Limit::named(name, limit)),
+            );
+        }
+        if let Some((name, _)) = options.0.iter().next() {
+            return Err(PyTypeError::new_err(format!("there is no option {name:?}")));
+        }
+        rules
+            .with_default(Tolerance::EXACT)
+            .validate()
+            .map_err(exception)?;
+        Ok(rules)
+    }
+
+    fn same_as(&self, other: &Self) -> bool {
+        (self.bounds, self.equal_nan, &self.rest) == (other.bounds, other.equal_nan, &other.rest)
+    }
+
+    /// `passes` gives the verdict under the text of a tolerance.
+    fn tightest(&self, form: &str, passes: &Bound<'_, PyAny>) -> PyResult<Option<String>> {
+        let like = self.with_default(Tolerance::EXACT).tolerance;
+        let passes =
+            |tolerance: Tolerance| anyhow::Ok(passes.call1((tolerance.to_string(),))?.is_truthy()?);
+        let found = parse_bound(form).and_then(|bound| bound.tightest(like, passes));
+        let found = found.map_err(|error| error.downcast().unwrap_or_else(exception))?;
+        Ok(found.map(|tolerance| tolerance.to_string()))
+    }
+}
+
+impl Rules {
+    pub fn with_default(&self, default: Tolerance) -> host::Rules {
+        let tolerance = self.bounds.unwrap_or(default);
+        let tolerance = if self.equal_nan {
+            tolerance.nan_equal()
+        } else {
+            tolerance
+        };
+        host::Rules {
+            tolerance,
+            ..self.rest.clone()
+        }
+    }
+}
+
+/// That of `torch.testing.assert_close`: the looser of the two types', and else equality, with nothing rounded.
+pub fn torch_default(types: &[DType]) -> Tolerance {
+    let loosest_first = [
+        DType::Bf16,
+        DType::F16,
+        DType::F32,
+        DType::C64,
+        DType::F64,
+        DType::C128,
+    ];
+    let loosest = loosest_first
+        .into_iter()
+        .find(|dtype| types.contains(dtype));
+    loosest.map_or(Tolerance::abs(0.0), |dtype| {
+        Tolerance::default_between(dtype, dtype)
+    })
+}

@@ -1,0 +1,87 @@
+"""Chunks, tiles, merges and pickles."""
+
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+from ulpcmp import Accumulator, compare
+
+EXPECTED = np.random.default_rng(1).standard_normal((40, 1000), dtype=np.float32)
+ACTUAL = np.where(EXPECTED > 3, 0, EXPECTED * np.float32(1 + 2**-20))
+OPTIONS = {"tolerance": "rel=1e-5", "max_rel_l2": 0.01}
+
+
+def without_findings(result):
+    return result.to_dict() | {"findings": []}
+
+
+def test_chunks_give_the_result_of_one_pass():
+    total = Accumulator(**OPTIONS)
+    for rows in np.array_split(np.arange(40), 7):
+        total.update(ACTUAL[rows], EXPECTED[rows])
+        total = pickle.loads(pickle.dumps(total))
+    found, wanted = total.result().to_dict(), compare(ACTUAL.ravel(), EXPECTED.ravel(), **OPTIONS).to_dict()
+    assert found["first_failure"]["index"] == wanted["first_failure"]["index"]
+    assert all(found[key] == wanted[key] for key in ("status", "compared", "failures", "norms", "gates"))
+
+
+def test_tiles_merge_in_any_order_and_must_cover_the_shape():
+    def part(start):
+        tile = Accumulator(EXPECTED.shape, tolerance="rel=1e-5")
+        tile.update(ACTUAL[:, start : start + 500], EXPECTED[:, start : start + 500], origin=(0, start))
+        return pickle.loads(pickle.dumps(tile))
+
+    total = Accumulator(EXPECTED.shape, tolerance="rel=1e-5")
+    for cause in ("nothing has been added", "declared to have"):
+        with pytest.raises(ValueError, match=cause):
+            total.result()
+        total.merge(part(500 if cause.startswith("nothing") else 0))
+    found, wanted = total.result().to_dict(), without_findings(compare(ACTUAL, EXPECTED, tolerance="rel=1e-5"))
+    assert found.pop("norms") == pytest.approx(wanted.pop("norms"), rel=1e-12)
+    assert found == wanted
+
+    twice = part(0)
+    twice.merge(twice)
+    with pytest.raises(ValueError, match="overlap"):
+        twice.result()
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        lambda total: total.update([1.0], [1.0, 2.0]),
+        lambda total: total.update("x", "x"),
+        lambda total: total.update([1], [1]),
+        lambda total: total.update([1.0], [1.0], origin=[0]),
+        lambda total: total.merge(Accumulator(max_nmse=1)),
+        lambda total: total.merge(None),
+    ],
+)
+def test_an_error_that_is_dropped_cannot_become_a_pass(slip):
+    total = Accumulator()
+    total.update([1.0], [1.0])
+    assert total.result()
+    with pytest.raises((TypeError, ValueError)):
+        slip(total)
+    for later in (total.result, lambda: pickle.dumps(total), lambda: Accumulator().merge(total)):
+        with pytest.raises(ValueError, match="an earlier call"):
+            later()
+
+
+def test_a_baseline_streams_and_a_correlation_does_not():
+    total = Accumulator(tolerance="any_finite", max_l2_ratio=2)
+    total.update([3.0], [0.0], baseline=[1.0])
+    total.update([4.0], [0.0], baseline=[0.0])
+    assert pickle.loads(pickle.dumps(total)).result().to_dict()["gates"][0]["figure"] == 5
+    with pytest.raises(ValueError, match="needs the whole arrays"):
+        Accumulator(min_pearson=0.9).update([1.0], [1.0])
+
+
+def test_a_pickle_of_version_1_goes_on():
+    """It holds the left half of [[1, 2], [3, 4]] as float32, with 3.5 for 3."""
+    total = pickle.loads((Path(__file__).parent / "accumulator-1.pickle").read_bytes())
+    total.update(np.float32([[2], [4]]), np.float32([[2], [4]]), origin=(0, 1))
+    found = total.result().to_dict()
+    assert (found["first_failure"]["coordinates"], found["tolerance"]) == ([1, 0], "abs=0.25")
+    assert found["gates"] == [{"gate": "max_nmse", "limit": 0.5, "figure": 0.25 / 30, "passed": True}]
