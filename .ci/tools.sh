@@ -131,3 +131,14 @@ use_cbindgen() {
     [[ $("$dir/bin/cbindgen" --version 2>/dev/null) == *" $version" ]] ||
         cargo install -q --debug --locked --root "$dir" "cbindgen@$version" --config profile.dev.debug=false
 }
+
+# Puts a Python with the linters, the test runner and the frameworks on the PATH.
+use_python_tools() {
+    local dir=$cache/python requirements=crates/python/tests/requirements.txt
+    if ! cmp -s "$requirements" "$dir/requirements.txt"; then
+        python3 -m venv --clear "$dir"
+        "$dir/bin/pip" install -q --no-compile -r "$requirements"
+        cp "$requirements" "$dir"
+    fi
+    PATH=$dir/bin:$PATH
+}

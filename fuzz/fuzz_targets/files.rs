@@ -11,7 +11,7 @@ const READINGS: [&str; 10] = [
     "format npy type bf16",
     "format npz",
     "format safetensors",
-    "format safetensors type e2m1 scale {}s zero-point {}z",
+    "format safetensors type e2m1 scale {}s",
     "format npz scale {}s zero-point {}z tensor-scale {}t permute 1,0",
     "format text",
     "format text type f16",
