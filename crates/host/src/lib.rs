@@ -9,7 +9,7 @@ mod rules;
 mod stream;
 
 pub use outcome::{Findings, GateVerdict, Outcome, Status, Verdict};
-pub use pairs::{Array, Factors, Pairs, Scaling, Subject};
+pub use pairs::{Array, Bounds, Factors, Pairs, Scaling, Subject};
 pub use rules::{GATES, Limit, Rules, parse_bound};
 pub use stream::Stream;
 

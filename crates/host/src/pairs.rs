@@ -59,12 +59,17 @@ impl Array<'_> {
     }
 }
 
+pub enum Bounds<'a> {
+    F32(View<'a, f32>),
+    F64(View<'a, f64>),
+}
+
 pub struct Pairs<'a> {
     pub expected: Array<'a>,
     pub actual: Array<'a>,
     pub baseline: Option<Array<'a>>,
     pub mask_bits: Option<&'a [u8]>,
-    pub bounds: Option<View<'a, f64>>,
+    pub bounds: Option<Bounds<'a>>,
     /// The most threads, and the heartbeat.
     #[cfg(feature = "threads")]
     pub threads: Option<(usize, fn())>,
@@ -77,8 +82,10 @@ macro_rules! with_elements {
         if let Some(bits) = $pairs.mask_bits {
             subject = subject.mask_bits(bits);
         }
-        if let Some(bounds) = &$pairs.bounds {
-            subject = subject.bounds(bounds);
+        match &$pairs.bounds {
+            Some(Bounds::F32(bounds)) => subject = subject.bounds(bounds),
+            Some(Bounds::F64(bounds)) => subject = subject.bounds(bounds),
+            None => {}
         }
         if let Some(limit) = $rules.ignore_below {
             subject = subject.ignore_below(limit);

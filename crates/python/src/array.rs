@@ -1,7 +1,7 @@
 //! The arrays of `_arrays.py`, held by their buffers.
 
 use crate::running::exception;
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use pyo3::buffer::PyUntypedBuffer;
 use pyo3::prelude::*;
 use ulpcmp::{DType, Layout, Operand, View};
@@ -114,10 +114,6 @@ impl Elements {
     fn operand(&self) -> Result<Operand<'_>> {
         self.laid_out(|bytes, layout| Operand::new(self.dtype, bytes, layout))
     }
-
-    pub fn doubles(&self) -> Result<View<'_, f64>> {
-        self.laid_out(View::from_bytes)
-    }
 }
 
 #[derive(FromPyObject)]
@@ -170,6 +166,20 @@ impl<'py> FromPyObject<'_, 'py> for Array {
 }
 
 impl Array {
+    pub fn as_bounds(&self) -> Result<host::Bounds<'_>> {
+        match self.elements.dtype {
+            DType::F32 => self
+                .elements
+                .laid_out(View::from_bytes)
+                .map(host::Bounds::F32),
+            DType::F64 => self
+                .elements
+                .laid_out(View::from_bytes)
+                .map(host::Bounds::F64),
+            other => bail!("bounds cannot be of {other}"),
+        }
+    }
+
     pub fn borrow(&self) -> Result<host::Array<'_>> {
         let scaling = self
             .scaling

@@ -17,7 +17,7 @@ pub struct Job {
     actual: Array,
     baseline: Option<Array>,
     mask_bits: Option<Elements>,
-    bounds: Option<Elements>,
+    bounds: Option<Array>,
     rules: host::Rules,
     threads: usize,
 }
@@ -25,8 +25,8 @@ pub struct Job {
 /// The least and the greatest distance of each bucket with its count, and the pairs that are not finite.
 type Histogram = (Vec<(u64, u64, u64)>, u64);
 
-/// The size of the grid and of a cell, and each cell's largest error, which is NaN if nothing was compared.
-type ErrorMap = ([usize; 2], [usize; 2], Vec<f64>);
+/// The size of the grid and of a cell, each cell's largest error (NaN if nothing was compared), and whether it fails.
+type ErrorMap = ([usize; 2], [usize; 2], Vec<(f64, bool)>);
 
 #[pymethods]
 impl Job {
@@ -36,7 +36,7 @@ impl Job {
         actual: Array,
         baseline: Option<Array>,
         mask_bits: Option<&Bound<'_, PyAny>>,
-        bounds: Option<&Bound<'_, PyAny>>,
+        bounds: Option<Array>,
         rules: &Rules,
     ) -> PyResult<Self> {
         // A bound for each element is a bound, and no default may loosen it.
@@ -49,9 +49,7 @@ impl Job {
             mask_bits: mask_bits
                 .map(|bits| Elements::new(bits, DType::U8, false))
                 .transpose()?,
-            bounds: bounds
-                .map(|bounds| Elements::new(bounds, DType::F64, false))
-                .transpose()?,
+            bounds,
             rules: rules.with_default(default),
             threads: rules.threads,
         })
@@ -118,13 +116,17 @@ impl Job {
         let map = self.run(py, |pairs, rules| {
             pairs.each_pair(rules, |subject| subject.error_map(axes, most, cells))
         })?;
-        let errors = map.cells.iter().map(|cell| {
+        let error = |cell: &MapCell| {
             if cell.compared == 0 {
                 f64::NAN
             } else {
                 cell.max_abs
             }
-        });
+        };
+        let errors = map
+            .cells
+            .iter()
+            .map(|cell| (error(cell), cell.failures > 0));
         Ok((map.size, map.cell_size, errors.collect()))
     }
 }
@@ -141,7 +143,7 @@ impl Job {
                 actual: self.actual.borrow()?,
                 baseline: self.baseline.as_ref().map(Array::borrow).transpose()?,
                 mask_bits: self.mask_bits.as_ref().map(Elements::bytes).transpose()?,
-                bounds: self.bounds.as_ref().map(Elements::doubles).transpose()?,
+                bounds: self.bounds.as_ref().map(Array::as_bounds).transpose()?,
                 threads: Some((self.threads, heartbeat)),
             };
             work(&pairs, &self.rules)

@@ -82,6 +82,7 @@ impl Rules {
     #[new]
     fn new(options: &Bound<'_, PyDict>) -> PyResult<Self> {
         let options = Unread(options.copy()?);
+        let equal_nan = options.take("equal_nan")?;
         let mut rules = Self {
             bounds: bounds(
                 options.tolerance("tolerance")?,
@@ -89,7 +90,7 @@ impl Rules {
                 options.take("atol")?,
             )
             .map_err(exception)?,
-            equal_nan: options.take("equal_nan")?.unwrap_or(false),
+            equal_nan: equal_nan == Some(true),
             threads: options.take("threads")?.unwrap_or(0),
             rest: host::Rules {
                 budget: budget(
@@ -113,7 +114,24 @@ impl Rules {
             );
         }
         if let Some((name, _)) = options.0.iter().next() {
-            return Err(PyTypeError::new_err(format!("there is no option {name:?}")));
+            let is_torchs = name.to_string().starts_with("check_");
+            let advice = if is_torchs {
+                "; types, devices and strides are never checked"
+            } else {
+                ""
+            };
+            return Err(PyTypeError::new_err(format!(
+                "there is no option {name:?}{advice}"
+            )));
+        }
+        if equal_nan == Some(false)
+            && rules
+                .bounds
+                .is_some_and(|bounds| bounds == bounds.nan_equal())
+        {
+            return Err(PyValueError::new_err(
+                "equal_nan is False, but the tolerance has nan_equal",
+            ));
         }
         rules
             .with_default(Tolerance::EXACT)

@@ -27,8 +27,12 @@ impl Stream {
         })
     }
 
+    fn frames(&self) -> PyResult<Vec<Vec<u8>>> {
+        self.inner.encode().map_err(exception)
+    }
+
     fn __getnewargs__(&self) -> PyResult<Encoded> {
-        Ok((self.inner.encode().map_err(exception)?, self.has_shape))
+        Ok((self.frames()?, self.has_shape))
     }
 
     #[staticmethod]

@@ -55,6 +55,8 @@ def test_tiles_merge_in_any_order_and_must_cover_the_shape():
         lambda total: total.update([1], [1]),
         lambda total: total.update([1.0], [1.0], origin=[0]),
         lambda total: total.merge(Accumulator(max_nmse=1)),
+        lambda total: total.update([1.0], [1.0], bounds=0.0),
+        lambda total: total.update([np.ones(1)], [np.ones(1)]),
         lambda total: total.merge(None),
     ],
 )

@@ -34,6 +34,7 @@ def test_the_actual_array_comes_first():
         ({"rtol": 0, "atol": 1}, {"rtol": 0.9, "atol": 0}),
         ({"mask": [[True, True], [False, False]]}, {"mask": [[True], [True]]}),
         ({"bounds": [[0], [1]]}, {"bounds": [[0, 0], [1, 1 - 1e-9]]}),
+        ({"bounds": np.float32(1)}, {"bounds": np.float32([[1, 0.5]])}),
         ({"ignore_below": 3}, {"ignore_below": 2}),
         ({"outliers": 2, "outlier_limit": "abs=1"}, {"outliers": 1, "outlier_limit": "abs=1"}),
         ({"outlier_fraction": 0.5, "outlier_limit": "abs=1"}, {"outlier_fraction": 0.5, "outlier_limit": "abs=0.5"}),
@@ -94,6 +95,8 @@ def test_zeros_and_nans():
         ({"outliers": 1}, ValueError, "outlier_limit"),
         ({"min_compared": -1}, ValueError, "min_compared"),
         ({"each_slice": 0}, ValueError, "no gate"),
+        ({"tolerance": "abs=1,nan_equal", "equal_nan": False}, ValueError, "equal_nan is False"),
+        ({"check_dtype": False}, TypeError, "never checked"),
         ({"min_cosine": 2}, ValueError, "from -1 to 1"),
     ],
 )
@@ -225,6 +228,7 @@ def test_scales_broadcast_or_cover_blocks():
         (Quantized(codes, runs, block=0), ValueError),
         (Quantized(codes, 1.0, 256), ValueError),
         (Quantized(codes, 1.0, 0.5), TypeError),
+        (Quantized(codes > 0, 1.0), TypeError),
         (Quantized(codes, np.uint8(127)), TypeError),
         (Quantized(codes.astype(float), 1.0), TypeError),
     ]:
@@ -253,3 +257,23 @@ def test_the_plot_is_bright_where_the_errors_are():
     assert (ax.get_ylabel(), ax.get_xlabel()) == ("axis 0", "axis 1")
     for values in (1.0, np.arange(1000.0), [math.nan]):
         compare(values, values).plot().figure.canvas.draw()
+
+
+def test_a_plot_shows_a_failure_beside_larger_errors_that_pass():
+    matplotlib.use("agg")
+    expected = np.array([[1e9, 1e9], [1, 1]])
+    image = compare(expected + np.array([[50, 50], [0, 1e-3]]), expected).plot().images[0]
+    assert np.array_equal(image.get_alpha() == 1, [[False, False], [False, True]])
+
+
+def test_a_slip_in_the_shape_of_containers_is_no_pass():
+    one = np.ones(2)
+    assert not all_close([np.array(1.0), np.array(1.0)], np.ones((2, 3)))
+    assert not all_close([[1, 1], [2]], [1, 2])
+    assert not all_close((10**9 + 1, 0.5), (10**9, 0.5))
+    assert not all_close([one, 2 * one], np.ones((2, 2)), mask=np.array([[False, False], [False, True]]))
+    for bounds in ({"W": 0.0}, [0 * one]):
+        with pytest.raises(ValueError, match="bounds has the entries"):
+            all_close({"w": one}, {"w": one}, bounds=bounds)
+    with pytest.raises(ValueError, match="at most 8 axes"):
+        all_close(np.ones((1,) * 9), 1, each_slice=0, min_cosine=0.9)

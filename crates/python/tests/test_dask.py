@@ -76,6 +76,7 @@ def test_scales_masks_and_scalars(here):
     packed = torch.full((4, 3), 0x22, dtype=torch.uint8).view(torch.float4_e2m1fn_x2)
     assert all_close(packed, da.ones((4, 6), chunks=3))
     assert all_close(da.zeros(10, chunks=((4, 0, 6),)), 0)
+    assert not all_close(da.ones((4, 2)), 0, mask=da.ones((4, 1), dtype=bool, chunks=((4,), (0, 1))))
     assert not all_close(da.arange(10, chunks=3).sum(), 44)
     assert not all_close(da.zeros(4), da.zeros(5))
     with pytest.raises(ZeroDivisionError):
@@ -90,6 +91,10 @@ def test_what_cannot_be_chunked_is_refused(here):
         all_close(ones, ones, min_pearson=0.5)
     with pytest.raises(TypeError, match="has a chunk of i64"):
         all_close(ones.map_blocks(lambda chunk: chunk.view(np.int64), dtype=float), ones)
+    with pytest.raises(TypeError, match="has a chunk of f16"):
+        all_close(ones.astype(np.float16).map_blocks(np.copy, meta=np.empty(0, ml_dtypes.bfloat16)), ones)
+    with pytest.raises(ValueError, match="masked entries"):
+        all_close(da.ones((2, 2)), 9, bounds=da.from_array(np.ma.array([[9.0], [9.0]], mask=True), asarray=False))
     short = ones.map_blocks(lambda chunk: chunk[1:], dtype=float)
     with pytest.raises(ValueError, match="declared to have 8"):
         all_close(short, short)

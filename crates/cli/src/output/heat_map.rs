@@ -19,6 +19,7 @@ const GRID: [usize; 2] = [64, 128];
 /// Errors this many powers of ten below the largest get the darkest colour.
 const DECADES: f64 = 4.0;
 
+const PALE: f64 = 0.3;
 const FONT: &str = "sans-serif";
 const NOT_COMPARED: RGBColor = RGBColor(200, 200, 200);
 
@@ -166,6 +167,8 @@ fn draw_cells(
             rows.end.min(rows.start + row * map.cell_size[0]) as f64,
         )
     };
+    // A failure among small values would be lost beside the errors that large ones may have.
+    let has_failures = map.cells.iter().any(|cell| cell.failures > 0);
     chart.draw_series(map.cells.iter().enumerate().map(|(number, cell)| {
         let (row, column) = (number / map.size[1], number % map.size[1]);
         let colour = match cell.max_abs {
@@ -173,9 +176,14 @@ fn draw_cells(
             f64::INFINITY => RED,
             error => colour(error.log10(), top),
         };
+        let opacity = if has_failures && cell.failures == 0 {
+            PALE
+        } else {
+            1.0
+        };
         Rectangle::new(
             [corner(row, column), corner(row + 1, column + 1)],
-            colour.filled(),
+            colour.mix(opacity).filled(),
         )
     }))?;
     Ok(())
@@ -190,7 +198,7 @@ fn draw_legend(area: &Area, top: f64) -> Result<()> {
         .build_cartesian_2d(0.0..1.0, top - DECADES..top)?;
     let mut mesh = chart.configure_mesh();
     mesh.disable_mesh()
-        .y_desc("largest |actual - expected| in a cell")
+        .y_desc("largest |actual - expected| in a cell (pale: passes beside failures)")
         .label_style((FONT, 14));
     mesh.y_labels(5)
         .y_label_formatter(&|power| format!("{:.0e}", 10f64.powf(*power)))

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Unpack
 
-from . import _options
+from ._entries import is_container
 from ._native import Rules, Stream
+from ._options import WholeOptions
 from ._pairs import Pairs, pair
 from ._result import Result
 
@@ -25,7 +26,7 @@ class Accumulator:
         assert total.result()
     """
 
-    def __init__(self, shape: Sequence[int] | None = None, **options: Unpack[_options.Rules]) -> None:
+    def __init__(self, shape: Sequence[int] | None = None, **options: Unpack[WholeOptions]) -> None:
         self._shape = None if shape is None else _counts(shape, "shape")
         self._options = options
         self._rules = Rules(options)
@@ -47,13 +48,18 @@ class Accumulator:
         with self._step():
             if (origin is None) != (self._shape is None):
                 raise ValueError("a tile needs its origin, and an origin needs an Accumulator with a shape")
+            if any(map(is_container, (actual, expected, mask, bounds, baseline))):
+                raise TypeError("an Accumulator takes one array of each kind at a time")
             pairs = pair(actual, expected, mask, bounds, baseline)
             if not isinstance(pairs, Pairs):
                 raise ValueError(str(pairs))
             if pairs.has_dask():
                 raise TypeError("give Dask arrays to `compare`, which takes them chunk by chunk")
             job = pairs.job(self._rules)
-            stream = self._stream or Stream.empty(job, self._shape)
+            empty = Stream.empty(job, self._shape)
+            stream = self._stream or empty
+            # This refuses a chunk whose default tolerance is another, as where only it has bounds.
+            stream.merged(empty)
             self._stream = stream.updated(job, () if origin is None else _counts(origin, "origin"))
 
     def merge(self, later: "Accumulator") -> None:
@@ -92,7 +98,7 @@ class Accumulator:
     def __reduce__(self) -> tuple[Any, ...]:
         with self._lock:
             self._require_whole()
-            frames = None if self._stream is None else self._stream.__getnewargs__()[0]
+            frames = None if self._stream is None else self._stream.frames()
             return type(self), (), (_PICKLE_VERSION, self._shape, self._options, frames)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:

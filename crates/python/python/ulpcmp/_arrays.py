@@ -1,7 +1,6 @@
 """From anything that holds numbers to a numpy array and the name of its type."""
 
 import sys
-from operator import methodcaller
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,9 +67,20 @@ class Operand(NamedTuple):
         return operand._replace(values=values)
 
     def unmasked(self, what: str) -> "Operand":
-        if isinstance(self.values, np.ma.MaskedArray) and np.ma.is_masked(self.values):
-            raise ValueError(f"{what} must not have masked entries")
-        return self
+        if is_dask(self.values):
+            return self._replace(values=self.values.map_blocks(_unmasked, what, meta=self.values._meta))
+        return self._replace(values=_unmasked(self.values, what))
+
+
+def _unmasked(values: Any, what: str) -> Any:
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        raise ValueError(f"{what} must not have masked entries")
+    return np.asarray(values)
+
+
+def broadcasts(own: tuple[int, ...], full: tuple[int, ...]) -> bool:
+    """Whether a shape becomes another by repeating along its axes of length 1."""
+    return len(own) == len(full) and all(size in (1, extent) for size, extent in zip(own, full, strict=True))
 
 
 def is_dask(value: object) -> bool:
@@ -91,16 +101,11 @@ def to_operand(value: Any) -> Operand:
         value = value.copy()
     if (dtype := _PLAIN_TYPES.get(value.dtype)) is not None:
         return Operand(value, dtype)
-    dtype, bits = _exotic_type(value.dtype)
-    return Operand(value.view(bits), dtype)
-
-
-def _exotic_type(dtype: np.dtype[Any]) -> tuple[str, np.dtype[Any]]:
-    """Its name, and the integers that hold its bits."""
-    if dtype.name in EXOTIC_TYPES:
-        return EXOTIC_TYPES[dtype.name], np.dtype(f"u{dtype.itemsize}").newbyteorder("=" if dtype.isnative else "S")
-    advice = "; if it holds bfloat16 or another such type, view it as that of ml_dtypes" if dtype.kind == "V" else ""
-    raise TypeError(f"an array of {dtype} cannot be compared{advice}")
+    if value.dtype.name not in EXOTIC_TYPES:
+        advice = "; if it holds bfloat16 or the like, view it as that of ml_dtypes" if value.dtype.kind == "V" else ""
+        raise TypeError(f"an array of {value.dtype} cannot be compared{advice}")
+    bits = np.dtype(f"u{value.itemsize}").newbyteorder("=" if value.dtype.isnative else "S")
+    return Operand(value.view(bits), EXOTIC_TYPES[value.dtype.name])
 
 
 def _from_dask(array: Any) -> Operand:
@@ -108,19 +113,28 @@ def _from_dask(array: Any) -> Operand:
         raise ValueError("a Dask array has chunks of unknown size: call compute_chunk_sizes() first")
     if array.size <= 1:
         return to_operand(array.compute())
-    if (dtype := _PLAIN_TYPES.get(array.dtype)) is not None:
-        return Operand(array, dtype)
-    # distributed cannot send e5m2 from one worker to another. Dask's own `view` would drop a mask.
-    dtype, bits = _exotic_type(array.dtype)
-    return Operand(array.map_blocks(methodcaller("view", bits), meta=np.empty((0,) * array.ndim, bits)), dtype)
+    if any(0 in sizes for sizes in array.chunks):
+        array = array.rechunk([tuple(filter(None, sizes)) for sizes in array.chunks], method="tasks")
+    # Each chunk becomes integers at once, since distributed cannot send e5m2 from one worker to another.
+    like = to_operand(np.empty((0,) * array.ndim, array.dtype))
+    return like._replace(values=array.map_blocks(_from_chunk, like.dtype, meta=like.values))
+
+
+def _from_chunk(chunk: Any, dtype: str) -> Any:
+    operand = to_operand(chunk)
+    if operand.dtype != dtype or operand.is_packed or operand.scaling:
+        raise TypeError(f"a Dask array of {dtype} has a chunk of {operand.dtype}")
+    return operand.values
 
 
 def _to_numpy(value: Any) -> Any:
     # CuPy's arrays refuse `asarray`.
     if hasattr(value, "__dlpack__") and (not hasattr(value, "__array__") or type(value).__module__ == "cupy"):
         return np.from_dlpack(value) if value.__dlpack_device__()[0] == 1 else np.from_dlpack(value, device="cpu")
+    if isinstance(value, int) and not -(2**63) <= value < 2**64:
+        raise ValueError("an integer of over 64 bits cannot be compared")
     array = np.asanyarray(value)
-    if array.dtype == object and array.ndim == 0 and not isinstance(value, int):
+    if array.dtype == object and array.ndim == 0:
         raise TypeError(f"a {type(value).__name__} cannot be compared: give an array, a number or a list")
     if isinstance(value, list | tuple) and array.dtype.kind in "fc" and (np.abs(array) >= 2.0**53).any():
         numbers = np.array(value, dtype=object).flat

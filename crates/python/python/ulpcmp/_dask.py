@@ -59,7 +59,9 @@ class Chunked:
         return self.verdict().passed
 
     def verdict(self) -> Verdict:
-        return self._reduce(partial(_stream_of, self.shape), _join_streams).verdict(self._rules)
+        return self._reduce(partial(_stream_of, self.shape), lambda first, later: first.merged(later)).verdict(
+            self._rules
+        )
 
     def still_gives(self, verdict: Verdict) -> bool:
         """A second look would take as long as the first."""
@@ -129,10 +131,7 @@ def _in_tile(
     block_id: Sequence[int] = (),
 ) -> _T:
     def filled(operand: Operand, _: Sequence[int]) -> Operand:
-        chunk = to_operand(chunks[operand.values])
-        if chunk.dtype != operand.dtype and not operand.is_exotic:
-            raise TypeError(f"a Dask array of {operand.dtype} has a chunk of {chunk.dtype}")
-        return operand._replace(values=chunk.values)
+        return operand._replace(values=to_operand(chunks[operand.values]).values)
 
     origin = tuple(starts[number] for starts, number in zip(edges, block_id, strict=True))
     # Dask has a thread for each core already.
@@ -158,10 +157,6 @@ def _merged(merge: Callable[[Any, Any], object], first: Any, *rest: Any) -> Any:
 
 def _stream_of(shape: tuple[int, ...], tile: InMemory, origin: tuple[int, ...]) -> Stream:
     return Stream.empty(tile.job, shape).updated(tile.job, origin)
-
-
-def _join_streams(first: Stream, later: Stream) -> Stream:
-    return first.merged(later)
 
 
 def _join_histograms(first: Histogram, later: Histogram) -> Histogram:

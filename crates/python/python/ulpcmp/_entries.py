@@ -22,7 +22,7 @@ _NOT_CONTAINERS = (np.ndarray, str, bytes, bytearray, memoryview)
 def take_apart(actual: Any, expected: Any, options: dict[str, Any]) -> Tree:
     """Takes those options out that go with the elements."""
     beside = {name: options.pop(name) for name in FOR_EACH_ELEMENT if name in options}
-    tree = _tree(actual, expected, beside, 0)
+    tree = _tree(actual, expected, beside)
     if not isinstance(tree, Pairs):
         # A bad option is an error even where nothing would read it.
         Rules(options)
@@ -48,15 +48,16 @@ def source_of(pairs: Pairs, options: dict[str, Any]) -> Source:
 
 
 def _is_one_array(values: Sequence[Any], depth: int = 0) -> bool:
-    """Whether these are numbers in rows of equal length."""
+    """Whether these are numbers in rows of equal length. A tuple of several types, such as (count, loss), is not."""
     kinds = set(map(type, values))
     if all(issubclass(kind, int | float | complex | np.generic) for kind in kinds):
-        return True
+        are_builtin = all(issubclass(kind, int | float | complex) for kind in kinds)
+        return len(kinds) <= 1 or (are_builtin and (depth > 0 or not isinstance(values, tuple)))
     are_rows = depth < _MOST_DEPTH and kinds <= {list, tuple} and len(set(map(len, values))) == 1
     return are_rows and all(_is_one_array(row, depth + 1) for row in values)
 
 
-def _is_container(value: Any) -> bool:
+def is_container(value: Any) -> bool:
     if isinstance(value, _NOT_CONTAINERS):
         return False
     return isinstance(value, Mapping) or (isinstance(value, Sequence) and not _is_one_array(value))
@@ -70,29 +71,38 @@ def _entries(value: Any) -> Mapping[Any, Any] | None:
     return dict(enumerate(value)) if has_rows else None
 
 
-def _tree(actual: Any, expected: Any, beside: dict[str, Any], depth: int) -> Tree:
-    if not _is_container(actual) and not _is_container(expected):
-        return pair(actual, expected, **beside)
+def _tree(actual: Any, expected: Any, beside: dict[str, Any], depth: int = 0, are_rows: bool = False) -> Tree:
+    containers = is_container(actual) + is_container(expected)
+    if containers == 0:
+        return pair(actual, expected, **beside, are_rows=are_rows)
     if depth == _MOST_DEPTH:
         raise ValueError(f"the entries are nested more than {_MOST_DEPTH} deep")
     ours, theirs = _entries(actual), _entries(expected)
     if ours is None or theirs is None or isinstance(actual, Mapping) != isinstance(expected, Mapping):
         return Verdict.failed(f"expected is a {type(expected).__name__}, and actual a {type(actual).__name__}")
+    keys, are_rows = dict.fromkeys([*theirs, *ours]), containers == 1
+    options = {name: _for_each_key(name, option, keys, are_rows) for name, option in beside.items()}
     branches: dict[Hashable, Tree] = {}
-    for key in dict.fromkeys([*theirs, *ours]):
-        own, other = ours.get(key), theirs.get(key)
-        if own is not None and other is not None:
+    for key in keys:
+        if key not in ours or key not in theirs:
+            branches[key] = Verdict.failed(f"it is missing from the {'expected' if key in ours else 'actual'} side")
+        elif (ours[key] is None) != (theirs[key] is None):
+            branches[key] = Verdict.failed("it is None on only one side")
+        elif ours[key] is not None:
             try:
-                branches[key] = _tree(own, other, {name: _entry(of, key) for name, of in beside.items()}, depth + 1)
+                own = {name: entries.get(key) for name, entries in options.items()}
+                branches[key] = _tree(ours[key], theirs[key], own, depth + 1, are_rows)
             except (TypeError, ValueError) as error:
                 error.add_note(f"in the entry {key!r}")
                 raise
-        elif own is not None or other is not None or (key in ours) != (key in theirs):
-            side = "actual" if other is not None or key not in ours else "expected"
-            branches[key] = Verdict.failed(f"it is missing from the {side} side")
     return branches
 
 
-def _entry(option: Any, key: Hashable) -> Any:
+def _for_each_key(name: str, option: Any, keys: Mapping[Any, None], are_rows: bool) -> Mapping[Any, Any]:
     """A mask, bounds or a baseline has entries like the arrays', or is the same for them all."""
-    return (_entries(option) or {}).get(key) if _is_container(option) else option
+    entries = _entries(option) if are_rows or is_container(option) else None
+    if entries is None:
+        return dict.fromkeys(keys, option)
+    if entries.keys() - keys.keys() or not (isinstance(option, Mapping) or len(entries) == len(keys)):
+        raise ValueError(f"{name} has the entries {list(entries)[:8]}, and the arrays {list(keys)[:8]}")
+    return entries

@@ -3,7 +3,7 @@
 from typing import Any, TypedDict
 
 
-class Rules(TypedDict, total=False):
+class WholeOptions(TypedDict, total=False):
     """The options that hold for a whole array. None is the same as leaving one out."""
 
     tolerance: str | None
@@ -27,7 +27,7 @@ class Rules(TypedDict, total=False):
     threads: int | None
 
 
-class Options(Rules, total=False):
+class Options(WholeOptions, total=False):
     """What `assert_close`, `all_close`, `compare` and `tightest` take as keywords.
 
     Each pair must meet:
@@ -40,11 +40,11 @@ class Options(Rules, total=False):
         mask: an array of bools, which is True for those to compare.
         ignore_below: a limit that both values are below.
 
-    Some pairs may fail:
+    Some pairs of each array may fail:
         outliers or outlier_fraction: how many.
         outlier_limit: the tolerance that those must still meet.
 
-    The whole must also meet:
+    Each array must also meet:
         min_compared, max_zero_fraction: guards against comparing nothing, or zeros.
         max_rel_l2, max_nmse, min_snr_db, min_cosine, min_pearson: gates.
         max_l2_ratio, max_linf_ratio: gates on the error over that of `baseline`, a trusted result.

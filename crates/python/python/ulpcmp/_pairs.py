@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arrays import Operand, is_dask, to_operand
+from ._arrays import Operand, broadcasts, is_dask, to_operand
 from ._native import Job, Rules, Verdict
 from ._quantized import Quantized
 
@@ -44,22 +44,24 @@ class Pairs(NamedTuple):
         if len(self.shape) > _MOST_AXES and not any(operand.scaling for operand in self.operands()):
             flat = self.map(Operand.unpacked).map(lambda operand: operand._replace(values=np.ravel(operand.values)))
             return flat.job(rules)
-        selected: Any = self.mask and np.asarray(self.mask.unmasked("mask").values)
+        selected: Any = self.mask and self.mask.values
         for side in (self.expected, self.actual):
             if isinstance(side.values, np.ma.MaskedArray) and side.values.mask is not np.ma.nomask:
                 selected = ~side.values.mask if selected is None else selected & ~side.values.mask
         return Job(
             self.expected,
             self.actual,
-            self.baseline and self.baseline.unmasked("baseline"),
+            self.baseline,
             None if selected is None else np.packbits(selected, axis=None, bitorder="little"),
-            self.bounds and self.bounds.unmasked("bounds").values,
+            self.bounds,
             rules,
         )
 
 
-def pair(actual: Any, expected: Any, mask: Any = None, bounds: Any = None, baseline: Any = None) -> Pairs | Verdict:
-    """A verdict, if the shapes differ."""
+def pair(
+    actual: Any, expected: Any, mask: Any = None, bounds: Any = None, baseline: Any = None, *, are_rows: bool = False
+) -> Pairs | Verdict:
+    """A verdict, if the shapes differ. A number that is a row of an array is no scalar, and is not broadcast."""
     left, right = _side(expected), _side(actual)
     if left.dtype != right.dtype:
         left, right = _promoted(left, right), _promoted(right, left)
@@ -67,7 +69,7 @@ def pair(actual: Any, expected: Any, mask: Any = None, bounds: Any = None, basel
     if shape != right.shape:
         is_scalar = [side.shape == () and side.scaling is None for side in (left, right)]
         shape = shape or right.shape
-        if not any(is_scalar) or 0 in shape:
+        if are_rows or not any(is_scalar) or 0 in shape:
             return Verdict.shapes_differ(left.shape, right.shape)
         left, right = left.broadcast_to(shape), right.broadcast_to(shape)
     return Pairs(
@@ -85,9 +87,11 @@ def _side(value: Any) -> Operand:
 
 def _promoted(side: Operand, other: Operand) -> Operand:
     """As in numpy and PyTorch, bools are numbers beside numbers, and real ones are complex beside complex ones."""
+    if side.scaling:
+        return side
     if side.dtype == "bool" and other.dtype != "bool":
         side = side._replace(values=side.values.astype(np.uint8), dtype="u8")
-    if other.dtype[0] != "c" or side.dtype[0] == "c" or side.scaling:
+    if other.dtype[0] != "c" or side.dtype[0] == "c":
         return side
     values = side.values
     if side.dtype == "bf16":
@@ -100,30 +104,30 @@ def _promoted(side: Operand, other: Operand) -> Operand:
 
 
 def _baseline(value: Any, expected: Operand) -> Operand:
-    baseline = _promoted(_side(value), expected)
+    baseline = _promoted(_side(value).unmasked("baseline"), expected)
     if baseline.shape != expected.shape:
         raise ValueError(f"baseline has the shape {baseline.shape}, and the arrays {expected.shape}")
     return baseline
 
 
 def _mask(value: Any) -> Operand:
-    mask = to_operand(value)
+    mask = to_operand(value).unmasked("mask")
     if mask.dtype != "bool":
         raise TypeError(f"mask must hold bools, not {mask.dtype}")
     return mask
 
 
 def _bounds(value: Any) -> Operand:
-    bounds = to_operand(value)
+    bounds = to_operand(value).unmasked("bounds")
     if bounds.dtype[0] not in "fiu" or bounds.is_exotic or bounds.scaling:
         raise TypeError(f"bounds must be float16, float32, float64 or integers, not {bounds.dtype}")
-    return to_operand(bounds.values.astype(np.float64, copy=False))
+    return bounds if bounds.dtype in ("f32", "f64") else to_operand(bounds.values.astype(np.float64))
 
 
 def _spread(operand: Operand, shape: tuple[int, ...], what: str) -> Operand:
     """Axes are not added, since a mask of rows would then fit the columns of a square array too."""
     own = operand.shape
-    if own and (len(own) != len(shape) or any(size not in (1, full) for size, full in zip(own, shape, strict=True))):
+    if own and not broadcasts(own, shape):
         raise ValueError(f"{what} has the shape {own}, and needs {shape}, or 1 for an axis along which it repeats")
     return operand.broadcast_to(shape)
 
@@ -133,6 +137,9 @@ class InMemory:
 
     def __init__(self, pairs: Pairs, options: dict[str, Any]) -> None:
         self.shape = pairs.shape
+        self.is_flattened = len(self.shape) > _MOST_AXES
+        if self.is_flattened and options.get("each_slice") is not None:
+            raise ValueError(f"each_slice needs at most {_MOST_AXES} axes")
         self.job = pairs.job(Rules(options))
 
     def passes(self) -> bool:

@@ -1,5 +1,7 @@
 """The error map, drawn by matplotlib."""
 
+import math
+
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,17 +14,22 @@ _GRID = (128, 128)
 
 # Errors this far below the largest get the darkest colour.
 _FAINTEST = 1e-4
+_PALE = 0.3
 
 
 def plot(part: InMemory, origin: tuple[int, ...], axes: tuple[int, int] | None, ax: Axes | None) -> Axes:
-    shape, origin = part.shape or (1,), origin or (0,)
+    shape = part.shape
+    if part.is_flattened or not shape:
+        shape, origin = (math.prod(shape),), (0,)
     if 0 in shape:
         raise ValueError("an empty array has no errors to draw")
     if axes is not None and not all(-len(shape) <= axis < len(shape) for axis in axes):
         raise ValueError(f"axes={axes} are not axes of the shape {part.shape}")
     down, across = (axis % len(shape) for axis in axes or (-2, -1))
     size, cell_size, cells = part.job.error_map((down, across), _GRID)
-    errors = np.reshape(cells, size)
+    errors, fails = np.transpose(cells).reshape(2, *size)
+    # matplotlib overflows near the largest float.
+    errors[np.isfinite(errors) & (errors > 1e300)] = 1e300
     top = np.max(errors, initial=0, where=np.isfinite(errors)) or 1.0
     least = max(top * _FAINTEST, np.nextafter(0, 1))
 
@@ -36,10 +43,17 @@ def plot(part: InMemory, origin: tuple[int, ...], axes: tuple[int, int] | None, 
         cmap=plt.colormaps["viridis"].with_extremes(over="red", bad="lightgrey"),
         norm=LogNorm(least, top * (1 + 1e-6)),
         extent=(left, right, lower, upper),
+        # A failure among small values would be lost beside the errors that large ones may have.
+        alpha=np.where(fails == fails.any(), 1, _PALE),
         aspect="auto",
         interpolation="nearest",
     )
-    ax.figure.colorbar(image, ax=ax, extend="max", label="largest |actual - expected| in a cell (red: NaN or infinity)")
+    ax.figure.colorbar(
+        image,
+        ax=ax,
+        extend="max",
+        label="largest error\n(pale: passes; red: not finite)" if fails.any() else "largest error",
+    )
     if is_wrapped:
         ax.set(xlabel="place in the line", ylabel=f"axis {down}: the start of each line")
     else:

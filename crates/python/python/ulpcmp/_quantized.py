@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import Operand, Scaling, to_operand
+from ._arrays import Operand, Scaling, broadcasts, to_operand
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Quantized:
 
     def _to_operand(self) -> Operand:
         codes, scales = to_operand(self.codes), _scales(self.scale)
-        zero_points = None if self.zero_point is None else _zero_points(self.zero_point, codes)
+        zero_points = _zero_points(self.zero_point, codes)
         shapes = [factors.shape for factors in (scales, zero_points) if isinstance(factors, Operand)]
         if codes.scaling is not None:
             raise TypeError("the codes have scales of their own: give the tensor itself, or its int_repr()")
@@ -61,10 +61,10 @@ class Quantized:
     def _block(self, codes: tuple[int, ...], factors: tuple[int, ...]) -> tuple[int, ...]:
         if self.block is None:
             padded = (1,) * (len(codes) - len(factors)) + factors
-            if len(padded) > len(codes) or any(own not in (1, full) for own, full in zip(padded, codes, strict=True)):
+            if not broadcasts(padded, codes):
                 raise ValueError(f"scales of shape {factors} do not broadcast to codes of shape {codes}: give a block")
             return tuple(max(full, 1) if own == 1 else 1 for own, full in zip(padded, codes, strict=True))
-        sizes = self.block if isinstance(self.block, Sequence) else [1] * (len(codes) - 1) + [self.block]
+        sizes: Any = self.block if np.ndim(self.block) else [1] * (len(codes) - 1) + [self.block]
         block = tuple(map(operator.index, sizes))
         if len(block) != len(codes) or any(size < 1 for size in block):
             raise ValueError(f"block={self.block} must have a positive extent for each axis of the shape {codes}")
@@ -79,7 +79,9 @@ def _scales(value: Any) -> Operand:
     return scales
 
 
-def _zero_points(value: Any, codes: Operand) -> int | Operand:
+def _zero_points(value: Any, codes: Operand) -> int | Operand | None:
+    if value is None or (isinstance(value, int) and value == 0):
+        return None
     given = to_operand(value).unmasked("zero_point")
     if given.dtype == codes.dtype:
         return given

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Hashable, Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from ._entries import Source
 from ._native import JSON_VERSION, Verdict
@@ -12,7 +12,8 @@ from ._pairs import Histogram
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# The text of a failure gives so many entries in full.
+# The text of a failure names so many entries, and gives so many in full.
+_MOST_NAMED = 20
 _MOST_SHOWN = 3
 
 
@@ -24,7 +25,8 @@ class Result:
     """The verdict, which is `passed` and `bool(result)`, and what lies behind it.
 
     Norms, findings and results for each element are worked out from the arrays when they are first asked for, and
-    raise RuntimeError if those have changed since. A figure raises ValueError where nothing was compared.
+    raise RuntimeError if arrays in memory no longer give the same report. A figure raises ValueError where
+    nothing was compared.
     """
 
     def __init__(self, verdict: "Verdict | dict[Hashable, Result]", source: "Source | None" = None) -> None:
@@ -94,7 +96,12 @@ class Result:
         """Draws the largest errors over two axes, by default the last two, with matplotlib."""
         from ._plot import plot
 
-        return plot(*self._arrays().part_to_examine(self._verdict()), axes, ax)
+        arrays = self._arrays()
+        part, origin = arrays.part_to_examine(self._verdict())
+        ax = plot(part, origin, axes, ax)
+        if part.shape != arrays.shape:
+            ax.set_title(f"only the chunk of shape {part.shape} at {origin}")
+        return ax
 
     def to_dict(self) -> dict[str, Any]:
         """The result as the command's --json gives it."""
@@ -113,7 +120,7 @@ class Result:
 
     def __str__(self) -> str:
         if isinstance(self._own, dict):
-            return self._text_of_entries()
+            return self._text_of_entries(_MOST_SHOWN)
         try:
             if self._source is not None:
                 _ = self.findings
@@ -122,16 +129,20 @@ class Result:
         return str(self._own)
 
     def __repr__(self) -> str:
-        headline = f"{len(self._own)} entries" if isinstance(self._own, dict) else str(self._own).partition("\n")[0]
-        return f"<ulpcmp.Result passed={self.passed}: {headline}>"
+        text = self._text_of_entries(0) if isinstance(self._own, dict) else str(self._own)
+        return f"<ulpcmp.Result {text.splitlines()[0]}>"
 
-    def _text_of_entries(self) -> str:
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Result holds its arrays, and does not pickle: send its to_dict()")
+
+    def _text_of_entries(self, most_shown: int) -> str:
         leaves = [("".join(f"[{key!r}]" for key in path), leaf) for path, leaf in self._leaves()]
         failed = [(name, leaf) for name, leaf in leaves if not leaf.passed]
         if not failed:
             return f"PASSED  {len(leaves)} of {len(leaves)} entries"
-        headline = f"FAILED  {len(failed)} of {len(leaves)} entries: {', '.join(name for name, _ in failed)}"
-        return "\n\n".join([headline, *(f"entry {name}\n{leaf}" for name, leaf in failed[:_MOST_SHOWN])])
+        names = ", ".join(name for name, _ in failed[:_MOST_NAMED]) + " and more" * (len(failed) > _MOST_NAMED)
+        headline = f"FAILED  {len(failed)} of {len(leaves)} entries: {names}"
+        return "\n\n".join([headline, *(f"entry {name}\n{leaf}" for name, leaf in failed[:most_shown])])
 
     def _leaves(self, path: tuple[Hashable, ...] = ()) -> Iterator[tuple[tuple[Hashable, ...], "Result"]]:
         if isinstance(self._own, dict):

@@ -30,7 +30,8 @@ def from_torch(tensor: Any) -> Operand:
             return Operand(bits.view(f"u{bits.itemsize}"), EXOTIC_TYPES[name])
         return to_operand(tensor.numpy())
     except (RuntimeError, TypeError) as error:
-        raise TypeError(f"this tensor of {tensor.dtype} cannot be compared: {error}") from error
+        advice = "give a plain tensor of a supported type, as from clone(), full_tensor() or dequantize()"
+        raise TypeError(f"this {type(tensor).__name__} of {tensor.dtype} cannot be read: {advice}") from error
 
 
 def _from_quantized(tensor: Any) -> Operand:
