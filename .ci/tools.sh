@@ -137,7 +137,9 @@ use_python_tools() {
     local dir=$cache/python requirements=crates/python/tests/requirements.txt
     if ! cmp -s "$requirements" "$dir/requirements.txt"; then
         python3 -m venv --clear "$dir"
-        "$dir/bin/pip" install -q --no-compile -r "$requirements"
+        # pip takes minutes to unpack the CUDA libraries that PyTorch cannot start without.
+        "$dir/bin/pip" install -q uv
+        "$dir/bin/uv" pip install -q --no-cache --system-certs --python "$dir" -r "$requirements"
         cp "$requirements" "$dir"
     fi
     PATH=$dir/bin:$PATH

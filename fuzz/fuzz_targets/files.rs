@@ -2,7 +2,10 @@
 
 #![no_main]
 
-use std::io::{Write, sink};
+use std::ffi::OsString;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+use tempfile::NamedTempFile;
 use ulpcmp_cli::Status;
 
 /// The first byte picks the flags of both sides.
@@ -19,34 +22,46 @@ const READINGS: [&str; 10] = [
     "format raw type c64 offset 3",
 ];
 
-/// `FILE` stands for a file of these `bytes`.
-fn run(bytes: &[u8], arguments: &[&str]) -> Status {
-    let mut file = tempfile::NamedTempFile::new().unwrap();
-    file.write_all(bytes).unwrap();
-    let arguments = ["ulpcmp"]
-        .iter()
-        .chain(arguments)
-        .map(|&argument| match argument {
-            "FILE" => file.path().into(),
-            _ => argument.into(),
-        });
-    ulpcmp_cli::run_on(arguments, &mut sink(), &mut sink())
+type Command = Box<dyn Fn() -> Status>;
+
+/// One for each reading of `file`, and then one for it as a log.
+fn commands(file: &Path) -> Vec<Command> {
+    let file = file.display();
+    let comparisons = READINGS.map(|reading| {
+        let words = Vec::from_iter(reading.split(' '));
+        let of_side = |side| {
+            words
+                .chunks(2)
+                .map(move |flag| format!(" --{side}-{}={}", flag[0], flag[1]))
+        };
+        let flags = String::from_iter(of_side("expected").chain(of_side("actual")));
+        format!("ulpcmp {file} {file} --nan-equal --abs=0{flags}")
+    });
+    let lines = comparisons
+        .into_iter()
+        .chain([format!("ulpcmp --log {file}")]);
+    let command = |line: String| {
+        let arguments = Vec::from_iter(line.split(' ').map(OsString::from));
+        Box::new(ulpcmp_cli::repeatable(arguments).unwrap()) as Command
+    };
+    lines.map(command).collect()
+}
+
+thread_local! {
+    static FILE: NamedTempFile = NamedTempFile::new().unwrap();
+    static COMMANDS: Vec<Command> = FILE.with(|file| commands(file.path()));
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let [choice, file @ ..] = bytes else { return };
-    let Some(reading) = READINGS.get(usize::from(*choice)) else {
-        run(file, &["--log", "FILE", "--json"]);
+    let [choice, contents @ ..] = bytes else {
         return;
     };
-    let words = Vec::from_iter(reading.split(' '));
-    let of_side = |side| {
-        words
-            .chunks(2)
-            .map(move |flag| format!("--{side}-{}={}", flag[0], flag[1]))
-    };
-    let flags = Vec::from_iter(of_side("expected").chain(of_side("actual")));
-    let mut arguments = vec!["FILE", "FILE", "--nan-equal", "--abs=0", "--json"];
-    arguments.extend(flags.iter().map(String::as_str));
-    assert_ne!(run(file, &arguments), Status::Failed);
+    FILE.with(|file| {
+        // Emptying a file would make ext4 flush it.
+        file.as_file().write_all_at(contents, 0).unwrap();
+        file.as_file().set_len(contents.len() as u64).unwrap();
+    });
+    let choice = usize::from(*choice) % (READINGS.len() + 1);
+    let status = COMMANDS.with(|commands| commands[choice]());
+    assert!(status != Status::Failed || choice == READINGS.len());
 });

@@ -24,19 +24,21 @@ use ulpcmp_host::printable;
 
 /// Runs the command on the process's own streams. The first argument is the program's name.
 pub fn main(args: impl IntoIterator<Item = OsString>) -> Status {
-    run_on(args, &mut anstream::stdout(), &mut anstream::stderr())
+    run(
+        args,
+        |_| {},
+        &mut anstream::stdout(),
+        &mut anstream::stderr(),
+    )
 }
 
-/// Runs the command on other streams, which are given styled text.
-pub fn run_on(
-    args: impl IntoIterator<Item = OsString>,
-    out: &mut dyn Write,
-    errors: &mut dyn Write,
-) -> Status {
-    run(args, |_| {}, out, errors)
+/// The command without its output, for a fuzzer, which would else spend its time on the flags.
+pub fn repeatable(args: impl IntoIterator<Item = OsString>) -> Result<impl Fn() -> Status> {
+    let options = Options::new(&flags::command().try_get_matches_from(args)?)?;
+    Ok(move || execute(&options, &mut io::sink()).unwrap_or(Status::Refused))
 }
 
-/// `amend` has the last word on the options.
+/// Both streams are given styled text. `amend` has the last word on the options.
 fn run(
     args: impl IntoIterator<Item = OsString>,
     amend: fn(&mut Options),
@@ -78,11 +80,15 @@ fn choose_mode(
     }
     let mut options = Options::new(matches)?;
     amend(&mut options);
+    execute(&options, out)
+}
+
+fn execute(options: &Options, out: &mut dyn Write) -> Result<Status> {
     let run = match &options.log {
         Some(path) => log::read(path, options.reports),
-        None => compare_inputs(&options),
+        None => compare_inputs(options),
     };
-    output::write(&run, &options, out)
+    output::write(&run, options, out)
 }
 
 fn compare_inputs(options: &Options) -> Run {

@@ -6,7 +6,7 @@ use crate::running::{detached, heartbeat};
 use crate::verdict::Verdict;
 use anyhow::Result;
 use pyo3::buffer::{Element, PyBuffer};
-use pyo3::exceptions::PyMemoryError;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use ulpcmp::{DType, Error, MapCell};
 use ulpcmp_host::{self as host, Pairs, Subject};
@@ -150,20 +150,22 @@ impl Job {
         })
     }
 
-    fn write<T: Element + Default + Send>(
+    /// `out` is an array that has just been made for this.
+    #[allow(unsafe_code)]
+    fn write<T: Element + Send>(
         &self,
         py: Python<'_>,
         out: &PyBuffer<T>,
         fill: fn(Subject, &mut [T]) -> Result<(), Error>,
     ) -> PyResult<()> {
-        let mut values = Vec::new();
-        values
-            .try_reserve_exact(out.item_count())
-            .map_err(|error| PyMemoryError::new_err(error.to_string()))?;
-        values.resize(out.item_count(), T::default());
+        let values = out.as_slice_ptr().filter(|_| !out.readonly());
+        let mut values = values
+            .ok_or_else(|| PyValueError::new_err("the output must be writable and contiguous"))?;
+        // SAFETY: pyo3 has checked the type and the alignment, `out` keeps the memory in place, and no
+        // other code has seen the array yet.
+        let values = unsafe { values.as_mut() };
         self.run(py, |pairs, rules| {
-            pairs.each_pair(rules, |subject| fill(subject, &mut values))
-        })?;
-        out.copy_from_slice(py, &values)
+            pairs.each_pair(rules, |subject| fill(subject, values))
+        })
     }
 }

@@ -11,8 +11,6 @@ import pytest
 import torch
 from ulpcmp import Quantized, all_close, assert_close, compare
 
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
-
 VALUES = np.array([[0.5, 1, 2], [4, 2, 0.5]])
 SMALL_FLOATS = ["bfloat16", "float8_e5m2", "float8_e4m3fn", "float8_e5m2fnuz", "float8_e4m3fnuz", "float8_e8m0fnu"]
 

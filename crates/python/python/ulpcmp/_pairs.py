@@ -160,12 +160,12 @@ class InMemory:
 
     def failure_mask(self) -> NDArray[np.bool_]:
         count = math.prod(self.shape)
-        bits = np.empty((count + 7) // 8, np.uint8)
+        bits = np.zeros((count + 7) // 8, np.uint8)
         self.job.write_failure_bits(bits)
         return np.unpackbits(bits, count=count, bitorder="little").view(np.bool_).reshape(self.shape)
 
     def step_distances(self) -> NDArray[np.uint64]:
-        steps = np.empty(math.prod(self.shape), np.uint64)
+        steps = np.zeros(math.prod(self.shape), np.uint64)
         self.job.write_step_distances(steps)
         return steps.reshape(self.shape)
 
