@@ -33,7 +33,8 @@ def test_threads_change_nothing():
 def test_other_threads_run_and_ctrl_c_is_answered(call):
     """The call would take hours. Only a thread that gets the GIL meanwhile can send the signal."""
     script = f"""
-import _thread, threading, numpy, ulpcmp
+import _thread, signal, threading, numpy, ulpcmp
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in the background starts without it.
 endless = numpy.broadcast_to(1.0, (1 << 22, 1 << 22))
 ulpcmp.all_close(1, 1)
 threading.Timer(0.2, _thread.interrupt_main).start()
