@@ -4,7 +4,7 @@ use crate::printable;
 use crate::rules::Limit;
 use std::fmt::{self, Display, Formatter};
 use std::ops::Range;
-use ulpcmp::{Diagnosis, Error, Finding, Norms, Report};
+use ulpcmp::{Diagnosis, Error, Finding, Norms, Report, Tolerance};
 
 /// From best to worst. The numbers are the command's exit statuses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -93,6 +93,14 @@ impl Outcome {
             norms => Some(norms?),
         };
         Ok(())
+    }
+
+    /// Where only a gate has failed, there is no failing pair to explain. Then each pair that differs stands in.
+    pub(crate) fn diagnosed_under(&self) -> Tolerance {
+        match self.report.failures() == 0 && self.failed_gates().next().is_some() {
+            true => Tolerance::EXACT.nan_equal(),
+            false => self.report.tolerance(),
+        }
     }
 
     /// The place whose surroundings are worth a diagnosis.

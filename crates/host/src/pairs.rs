@@ -3,9 +3,7 @@
 use crate::outcome::{Findings, GateVerdict, Outcome};
 use crate::rules::{Limit, Rules, with_policy};
 use anyhow::{Context, Result};
-use ulpcmp::{
-    Chunk, Comparison, Dynamic, Error, Input, Operand, Scaled, Tolerance, ValueType, View,
-};
+use ulpcmp::{Chunk, Comparison, Dynamic, Error, Input, Operand, Scaled, ValueType, View};
 
 pub type Subject<'a> = Comparison<'a, Dynamic, Dynamic>;
 
@@ -217,15 +215,5 @@ impl<'a> Pairs<'a> {
         }
         outcome.findings = Some(Findings { diagnosis, part });
         Ok(())
-    }
-}
-
-impl Outcome {
-    /// Where only a gate has failed, there is no failing pair to explain. Then each pair that differs stands in.
-    pub fn diagnosed_under(&self) -> Tolerance {
-        match self.report.failures() == 0 && self.failed_gates().next().is_some() {
-            true => Tolerance::EXACT.nan_equal(),
-            false => self.report.tolerance(),
-        }
     }
 }

@@ -90,17 +90,14 @@ impl Stream {
         }
         let (expected, actual) = (like.expected.value_type(), like.actual.value_type());
         let report = Reports::of_types(expected, actual, rules.tolerance).backend(rules.backend);
-        let sums = |side, tolerance| {
-            let sums = Sums::of_types(expected, side).tolerance(tolerance);
+        let sums = |side| {
+            let sums = Sums::of_types(expected, side).tolerance(rules.tolerance);
             Flow::<Sums>::new(sums.backend(rules.backend), shape)
         };
         Ok(Self {
             report: Flow::<Reports>::new(with_policy!(report, rules), shape),
-            norms: sums(actual, rules.tolerance),
-            baseline: like
-                .baseline
-                .as_ref()
-                .map(|side| sums(side.value_type(), rules.tolerance)),
+            norms: sums(actual),
+            baseline: like.baseline.as_ref().map(|side| sums(side.value_type())),
         })
     }
 

@@ -1,27 +1,15 @@
-"""The public functions."""
+"""The public functions, beside the public classes, since `__init__.py` loads them all from here."""
 
 from collections.abc import Callable
 from typing import Any, Unpack
 
-from ._accumulator import Accumulator
+from ._accumulator import Accumulator as Accumulator
 from ._entries import Tree, leaves, source_of, take_apart
 from ._native import Rules, Verdict
-from ._options import Options
+from ._options import Options as Options
 from ._pairs import InMemory, Pairs
-from ._quantized import Quantized
-from ._result import Result
-
-__all__ = [
-    "Accumulator",
-    "Options",
-    "Quantized",
-    "Result",
-    "all_close",
-    "assert_close",
-    "compare",
-    "decode",
-    "tightest",
-]
+from ._quantized import Quantized as Quantized
+from ._result import Result as Result
 
 
 def assert_close(
@@ -37,9 +25,13 @@ def assert_close(
     rules: dict[str, Any] = dict(options)
     tree = take_apart(actual, expected, rules)
     # The verdict alone is quicker than the report, but not worth a second pass over a cluster.
-    if isinstance(tree, Pairs) and not tree.has_dask() and InMemory(tree, rules).passes():
-        return
-    result = _result(tree, rules)
+    if isinstance(tree, Pairs) and not tree.has_dask():
+        source = InMemory(tree, rules)
+        if source.passes():
+            return
+        result = Result(source.verdict(), source)
+    else:
+        result = _result(tree, rules)
     if not result.passed:
         text = str(result)
         raise AssertionError(msg(text) if callable(msg) else text if msg is None else f"{msg}\n{text}")

@@ -29,7 +29,7 @@ class Chunked:
         self._options = options
         self._edges = _edges(pairs)
         self._arrays: list[Any] = []
-        self._template = _map_operands(pairs.map(Operand.unpacked), self._set_aside)
+        self._template = _map_operands(pairs, self._set_aside)
 
     def _set_aside(self, operand: Operand, block: Sequence[int]) -> Operand:
         """Cuts its array as the tiles need it, and leaves that array's number in its place."""
