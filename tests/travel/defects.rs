@@ -2,22 +2,17 @@ use crate::common::travel::{any_case, assert_harmless, defect, encoded, forged, 
 use crate::property::holds;
 use std::cell::Cell;
 use ulpcmp::wire::{self, Defect, MAX_BYTES, Wire};
-use ulpcmp::{Budget, Comparison, Gate, Norms, Report, Tolerance, norms};
+use ulpcmp::{Gate, Norms, Report, Tolerance, norms, report};
 
-/// Pairs 1 and 3 fail, and only the second is beyond 1.
-fn failed(budget: Option<Budget>) -> Report {
-    let comparison = Comparison::new(&[1.0f32, 2.0, 3.0, 4.0], &[1.0f32, 2.5, 3.0, 8.0])
-        .tolerance(Tolerance::abs(0.1));
-    budget
-        .into_iter()
-        .fold(comparison, Comparison::budget)
-        .report()
-        .unwrap()
+/// Pairs 1 and 3 fail.
+fn failed() -> Report {
+    let (expected, actual) = ([1.0f32, 2.0, 3.0, 4.0], [1.0f32, 2.5, 3.0, 8.0]);
+    report(&expected, &actual, Tolerance::abs(0.1)).unwrap()
 }
 
 #[test]
 fn each_defect_is_named() {
-    let bytes = encoded(&failed(None));
+    let bytes = encoded(&failed());
     for len in 0..bytes.len() {
         assert_eq!(defect(Report::decode(&bytes[..len])), Defect::CutShort);
     }
@@ -35,6 +30,9 @@ fn each_defect_is_named() {
         defect(Report::decode(&[&bytes[..], &[0]].concat())),
         Defect::Overlong
     );
+    // The length is right, but leaves no room for a checksum.
+    let header = [&bytes[..6], &[10, 0, !10, !0]].concat();
+    assert_eq!(defect(Report::decode(&header)), Defect::CutShort);
     assert_eq!(defect(Norms::decode(&bytes)), Defect::OtherKind("a report"));
     let mut newer = bytes;
     newer[4] = 2;
@@ -64,40 +62,6 @@ fn forgeries_never_panic_and_those_that_decode_are_sound() {
     assert!(decoded.get() > 0 && refused.get() > decoded.get());
 }
 
-/// The length of a list of `count` failures of a plain pair without a shape.
-const fn list(count: usize) -> usize {
-    8 + 1 + 24 * count
-}
-
-/// The length of a plain peak.
-const PEAK: usize = 1 + 8 + 24;
-
-#[test]
-fn failures_cannot_be_cut_out_of_a_report() {
-    let rule = |bytes: &[u8], cut: usize, rest: usize| {
-        let forgery = [&bytes[..bytes.len() - 4 - cut], &vec![0; rest + 4]].concat();
-        defect(Report::decode(&sealed(forgery)))
-    };
-    let plain = &encoded(&failed(None));
-    assert_eq!(
-        rule(plain, list(2) + list(0), 2 * list(0)),
-        Defect::Inconsistent("failures have a worst")
-    );
-    assert_eq!(
-        rule(plain, PEAK + list(2) + list(0), 1 + 2 * list(0)),
-        Defect::Inconsistent("each pair that fails is counted")
-    );
-    assert_eq!(
-        rule(plain, 4 * PEAK + 1 + list(2) + list(0), 5 + 2 * list(0)),
-        Defect::Inconsistent("finite pairs have a peak")
-    );
-    let budgeted = &encoded(&failed(Some(Budget::count(9, Tolerance::abs(1.0)))));
-    assert_eq!(
-        rule(budgeted, list(1), list(0)),
-        Defect::Inconsistent("each pair beyond the limit is counted")
-    );
-}
-
 #[test]
 fn no_single_forged_byte_turns_a_failure_into_a_pass() {
     fn each_forgery(bytes: Vec<u8>) -> impl Iterator<Item = Vec<u8>> {
@@ -107,7 +71,7 @@ fn no_single_forged_byte_turns_a_failure_into_a_pass() {
             sealed(forgery)
         })
     }
-    for forgery in each_forgery(encoded(&failed(None))) {
+    for forgery in each_forgery(encoded(&failed())) {
         assert!(!Report::decode(&forgery).is_ok_and(|report| report.passed()));
     }
     for forgery in each_forgery(encoded(&norms(&[3.0, 4.0], &[3.0, 4.5]).unwrap())) {
@@ -121,7 +85,7 @@ fn no_single_forged_byte_turns_a_failure_into_a_pass() {
 
 #[test]
 fn a_line_survives_a_log_and_says_what_happened_to_it() {
-    let report = failed(None);
+    let report = failed();
     let line = wire::line(&encoded(&report)).to_string();
     let read = |text: &str| Report::decode(wire::from_line(text, &mut [0; MAX_BYTES])?);
     assert!(line.starts_with("ULPCMP:554c5043"));
@@ -142,23 +106,7 @@ fn a_line_survives_a_log_and_says_what_happened_to_it() {
     for long in [line.repeat(2), line.clone() + &"00".repeat(MAX_BYTES)] {
         assert_eq!(defect(read(&long)), Defect::Overlong);
     }
-}
-
-#[test]
-fn a_nan_or_an_infinity_cannot_be_counted_without_its_failure() {
-    let passed = encoded(&ulpcmp::report(&[1.0f32; 2], &[1.0f32; 2], Tolerance::abs(0.1)).unwrap());
-    // After the header, the types, the tolerance, no budget, the guards, no shape, a flag and four counts.
-    let counts = 10 + 2 + 10 + 1 + 9 + 1 + 1 + 4 * 8;
-    for (count, what) in ["NaNs", "NaNs", "infinities", "infinities"]
-        .into_iter()
-        .enumerate()
-    {
-        let mut forgery = passed.clone();
-        forgery[counts + 8 * count] = 1;
-        let rule = defect(Report::decode(&sealed(forgery))).to_string();
-        assert!(
-            rule.ends_with(&format!("{what} that cannot pass are among the failures")),
-            "{rule}"
-        );
-    }
+    let longest = wire::line(&[0; MAX_BYTES]).to_string();
+    let error = wire::from_line(longest, &mut [0; MAX_BYTES - 1]).unwrap_err();
+    assert_eq!(error.kind(), "wrong_length");
 }

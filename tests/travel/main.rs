@@ -4,6 +4,7 @@
 mod common;
 mod defects;
 mod firmware;
+mod forgeries;
 mod golden;
 #[path = "../common/property.rs"]
 #[allow(dead_code, reason = "there is no table of pairs here")]
