@@ -356,17 +356,18 @@ impl From<Fault> for Error {
     }
 }
 
-/// Gives every variant its kind, and says whether it is a failure. The matches are exhaustive, so a
-/// new variant cannot become a refusal by default.
-macro_rules! kinds {
-    (failures: $($failure:ident $failure_kind:literal),*; refusals: $($refusal:ident $refusal_kind:literal),*) => {
+/// Says of every variant whether it is a failure, what its kind is, and how its fields are compared.
+/// The patterns are exhaustive, so a new variant or field cannot be left out.
+macro_rules! variants {
+    (@is failure) => { true };
+    (@is refusal) => { false };
+    ($($class:ident $kind:literal $variant:ident { $($field:ident $(.$key:ident())?),* })*) => {
         impl Error {
             /// Whether the data was compared and failed, as opposed to the request being refused.
             #[must_use]
             pub fn is_failure(&self) -> bool {
                 match self {
-                    $(Self::$failure { .. })|* => true,
-                    $(Self::$refusal { .. })|* => false,
+                    $(Self::$variant { .. } => variants!(@is $class),)*
                 }
             }
 
@@ -374,33 +375,66 @@ macro_rules! kinds {
             #[must_use]
             pub fn kind(&self) -> &'static str {
                 match self {
-                    $(Self::$failure { .. } => $failure_kind,)*
-                    $(Self::$refusal { .. } => $refusal_kind,)*
+                    $(Self::$variant { .. } => $kind,)*
+                }
+            }
+        }
+
+        /// Floats are compared by their bits, so an error about a NaN equals itself.
+        impl PartialEq for Error {
+            fn eq(&self, other: &Self) -> bool {
+                match self {
+                    $(Self::$variant { $($field),* } => {
+                        let ours = ($($field $(.$key())?,)*);
+                        matches!(other, Self::$variant { $($field),* } if ours == ($($field $(.$key())?,)*))
+                    })*
                 }
             }
         }
     };
 }
 
-kinds! {
-    failures:
-        Mismatch "mismatch", OverBudget "over_budget", BeyondLimit "beyond_limit",
-        TooFewCompared "too_few_compared", TooManyZeros "too_many_zeros", GateFailed "gate_failed",
-        SlicesFailed "slices_failed",        DifferenceTooLarge "difference_too_large", PaddingWritten "padding_written";
-    refusals:
-        LengthMismatch "length_mismatch", RankMismatch "rank_mismatch",
-        ShapeMismatch "shape_mismatch", WrongLength "wrong_length", RankTooLarge "rank_too_large",
-        ShapeOverflow "shape_overflow", OutOfBounds "out_of_bounds",
-        OffsetTooSmall "offset_too_small", IncomparableTypes "incomparable_types",
-        NoSuchAxis "no_such_axis", ScaleShape "scale_shape", InvalidZeroPoint "invalid_zero_point",
-        InvalidScaledType "invalid_scaled_type", InvalidModifier "invalid_modifier",
-        InvalidParameter "invalid_parameter", InvalidFraction "invalid_fraction",
-        InvalidBound "invalid_bound", BitwiseWithBounds "bitwise_with_bounds",
-        BitwiseAcrossTypes "bitwise_across_types", BackendUnavailable "backend_unavailable",
-        NoFinitePairs "no_finite_pairs", SettingsDiffer "settings_differ",
-        StreamLength "stream_length", Interrupted "interrupted", CountOverflow "count_overflow",
-        TileOutOfBounds "tile_out_of_bounds", TilesOverlap "tiles_overlap", Undecodable "undecodable",
-        Unsupported "unsupported", LogFailed "log_failed", Internal "internal"
+variants! {
+    failure "mismatch" Mismatch { first }
+    failure "over_budget" OverBudget { first, failures }
+    failure "beyond_limit" BeyondLimit { first }
+    failure "too_few_compared" TooFewCompared { compared, required }
+    failure "too_many_zeros" TooManyZeros { zeros, compared, allowed.to_bits() }
+    failure "gate_failed" GateFailed { gate, measured.to_bits(), non_finite_failures }
+    failure "slices_failed" SlicesFailed { gate, axis, slices, failed, worst, measured.to_bits(), non_finite_failures }
+    failure "difference_too_large" DifferenceTooLarge { measured.to_bits(), allowed.to_bits() }
+    failure "padding_written" PaddingWritten { offset, fill, found }
+    refusal "length_mismatch" LengthMismatch { expected, actual }
+    refusal "rank_mismatch" RankMismatch { expected, actual }
+    refusal "shape_mismatch" ShapeMismatch { axis, expected, actual }
+    refusal "wrong_length" WrongLength { what, required, found }
+    refusal "rank_too_large" RankTooLarge { rank }
+    refusal "shape_overflow" ShapeOverflow { axis }
+    refusal "out_of_bounds" OutOfBounds { required, found }
+    refusal "offset_too_small" OffsetTooSmall { required, found }
+    refusal "scale_shape" ScaleShape { what, required, found }
+    refusal "invalid_zero_point" InvalidZeroPoint { value, codes }
+    refusal "invalid_scaled_type" InvalidScaledType { requirement, found }
+    refusal "no_such_axis" NoSuchAxis { axis, rank }
+    refusal "incomparable_types" IncomparableTypes { expected, actual }
+    refusal "invalid_parameter" InvalidParameter { name, value.to_bits() }
+    refusal "invalid_fraction" InvalidFraction { name, value.to_bits() }
+    refusal "invalid_bound" InvalidBound { index, value.to_bits() }
+    refusal "bitwise_with_bounds" BitwiseWithBounds { tolerance }
+    refusal "bitwise_across_types" BitwiseAcrossTypes { expected, actual }
+    refusal "invalid_modifier" InvalidModifier { name, values }
+    refusal "backend_unavailable" BackendUnavailable { backend }
+    refusal "no_finite_pairs" NoFinitePairs { compared }
+    refusal "settings_differ" SettingsDiffer { setting }
+    refusal "stream_length" StreamLength { declared, received }
+    refusal "tile_out_of_bounds" TileOutOfBounds { axis, end, extent }
+    refusal "tiles_overlap" TilesOverlap {}
+    refusal "undecodable" Undecodable { defect }
+    refusal "interrupted" Interrupted {}
+    refusal "count_overflow" CountOverflow { received, added }
+    refusal "unsupported" Unsupported { requirement }
+    refusal "log_failed" LogFailed {}
+    refusal "internal" Internal {}
 }
 
 impl Error {
@@ -430,144 +464,6 @@ impl Error {
                 found,
             })
         }
-    }
-}
-
-/// An error's fields in a form that can derive equality, with floats as their bits.
-#[derive(PartialEq)]
-enum Fields<'a> {
-    Numbers(&'a str, [u64; 3]),
-    Names(&'a str, &'a str),
-    Pair(&'a Mismatch, u64),
-    Gate(Gate, [u64; 2], [usize; 4]),
-    Tolerance(&'a Tolerance),
-    Backend(Backend),
-    Defect(Defect),
-    Type(&'a str, ValueType),
-    Shapes(&'a str, [Extents; 2]),
-}
-
-impl Error {
-    fn fields(&self) -> Fields<'_> {
-        let sizes = |name, sizes: [usize; 3]| Fields::Numbers(name, sizes.map(|size| size as u64));
-        match *self {
-            Self::Mismatch { ref first } | Self::BeyondLimit { ref first } => {
-                Fields::Pair(first, 0)
-            }
-            Self::OverBudget {
-                ref first,
-                failures,
-            } => Fields::Pair(first, failures),
-            Self::TooFewCompared {
-                compared: x,
-                required: y,
-            }
-            | Self::StreamLength {
-                declared: x,
-                received: y,
-            }
-            | Self::CountOverflow {
-                received: x,
-                added: y,
-            } => Fields::Numbers("", [x, y, 0]),
-            Self::TooManyZeros {
-                zeros,
-                compared,
-                allowed,
-            } => Fields::Numbers("", [zeros, compared, allowed.to_bits()]),
-            Self::GateFailed {
-                gate,
-                measured,
-                non_finite_failures: count,
-            } => Fields::Gate(gate, [measured.to_bits(), count], [0; 4]),
-            Self::SlicesFailed {
-                gate,
-                axis,
-                slices,
-                failed,
-                worst,
-                measured,
-                non_finite_failures: count,
-            } => Fields::Gate(
-                gate,
-                [measured.to_bits(), count],
-                [axis, slices, failed, worst],
-            ),
-            Self::LengthMismatch {
-                expected: x,
-                actual: y,
-            }
-            | Self::RankMismatch {
-                expected: x,
-                actual: y,
-            }
-            | Self::OffsetTooSmall {
-                required: x,
-                found: y,
-            }
-            | Self::NoSuchAxis { axis: x, rank: y }
-            | Self::OutOfBounds {
-                required: x,
-                found: y,
-            } => sizes("", [x, y, 0]),
-            Self::ShapeMismatch {
-                axis,
-                expected,
-                actual,
-            } => sizes("", [axis, expected, actual]),
-            Self::WrongLength {
-                what,
-                required,
-                found,
-            } => sizes(what, [required, found, 0]),
-            Self::PaddingWritten {
-                offset,
-                fill,
-                found,
-            } => sizes("", [offset, fill.into(), found.into()]),
-            Self::RankTooLarge { rank: x } | Self::ShapeOverflow { axis: x } => {
-                sizes("", [x, 0, 0])
-            }
-            Self::InvalidParameter { name, value } | Self::InvalidFraction { name, value } => {
-                Fields::Numbers(name, [value.to_bits(), 0, 0])
-            }
-            Self::InvalidBound { index, value } => Fields::Numbers("", [index, value.to_bits(), 0]),
-            Self::BitwiseWithBounds { ref tolerance } => Fields::Tolerance(tolerance),
-            Self::BitwiseAcrossTypes { expected, actual }
-            | Self::IncomparableTypes { expected, actual } => Fields::Names(expected, actual),
-            Self::InvalidModifier { name, values } => Fields::Names(name, values),
-            Self::ScaleShape {
-                what,
-                required,
-                found,
-            } => Fields::Shapes(what, [required, found]),
-            Self::InvalidZeroPoint { value, codes } => {
-                Fields::Numbers(codes.name(), [value as u64, 0, 0])
-            }
-            Self::InvalidScaledType { requirement, found } => Fields::Type(requirement, found),
-            Self::BackendUnavailable { backend } => Fields::Backend(backend),
-            Self::NoFinitePairs { compared } => Fields::Numbers("", [compared, 0, 0]),
-            Self::SettingsDiffer { setting: text } | Self::Unsupported { requirement: text } => {
-                Fields::Names(text, "")
-            }
-            Self::DifferenceTooLarge { measured, allowed } => {
-                Fields::Numbers("", [measured.to_bits(), allowed.to_bits(), 0])
-            }
-            Self::TileOutOfBounds { axis, end, extent } => sizes("", [axis, end, extent]),
-            Self::Undecodable { defect } => Fields::Defect(defect),
-            Self::TilesOverlap {}
-            | Self::LogFailed {}
-            | Self::Internal {}
-            | Self::Interrupted {} => Fields::Names("", ""),
-        }
-    }
-}
-
-/// Floats are compared by their bits, so an error about a NaN equals itself.
-impl PartialEq for Error {
-    fn eq(&self, other: &Self) -> bool {
-        core::mem::discriminant(self) == core::mem::discriminant(other)
-            && self.fields() == other.fields()
     }
 }
 
