@@ -300,7 +300,7 @@ impl Tolerance {
         self.rel == Self::ANY_FINITE.rel && self.has(Flag::Symmetric)
     }
 
-    /// The parts that have no parameter, but for `bitwise`.
+    /// Only the modifiers, less the `symmetric` that is part of [`ANY_FINITE`](Self::ANY_FINITE).
     pub(crate) fn without_bounds(&self) -> Self {
         use Flag::{FlushSubnormals, NanEqual, OverflowToNan, Saturating, SignedZeros, Symmetric};
         [

@@ -19,6 +19,7 @@ fn beside(limit: f64, measured: f64) -> impl fmt::Display {
     )
 }
 
+/// How a figure missed its gate.
 fn write_missed(
     f: &mut fmt::Formatter<'_>,
     gate: Gate,

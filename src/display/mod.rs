@@ -2,14 +2,16 @@
 
 mod diagnosis;
 mod error;
+mod hint;
 mod mismatch;
+mod parse;
 mod report;
 mod statistics;
 #[cfg(test)]
 mod tests;
 mod tolerance;
 
-pub use tolerance::ParseError;
+pub use parse::ParseError;
 
 use core::fmt::{self, Display, Write};
 

@@ -1,12 +1,10 @@
 //! The text of a report.
 
 use super::{Place, describe};
-use crate::dyadic::Dyadic;
 use crate::error::Error;
-use crate::format::Value;
 use crate::outcome::{Failures, Mismatch, Peak, Report};
 use crate::reference::Settled;
-use crate::tolerance::{Flag, Flags};
+use crate::tolerance::Flag;
 use core::fmt::{self, Formatter};
 
 /// How many of the first failures are printed.
@@ -114,16 +112,10 @@ impl Report {
             let Some(pair) = pair.filter(|_| extremes[..row].iter().find(is_it).is_none()) else {
                 continue;
             };
-            pair.write_row(
-                f,
-                if self.is_surely_failure(&pair) {
-                    "worst"
-                } else {
-                    "peak"
-                },
-                columns,
-                &self.tolerance,
-            )?;
+            let has_failed =
+                self.kept_failures().any(|failure| failure == pair) || self.must_have_failed(&pair);
+            let label = if has_failed { "worst" } else { "peak" };
+            pair.write_row(f, label, columns, &self.tolerance)?;
             for (count, (name, _)) in extremes.iter().filter(is_it).enumerate() {
                 write!(f, "{}{name}", if count == 0 { "   (by " } else { ", " })?;
             }
@@ -163,14 +155,6 @@ impl Report {
             ),
         ];
         extremes.map(|(name, pair)| (name, pair.filter(|&pair| Some(pair) != lone)))
-    }
-
-    /// A report does not keep the predicate or the pairs' own bounds, which may have passed a peak.
-    fn is_surely_failure(&self, pair: &Mismatch) -> bool {
-        let is_plain = self.excused() == 0 && !self.has_own_bounds;
-        let mut kept = (self.first_failures().chain(self.worst_failure()))
-            .chain(self.first_of(&self.tally.beyond_limit));
-        kept.any(|failure| failure == *pair) || (is_plain && !pair.passes(&self.tolerance))
     }
 
     /// Around zero, relative and ULP errors are mostly noise, so they appear only if the rule uses them.
@@ -215,75 +199,6 @@ impl Report {
         }
         Ok(())
     }
-
-    /// A modifier that explains every failure kept, and a sentence on it. Never a looser bound.
-    pub(crate) fn hint(&self) -> Option<(Flag, &'static str)> {
-        let format = self.formats.actual;
-        let all = |explains: &dyn Fn(Settled) -> bool| {
-            self.all_kept(&|failure| explains(failure.settled()))
-        };
-        if self.tolerance.has(Flag::Bitwise) {
-            None
-        } else if all(&|pair| {
-            matches!(
-                pair,
-                Settled::NonFinite {
-                    e: Value::Nan,
-                    a: Value::Nan,
-                    ..
-                }
-            )
-        }) {
-            Some((
-                Flag::NanEqual,
-                "both sides are NaN in these failures; if that is intended, nan_equal() accepts it",
-            ))
-        } else if self.tolerance.has(Flag::SignedZeros) && all(&|pair| pair.is_wrong_zero(format)) {
-            Some((
-                Flag::SignedZeros,
-                "these failures are zeros of the wrong sign, which signed_zeros() rejects",
-            ))
-        } else if !self.tolerance.has(Flag::FlushSubnormals)
-            && !self.formats.are_compound()
-            && all(&|pair| pair.is_flushed(format))
-        {
-            Some((
-                Flag::FlushSubnormals,
-                "these failures are subnormals against zero; if the device flushes them, flush_subnormals() accepts that",
-            ))
-        } else if self.all_kept(&is_clamped) {
-            Some((
-                Flag::Saturating,
-                "these failures are out of range, and clamped to it; if the device saturates, saturating() accepts that",
-            ))
-        } else if self.all_kept(&|failure| {
-            matches!(
-                failure.settled_under(Flags::NONE.with(Flag::OverflowToNan)),
-                Settled::NonFinite {
-                    a: Value::Nan,
-                    passes: true,
-                    ..
-                }
-            )
-        }) {
-            Some((
-                Flag::OverflowToNan,
-                "these failures are out of range, and became NaN; if the cast does not saturate, overflow_to_nan() accepts that",
-            ))
-        } else {
-            None
-        }
-    }
-
-    fn all_kept(&self, holds: &dyn Fn(Mismatch) -> bool) -> bool {
-        self.worst_failure().is_some_and(holds) && self.first_failures().all(holds)
-    }
-}
-
-/// Whether the two values differ, but would not once the expected one is clamped.
-fn is_clamped(failure: Mismatch) -> bool {
-    let clamped = failure.gap_under(Flags::NONE.with(Flag::Saturating));
-    failure.abs_error() != 0.0 && clamped.is_some_and(Dyadic::is_zero)
 }
 
 describe!(Peak<f64>);

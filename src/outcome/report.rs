@@ -36,7 +36,8 @@ pub struct Report {
 }
 
 impl Report {
-    /// The report of an empty array. After filling in the tally, call [`Report::conclude`].
+    /// The report of an empty array. After filling in the tally, call [`lengthen`](Self::lengthen)
+    /// and [`weigh`](Self::weigh).
     pub(crate) fn empty(
         formats: Formats,
         tolerance: &Tolerance,
@@ -199,6 +200,18 @@ impl Report {
         failures: &'a Failures,
     ) -> impl ExactSizeIterator<Item = Mismatch> {
         (failures.first(&self.formats)).map(|entry| self.context().mismatch(entry))
+    }
+
+    /// Every failure whose pair is at hand. Some may come twice.
+    pub(crate) fn kept_failures(&self) -> impl Iterator<Item = Mismatch> {
+        (self.first_failures().chain(self.worst_failure()))
+            .chain(self.first_of(&self.tally.beyond_limit))
+    }
+
+    /// Whether a pair is known to be among the failures by the tolerance alone. A report does not keep
+    /// the predicate or the pairs' own bounds, which may have passed it.
+    pub(crate) fn must_have_failed(&self, pair: &Mismatch) -> bool {
+        self.excused() == 0 && !self.has_own_bounds && !pair.passes(&self.tolerance)
     }
 
     /// The first pair that failed on a NaN or an infinity, or else the failure with the largest |a − e|.

@@ -63,7 +63,7 @@ impl RawPeak {
     }
 }
 
-/// A kind of failure: how many there are, the `KEPT` with the lowest indices, and the box around all.
+/// A kind of failure: how many there are, those with the lowest indices, and the box around all.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Failures<Kept: ?Sized = [IndexedPair]> {
     pub count: u64,

@@ -8,7 +8,7 @@ use crate::format::{DType, F64Bits, Formats, ValueType};
 use crate::policy::{Allowance, Budget, Policy};
 use crate::tolerance::{Flag, Flags, Tolerance};
 
-/// It counts on past the end of its buffer, so that only the last step can fail.
+/// Fills a buffer. It counts on past the end of its buffer, so that only the last step can fail.
 pub(crate) struct Writer<'a> {
     buffer: &'a mut [u8],
     position: usize,

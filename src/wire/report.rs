@@ -38,8 +38,7 @@ impl Payload for Report {
 
     fn read(from: &mut Reader) -> Result<Self, Defect> {
         let report = read_part(from)?;
-        let is_whole = (report.shape)
-            .is_none_or(|shape| shape.element_count().map(|len| len as u64) == Ok(report.len));
+        let is_whole = report.len == report_rules::places(&report);
         require(is_whole, "a report covers its whole shape").map(|()| report)
     }
 }

@@ -10,26 +10,23 @@ use crate::reference::Side;
 use crate::tolerance::Flag;
 
 /// Whether an array of the side's type can hold these bits.
-pub(super) fn is_value(
-    &Side {
+pub(super) fn is_value(side: &Side) -> bool {
+    let Side {
         format,
         code,
         extra,
-    }: &Side,
-) -> bool {
+    } = *side;
     let bits = if format.dtype == DType::Bool {
         1
     } else {
         format.part().bits
     };
     let fits = |code: u64| code.unbounded_shr(bits) == 0;
+    if format.is_complex() {
+        return fits(code) && fits(extra);
+    }
     if !format.is_scaled {
-        return fits(code)
-            && if format.is_complex() {
-                fits(extra)
-            } else {
-                extra == 0
-            };
+        return fits(code) && extra == 0;
     }
     // A scale is the product of two f32 values.
     let is_scale = match Format::F64.decode(extra) {
@@ -41,6 +38,13 @@ pub(super) fn is_value(
     };
     let (code, zero_point) = (code & u64::from(u32::MAX), code >> 32);
     is_scale && fits(code) && fits(zero_point) && (format.is_integer() || zero_point == 0)
+}
+
+/// The number of indices that a pair may have. A decoded shape does not overflow.
+pub(super) fn places(report: &Report) -> u64 {
+    (report.shape).map_or(report.len, |shape| {
+        shape.element_count().unwrap_or(0) as u64
+    })
 }
 
 pub(super) fn check(report: &Report) -> Result<(), Defect> {
@@ -55,10 +59,7 @@ pub(super) fn check(report: &Report) -> Result<(), Defect> {
         "the tolerance, the budget and the guards are valid for the types",
     )?;
     check_counts(report)?;
-    let places = (report.shape).map_or(Ok(report.len), |shape| {
-        shape.element_count().map(|len| len as u64)
-    });
-    let places = places.unwrap_or(0);
+    let places = places(report);
     require(
         report.len <= places,
         "there are no more pairs than the shape has",
@@ -77,14 +78,12 @@ pub(super) fn check(report: &Report) -> Result<(), Defect> {
     check_peaks(report)
 }
 
-fn kept_failures(report: &Report) -> impl Iterator<Item = Mismatch> {
-    (report.first_failures().chain(report.worst_failure()))
-        .chain(report.first_of(&report.tally.beyond_limit))
-}
-
+/// The failures and the peaks whose pairs are at hand.
 fn kept(report: &Report) -> impl Iterator<Item = Mismatch> {
     let peak = |metric| report.peak(metric, |bits| bits).map(|peak| peak.pair());
-    kept_failures(report).chain(Metric::ALL.into_iter().filter_map(peak))
+    report
+        .kept_failures()
+        .chain(Metric::ALL.into_iter().filter_map(peak))
 }
 
 fn check_counts(report: &Report) -> Result<(), Defect> {
@@ -171,7 +170,9 @@ fn check_failures(report: &Report) -> Result<(), Defect> {
         "failures have a worst",
     )?;
     require(
-        kept_failures(report).all(|pair| !pair.passes(&report.tolerance)),
+        report
+            .kept_failures()
+            .all(|pair| !pair.passes(&report.tolerance)),
         "each failure fails",
     )?;
     require(
@@ -180,10 +181,8 @@ fn check_failures(report: &Report) -> Result<(), Defect> {
             .all(|pair| is_beyond(&pair)),
         "each failure beyond the limit is so",
     )?;
-    // A bound of its own, or a predicate, may have passed a peak.
-    let is_plain = !report.has_own_bounds && tally.excused == 0;
-    let failing_peaks = kept(report).filter(|pair| is_plain && !pair.passes(&report.tolerance));
-    for pair in kept_failures(report).chain(failing_peaks) {
+    let failing_peaks = kept(report).filter(|pair| report.must_have_failed(pair));
+    for pair in report.kept_failures().chain(failing_peaks) {
         require(
             is_among(&tally.failures, &pair),
             "each pair that fails is counted",
@@ -207,18 +206,22 @@ fn figure(pair: &Mismatch, metric: Metric) -> Option<u64> {
     }
 }
 
-fn check_peaks(report: &Report) -> Result<(), Defect> {
+/// Whether a `peak`, given as its value and the figure of its own pair, is the greatest of `figures`.
+fn is_peak(
+    metric: Metric,
+    peak: Option<(u64, Option<u64>)>,
+    figures: impl Iterator<Item = u64>,
+) -> bool {
     // Peaks are right to 1e-6, and how they round is no part of the format. 2³² steps of an f64 are up to 2⁻²⁰ of it.
-    let slack = |metric| u64::from(metric != Metric::Steps) << 32;
-    let is_peak = |metric,
-                   peak: Option<(u64, Option<u64>)>,
-                   figures: &mut dyn Iterator<Item = u64>| match peak {
-        Some((value, own)) => {
-            own.is_some_and(|own| own.abs_diff(value) <= slack(metric))
-                && figures.fold(0, u64::max) <= value.saturating_add(slack(metric))
-        }
-        None => figures.next().is_none(),
-    };
+    let slack = u64::from(metric != Metric::Steps) << 32;
+    let greatest = figures.max();
+    peak.map_or(greatest.is_none(), |(value, own)| {
+        own.is_some_and(|own| own.abs_diff(value) <= slack)
+            && greatest <= Some(value.saturating_add(slack))
+    })
+}
+
+fn check_peaks(report: &Report) -> Result<(), Defect> {
     for metric in Metric::ALL {
         let peak = report
             .peak(metric, |bits| bits)
@@ -228,7 +231,7 @@ fn check_peaks(report: &Report) -> Result<(), Defect> {
             _ => is_peak(
                 metric,
                 peak,
-                &mut kept(report).filter_map(|pair| figure(&pair, metric)),
+                kept(report).filter_map(|pair| figure(&pair, metric)),
             ),
         };
         require(
@@ -243,7 +246,7 @@ fn check_peaks(report: &Report) -> Result<(), Defect> {
         .get()
         .map(|(value, _)| (value, report.worst_failure().map(rank)));
     require(
-        is_peak(Metric::Abs, worst, &mut kept_failures(report).map(rank)),
+        is_peak(Metric::Abs, worst, report.kept_failures().map(rank)),
         "no failure is worse than the worst",
     )
 }

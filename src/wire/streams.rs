@@ -19,7 +19,7 @@ record!(Tiles: shape, prints);
 /// The state of a kind of stream.
 trait State: OnBackend + Sized {
     fn write(&self, out: &mut Writer) -> Result<(), Error>;
-    /// That of a stream which has `received` pairs, with the types that it is of.
+    /// The state of a stream that has `received` pairs, and the types of its sides.
     fn read(
         from: &mut Reader,
         received: u64,
@@ -83,7 +83,7 @@ fn write(out: &mut Writer, stream: &Stream<impl State>) -> Result<(), Error> {
     open.state.write(out)
 }
 
-/// `formats` is that of the accumulator's type, which may not heed the types that it is given.
+/// `formats` gives those of the accumulator's type: the stored types if it is dynamic, or else its own.
 fn read<S: State>(
     from: &mut Reader,
     formats: fn([ValueType; 2]) -> Formats,
