@@ -49,7 +49,7 @@ pub(crate) struct Arrangement {
     pub loops: Loops,
     /// A pointer, so that a program without views links no gathering code.
     gather: Gather,
-    /// Likewise for boxes.
+    /// A pointer too, so that it links no code for the box around the failures.
     pub cover: Cover,
 }
 
@@ -108,7 +108,7 @@ impl Arrangement {
         Ok(arrangement)
     }
 
-    /// One that we work out ourselves, without a shape. A slip shows as a fault when it is read.
+    /// An unchecked one that this crate has worked out, without a shape. A slip shows as a fault when it is read.
     pub fn derived(
         format: &Format,
         storage: Storage,

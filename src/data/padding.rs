@@ -8,18 +8,16 @@ use core::ops::Range;
 
 /// Checks that `buffer` holds `fill`, repeated from its start, wherever `array` has no element.
 pub(crate) fn check_padding(buffer: &[u8], array: &Source, fill: &[u8]) -> Result<(), Error> {
-    let require = |holds: bool, requirement| {
-        holds
-            .then_some(())
-            .ok_or(Error::Unsupported { requirement })
-    };
-    require(!fill.is_empty(), "the fill pattern must not be empty")?;
+    let unsupported = |requirement| Error::Unsupported { requirement };
+    if fill.is_empty() {
+        return Err(unsupported("the fill pattern must not be empty"));
+    }
     let mut checked = 0;
     if array.len > 0 {
         let (address, nibbles, loops) = array.geometry();
-        let (loops, span) = ascending(&loops).ok_or(Error::Unsupported {
-            requirement: "the view's axes must neither overlap nor interleave",
-        })?;
+        let (loops, span) = ascending(&loops).ok_or(unsupported(
+            "the view's axes must neither overlap nor interleave",
+        ))?;
         // The array may borrow more than it uses, so only its elements have to be in the buffer.
         let first = (address + loops.origin * nibbles / 2).checked_sub(buffer.as_ptr().addr());
         let first = first.map(|byte| {
@@ -28,9 +26,7 @@ pub(crate) fn check_padding(buffer: &[u8], array: &Source, fill: &[u8]) -> Resul
         });
         let first = first
             .filter(|first| first.saturating_add(span * nibbles) <= 2 * buffer.len())
-            .ok_or(Error::Unsupported {
-                requirement: "the array must lie within the buffer",
-            })?;
+            .ok_or(unsupported("the array must lie within the buffer"))?;
         let run = if loops.nest[0].stride == 1 {
             loops.nest[0].extent
         } else {

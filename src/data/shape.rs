@@ -56,6 +56,12 @@ impl Axes {
             })
     }
 
+    /// How far apart neighbours along `axis` are in row-major order. An empty axis counts as one of extent 1.
+    pub fn stride(&self, axis: usize) -> usize {
+        let inner = self.as_slice().iter().skip(axis + 1);
+        inner.fold(1, |stride, &extent| stride.saturating_mul(extent.max(1)))
+    }
+
     /// The coordinates of a row-major index in this shape.
     pub fn coordinates_of(&self, mut index: usize) -> Self {
         let mut coordinates = *self;

@@ -33,11 +33,11 @@ pub(crate) struct Slice<'a> {
 impl<'a> Slice<'a> {
     /// `shape` is not empty, and has `axis` and the coordinate `at` on it.
     pub fn new(shape: &'a Axes, axis: usize, at: usize) -> Self {
-        let from = |axis| shape.as_slice().iter().skip(axis).product::<usize>();
+        let stride = shape.stride(axis);
         let indices = SliceIndices {
-            first: at * from(axis + 1),
-            run: NonZeroUsize::new(from(axis + 1)).unwrap_or(NonZeroUsize::MIN),
-            period: from(axis),
+            first: at * stride,
+            run: NonZeroUsize::new(stride).unwrap_or(NonZeroUsize::MIN),
+            period: stride * shape.values[axis],
         };
         Self {
             shape,
@@ -52,23 +52,14 @@ impl<'a> Slice<'a> {
         whole: &Source<'s>,
         room: &'s mut Option<(Arrangement, Option<Scales<'s>>)>,
     ) -> Result<Source<'s>, Fault> {
-        let (mut step, mut len) = (1, 1);
-        let axes = self
-            .shape
-            .as_slice()
-            .iter()
-            .enumerate()
-            .rev()
-            .map(|(axis, &extent)| {
-                let one_on = step;
-                step *= extent;
-                if axis == self.axis || extent == 1 {
-                    return Loop::ONCE;
-                }
-                len *= extent;
-                let stride = whole.place(one_on).wrapping_sub(whole.place(0)) as isize;
-                Loop { extent, stride }
-            });
+        let extents = self.shape.as_slice().iter().copied().enumerate().rev();
+        let others = extents.filter(|&(axis, extent)| axis != self.axis && extent != 1);
+        let len = others.clone().map(|(_, extent)| extent).product();
+        let axes = others.map(|(axis, extent)| {
+            let next = whole.place(self.shape.stride(axis));
+            let stride = next.wrapping_sub(whole.place(0)) as isize;
+            Loop { extent, stride }
+        });
         let loops = Loops::new(whole.place(self.indices.first), axes);
         let scales = whole.scales.map(|scales| Scales {
             blocks: scales.blocks.of_slice(self.indices),

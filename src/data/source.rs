@@ -73,21 +73,15 @@ impl<'a> Source<'a> {
 
     /// The address of place 0, the nibbles to a place, and the loops over the elements.
     pub(super) fn geometry(&self) -> (usize, usize, Loops) {
-        let is_packed = self
-            .arrangement
-            .is_some_and(|view| view.storage == Storage::Nibbles);
-        let loops = self
-            .arrangement
-            .map_or_else(|| dense(0, self.len), |view| view.loops);
-        (
-            self.bytes.as_ptr().addr(),
-            if is_packed {
-                1
-            } else {
-                2 * self.format.width()
-            },
-            loops,
-        )
+        let (storage, loops) = match self.arrangement {
+            Some(view) => (view.storage, view.loops),
+            None => (Storage::Native, dense(0, self.len)),
+        };
+        let nibbles = match storage {
+            Storage::Nibbles => 1,
+            _ => 2 * self.format.width(),
+        };
+        (self.bytes.as_ptr().addr(), nibbles, loops)
     }
 
     /// Where the element at `index` lies.

@@ -62,9 +62,7 @@ impl<'a> Pairs<'a> {
         extents.iter().enumerate().map(|(number, &extent)| Axis {
             number,
             extent: extent.max(1),
-            stride: (extents.iter().skip(number + 1)).fold(1, |stride: usize, &extent| {
-                stride.saturating_mul(extent.max(1))
-            }),
+            stride: self.shape.stride(number),
         })
     }
 
