@@ -98,7 +98,7 @@ impl Listing {
     }
 
     fn add_folder(&mut self, side: &Side) {
-        // Tools keep their own files in hidden folders, and macOS in such as `._layer.npy`.
+        // Tools keep their own files in hidden folders, and macOS its metadata in files such as `._layer.npy`.
         let is_for_tools = |entry: &DirEntry| {
             let prefix = if entry.file_type().is_dir() {
                 "."

@@ -14,6 +14,7 @@ const DECIMAL_COMMA: &str = "a decimal comma is not read: write numbers with a p
 
 pub struct Table {
     pub tensor: Tensor,
+    /// Without a given type: every number is an integer.
     pub is_whole: bool,
     pub doubts: Doubts,
 }
@@ -105,7 +106,7 @@ struct Row {
     in_field: usize,
     has_commas: bool,
     has_empty_field: bool,
-    has_blanks: bool,
+    has_blank_after_comma: bool,
     is_split_by_blanks: bool,
     is_comment: bool,
 }
@@ -146,7 +147,7 @@ impl Rows {
                 row.has_empty_field |= row.in_field == 0;
                 (row.in_field, row.has_commas) = (0, true);
             }
-            b' ' | b'\t' => row.has_blanks |= row.has_commas && row.in_field == 0,
+            b' ' | b'\t' => row.has_blank_after_comma |= row.has_commas && row.in_field == 0,
             _ => {}
         }
         Ok(())
@@ -191,16 +192,17 @@ impl Rows {
                 .is_ok_and(|integer: i128| integer != value as i128);
             self.rounded_integer = self.rounded_integer.or(is_rounded.then_some(self.line));
         }
-        let is_half = match row.width {
+        // As in `3,14`: digits without a point, on each side of a bare comma.
+        let may_be_half_a_number = match row.width {
             0 => !word.contains('.'),
             _ => {
                 row.has_commas
-                    && !row.has_blanks
+                    && !row.has_blank_after_comma
                     && !word.contains('.')
                     && word.starts_with(|first: char| first.is_ascii_digit())
             }
         };
-        self.may_have_decimal_commas &= is_half && digits.is_none();
+        self.may_have_decimal_commas &= may_be_half_a_number && digits.is_none();
         row.is_split_by_blanks |= row.in_field > 0;
         (row.width, row.in_field) = (row.width + 1, row.in_field + 1);
         Ok(())

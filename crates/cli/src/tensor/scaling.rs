@@ -92,7 +92,7 @@ pub fn of(codes: &Tensor, found: &[Option<Dump>; 3], side: &Side) -> Result<Opti
     };
     let mut block = Vec::from_iter(codes.shape.iter().map(|&extent| extent.max(1)));
     let scales = match companion(0, side.scale_type, "scale-type")? {
-        Some(Factors::Same(scale)) => Factors::Same(scale as f32),
+        Some(Factors::Same(scale)) => Factors::Same(narrowed(scale)?),
         Some(Factors::Each(scales)) => {
             block = block_of(&codes.shape, &scales.shape, side)?;
             let dtype = if scales.dtype == DType::F64 {
@@ -130,9 +130,8 @@ pub fn of(codes: &Tensor, found: &[Option<Dump>; 3], side: &Side) -> Result<Opti
         None => None,
     };
     let tensor_scale = companion(2, None, "scale-type")?
-        .map(single)
-        .transpose()?
-        .map(|scale| scale as f32);
+        .map(|scale| narrowed(single(scale)?))
+        .transpose()?;
     Ok(Some(Scaling {
         scales,
         block,
@@ -238,6 +237,16 @@ fn single(factors: Factors<f64>) -> Result<f64> {
     values.pop().context("it has one value")
 }
 
+/// A scale as the core takes it. One that became zero or infinite would make all its codes alike.
+fn narrowed(scale: f64) -> Result<f32> {
+    let near = scale as f32;
+    ensure!(
+        near.is_normal() || f64::from(near) == scale || scale.is_nan(),
+        "the scale {scale:e} is beyond the normal range of f32"
+    );
+    Ok(near)
+}
+
 /// numpy and PyTorch keep scales as f64 and zero points as i64, whatever the kernel used.
 fn converted(tensor: Tensor, dtype: DType) -> Result<Tensor> {
     if tensor.dtype == dtype {
@@ -246,7 +255,7 @@ fn converted(tensor: Tensor, dtype: DType) -> Result<Tensor> {
     let store = Store::spool(tensor.store.path.clone(), |out| {
         each_number(&tensor, |value| {
             let bits = match dtype {
-                DType::F32 => (value as f32).to_bits().into(),
+                DType::F32 => narrowed(value)?.to_bits().into(),
                 _ => number::from_integer(number::whole(value), dtype).context(value)?,
             };
             Ok(out.write_all(&bits.to_le_bytes()[..number::width(dtype)])?)

@@ -111,6 +111,7 @@ fn scales_that_leave_a_doubt_or_fit_nothing_are_refused() {
                 &[
                     ("w.s", &list),
                     ("w.z", &wide),
+                    ("w.tiny", &npy("<f8", &[], &1e-60f64.to_le_bytes())),
                     ("w.rows", &f32_npy(&[2, 1], &[0.5, 2.0])),
                 ],
             ),
@@ -131,6 +132,12 @@ fn scales_that_leave_a_doubt_or_fit_nothing_are_refused() {
         (
             "--actual-scale 1 --actual-zero-point 0.5",
             "not a whole number",
+        ),
+        ("--actual-scale 1e-60", "range of f32"),
+        ("--actual-scale {}.tiny", "range of f32"),
+        (
+            "--actual-scale 1 --actual-tensor-scale 1e60",
+            "range of f32",
         ),
         ("--actual-zero-point 1", "--actual-scale"),
         ("--expected-scale 0.5", "has no codes"),
