@@ -28,16 +28,16 @@
 //! - Tensors are [`View`](crate::View)s in host memory, and their layout is their strides.
 //! - Nothing is logged: [`Closeness::for_each_mismatch`] gives the pairs that nGraph would log.
 
-use super::preset::{Arrays, Preset, Values, route, source};
+use super::preset::{Arrays, Block, Preset, Values, route, source};
 use super::sieve::{left_among, left_by};
 use crate::api::{Float, Input};
 use crate::backend::Backend;
-use crate::compat::preset::Block;
 use crate::data::PairSet;
 use crate::error::{Error, Fault};
 use crate::format::Format;
 use crate::kernel::grid::{Grid, Kind};
-use crate::kernel::screen::{Nearby, Test};
+use crate::kernel::screen::Nearby;
+use crate::kernel::skip::Test;
 use crate::outcome::Mismatch;
 use crate::simd::{Vector, with_default_floats};
 

@@ -26,12 +26,10 @@
 //! - Arrays that differ in length or shape give an [`Error`], where NiuTrans ends the process.
 //! - Data is in host memory: there is no CUDA path.
 
-use super::preset::{Arrays, Preset, Values, route, source};
+use super::preset::{Arrays, Block, Preset, Values, route, source};
 use crate::api::Input;
 use crate::backend::Backend;
-use crate::compat::preset::Block;
-use crate::data::PairSet;
-use crate::data::Source;
+use crate::data::{PairSet, Source};
 use crate::error::{Error, Fault};
 use crate::simd::{Cpu, Executor, dispatch, with_default_floats};
 use core::iter::zip;
@@ -189,10 +187,7 @@ impl Relation {
         with_default_floats(|| {
             let Some([expected, actual]) = arrays else {
                 // The reference has no kernels, and the portable loop is its scalar rule.
-                let cpu = match Executor::of(self.backend)? {
-                    Executor::Kernels(cpu) => cpu,
-                    Executor::Reference => Cpu::Portable,
-                };
+                let cpu = Executor::of(self.backend)?.cpu().unwrap_or(Cpu::Portable);
                 rule.fill(cpu, 0..rule.out.len(), &[], &[]);
                 return Ok(());
             };

@@ -10,7 +10,7 @@ use crate::data::{Axes, PairSet, Source};
 use crate::engine::{Kernels, Lookup, Request};
 use crate::error::{Error, Fault};
 use crate::format::Formats;
-use crate::kernel::screen::Test;
+use crate::kernel::skip::Test;
 use crate::outcome::{IndexedPair, Mismatch};
 use crate::simd::{Executor, Lane, with_default_floats};
 use crate::tolerance::Tolerance;

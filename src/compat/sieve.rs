@@ -3,7 +3,7 @@
 use super::preset::Block;
 use crate::data::PairSet;
 use crate::kernel::pairs::{Group, LanePairs, MaskOf, VectorOf, keep_unless};
-use crate::kernel::screen::Test;
+use crate::kernel::skip::Test;
 use crate::simd::{Cpu, Isa, Lane, Mask, Vector, dispatch};
 use core::iter::zip;
 

@@ -190,8 +190,7 @@ pub(crate) fn differing(cpu: Cpu, width: usize, expected: &[u8], actual: &[u8]) 
         differing
     }
 
-    dispatch!(cpu, |isa| {
-        let _ = isa;
+    dispatch!(cpu, |_isa| {
         match width {
             1 if SPECIALISED_LOOPS => by_units::<1>(1, expected, actual),
             2 if SPECIALISED_LOOPS => by_units::<2>(2, expected, actual),
@@ -222,8 +221,7 @@ pub(crate) fn loud_integers(
         0
     };
     let mut loud = *PairSet::whole_groups(GROUPS);
-    dispatch!(cpu, |isa| {
-        let _ = isa;
+    dispatch!(cpu, |_isa| {
         for ((word, sizes), (e, a)) in loud
             .0
             .iter_mut()

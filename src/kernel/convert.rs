@@ -23,8 +23,7 @@ pub(crate) fn widen<T: Encoded, C: Code, L: Lane>(
     lanes: &mut [u8],
 ) -> Result<(), Fault> {
     require_equally_many::<C, L>(codes, lanes)?;
-    dispatch!(cpu, |isa| {
-        let _ = isa;
+    dispatch!(cpu, |_isa| {
         let codes = C::split(codes);
         if const { L::FORMAT.bits == 32 && T::FORMAT.fits_f32() } {
             for (lane, code) in lanes.as_chunks_mut().0.iter_mut().zip(codes) {
@@ -46,8 +45,7 @@ pub(crate) fn widen<T: Encoded, C: Code, L: Lane>(
 /// A [`Widen`] from f64 to f32 that rounds toward zero.
 pub(crate) fn narrow_toward_zero(cpu: Cpu, codes: &[u8], lanes: &mut [u8]) -> Result<(), Fault> {
     require_equally_many::<[u8; 8], f32>(codes, lanes)?;
-    dispatch!(cpu, |isa| {
-        let _ = isa;
+    dispatch!(cpu, |_isa| {
         for (lane, &code) in lanes.as_chunks_mut().0.iter_mut().zip(codes.as_chunks().0) {
             let value = f64::from_ne_bytes(code);
             let went_outward = f64::from(value as f32).abs() > value.abs();

@@ -3,8 +3,7 @@
 use super::grid::Grid;
 use super::pairs::Load;
 use super::plan::{Line, Ramp, limits};
-pub(crate) use super::skip::Test;
-use super::skip::skip;
+use super::skip::{Test, skip};
 use crate::format::Format;
 use crate::simd::{Code, Cpu, Lane, Mask, Vector, dispatch};
 use crate::tolerance::{Flag, Tolerance};

@@ -178,30 +178,22 @@ fn add_terms<V: Vector, L: Lane, const ALL: bool>(
         };
     }
 
-    let Series {
-        squared_e,
-        squared_d,
-        squared_a,
-        abs_e,
-        abs_d,
-        abs_a,
-        d: plain_d,
-        product,
-    } = Series::of_places(sums);
+    let sums = Series::of_places(sums);
+    // A gate has few sums, and subtracts on the multipliers: e · −1 + a is a − e to the last bit.
     let d = if ALL {
         a - e
     } else {
         e.mul_add(one ^ e.constant(f64::SIGN), a)
     };
-    add_product::<V, L>(squared_e, e, e);
-    *squared_d = *squared_d + d * d;
+    add_product::<V, L>(sums.squared_e, e, e);
+    *sums.squared_d = *sums.squared_d + d * d;
     if ALL {
-        add_product::<V, L>(squared_a, a, a);
-        add_product::<V, L>(product, e, a);
-        *abs_e = e.abs().mul_add(one, *abs_e);
-        *abs_d = d.abs().mul_add(one, *abs_d);
-        *abs_a = a.abs().mul_add(one, *abs_a);
-        *plain_d = *plain_d + d;
+        add_product::<V, L>(sums.squared_a, a, a);
+        add_product::<V, L>(sums.product, e, a);
+        *sums.abs_e = e.abs().mul_add(one, *sums.abs_e);
+        *sums.abs_d = d.abs().mul_add(one, *sums.abs_d);
+        *sums.abs_a = a.abs().mul_add(one, *sums.abs_a);
+        *sums.d = *sums.d + d;
         *peaks = [
             peaks[0].max(e.abs()),
             peaks[1].max(a.abs()),

@@ -7,7 +7,7 @@ use crate::compat::sieve::{left_among, left_by};
 use crate::data::PairSet;
 use crate::error::{Error, Fault};
 use crate::kernel::pairs::{LanePairs, VectorOf};
-use crate::kernel::screen::Test;
+use crate::kernel::skip::Test;
 use crate::simd::{Cpu, Isa, Lane, Vector, dispatch, with_default_floats};
 use crate::tuning::Word;
 use core::iter::zip;

@@ -51,7 +51,7 @@ pub use value::{Against, Inexact, Value, tolerance};
 use super::preset::{Arrays, own_scan};
 use crate::backend::Backend;
 use crate::error::Error;
-use crate::kernel::screen::Test;
+use crate::kernel::skip::Test;
 use crate::simd::Vector;
 use core::fmt;
 use maxima::{Differences, Form};

@@ -1,7 +1,6 @@
 //! The element types, and which of them can be compared.
 
-use crate::compat::preset::Route;
-use crate::compat::preset::route;
+use crate::compat::preset::{Route, route};
 use crate::format::Encoded;
 use crate::simd::with_default_floats;
 

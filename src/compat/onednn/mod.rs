@@ -200,13 +200,7 @@ impl<'a> Compare<'a> {
         expected: &(impl Input<f32> + ?Sized),
         actual: &(impl Input<A> + ?Sized),
     ) -> Result<Outcome, Error> {
-        let arrays = Arrays::new(
-            source(expected),
-            source(actual),
-            A::ROUTE_FROM_F32,
-            self.backend,
-        );
-        self.compare(&arrays, A::DATA_TYPE, None)
+        self.compare(&self.arrays(expected, actual), A::DATA_TYPE, None)
     }
 
     /// As [`run`](Self::run), and writes the lines that benchdnn prints at a verbosity (its `-v`).
@@ -238,13 +232,17 @@ impl<'a> Compare<'a> {
         verbosity: u32,
         log: &mut dyn fmt::Write,
     ) -> Result<Outcome, Error> {
-        let arrays = Arrays::new(
-            source(expected),
-            source(actual),
-            A::ROUTE_FROM_F32,
-            self.backend,
-        );
+        let arrays = self.arrays(expected, actual);
         self.compare(&arrays, A::DATA_TYPE, Some((log, verbosity)))
+    }
+
+    fn arrays<'b, A: Actual>(
+        &self,
+        expected: &'b (impl Input<f32> + ?Sized),
+        actual: &'b (impl Input<A> + ?Sized),
+    ) -> Arrays<'b> {
+        let (expected, actual) = (source(expected), source(actual));
+        Arrays::new(expected, actual, A::ROUTE_FROM_F32, self.backend)
     }
 
     #[inline(never)]

@@ -14,7 +14,7 @@ use crate::compat::sieve::{TestBeside, left_among, left_beside};
 use crate::data::PairSet;
 use crate::error::{Error, Fault};
 use crate::kernel::pairs::{LanePairs, MaskOf};
-use crate::kernel::screen::Test;
+use crate::kernel::skip::Test;
 use crate::simd::{Cpu, Isa, Portable, Vector, dispatch};
 use core::hint::black_box;
 use core::iter::zip;

@@ -2,8 +2,7 @@
 
 use super::data_type::float;
 use super::{Compare, DataType, Engine};
-use crate::compat::preset::Values;
-use crate::compat::preset::{Block, Buffer};
+use crate::compat::preset::{Block, Buffer, Values};
 use crate::kernel::pairs::LanePairs;
 use crate::simd::Vector;
 

@@ -1,13 +1,12 @@
 //! Whole arrays: their first failure, and its message.
 
 use super::{Delta, Operation, floats};
-use crate::compat::preset::Arrays;
-use crate::compat::preset::Checked;
+use crate::compat::preset::{Arrays, Checked};
 use crate::data::Source;
 use crate::engine::Lookup;
 use crate::error::Error;
 use crate::format::Format;
-use crate::kernel::screen::Test;
+use crate::kernel::skip::Test;
 use crate::outcome::Mismatch;
 use crate::simd::{Vector, with_default_floats};
 use crate::walk::ScanFn;
@@ -60,13 +59,13 @@ impl Results<'_> {
         declaration: &str,
     ) -> impl fmt::Display {
         let size = self.operation.vector_size.max(1);
-        let (index, formats) = (failure.index() as usize / size, self.arrays.formats());
-        let element = move |f: &mut fmt::Formatter, side: &Source, format: &Format| {
+        let index = failure.index() as usize / size;
+        let element = move |f: &mut fmt::Formatter, side: &Source| {
             let (open, close) = if size > 1 { ("{", "}") } else { ("", "") };
             f.write_str(open)?;
             for (lane, at) in (index * size..side.len).take(size).enumerate() {
                 f.write_str(if lane == 0 { "" } else { ", " })?;
-                write_value(f, format, side.code(at).map_err(|_| fmt::Error)?)?;
+                write_value(f, side.format, side.code(at).map_err(|_| fmt::Error)?)?;
             }
             f.write_str(close)
         };
@@ -76,9 +75,9 @@ impl Results<'_> {
                     f,
                     "ERROR: test_{operation} {declaration} failed. Error at {index}: Expected: "
                 )?;
-                element(f, self.arrays.expected(), formats.expected)?;
+                element(f, self.arrays.expected())?;
                 f.write_str(", got: ")?;
-                element(f, self.arrays.actual(), formats.actual)
+                element(f, self.arrays.actual())
             })
         })
     }

@@ -88,8 +88,7 @@ pub(crate) fn split<P: Code>(
     if codes.len() != re.len() || codes.len() != im.len() {
         return Err(Fault);
     }
-    dispatch!(cpu, |isa| {
-        let _ = isa;
+    dispatch!(cpu, |_isa| {
         for ((re, im), &code) in re.iter_mut().zip(im).zip(codes) {
             let parts = parts_of(code);
             (*re, *im) = (parts[0].to_ne_bytes(), parts[1].to_ne_bytes());

@@ -158,8 +158,7 @@ pub(crate) fn repeat_each<C: Code>(
     block: NonZeroUsize,
     out: &mut [C],
 ) {
-    dispatch!(cpu, |isa| {
-        let _ = isa;
+    dispatch!(cpu, |_isa| {
         let (mut rest, mut len) = (&mut *out, block.get() - skipped);
         if block.get() == 1 {
             return rest

@@ -50,24 +50,25 @@ fn add_on<S: Isa, const ALL: bool>(
                 vector * lanes,
             );
             let is_open = S::F64::mask_from_bits(isa, open >> offset);
-            if !(!is_open
-                | (pair.is_ordinary & squares_safely(pair.size_e) & squares_safely(pair.size_a)))
-            .all()
-            {
+            let fits = pair.is_ordinary & squares_safely(pair.size_e) & squares_safely(pair.size_a);
+            if !(!is_open | fits).all() {
                 return Some(group * GROUP + offset);
             }
             // Zeros in place of the masked pairs change no sum.
-            let (e, d) = (
-                Vector::select(is_open, pair.size_e, zero),
-                Vector::select(is_open, pair.difference, zero),
-            );
-            if !ALL {
-                add_terms::<_, GATE_SERIES>(partials, offset, [e * e, d * d]);
-                continue;
-            }
-            let mut factors = [e, pair.size_a, d, pair.signed_difference, pair.product];
+            let mut factors = [
+                pair.size_e,
+                pair.size_a,
+                pair.difference,
+                pair.signed_difference,
+                pair.product,
+            ];
             for factor in &mut factors {
                 *factor = Vector::select(is_open, *factor, zero);
+            }
+            if !ALL {
+                let [e, _, d, ..] = factors;
+                add_terms::<_, GATE_SERIES>(partials, offset, [e * e, d * d]);
+                continue;
             }
             for (peak, size) in peaks.iter_mut().zip(factors).take(3) {
                 *peak = peak.int_max(size);
