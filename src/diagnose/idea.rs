@@ -3,7 +3,7 @@
 use super::finding::Cause;
 use super::sample::Points;
 use super::sizes::Sizes;
-use super::undo::{Line, Move, Undo};
+use super::undo::{Correction, Move, Undo};
 use super::yardstick::Yardstick;
 use crate::data::{Loop, Loops};
 use crate::points::pairs::{Axis, Pairs};
@@ -54,21 +54,21 @@ pub(super) fn ideas(
 }
 
 impl Idea {
-    fn of_values(cause: Cause, line: Line) -> Self {
-        let undo = Undo::Values(line);
+    fn of_values(cause: Cause, correction: Correction) -> Self {
+        let undo = Undo::Values(correction);
         Self { cause, undo }
     }
 
     pub fn scale(factor: f64) -> Self {
-        let mut line = Line::NONE;
-        line.inverse = 1.0 / factor;
-        Self::of_values(Cause::Scale { factor }, line)
+        let mut correction = Correction::NONE;
+        correction.inverse = 1.0 / factor;
+        Self::of_values(Cause::Scale { factor }, correction)
     }
 
     pub fn offset(offset: f64) -> Self {
-        let mut line = Line::NONE;
-        line.offset = offset;
-        Self::of_values(Cause::Offset { offset }, line)
+        let mut correction = Correction::NONE;
+        correction.offset = offset;
+        Self::of_values(Cause::Offset { offset }, correction)
     }
 
     /// A limit is an extreme of the actual values, if the expected ones go well beyond it.
@@ -85,18 +85,18 @@ impl Idea {
                 step: 0.0,
             })
         };
-        let mut line = Line::NONE;
+        let mut correction = Correction::NONE;
         if e_low < a_low && is_cut(e_low, a_low) {
-            line.low = a_low;
+            correction.low = a_low;
         }
         if e_high > a_high && is_cut(e_high, a_high) {
-            line.high = a_high;
+            correction.high = a_high;
         }
-        let Line { low, high, .. } = line;
+        let Correction { low, high, .. } = correction;
         // A limit beyond all of the data would make any offset that swamps it a clamp.
         let is_within = low < sizes.expected[1] && high > sizes.expected[0];
-        (line != Line::NONE && is_within)
-            .then(|| Self::of_values(Cause::Clamped { low, high }, line))
+        (correction != Correction::NONE && is_within)
+            .then(|| Self::of_values(Cause::Clamped { low, high }, correction))
     }
 
     fn shift(axis: Axis, by: isize) -> Option<Self> {

@@ -114,6 +114,8 @@ fn find_patterns(
     may_be_faint: bool,
     findings: &mut Findings,
 ) -> Result<(), Error> {
+    // An idea must mend over half of the gross errors. Faint ones are more easily mended by chance, so
+    // there it must mend over seven in eight.
     if survey.is_clear() {
         trial::find(pairs, sizes, &survey.gross, 2, findings)?;
     }

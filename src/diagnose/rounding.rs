@@ -5,7 +5,7 @@ use super::sample::Points;
 use super::survey::Survey;
 use crate::error::Fault;
 use crate::points::pairs::{Pairs, Pass};
-use crate::points::reading::{Grid, greater};
+use crate::points::reading::{Spacing, greater};
 use crate::points::run::Point;
 use core::ops::ControlFlow;
 
@@ -39,7 +39,7 @@ pub(super) fn find(pairs: &Pairs, survey: &Survey) -> Result<[Option<Finding>; 3
         if let Some(narrowed) = format.find(pairs, survey, sample)? {
             // The two have the same precision, so values of modest size cannot tell them apart.
             let tf32 = Cause::Narrowed { format: "tf32" }.explaining(narrowed.explains);
-            let truncated = truncated(pairs, sample, format.grid())?;
+            let truncated = truncated(pairs, sample, format.spacing())?;
             return Ok([
                 Some(narrowed),
                 (format.name == "f16").then_some(tf32),
@@ -49,7 +49,7 @@ pub(super) fn find(pairs: &Pairs, survey: &Survey) -> Result<[Option<Finding>; 3
     }
     // Between two floats of one type, a last bit that is low is just as well a sum in another order.
     if own.is_integer() || own.precision < pairs.expected.format.precision {
-        return Ok([None, None, truncated(pairs, sample, Grid::FINEST)?]);
+        return Ok([None, None, truncated(pairs, sample, Spacing::FINEST)?]);
     }
     Ok([None; 3])
 }
@@ -64,8 +64,8 @@ impl Narrow {
         }
     }
 
-    fn grid(&self) -> Grid {
-        Grid::new(self.precision, self.least_step)
+    fn spacing(&self) -> Spacing {
+        Spacing::new(self.precision, self.least_step)
     }
 
     fn find(
@@ -74,11 +74,11 @@ impl Narrow {
         survey: &Survey,
         sample: &Points,
     ) -> Result<Option<Finding>, Fault> {
-        let (grid, largest, yardstick) = (self.grid(), self.largest, survey.gross.yardstick);
+        let (spacing, largest, yardstick) = (self.spacing(), self.largest, survey.gross.yardstick);
         let fits = move |value: f64| {
             // Adding 2⁵² rounds to a whole number.
             const WHOLE: f64 = (1u64 << 52) as f64;
-            let steps = value.abs() / grid.step_at(value);
+            let steps = value.abs() / spacing.step_at(value);
             !value.is_finite() | ((steps + WHOLE - WHOLE == steps) & (value.abs() <= largest))
         };
         // A whole number fits too, but then its reference is that number, or within a step of it.
@@ -103,11 +103,11 @@ impl Narrow {
     }
 }
 
-/// Steps are those of the types, or of `grid` where that is coarser.
-fn truncated(pairs: &Pairs, sample: &Points, grid: Grid) -> Result<Option<Finding>, Fault> {
+/// Steps are those of the types, or of `spacing` where that is coarser.
+fn truncated(pairs: &Pairs, sample: &Points, spacing: Spacing) -> Result<Option<Finding>, Fault> {
     // Whether `a` is short of `e` by at most a step, and whether the nearest value is another.
     let shortfall = move |point: Point| {
-        let step = greater(grid.step_at(point.actual), point.step);
+        let step = greater(spacing.step_at(point.actual), point.step);
         let short_by = (point.expected - point.actual) * point.expected.signum();
         let is_short = (short_by > 0.0) & (short_by <= step);
         [is_short, is_short & (short_by > step / 2.0)]

@@ -88,11 +88,12 @@ fn spoils_the_rest(
     yardstick: Yardstick,
     idea: Idea,
 ) -> Result<bool, Fault> {
-    let Undo::Values(line) = idea.undo else {
+    let Undo::Values(correction) = idea.undo else {
         return Ok(false);
     };
-    let is_spoilt =
-        |point| !yardstick.is_exceeded_by(point) && yardstick.is_exceeded_by(line.undo(point));
+    let is_spoilt = |point| {
+        !yardstick.is_exceeded_by(point) && yardstick.is_exceeded_by(correction.undo(point))
+    };
     Ok(sizes.ordinary.points(pairs)?.mostly(is_spoilt))
 }
 
@@ -118,14 +119,15 @@ fn check(pairs: &Pairs, level: &Level, ratio: u64, idea: Idea) -> Result<Option<
 /// off for coarse types. Each pair counts by the inverse of its noise's variance: a mask of −1e4
 /// agrees with any small offset, and says nothing of it.
 fn refined(pairs: &Pairs, yardstick: Yardstick, idea: Idea) -> Result<Idea, Fault> {
-    let (Cause::Scale { .. } | Cause::Offset { .. }, Undo::Values(line)) = (idea.cause, idea.undo)
+    let (Cause::Scale { .. } | Cause::Offset { .. }, Undo::Values(correction)) =
+        (idea.cause, idea.undo)
     else {
         return Ok(idea);
     };
     let mut sums = Folds::new(0.0);
     pairs.each_run(Pass::Values, &mut |run, _| {
         run.fold(&mut sums, move |[count, offsets, sizes, scaled], point| {
-            let agrees = point.is_finite() & !yardstick.is_exceeded_by(line.undo(point));
+            let agrees = point.is_finite() & !yardstick.is_exceeded_by(correction.undo(point));
             let (e, a, weight) = (point.expected, point.actual, yardstick.weight_of(point));
             let term = |x: f64| if agrees { weight * x } else { 0.0 };
             [

@@ -11,7 +11,7 @@ use core::mem::swap;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Undo {
-    Values(Line),
+    Values(Correction),
     /// Applies [`exchange`] with these sizes to the actual codes, which keep their scales.
     Exchange(usize),
     /// Moves the expected values, with their scales.
@@ -23,7 +23,7 @@ impl Undo {
     pub fn at(&self, pairs: &Pairs, place: Place, point: Point) -> Result<Point, Fault> {
         let (Place { index, part }, expected, actual) = (place, &pairs.expected, &pairs.actual);
         match *self {
-            Self::Values(line) => Ok(line.undo(point)),
+            Self::Values(correction) => Ok(correction.undo(point)),
             Self::Exchange(sizes) => {
                 // Elements 2k and 2k + 1, unless the array ends first.
                 let (mut room, first) = ([0; 2 * size_of::<[f64; 2]>()], index & !1);
@@ -54,9 +54,9 @@ impl Undo {
         yardstick: Yardstick,
     ) -> Result<[PairSet; 2], Fault> {
         match *self {
-            Self::Values(line) => {
+            Self::Values(correction) => {
                 return Ok(run.sets(move |point| {
-                    let new = line.undo(point);
+                    let new = correction.undo(point);
                     let is_changed =
                         (new.expected != point.expected) | (new.actual != point.actual);
                     [is_changed, yardstick.is_exceeded_by(new)]
@@ -78,14 +78,14 @@ impl Undo {
 
 /// Takes `offset` from `a` and multiplies it by `inverse`, and cuts `e` off at the limits.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Line {
+pub(super) struct Correction {
     pub inverse: f64,
     pub offset: f64,
     pub low: f64,
     pub high: f64,
 }
 
-impl Line {
+impl Correction {
     pub const NONE: Self = Self {
         inverse: 1.0,
         offset: 0.0,

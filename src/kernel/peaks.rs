@@ -19,12 +19,12 @@ const FAR: u64 = 1 << 32;
 /// A far one is at least 2^128, so its dividend is at least 2^-21 and its divisor at most 1: to scale
 /// those by 2^-100 and 2^100 is exact. Other pairs may be rounded, but stay below it.
 #[derive(Clone, Copy)]
-struct Scale {
+struct Rescaling {
     down: u64,
     up: u64,
 }
 
-impl Scale {
+impl Rescaling {
     #[inline(always)]
     fn new<L: Lane>(is_far: bool) -> Self {
         let power = if is_far { 100 } else { 0 };
@@ -78,7 +78,7 @@ impl BlockPeaks {
 
 /// The parts of [`measure`] that can be left out.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Extras {
+pub(crate) struct Optional {
     pub ulp_error: bool,
     pub line: bool,
     /// Whether the relative error, and the ULP error, have had a far peak.
@@ -92,21 +92,23 @@ pub(crate) fn measure<L: Lane>(
     cpu: Cpu,
     plan: &Plan,
     lanes: LanePairs<L>,
-    extras: &mut Extras,
+    optional: &mut Optional,
     peaks: &mut BlockPeaks,
 ) {
     loop {
-        measure_as(cpu, plan, lanes, *extras, peaks);
-        let (may_turn_far, was_far) =
-            (L::FORMAT.bits == 32 && !peaks.overflowed::<L>(), extras.far);
+        measure_as(cpu, plan, lanes, *optional, peaks);
+        let (may_turn_far, was_far) = (
+            L::FORMAT.bits == 32 && !peaks.overflowed::<L>(),
+            optional.far,
+        );
         let [_, rel, _, ulp_error] = &mut peaks.values;
-        for (peak, far) in [rel, ulp_error].into_iter().zip(&mut extras.far) {
+        for (peak, far) in [rel, ulp_error].into_iter().zip(&mut optional.far) {
             *far |= may_turn_far && *peak == Some(L::INFINITY);
             if *far && let Some(bits) = peak {
                 *bits |= FAR;
             }
         }
-        if extras.far == was_far {
+        if optional.far == was_far {
             return;
         }
     }
@@ -117,15 +119,15 @@ fn measure_as<L: Lane>(
     cpu: Cpu,
     plan: &Plan,
     lanes: LanePairs<L>,
-    extras: Extras,
+    optional: Optional,
     peaks: &mut BlockPeaks,
 ) {
     // Each arm is a loop without branches. The line adds little to the slower ones, so they always try it.
     *peaks = dispatch!(
         cpu,
-        |isa| match (plan.grid.kind, extras.ulp_error, extras.line) {
-            (kind, ulp_error, _) if !SPECIALISED_LOOPS || extras.far != [false; 2] =>
-                measure_on(isa, plan, lanes, (kind, ulp_error, true), extras.far),
+        |isa| match (plan.grid.kind, optional.ulp_error, optional.line) {
+            (kind, ulp_error, _) if !SPECIALISED_LOOPS || optional.far != [false; 2] =>
+                measure_on(isa, plan, lanes, (kind, ulp_error, true), optional.far),
             (Kind::Native, false, false) =>
                 measure_on(isa, plan, lanes, (Kind::Native, false, false), [false; 2]),
             (Kind::Native, false, true) =>
@@ -150,7 +152,7 @@ fn measure_on<S: Isa, L: Lane>(
     (kind, with_ulp_error, with_line): (Kind, bool, bool),
     far: [bool; 2],
 ) -> BlockPeaks {
-    let (rel_scale, ulp_scale) = (Scale::new::<L>(far[0]), Scale::new::<L>(far[1]));
+    let (rel_scale, ulp_scale) = (Rescaling::new::<L>(far[0]), Rescaling::new::<L>(far[1]));
     let (grid, line) = (plan.grid, plan.line);
     let zero = VectorOf::<L, S>::splat(isa, 0);
     let [mut abs, mut rel, mut steps, mut ulp_error, mut zeros] = [zero; 5];
@@ -204,7 +206,7 @@ pub(crate) fn find<L: Lane>(
     }
 
     let is_far = L::FORMAT.bits == 32 && value & FAR != 0;
-    let (scale, value) = (Scale::new::<L>(is_far), value & L::ALL_ONES);
+    let (scale, value) = (Rescaling::new::<L>(is_far), value & L::ALL_ONES);
     dispatch!(cpu, |isa| {
         let mut found = PairSet::EMPTY;
         for ((pairs, open), word) in lanes.groups(isa).zip(&open.0).zip(&mut found.0) {

@@ -5,13 +5,13 @@ use crate::tuning::BLOCK;
 
 /// The spacing of a format's values.
 #[derive(Clone, Copy)]
-pub(crate) struct Grid {
+pub(crate) struct Spacing {
     /// The step between 1 and 2.
     relative: f64,
     least: f64,
 }
 
-impl Grid {
+impl Spacing {
     pub const FINEST: Self = Self {
         relative: 0.0,
         least: 0.0,

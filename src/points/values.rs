@@ -1,6 +1,6 @@
 //! One side of a comparison as f64 values.
 
-use super::reading::{Grid, Reading, Readings};
+use super::reading::{Reading, Readings, Spacing};
 use crate::data::{Scales, Source, read_code};
 use crate::engine::wideners;
 use crate::error::Fault;
@@ -26,7 +26,7 @@ pub(crate) struct Values<'a> {
     pub format: &'static Format,
     /// 2 for complex values, and else 1.
     pub parts: usize,
-    grid: Grid,
+    spacing: Spacing,
 }
 
 impl<'a> Values<'a> {
@@ -36,7 +36,7 @@ impl<'a> Values<'a> {
             dense: source.dense(),
             format: source.format.part(),
             parts: 1 + usize::from(source.format.is_complex()),
-            grid: Grid::of(source.format),
+            spacing: Spacing::of(source.format),
         }
     }
 
@@ -62,7 +62,7 @@ impl<'a> Values<'a> {
     /// What a code would stand for at a place.
     #[inline(always)]
     pub fn decode(&self, place: Place, code: u64) -> Result<Reading, Fault> {
-        let reading = self.grid.reading(self.format.widen_to_f64(code));
+        let reading = self.spacing.reading(self.format.widen_to_f64(code));
         let Some(scales) = self.source.scales else {
             return Ok(reading);
         };
@@ -83,10 +83,10 @@ impl<'a> Values<'a> {
             return self.read_filled(cpu, range, &fill, out);
         }
         let lanes = reader.beside(cpu, &self.source, self.widen(), range)?;
-        let (lanes, grid) = (lanes.as_flattened(), self.grid);
+        let (lanes, spacing) = (lanes.as_flattened(), self.spacing);
         dispatch!(cpu, |_isa| {
             for (offset, lane) in lanes.iter().enumerate().take(BLOCK) {
-                out.set(offset, grid.reading(f64::from_ne_bytes(*lane)));
+                out.set(offset, spacing.reading(f64::from_ne_bytes(*lane)));
             }
         });
         (self.source.scales).map_or(Ok(()), |scales| self.scale(cpu, reader, scales, range, out))

@@ -24,7 +24,7 @@ fn modulus(parts: &[Dyadic; 2]) -> Dyadic {
     dot(parts, parts).sqrt()
 }
 
-fn size_of([re, im]: [Value; 2]) -> Value {
+fn modulus_of([re, im]: [Value; 2]) -> Value {
     match (re, im) {
         (Value::Finite(re), Value::Finite(im)) => Value::Finite(modulus(&[re, im])),
         (Value::Nan, _) | (_, Value::Nan) => Value::Nan,
@@ -53,7 +53,7 @@ pub(super) fn assess(pair: &FullPair, formats: &Formats, flags: Flags) -> Assess
             }))
         }
         [parts_e, parts_a] => {
-            let (e, a) = (size_of(parts_e), size_of(parts_a));
+            let (e, a) = (modulus_of(parts_e), modulus_of(parts_a));
             let passes = match (e, a) {
                 (Nan, Nan) => flags.has(Flag::NanEqual),
                 _ => are_equal(parts_e[0], parts_a[0]) && are_equal(parts_e[1], parts_a[1]),

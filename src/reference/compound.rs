@@ -102,7 +102,7 @@ impl Gap {
     #[inline(never)]
     pub fn values(&self) -> [Dyadic; 2] {
         let [e, a] = &self.measures().values();
-        [e.short(), a.short()]
+        [e.sticky(), a.sticky()]
     }
 
     /// |a − e|, as [`Dyadic::sticky`] keeps it.

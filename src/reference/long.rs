@@ -28,7 +28,7 @@ impl Long {
     }
 
     /// As [`Dyadic::sticky`] keeps it.
-    pub fn short(&self) -> Dyadic {
+    pub fn sticky(&self) -> Dyadic {
         Dyadic::sticky(self.negative, self.significand, self.exponent)
     }
 

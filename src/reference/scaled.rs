@@ -74,7 +74,7 @@ impl ScaledValue {
     /// Whether this value over `scale` is negative, if that rounds beyond the largest code.
     #[inline(never)]
     fn overflows(&self, format: &Format, scale: Value) -> Option<bool> {
-        let quotient = product(&self.factors()?).over(scale.finite()?)?.short();
+        let quotient = product(&self.factors()?).over(scale.finite()?)?.sticky();
         format.overflows(quotient).then_some(quotient.negative)
     }
 }
@@ -142,14 +142,14 @@ impl Measures for ScaledGap {
 
     fn difference_and_product(&self) -> [Dyadic; 2] {
         let [e, a] = &self.values();
-        [a.minus(e), e.short().times(a.short())]
+        [a.minus(e), e.sticky().times(a.sticky())]
     }
 
     fn part(&self, index: usize) -> Option<Part> {
         let (format, [count, scale]) = (self.format, self.a);
         let ends = (index == 0).then(|| self.values())?;
         let Some(quotient) = &ends[0].over(scale) else {
-            let steps = ends[0].short().is_zero().then_some(0);
+            let steps = ends[0].sticky().is_zero().then_some(0);
             return Some(Part {
                 ends,
                 steps,
@@ -158,12 +158,12 @@ impl Measures for ScaledGap {
         };
         let steps = match format.is_integer() {
             true => (quotient.nearest_integer()).abs_diff(Long::from(count).nearest_integer()),
-            false => steps(format, quotient.short(), count),
+            false => steps(format, quotient.sticky(), count),
         };
         Some(Part {
             ends,
             steps: steps.try_into().ok(),
-            ulp: scale.scaled(format.ulp(quotient.short())),
+            ulp: scale.scaled(format.ulp(quotient.sticky())),
         })
     }
 }

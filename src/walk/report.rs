@@ -10,7 +10,7 @@ use super::record::{Limit, Recorder};
 use super::{Block, Job, Reader};
 use crate::data::{PairSet, window};
 use crate::error::Fault;
-use crate::kernel::peaks::{BlockPeaks, Extras, find, largest_difference, measure};
+use crate::kernel::peaks::{BlockPeaks, Optional, find, largest_difference, measure};
 use crate::kernel::plan::Plan;
 use crate::kernel::quiet::Quiet;
 use crate::kernel::set_aside::take_non_finite;
@@ -166,7 +166,7 @@ fn skip_quiet<L: Lane>(
 struct Reporter<'a, L: Lane> {
     recorder: Recorder<'a>,
     plan: &'a Plan,
-    extras: Extras,
+    optional: Optional,
     blanked: &'a mut Blanked<L>,
     /// Whether the last block had non-finite pairs, so that this one is likely to have some too.
     expects_non_finite: bool,
@@ -188,10 +188,10 @@ fn report_blocks<L: Lane>(
             ..recorder
         },
         plan: &Plan::new::<L>(job.tolerance, format),
-        extras: Extras {
+        optional: Optional {
             // An integer's ULP error peaks where its absolute error does.
             ulp_error: job.tolerance.has(Flag::UlpError) && !format.is_integer(),
-            ..Extras::default()
+            ..Optional::default()
         },
         blanked: &mut Blanked::new(),
         expects_non_finite: false,
@@ -230,7 +230,7 @@ impl<L: Lane> Reporter<'_, L> {
                 (finite, took_non_finite) = (sifted.insert(rest), true);
             }
             let (lanes, measured) = self.blanked.only(block, finite);
-            measure(block.cpu, self.plan, lanes, &mut self.extras, peaks);
+            measure(block.cpu, self.plan, lanes, &mut self.optional, peaks);
             if !peaks.overflowed::<L>() {
                 break u64::from(measured);
             } else if took_non_finite {
@@ -265,7 +265,7 @@ impl<L: Lane> Reporter<'_, L> {
         let any_fails = !all_pass && block.keep_failing_in_lanes(self.plan, &mut failed)?;
         // Testing the line inside `measure` can save a `classify` pass, but slows the loop. Do it for
         // the next block only if this one passed and its peaks could not prove that.
-        self.extras.line = !peaks_pass && !any_fails;
+        self.optional.line = !peaks_pass && !any_fails;
         if any_fails {
             self.finite_failures(block, &mut failed, peaks.values[Metric::Abs as usize])?;
         }

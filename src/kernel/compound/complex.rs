@@ -57,10 +57,8 @@ impl Measurable<f64> for ComplexLanes<'_> {
             steps,
             ulp_error,
             // The rule takes a modulus as it is rounded.
-            is_exact: [
-                zero.is_zero(),
-                subtracts_exactly(e_re, a_re) & subtracts_exactly(e_im, a_im),
-            ],
+            is_difference_exact: zero.is_zero(),
+            is_ulp_error_exact: subtracts_exactly(e_re, a_re) & subtracts_exactly(e_im, a_im),
         }
     }
 }

@@ -41,10 +41,10 @@ impl ComplexScreen {
         let lowered = |value: F64Bits| L::nearest(value.get()).saturating_sub(MARGIN);
         let lowered_bits = |bits| lowered(F64Bits::new(f64::from_bits(bits)));
         let peaks = match peaks {
-            Some((_, Some(_))) => return None,
-            Some(([abs, rel, steps], None)) => {
-                let steps = Nearby::new::<L>(steps, Grid::new::<L>(actual).spare_bits);
-                Some((lowered_bits(abs), lowered_bits(rel), steps))
+            Some(peaks) if peaks.ulp_error.is_some() => return None,
+            Some(peaks) => {
+                let steps = Nearby::new::<L>(peaks.steps, Grid::new::<L>(actual).spare_bits);
+                Some((lowered_bits(peaks.abs), lowered_bits(peaks.rel), steps))
             }
             None => None,
         };

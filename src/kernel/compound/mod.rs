@@ -38,8 +38,9 @@ pub(crate) struct Figures<V: Vector> {
     pub steps: V,
     /// Rounded at most twice.
     pub ulp_error: V,
-    /// Where the difference is not rounded, and where the ULP error is not.
-    pub is_exact: [V::Mask; 2],
+    /// Where these two are not rounded.
+    pub is_difference_exact: V::Mask,
+    pub is_ulp_error_exact: V::Mask,
 }
 
 impl<V: Vector> Figures<V> {
@@ -76,9 +77,15 @@ impl Needs {
     }
 }
 
-/// The bits of each peak of a report, which a screen must keep its pairs within. Only a report that
-/// keeps the ULP error has that one.
-pub(crate) type Peaks = ([u64; 3], Option<u64>);
+/// The peaks of a report, which a screen must keep its pairs within. All but the steps are f64 bits.
+#[derive(Clone, Copy)]
+pub(crate) struct Peaks {
+    pub abs: u64,
+    pub rel: u64,
+    pub steps: u64,
+    /// `None` unless the report keeps it.
+    pub ulp_error: Option<u64>,
+}
 
 /// A block of compound pairs, ready to be measured in lanes `L`.
 pub(crate) trait Measurable<L: Lane> {

@@ -37,7 +37,7 @@ struct Values<V: Vector> {
 /// Where a `product` of `factor` lost nothing to underflow. Here and below, sizes are ordered by
 /// their bits, since one lane may be a float in software.
 #[inline(always)]
-fn is_whole<V: Vector>(product: V, factor: V) -> V::Mask {
+fn escaped_underflow<V: Vector>(product: V, factor: V) -> V::Mask {
     product
         .abs()
         .int_gt(product.constant((1 << V::Lane::FRACTION_BITS) - 1))
@@ -75,7 +75,7 @@ impl<T: Lane> ScaledSide<'_, T> {
         let value = count * scale;
         // An infinite scale makes a NaN, which `saturating` must not clamp.
         let is_exact = count.constant(self.limit).int_gt(count.abs())
-            & is_whole(value, count)
+            & escaped_underflow(value, count)
             & value.is_finite();
         Values {
             count,
@@ -111,11 +111,11 @@ where
                     e.constant(greatest) - actual.zero_point,
                 );
                 // A quotient that vanished would not be beyond a range that ends at zero.
-                is_ordinary = is_ordinary & is_whole(quotient, e);
+                is_ordinary = is_ordinary & escaped_underflow(quotient, e);
                 let is_beyond = (quotient.lt(low) | high.lt(quotient)) & !scale.is_zero();
                 quotient = Vector::select(is_beyond, quotient.max(low).min(high), quotient);
                 e = Vector::select(is_beyond, quotient * scale, e);
-                is_ordinary = is_ordinary & (!is_beyond | is_whole(e, quotient));
+                is_ordinary = is_ordinary & (!is_beyond | escaped_underflow(e, quotient));
             }
             is_ordinary = is_ordinary & quotient.abs().lt(e.constant(self[1].limit));
         }
@@ -130,8 +130,8 @@ where
                 _ => grid.in_ulps(in_codes, quotient),
             };
             is_ordinary = is_ordinary
-                & is_whole(in_codes, difference)
-                & is_whole(ulp_error, difference)
+                & escaped_underflow(in_codes, difference)
+                & escaped_underflow(ulp_error, difference)
                 & ulp_error.is_finite();
         }
         let is_exact = subtracts_exactly(e, a);
@@ -145,7 +145,8 @@ where
             product: e * a,
             steps,
             ulp_error,
-            is_exact: [is_exact, is_exact & is_power_of_two],
+            is_difference_exact: is_exact,
+            is_ulp_error_exact: is_exact & is_power_of_two,
         }
     }
 }

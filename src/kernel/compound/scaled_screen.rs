@@ -88,11 +88,17 @@ impl ScaledScreen {
                 [codes.least_normal(), 1 - codes.precision as i32]
                     .map(|power| Format::F32.power_of_two(power))
             }),
-            ceilings: peaks.map(|([abs, rel, steps], ulp_error)| Ceilings {
-                abs: ceiling(abs),
-                rel: lowered(if is_saturating { rel.min(one) } else { rel }),
-                steps: known(within_steps::<f32>(steps).min(ulp_error.map_or(u64::MAX, ceiling))),
-                zeros: if rel >= one { f32::ALL_ONES } else { 0 },
+            ceilings: peaks.map(|peaks| Ceilings {
+                abs: ceiling(peaks.abs),
+                rel: lowered(if is_saturating {
+                    peaks.rel.min(one)
+                } else {
+                    peaks.rel
+                }),
+                steps: known(
+                    within_steps::<f32>(peaks.steps).min(peaks.ulp_error.map_or(u64::MAX, ceiling)),
+                ),
+                zeros: if peaks.rel >= one { f32::ALL_ONES } else { 0 },
             }),
         })
     }
@@ -168,7 +174,7 @@ impl ScaledScreen {
             float: None,
             ..*self
         };
-        let same = Factors::Same(scale, zero_point);
+        let same = Scaling::Same(scale, zero_point);
         dispatch!(cpu, |isa| match self.ceilings {
             None if is_simple => Self {
                 ceilings: None,
@@ -211,7 +217,7 @@ impl ScaledScreen {
                     ceilings: $ceilings,
                     ..lean
                 }
-                .skip_on::<_, f32>($isa, pairs, Factors::Each(scales, ONE, &[]))
+                .skip_on::<_, f32>($isa, pairs, Scaling::Each(scales, ONE, &[]))
             };
         }
         dispatch!(cpu, |isa| match (self.float, self.ceilings) {
@@ -219,7 +225,7 @@ impl ScaledScreen {
                 self.skip_on::<_, f32>(
                     isa,
                     pairs,
-                    Factors::Each(scales, tensor_scale, actual.zero_points),
+                    Scaling::Each(scales, tensor_scale, actual.zero_points),
                 )
             }
             (float @ None, ceilings @ None) => lean!(isa, float, ceilings),
@@ -234,7 +240,7 @@ impl ScaledScreen {
         self,
         isa: S,
         (expected, actual): (&[Group<f32>], &[[A::Code; GROUP]]),
-        factors: Factors,
+        scaling: Scaling,
     ) -> Skipped {
         let (mut pairs, zero) = (0, S::F32::splat(isa, 0));
         let mut zeros = zero;
@@ -243,9 +249,9 @@ impl ScaledScreen {
             let (mut signs, mut counted) = (zero.constant(f32::SIGN), zeros);
             // How far any scale is above the least. A smaller or a negative one wraps around.
             let mut furthest = zero;
-            let (scales, zero_points) = match factors {
-                Factors::Same(..) => (&[][..], &[][..]),
-                Factors::Each(scales, _, zero_points) => match scales.get(group) {
+            let (scales, zero_points) = match scaling {
+                Scaling::Same(..) => (&[][..], &[][..]),
+                Scaling::Each(scales, _, zero_points) => match scales.get(group) {
                     Some(scales) => (
                         core::slice::from_ref(scales),
                         zero_points.get(group..).unwrap_or_default(),
@@ -258,11 +264,11 @@ impl ScaledScreen {
                 .zip(S::F32::arrays(actual))
                 .enumerate()
             {
-                let (scale, zero_point) = match factors {
-                    Factors::Same(scale, zero_point) => {
+                let (scale, zero_point) = match scaling {
+                    Scaling::Same(scale, zero_point) => {
                         (zero.constant(scale), zero.constant(zero_point))
                     }
-                    Factors::Each(_, tensor_scale, _) => {
+                    Scaling::Each(_, tensor_scale, _) => {
                         let scale = load_or::<S, f32, f32>(isa, scales, vector, 0)
                             * zero.constant(tensor_scale);
                         furthest = furthest.uint_max(scale.int_sub(zero.constant(LEAST_SCALE)));
@@ -290,7 +296,7 @@ impl ScaledScreen {
 }
 
 #[derive(Clone, Copy)]
-enum Factors<'a> {
+enum Scaling<'a> {
     /// The bits of the scale and the zero point of all pairs.
     Same(u64, u64),
     /// The scales, the bits of the tensor scale, and any zero points.

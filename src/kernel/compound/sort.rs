@@ -47,7 +47,8 @@ pub(crate) struct Bounds {
     below: Estimate,
     above: Estimate,
     /// The largest lane values within the constant bound, and within `ulp_error`.
-    exact: [u64; 2],
+    most_difference: u64,
+    most_ulp_error: u64,
     /// The least lane value that is not below `both_below`.
     both_below: u64,
     steps: Option<u64>,
@@ -61,10 +62,8 @@ impl Bounds {
             needs: Needs::new::<L>(tolerance, actual),
             below: Estimate::new::<L>(tolerance, |bits| bits.saturating_sub(MARGIN)),
             above: Estimate::new::<L>(tolerance, |bits| (bits + MARGIN).min(L::INFINITY)),
-            exact: [
-                down(tolerance.abs.max(tolerance.base)),
-                down(tolerance.ulp_error),
-            ],
+            most_difference: down(tolerance.abs.max(tolerance.base)),
+            most_ulp_error: down(tolerance.ulp_error),
             both_below: Bracket::new::<L>(tolerance.both_below).map_or(0, |limit| limit.up.get()),
             steps: (tolerance.has(Flag::Ulps)).then_some(tolerance.ulps.min(L::ALL_ONES)),
             symmetric: tolerance.has(Flag::Symmetric),
@@ -74,27 +73,20 @@ impl Bounds {
     /// The cheap tests, which nearly every passing pair meets.
     #[inline(always)]
     fn clearly_hold<V: Vector>(&self, pair: &Figures<V>) -> V::Mask {
-        let (
-            size,
-            Estimate {
-                base,
-                rate,
-                abs,
-                ulp_error,
-                ..
-            },
-        ) = (pair.size_e, self.below);
+        let (size, below) = (pair.size_e, self.below);
         // Only a zero is below the least subnormal.
-        let bound = size.mul_add(size.constant(rate), size.constant(base));
-        let mut holds = pair.difference.lt(bound.max(size.constant(abs.max(1))));
-        if self.below.rel != 0 {
-            holds = holds | pair.difference.lt(size * size.constant(self.below.rel));
+        let bound = size.mul_add(size.constant(below.rate), size.constant(below.base));
+        let mut holds = pair
+            .difference
+            .lt(bound.max(size.constant(below.abs.max(1))));
+        if below.rel != 0 {
+            holds = holds | pair.difference.lt(size * size.constant(below.rel));
         }
         if let Some(most) = self.steps {
             holds = holds | !pair.steps.uint_gt(size.constant(most));
         }
-        if ulp_error != 0 {
-            holds = holds | pair.ulp_error.lt(size.constant(ulp_error));
+        if below.ulp_error != 0 {
+            holds = holds | pair.ulp_error.lt(size.constant(below.ulp_error));
         }
         holds
     }
@@ -107,7 +99,8 @@ impl Bounds {
         let size = if self.symmetric { larger } else { pair.size_e };
         let (below, above) = (self.below, self.above);
         let mut holds = difference.lt(own)
-            | (pair.is_exact[0] & difference.le(own.max(own.constant(self.exact[0]))))
+            | (pair.is_difference_exact
+                & difference.le(own.max(own.constant(self.most_difference))))
             | larger.lt(own.constant(self.both_below))
             | difference.lt(size.mul_add(own.constant(below.rate), own.constant(below.base)))
             | difference.lt(size * own.constant(below.rel));
@@ -120,7 +113,8 @@ impl Bounds {
             & own.constant(above.abs).lt(difference)
             & difference.int_gt(own.abs().int_add(own.constant(1)));
         if above.ulp_error != 0 {
-            holds = holds | (pair.is_exact[1] & pair.ulp_error.le(own.constant(self.exact[1])));
+            holds = holds
+                | (pair.is_ulp_error_exact & pair.ulp_error.le(own.constant(self.most_ulp_error)));
             broken = broken & own.constant(above.ulp_error).lt(pair.ulp_error);
         }
         [holds, broken]

@@ -143,14 +143,12 @@ fn measure_blocks<L: Lane, S: Stager<L>>(
 fn peaks_of(tally: &Tally, keeps_ulp_error: bool) -> Option<Peaks> {
     let value = |metric: Metric| Some(tally.peaks.get(metric as usize)?.get()?.0);
     let ulp_error = keeps_ulp_error.then(|| value(Metric::UlpError).unwrap_or(0));
-    Some((
-        [
-            value(Metric::Abs)?,
-            value(Metric::Rel)?,
-            value(Metric::Steps)?,
-        ],
+    Some(Peaks {
+        abs: value(Metric::Abs)?,
+        rel: value(Metric::Rel)?,
+        steps: value(Metric::Steps)?,
         ulp_error,
-    ))
+    })
 }
 
 /// The reference: takes a pair into the peaks, and `counts` it unless a kernel has. Returns whether
