@@ -8,9 +8,11 @@
 
 mod cpu;
 mod float_env;
+mod lane;
 mod memory;
 mod portable;
 mod strided;
+mod table;
 mod vector;
 
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
@@ -39,7 +41,8 @@ pub(crate) mod native;
 pub(crate) use cpu::dispatch;
 pub(crate) use cpu::{Cpu, Executor};
 pub(crate) use float_env::{DefaultFloats, with_default_floats};
+pub(crate) use lane::{Code, Lane};
 pub(crate) use memory::{Plain, built_in_place, bytes_of, complex_values, pack_bools};
 pub(crate) use portable::Portable;
 pub(crate) use strided::{Runs, prefetch_all};
-pub(crate) use vector::{Code, Isa, Lane, Mask, Vector};
+pub(crate) use vector::{Isa, Mask, Vector};

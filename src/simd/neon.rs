@@ -1,7 +1,7 @@
 //! NEON, which the target has whenever this file is compiled.
 
 use super::Isa;
-use super::vector::vector;
+use super::table::vector;
 use crate::backend::Backend;
 use core::arch::aarch64::{
     float16x4_t, float32x4_t, float64x2_t, uint32x4_t, uint64x2_t, vcvt_f32_f16, vuzp1q_f32,

@@ -1,7 +1,7 @@
 //! One lane in plain Rust: small on a microcontroller, and left to the compiler to vectorise elsewhere.
 
 use super::Isa;
-use super::vector::vector;
+use super::table::vector;
 use crate::format::Format;
 
 #[derive(Clone, Copy, Debug)]

@@ -1,15 +1,15 @@
 //! A comparison that has been found valid, with its element types erased.
 
-use super::ElementBounds;
 use super::order::Order;
+use super::{Data, ElementBounds, Floor};
 use crate::backend::Backend;
-use crate::data::{Axes, Cover, PairSet, Region, Selection, Source};
+use crate::data::{Axes, Cover, Region};
 use crate::dyadic::Dyadic;
 use crate::error::{Error, Fault};
-use crate::format::{F64Bits, Formats, Value};
+use crate::format::{Formats, Value};
 use crate::kernel::convert::Widen;
 use crate::kernel::screen::Screen;
-use crate::outcome::{Context, Entry, IndexedPair, Mismatch};
+use crate::outcome::{Context, Entry, IndexedPair};
 use crate::reference::{Pair, Settled};
 use crate::simd::Executor;
 use crate::tolerance::{Flag, Tolerance};
@@ -28,101 +28,6 @@ pub(crate) struct Route {
     pub screen: Option<Screen>,
     /// Reads a compound pair. A pointer, so that a program without those links no code for them.
     pub entry_at: Option<ReadEntry>,
-}
-
-pub(crate) type Predicate<'a> = &'a (dyn Fn(&Mismatch) -> bool + Sync);
-
-/// A caller's predicate.
-#[derive(Clone, Copy)]
-pub(crate) struct Excuse<'a> {
-    predicate: Predicate<'a>,
-    /// A pointer, so that a program without predicates links no code to ask one.
-    ask: fn(Predicate, &Job, &IndexedPair, &Pair) -> bool,
-}
-
-// A predicate is `Sync`, and a stream refuses to go on after one has panicked.
-impl core::panic::UnwindSafe for Excuse<'_> {}
-impl core::panic::RefUnwindSafe for Excuse<'_> {}
-
-impl<'a> Excuse<'a> {
-    pub fn new(predicate: Predicate<'a>) -> Self {
-        Self {
-            predicate,
-            ask: |predicate, job, pair, extras| predicate(&job.context().mismatch_of(pair, extras)),
-        }
-    }
-}
-
-type FindBelow = fn(&Job, &Floor, &Range<usize>) -> Result<PairSet, Fault>;
-
-/// A mask by value: it leaves out the pairs that are both below a limit.
-#[derive(Clone, Copy)]
-pub(crate) struct Floor<'a> {
-    pub limit: F64Bits,
-    /// The pairs that decide, if not the job's own.
-    pub decided_by: Option<&'a Data<'a>>,
-    /// A pointer, so that a program without such a mask links no code for it.
-    pub find: FindBelow,
-}
-
-impl Floor<'_> {
-    fn validate(&self, formats: &Formats) -> Result<(), Error> {
-        let requirement = if formats.actual.is_complex() {
-            "ignore_below needs real values, since complex ones have no order"
-        } else if !self.limit.get().is_finite() {
-            "the limit of ignore_below must be finite"
-        } else {
-            return Ok(());
-        };
-        Err(Error::Unsupported { requirement })
-    }
-
-    /// `range` is at most a block.
-    pub fn pairs_below(&self, job: &Job, range: &Range<usize>) -> Result<PairSet, Fault> {
-        (self.find)(job, self, range)
-    }
-}
-
-/// The arrays, and all else that is given for each element.
-#[derive(Clone, Copy)]
-pub(crate) struct Data<'a> {
-    pub expected: Source<'a>,
-    pub actual: Source<'a>,
-    pub mask: Option<Selection<'a>>,
-    pub floor: Option<Floor<'a>>,
-    pub bounds: Option<ElementBounds<'a>>,
-    pub excuse: Option<Excuse<'a>>,
-    #[cfg(feature = "std")]
-    pub heartbeat: Option<fn()>,
-}
-
-impl<'a> Data<'a> {
-    #[inline]
-    pub fn new(expected: Source<'a>, actual: Source<'a>) -> Self {
-        Self {
-            expected,
-            actual,
-            mask: None,
-            floor: None,
-            bounds: None,
-            excuse: None,
-            #[cfg(feature = "std")]
-            heartbeat: None,
-        }
-    }
-
-    #[inline]
-    pub fn selects_all(&self) -> bool {
-        self.mask.is_none() && self.floor.is_none()
-    }
-
-    #[inline]
-    pub fn formats(&self) -> Formats {
-        Formats {
-            expected: self.expected.format,
-            actual: self.actual.format,
-        }
-    }
 }
 
 /// A comparison that has been found valid. Only [`Job::new`] makes one.

@@ -6,10 +6,12 @@
 
 mod bands;
 mod block;
+mod buffer;
 mod compiled;
 mod compound;
 mod decide;
 mod element_bounds;
+mod given;
 mod integers;
 mod job;
 mod leaders;
@@ -22,10 +24,12 @@ mod steps;
 mod sums;
 
 pub(crate) use block::{Blanked, Block};
+pub(crate) use buffer::{Buffer, SideReader};
 pub(crate) use compiled::{BoundsFn, ReportFn, ScanFn, StepsFn, SumFn, Walks, compiled_here};
 pub(crate) use compound::{Spread, entry_at, scale_widener};
 pub(crate) use element_bounds::ElementBounds;
-pub(crate) use job::{Data, Excuse, Floor, Job, Route};
-pub(crate) use reader::{Buffer, Reader, SideReader};
+pub(crate) use given::{Data, Excuse, Floor};
+pub(crate) use job::{Job, Route};
+pub(crate) use reader::Reader;
 pub(crate) use scan::scan_without_blocks;
 pub(crate) use steps::Distances;

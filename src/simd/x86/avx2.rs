@@ -1,7 +1,7 @@
 //! AVX2 with FMA and F16C. pulp's own `V3` lacks F16C.
 
 use crate::simd::Isa;
-use crate::simd::vector::vector;
+use crate::simd::table::vector;
 use core::arch::x86_64::{
     __m256, __m256d, __m256i, _CMP_EQ_OQ, _CMP_LE_OQ, _CMP_LT_OQ, _CMP_UNORD_Q, _mm256_cvtph_ps,
 };

@@ -1,7 +1,7 @@
 //! AVX-512, by raw intrinsics: several of pulp's portable operations are wrong or do not compile for it.
 
 use crate::simd::Isa;
-use crate::simd::vector::vector;
+use crate::simd::table::vector;
 use core::arch::x86_64::{__m512, __m512d, _CMP_EQ_OQ, _CMP_LE_OQ, _CMP_LT_OQ, _CMP_UNORD_Q};
 use pulp::cast;
 

@@ -1,0 +1,146 @@
+//! Room on the stack for a block of one array, as codes and as lanes.
+
+use crate::data::{Source, window};
+use crate::error::Fault;
+use crate::kernel::convert::Widen;
+use crate::kernel::pairs::Group;
+use crate::simd::{Code, Cpu, Lane};
+use crate::tuning::{GROUP, GROUPS};
+use core::ops::Range;
+
+#[cfg_attr(not(ulpcmp_compact), repr(align(64)))]
+struct Aligned<C>([[C; GROUP]; GROUPS]);
+
+/// Room for a block of codes. It costs no time until it is used.
+pub(crate) struct Buffer<C>(Option<Aligned<C>>);
+
+impl<C: Code> Buffer<C> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self(None)
+    }
+
+    /// Room for as many groups as `like` has, which is a side of a block.
+    #[inline]
+    pub fn groups_like<T>(&mut self, like: &[T]) -> &mut [[C; GROUP]] {
+        debug_assert!(like.len() <= GROUPS);
+        self.groups(like.len())
+    }
+
+    /// Room for `count` groups, or for a whole block.
+    #[inline]
+    pub fn groups(&mut self, count: usize) -> &mut [[C; GROUP]] {
+        &mut self.all()[..count.min(GROUPS)]
+    }
+
+    #[inline]
+    fn all(&mut self) -> &mut [[C; GROUP]; GROUPS] {
+        #[cold]
+        fn clear<C: Code>(room: &mut Option<Aligned<C>>) -> &mut Aligned<C> {
+            room.insert(Aligned([[C::ZERO; GROUP]; GROUPS]))
+        }
+
+        match self.0 {
+            Some(ref mut groups) => &mut groups.0,
+            ref mut unused => &mut clear(unused).0,
+        }
+    }
+
+    #[inline]
+    fn bytes(&mut self, len: usize) -> Result<&mut [u8], Fault> {
+        C::flatten_mut(self.all().as_flattened_mut())
+            .get_mut(..len)
+            .ok_or(Fault)
+    }
+
+    /// The codes of `range`, padded to whole groups with arbitrary valid codes.
+    /// `in_place` is what the source has from the start of the range.
+    #[inline]
+    pub(super) fn codes<'a>(
+        &'a mut self,
+        source: &Source,
+        in_place: &'a [u8],
+        range: &Range<usize>,
+    ) -> Result<&'a [u8], Fault> {
+        let padded = range.len().next_multiple_of(GROUP) * source.format.width();
+        window(in_place, 0, padded).or_else(|_| self.gather(source, range, padded))
+    }
+
+    pub(super) fn gather(
+        &mut self,
+        source: &Source,
+        range: &Range<usize>,
+        padded: usize,
+    ) -> Result<&[u8], Fault> {
+        let bytes = self.bytes(padded)?;
+        source.gather(
+            range.start,
+            bytes
+                .get_mut(..range.len() * source.format.width())
+                .ok_or(Fault)?,
+        )?;
+        Ok(bytes)
+    }
+
+    /// `codes` as exactly `groups` groups of lanes, decoded into this buffer if they need to be.
+    #[inline]
+    pub(super) fn lanes<'a>(
+        &'a mut self,
+        cpu: Cpu,
+        codes: &'a [u8],
+        widen: Option<Widen>,
+        groups: usize,
+    ) -> Result<&'a [[C; GROUP]], Fault> {
+        match widen {
+            None if codes.len() == groups * size_of::<[C; GROUP]>() => {
+                Ok(C::split(codes).as_chunks().0)
+            }
+            None => Err(Fault),
+            Some(widen) => self.decode(cpu, codes, widen, groups).map(|lanes| &*lanes),
+        }
+    }
+
+    #[inline]
+    pub(super) fn decode(
+        &mut self,
+        cpu: Cpu,
+        codes: &[u8],
+        widen: Widen,
+        groups: usize,
+    ) -> Result<&mut [[C; GROUP]], Fault> {
+        let lanes = self.bytes(groups * size_of::<[C; GROUP]>())?;
+        widen(cpu, codes, lanes)?;
+        Ok(C::split_mut(lanes).as_chunks_mut().0)
+    }
+}
+
+/// Reads one array a block at a time. `C` must be as wide as its codes.
+pub(crate) struct SideReader<L: Lane, C = [u8; 8]> {
+    pub(super) codes: Buffer<C>,
+    pub(super) lanes: Buffer<L::Code>,
+}
+
+impl<L: Lane, C: Code> SideReader<L, C> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self {
+            codes: Buffer::new(),
+            lanes: Buffer::new(),
+        }
+    }
+
+    /// The lanes of a further array, such as bounds, that go with the block at `range`.
+    pub fn beside<'a>(
+        &'a mut self,
+        cpu: Cpu,
+        source: &Source<'a>,
+        widen: Option<Widen>,
+        range: &Range<usize>,
+    ) -> Result<&'a [Group<L>], Fault> {
+        let codes = self
+            .codes
+            .codes(source, source.in_place(range.start).0, range)?;
+        self.lanes
+            .lanes(cpu, codes, widen, range.len().div_ceil(GROUP))
+    }
+}

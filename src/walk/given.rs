@@ -1,0 +1,104 @@
+//! What a caller gives for each element: the arrays, masks, bounds and a predicate.
+
+use super::{ElementBounds, Job};
+use crate::data::{PairSet, Selection, Source};
+use crate::error::{Error, Fault};
+use crate::format::{F64Bits, Formats};
+use crate::outcome::{IndexedPair, Mismatch};
+use crate::reference::Pair;
+use core::ops::Range;
+
+pub(crate) type Predicate<'a> = &'a (dyn Fn(&Mismatch) -> bool + Sync);
+
+/// A caller's predicate.
+#[derive(Clone, Copy)]
+pub(crate) struct Excuse<'a> {
+    pub(super) predicate: Predicate<'a>,
+    /// A pointer, so that a program without predicates links no code to ask one.
+    pub(super) ask: fn(Predicate, &Job, &IndexedPair, &Pair) -> bool,
+}
+
+// A predicate is `Sync`, and a stream refuses to go on after one has panicked.
+impl core::panic::UnwindSafe for Excuse<'_> {}
+impl core::panic::RefUnwindSafe for Excuse<'_> {}
+
+impl<'a> Excuse<'a> {
+    pub fn new(predicate: Predicate<'a>) -> Self {
+        Self {
+            predicate,
+            ask: |predicate, job, pair, extras| predicate(&job.context().mismatch_of(pair, extras)),
+        }
+    }
+}
+
+type FindBelow = fn(&Job, &Floor, &Range<usize>) -> Result<PairSet, Fault>;
+
+/// A mask by value: it leaves out the pairs that are both below a limit.
+#[derive(Clone, Copy)]
+pub(crate) struct Floor<'a> {
+    pub limit: F64Bits,
+    /// The pairs that decide, if not the job's own.
+    pub decided_by: Option<&'a Data<'a>>,
+    /// A pointer, so that a program without such a mask links no code for it.
+    pub find: FindBelow,
+}
+
+impl Floor<'_> {
+    pub(super) fn validate(&self, formats: &Formats) -> Result<(), Error> {
+        let requirement = if formats.actual.is_complex() {
+            "ignore_below needs real values, since complex ones have no order"
+        } else if !self.limit.get().is_finite() {
+            "the limit of ignore_below must be finite"
+        } else {
+            return Ok(());
+        };
+        Err(Error::Unsupported { requirement })
+    }
+
+    /// `range` is at most a block.
+    pub fn pairs_below(&self, job: &Job, range: &Range<usize>) -> Result<PairSet, Fault> {
+        (self.find)(job, self, range)
+    }
+}
+
+/// The arrays, and all else that is given for each element.
+#[derive(Clone, Copy)]
+pub(crate) struct Data<'a> {
+    pub expected: Source<'a>,
+    pub actual: Source<'a>,
+    pub mask: Option<Selection<'a>>,
+    pub floor: Option<Floor<'a>>,
+    pub bounds: Option<ElementBounds<'a>>,
+    pub excuse: Option<Excuse<'a>>,
+    #[cfg(feature = "std")]
+    pub heartbeat: Option<fn()>,
+}
+
+impl<'a> Data<'a> {
+    #[inline]
+    pub fn new(expected: Source<'a>, actual: Source<'a>) -> Self {
+        Self {
+            expected,
+            actual,
+            mask: None,
+            floor: None,
+            bounds: None,
+            excuse: None,
+            #[cfg(feature = "std")]
+            heartbeat: None,
+        }
+    }
+
+    #[inline]
+    pub fn selects_all(&self) -> bool {
+        self.mask.is_none() && self.floor.is_none()
+    }
+
+    #[inline]
+    pub fn formats(&self) -> Formats {
+        Formats {
+            expected: self.expected.format,
+            actual: self.actual.format,
+        }
+    }
+}
