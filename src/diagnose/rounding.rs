@@ -29,7 +29,7 @@ const NARROW: [Narrow; 4] = [
 #[inline(never)]
 pub(super) fn find(pairs: &Pairs, survey: &Survey) -> Result<[Option<Finding>; 3], Fault> {
     let sample = &survey.failed.sample.points(pairs)?;
-    // So many errors have one sign by chance once in 60,000.
+    // Fewer errors could all be short by chance. Sixteen are once in 60,000.
     if sample.variety() < 16 {
         return Ok([None; 3]);
     }

@@ -30,7 +30,7 @@ impl Level {
     }
 }
 
-/// Each level holds the next.
+/// The failures by level. Each level includes the one after it.
 pub(super) struct Survey {
     /// All of them.
     pub failed: Level,

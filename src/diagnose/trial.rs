@@ -20,7 +20,7 @@ const MOST_CHECKED: usize = 3;
 /// ends a wrong one soon, and one that is right for two pairs in three once in 250 times.
 const MOST_BEHIND: i32 = 8;
 
-/// Looks for what cuts the errors beyond a level's yardstick by more than `ratio`, new ones included.
+/// Looks for ideas that leave fewer than one in `ratio` of a level's errors, counting any that they cause.
 #[inline(never)]
 pub(super) fn find(
     pairs: &Pairs,

@@ -89,7 +89,8 @@ pub(crate) fn screen<T: Encoded, B: Bits>(
 
 /// A number of steps of a float format that the absolute and the relative bounds allow any value.
 ///
-/// Within a binade's worth of steps from `e`, each is at most twice that of `e`: 2^(2 − precision)·|e|, or two least steps.
+/// A binade's worth of steps from `e` reaches no further than the next binade, so each is at most twice
+/// that of `e`. That is 2^(2 − precision)·|e| for a normal `e`, and two least steps for a subnormal one.
 #[inline(always)]
 fn steps_within_line(tolerance: &Tolerance, format: &Format) -> u64 {
     let times = |bound: F64Bits, power: i32| {
@@ -231,6 +232,7 @@ pub(crate) fn loud_integers(
             let mut is_loud = [0; GROUP];
             for at in 0..GROUP {
                 let distance = (e[at].bits() ^ sign).abs_diff(a[at].bits() ^ sign);
+                // Strictly below the rounded product is below the true one, so the quotient rounds to at most `rate`.
                 let is_within = (distance as f64) < rate * f64::from_ne_bytes(sizes[at]).abs();
                 is_loud[at] = u8::from((distance > steps) | !is_within | (a[at].bits() == 0));
             }

@@ -9,6 +9,7 @@ use core::cmp::Ordering;
 pub(crate) enum Kind {
     /// The type is the lane type itself.
     Native,
+    /// A float type with fewer bits than the lanes.
     Narrow,
     Integer,
 }
@@ -46,7 +47,8 @@ impl Grid {
         }
     }
 
-    /// Below this size, lanes hold every integer, and count the steps between them.
+    /// Below this size, lanes count the steps between integers: [`steps`](Self::steps) adds each value to
+    /// the middle of a binade, which it must not leave.
     pub fn integer_limit<L: Lane>() -> u64 {
         L::FORMAT.power_of_two(L::FRACTION_BITS as i32 - 1)
     }

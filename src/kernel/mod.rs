@@ -1,7 +1,7 @@
 //! The vector algorithms, each written once over [`Vector`](crate::simd::Vector).
 //!
 //! Pairs are held in *lanes*: f32 where both formats fit one, else f64. A *group* is as many pairs
-//! as a machine word has bits, so a test on a group gives a word, and tests combine by integer logic.
+//! as a `Word` has bits, so a test on a group gives a word, and tests combine by integer logic.
 //!
 //! A verdict takes up to three stages, each seeing only what the last one left:
 //!
@@ -17,6 +17,10 @@
 //!
 //! Nearly all margins rest on one fact: rounding never reverses an order. If the rounded difference
 //! is *strictly* below a rounded bound, then so is the true one; and likewise above.
+//!
+//! Many tests are on a float's bits, read as an integer. Sizes order as their bits do, with infinity
+//! next and NaNs last. So a *step* of a constant is 1 added to its bits, which is at least one rounding
+//! (2^-24 of an f32); and the bits 1 are the least subnormal, which only a zero is below.
 
 pub(crate) mod classify;
 pub(crate) mod codes;

@@ -72,7 +72,8 @@ fn drop_from_group<S: Isa, L: Lane>(
     if *open == 0 {
         return 0;
     }
-    // The true bound is short of the next lane value, so a difference that rounds beyond that breaks it.
+    // A true bound is short of the lane value after its rounded one, so a difference that rounds beyond
+    // that value breaks it. The others are near.
     let near = *open
         & beside_bounds!(
             |difference, bound| !difference.int_gt(bound.abs().int_add(bound.constant(1)))

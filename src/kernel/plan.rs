@@ -26,7 +26,7 @@ pub(crate) fn limits<L: Lane>(format: &Format) -> [u64; 2] {
 /// The bits of `steps` + ½: less than that from an integer is at most `steps` steps from it.
 #[inline(always)]
 pub(crate) fn within_steps<L: Lane>(steps: u64) -> u64 {
-    // Under the cap, f32 holds the sum.
+    // Up to 2^22, an f32 holds the half too. Fewer steps only pass less.
     L::of_f32(steps.min(1 << 22) as u32 as f32 + 0.5)
 }
 

@@ -127,9 +127,9 @@ impl Test for Quiet {
 
     #[inline(always)]
     fn passes<V: Vector>(self, e: V, a: V) -> V::Mask {
-        // Below the rounded product is below the true one, so the quotient cannot round above the
-        // rate. Only a zero is below the least subnormal, and no NaN or infinity below the limit.
-        // Sizes order as their bits do. Each test leaves a sign, since those combine faster than masks.
+        // A difference below the rounded product is below the true one, so the relative error cannot round
+        // above the rate. The floor of the least subnormal lets equal values through, and no NaN or
+        // infinity is below `self.difference`. Each test leaves a sign, since those combine faster than masks.
         let (difference, product) = ((a - e).abs(), e.abs() * e.constant(self.rate));
         let mut signs = difference.int_sub(e.constant(self.difference))
             & difference.int_sub(product.int_max(e.constant(1)));

@@ -46,7 +46,8 @@ impl Nearby {
     /// An integer that is negative where a finite pair passes.
     #[inline(always)]
     pub fn margin<V: Vector>(self, e: V, a: V) -> V {
-        // The one size that stays negative wraps around to the top.
+        // Opposite values differ by the least integer, whose size stays negative. The subtraction then
+        // wraps it around to a positive one.
         a.int_sub(e).int_abs().int_sub(e.constant(self.0 + 1))
     }
 }
@@ -54,7 +55,7 @@ impl Nearby {
 impl Test for Nearby {
     #[inline(always)]
     fn passes<V: Vector>(self, e: V, a: V) -> V::Mask {
-        // Likewise, the bits of a finite size are below those of infinity.
+        // The second term is negative where the difference is finite, which needs both values to be.
         (self.margin(e, a) & (a - e).abs().int_sub(e.constant(V::Lane::INFINITY))).sign_is_set()
     }
 }

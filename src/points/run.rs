@@ -115,7 +115,7 @@ impl Run {
         );
     }
 
-    /// The bound lets the compiler drop every check of an offset.
+    /// The groups that have points. Capping them at `GROUPS` lets the compiler drop every check of an offset.
     #[inline(always)]
     fn groups(&self) -> usize {
         (self.range.len() * self.parts).div_ceil(GROUP).min(GROUPS)

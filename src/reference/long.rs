@@ -103,8 +103,10 @@ impl Long {
     pub fn nearest_integer(&self) -> i128 {
         let (exponent, bits) = self.normalised();
         let size = match -exponent {
+            // The leading one is in bit 126, so these are the sizes from 2^66 on.
             ..=60 => 1 << 66,
             lost => {
+                // Two bits of fraction are kept. Adding ¼, or ½ to an odd number, carries where it rounds up.
                 let quarters = shift_sticky(bits, lost as u32 - 2);
                 (quarters + 1 + (quarters >> 2 & 1)) as i128 >> 2
             }

@@ -20,7 +20,8 @@ pub(crate) const SEGMENT: usize = 1 << 14;
 /// to below 2^1016.
 pub(crate) const LANE_RANGE: Range<i32> = -450..500;
 
-/// The least exponent of a non-zero difference of two such real values. Its square is normal.
+/// The least exponent of a non-zero difference of two such f64 values, 52 below their own. Its square is
+/// normal. Compound values can be closer than this, and then skip the lanes.
 const LEAST_LANE_DIFFERENCE: i32 = -502;
 
 /// One thing for each of the sums over the finite pairs, with d = a − e.

@@ -1,4 +1,4 @@
-//! Reading slices of elements as bytes, and bytes as bits.
+//! Reading slices of elements as bytes and bytes as bits, and building a value in place.
 
 use crate::format::{Complex, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, I4, U4};
 use crate::tuning::{GROUP, Word};
@@ -28,7 +28,7 @@ plain!(
 
 // SAFETY: it is `repr(C)`, with two fields of one such type.
 unsafe impl<T: Plain> Plain for Complex<T> {}
-// SAFETY: as above.
+// SAFETY: it too is `repr(C)`, with two fields of one such type.
 #[cfg(feature = "num-complex")]
 unsafe impl<T: Plain> Plain for num_complex::Complex<T> {}
 

@@ -52,7 +52,8 @@ impl<const WIDTH: usize> Runs<'_, WIDTH> {
             return 0;
         }
         for row in 0..rows {
-            // SAFETY: the run holds `BYTES`, and so does `out` from the end of the last row on. Bytes need no alignment.
+            // SAFETY: `hold` found `BYTES` in each run, and `rows` leaves `out` as many after its last row.
+            // Bytes need no alignment.
             unsafe {
                 out.as_mut_ptr()
                     .add(row * len)
@@ -98,7 +99,8 @@ impl<const WIDTH: usize> Runs<'_, WIDTH> {
                 for column in (0..BYTES / LINE).map(|square| left + square * side) {
                     let mut lines = [[0; LINE]; LINE];
                     for (offset, line) in lines.iter_mut().enumerate().take(side) {
-                        // SAFETY: this is one of the `columns` runs, and `top + side` is at most `rows.max(side)`.
+                        // SAFETY: `hold` found `rows.max(side)` codes in each of the `columns` runs. This is one
+                        // of those, and `top + side` is at most that many.
                         *line = unsafe {
                             self.start_of(column + offset)
                                 .add(top)

@@ -139,7 +139,7 @@ pub(crate) trait Vector:
     #[allow(clippy::eq_op)]
     fn finite_with(self, other: Self) -> Self::Mask {
         if const { Self::LANES == 1 } {
-            // One lane may be a float in software.
+            // A back end with one lane may subtract in software, where testing the bits is faster.
             return self.is_finite() & other.is_finite();
         }
         (self - self).eq(other - other)

@@ -9,7 +9,8 @@ use crate::outcome::{IndexedPair, Metric, RawPeak, Tally};
 use crate::simd::Lane;
 use crate::tolerance::Flag;
 
-/// Far more than the four roundings between a difference and its bound, of 2^-53 each.
+/// The share by which a difference must miss its bound for f64 to decide. That is far more than their four
+/// roundings of 2^-53: converting the difference and the size, the product, and the sum.
 const MARGIN: f64 = 1.0 / (1u64 << 40) as f64;
 
 /// A job whose pairs are integers as they stand.
@@ -96,7 +97,7 @@ impl<'a> Integers<'a> {
         tally: &mut Tally,
     ) -> Result<bool, Fault> {
         let (mut peaks, mut zeros, mut largest, mut loud) = (tally.peaks, 0, 0, *pairs);
-        // The others can at most tie with a peak, which in rising order changes nothing.
+        // A pair that is not loud can at most tie with a peak, and indices rise, so the earlier pair keeps it.
         if let [_, Some((rate, _)), Some((steps, _)), _] = peaks.each_ref().map(RawPeak::get)
             && self.job.formats().are_same()
             && self.job.order().is_none()

@@ -83,13 +83,14 @@ pub(super) fn relative<V: Vector<Lane = f32>>(diff: V, size: V) -> V {
 /// `rate`. Where benchdnn does not divide, `size` is below 1, so the difference itself is.
 #[inline(always)]
 pub(super) fn is_within<V: Vector>(diff: V, size: V, rate: V, floor: V) -> V::Mask {
-    // As integers, a negative product gives way to the floor, and a NaN does so or fails.
+    // The maximum is of integers. So the floor replaces a negative product, and a NaN with its sign set;
+    // no difference is below any other NaN.
     diff.lt((size * rate).int_max(floor))
 }
 
 #[inline(always)]
 fn raise<V: Vector>(maxima: V, sizes: V) -> V {
-    // Of these steps, only the last has to wait for the vector before.
+    // NaNs are dropped first, so that only one operation depends on the loop's previous turn.
     maxima.int_max(V::select(sizes.is_nan(), sizes.constant(0), sizes))
 }
 

@@ -10,8 +10,9 @@ use crate::simd::{Code, Cpu, Isa, Lane, Mask, Vector, dispatch};
 use crate::tolerance::{Flag, Tolerance};
 use crate::tuning::GROUP;
 
-/// Steps by which each bound and peak is lowered, which takes 2^-19 or more off an f32 square. The
-/// squares have nine roundings of 2^-24 between them. In f64, up to fourteen more stand for the rule's own.
+/// Steps by which each bound and peak is lowered. One undoes its conversion, and the rest take thirty
+/// roundings or more off its square. The two squares that are compared have nine between them. In f64
+/// lanes, the rule's own rounding of its moduli and their quotient counts for up to fourteen more.
 const MARGIN: u64 = 16;
 
 /// It holds |a − e|² against t² + |r·e|², which is at most (t + r·|e|)².
@@ -32,7 +33,7 @@ fn plus_square<V: Vector>(term: V, factor: u64, [re, im]: [V; 2]) -> V {
 }
 
 impl ComplexScreen {
-    /// It has no test of the ULP error.
+    /// `None` for a report that keeps the ULP error, since the screen has no test of that.
     pub fn new<L: Lane>(
         tolerance: &Tolerance,
         actual: &Format,
@@ -76,7 +77,8 @@ impl ComplexScreen {
             limit = limit.min(abs * abs).min(plus_square(zero, rel, parts_e));
             steps = nearby.margin(e[0], a[0]) & nearby.margin(e[1], a[1]);
         }
-        // Where `e` is no number, neither is the limit, but then the square is not below infinity.
+        // An `e` that is not finite can make the limit a NaN, whose bits are above all. So the square
+        // must be finite as well.
         let is_within =
             squared.int_sub(limit.abs()) & squared.int_sub(zero.constant(V::Lane::INFINITY));
         let is_equal = (d_re | d_im).abs().int_sub(zero.constant(1));

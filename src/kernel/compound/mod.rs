@@ -27,16 +27,16 @@ use crate::tuning::GROUP;
 pub(crate) struct Figures<V: Vector> {
     /// Where the rest is right. There all of it is finite.
     pub is_ordinary: V::Mask,
-    /// |e|, |a| and |a − e|. Only the last may be rounded, and then by less than an ULP.
+    /// |e|, |a| and |a − e|, or the moduli that the rule takes. Only the last may be rounded, and only once.
     pub size_e: V,
     pub size_a: V,
     pub difference: V,
-    /// As the sums take them.
+    /// a − e and a·e for the sums; or their real parts, with the conjugate of e.
     pub signed_difference: V,
     pub product: V,
     /// An unsigned integer.
     pub steps: V,
-    /// Rounded at most twice.
+    /// Rounded at most twice: as a difference, and as its quotient by a scale.
     pub ulp_error: V,
     /// Where these two are not rounded.
     pub is_difference_exact: V::Mask,
@@ -107,12 +107,13 @@ fn load_or<S: Isa, L: Lane, T: Load<L>>(
     }
 }
 
-/// Where an f64 is zero, or it and its difference from any other such have normal squares.
+/// Where an f64 is zero or within [`LANE_RANGE`]. Its square is then zero or normal, and so is that of
+/// its difference from any other such.
 #[inline(always)]
 fn squares_safely<V: Vector>(value: V) -> V::Mask {
     let least = value.constant(Format::F64.power_of_two(LANE_RANGE.start));
     let limit = value.constant(Format::F64.power_of_two(LANE_RANGE.end));
-    // Sizes order as their bits do, and one lane may be a float in software.
+    // Sizes are compared by their bits, since a float comparison may be a call on a microcontroller.
     (value.is_zero() | !least.int_gt(value.abs())) & limit.int_gt(value.abs())
 }
 

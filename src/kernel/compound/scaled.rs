@@ -20,7 +20,7 @@ pub(crate) struct ScaledSide<'a, T: Lane> {
     pub scales: &'a [Group<f32>],
     /// The bits of a lane that multiplies every scale.
     pub tensor_scale: Option<u64>,
-    /// The bits of a size. Below it, lanes hold any number of half codes times a scale.
+    /// The bits of a size. Below it, lanes hold every code, and every midpoint between two, times a scale.
     pub limit: u64,
 }
 
@@ -34,8 +34,8 @@ struct Values<V: Vector> {
     is_exact: V::Mask,
 }
 
-/// Where a `product` of `factor` lost nothing to underflow. Here and below, sizes are ordered by
-/// their bits, since one lane may be a float in software.
+/// Where a `product` of `factor` lost nothing to underflow: it is normal, or rightly zero. Here and
+/// below, sizes are compared by their bits, since a float comparison may be a call on a microcontroller.
 #[inline(always)]
 fn escaped_underflow<V: Vector>(product: V, factor: V) -> V::Mask {
     product
@@ -117,6 +117,7 @@ where
                 e = Vector::select(is_beyond, quotient * scale, e);
                 is_ordinary = is_ordinary & (!is_beyond | escaped_underflow(e, quotient));
             }
+            // The module's argument needs the midpoints around the quotient to be within the limit too.
             is_ordinary = is_ordinary & quotient.abs().lt(e.constant(self[1].limit));
         }
         let difference = (a - e).abs();
@@ -135,6 +136,7 @@ where
                 & ulp_error.is_finite();
         }
         let is_exact = subtracts_exactly(e, a);
+        // Only a quotient by a power of two is sure to be exact.
         let is_power_of_two = (scale.abs() & e.constant(L::INFINITY)).eq(scale.abs());
         Figures {
             is_ordinary: is_ordinary & difference.is_finite(),
@@ -171,7 +173,8 @@ pub(crate) fn repeat_each<C: Code>(
             let Some(part) = rest.split_off_mut(..len.min(rest.len())) else {
                 return;
             };
-            // Blocks are mostly a few vectors long, and a loop over any length would spend most of its time on that.
+            // Blocks are mostly a few vectors long, so a general fill would spend most of its time on
+            // starting and ending. The opaque point keeps the compiler from making this loop into one.
             let (sixteens, last) = part.as_chunks_mut::<16>();
             for sixteen in sixteens {
                 *sixteen = [value; 16];

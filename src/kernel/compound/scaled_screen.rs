@@ -13,11 +13,15 @@ use crate::tuning::{GROUP, SPECIALISED_LOOPS};
 const INFINITY: u64 = <f32 as Lane>::INFINITY;
 const ONE: u64 = Format::F32.power_of_two(0);
 
-/// Where a product may be rounded, |a| + |a − e| times this is added to the difference. It is sixteen
-/// roundings, for two in `a`, two in a clamped `e`, those again in a bound, one in a step and three here.
+/// Where a product may be rounded, |a| + |a − e| times this is added to the difference. That sum is at least
+/// |a|, |e| and the difference, so one rounding costs at most 2^-24 of it, and this covers sixteen.
+///
+/// There are at most twelve. `a` has two: the product of the scales, and its product with the code. A
+/// clamped `e` has two likewise, and a bound can take over all four. A step has one, and the test three.
 const SLACK: u64 = Format::F32.power_of_two(-20);
 
-/// Under a larger scale nothing underflows. A negative one is rare, and would turn the limits round.
+/// The screen stops at any scale below this. No code or step is below 2^-17, so from here on their
+/// products are normal. A negative scale, which is rare, would exchange the two ends of the range.
 const LEAST_SCALE: u64 = Format::F32.power_of_two(-80);
 
 /// Steps by which a peak is lowered. One undoes its conversion, and the rest cover the rounding of a
@@ -39,8 +43,10 @@ pub(crate) struct ScaledScreen {
     /// The bounds in real units, and whether they have a rate.
     line: Line,
     has_rate: bool,
-    /// An underestimate of the bounds in steps.
+    /// An underestimate of `ulps` and `ulp_error`, in steps of the codes. One step of its own undoes the
+    /// conversion of `ulp_error`.
     steps: u64,
+    /// The least and the greatest code, under `saturating`.
     limits: Option<[u64; 2]>,
     slack: Option<u64>,
     /// For float codes: their least normal value, and a step of the binade that starts at 1.
@@ -49,7 +55,8 @@ pub(crate) struct ScaledScreen {
 }
 
 impl ScaledScreen {
-    /// `is_exact` says that the scales are powers of two, so that nothing is rounded but as a report rounds it.
+    /// `is_exact` says that the scales are powers of two. Only the difference is then rounded, and just as
+    /// a report rounds it.
     pub fn new(
         tolerance: &Tolerance,
         codes: &Format,
@@ -57,7 +64,7 @@ impl ScaledScreen {
         peaks: Option<Peaks>,
     ) -> Option<Self> {
         let (is_saturating, one) = (tolerance.has(Flag::Saturating), 1f64.to_bits());
-        // Beside a float code, the size of only one step is known.
+        // A float code's second step may be in another binade, and shorter. So at most one is allowed.
         let known = |steps: u64| {
             if codes.is_integer() {
                 steps
@@ -66,7 +73,8 @@ impl ScaledScreen {
             }
         };
         let lowered = |peak| f32::nearest(f64::from_bits(peak)).saturating_sub(PEAK_MARGIN);
-        // Fixed-point errors often tie with their peak. If they are exact, they need only be below the next value.
+        // Fixed-point errors often tie with their peak, which moves nothing. So an error that is rounded
+        // as the report's are need only be below the next f32.
         let ceiling = |peak| match Bracket::new::<f32>(F64Bits::new(f64::from_bits(peak))) {
             Some(peak) if is_exact => peak.down + 1,
             _ => lowered(peak),
@@ -76,7 +84,8 @@ impl ScaledScreen {
         } else {
             0
         };
-        // A rate beyond 1 would magnify the rounding of a clamped `e` beyond the slack.
+        // `SLACK` takes the rounding of a clamped `e` to cost a bound no more than it costs the
+        // difference. That needs a rate of at most 1, in the tolerance and in the ceiling.
         let rate = tolerance.rate.max(tolerance.rel).bits();
         (!is_saturating || rate <= one).then(|| Self {
             line: Line::of::<f32>(tolerance, &Format::F32),
@@ -121,7 +130,8 @@ impl ScaledScreen {
         }
         let mut step = scale;
         if let Some([least_normal, within_binade]) = self.float {
-            // That on the side where `e` lies. If rounding hides the side, the slack is many times the difference.
+            // A power of two has a shorter step toward zero, so take the step on the side where `e` lies.
+            // If rounding hides that side, the slack is many times the difference, and covers twice the step.
             let inner = count
                 .abs()
                 .int_sub(V::select(a.abs().lt(e.abs()), e.constant(0), least));
@@ -133,7 +143,7 @@ impl ScaledScreen {
             bound = bound.max(self.line.ramp().at(e.abs()));
         }
         if let Some(ceilings) = self.ceilings {
-            // Only a zero is below the least subnormal.
+            // The floor of the least subnormal lets equal values through where the product is zero.
             let relative =
                 difference.int_sub((e.abs() * e.constant(ceilings.rel)).abs().int_max(least));
             signs = signs & (relative | (count.abs().int_sub(least) & e.constant(ceilings.zeros)));
@@ -144,7 +154,7 @@ impl ScaledScreen {
             );
         }
         if self.has_rate || self.float.is_some() {
-            // Beside a difference that is not finite, such a bound may be a NaN, whose bits are above it.
+            // An infinite `e` or code can make such a bound a NaN, whose bits are above an infinite difference.
             signs = signs & difference.int_sub(e.constant(V::Lane::INFINITY));
         }
         signs & difference.int_sub(bound)

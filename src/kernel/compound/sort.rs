@@ -74,7 +74,7 @@ impl Bounds {
     #[inline(always)]
     fn clearly_hold<V: Vector>(&self, pair: &Figures<V>) -> V::Mask {
         let (size, below) = (pair.size_e, self.below);
-        // Only a zero is below the least subnormal.
+        // The floor of the least subnormal passes equal values under any tolerance.
         let bound = size.mul_add(size.constant(below.rate), size.constant(below.base));
         let mut holds = pair
             .difference
@@ -104,8 +104,8 @@ impl Bounds {
             | larger.lt(own.constant(self.both_below))
             | difference.lt(size.mul_add(own.constant(below.rate), own.constant(below.base)))
             | difference.lt(size * own.constant(below.rel));
-        // An infinite rate times zero is a NaN, which is below nothing. The true own bound is short
-        // of the next lane value, so a difference that rounds beyond that breaks it.
+        // An infinite rate times zero is a NaN, which breaks nothing. A pair's true bound is short of the
+        // lane value after `own`, so a difference that rounds beyond that value breaks it.
         let mut broken = size
             .mul_add(own.constant(above.rate), own.constant(above.base))
             .lt(difference)

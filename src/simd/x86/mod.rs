@@ -77,7 +77,7 @@ fn prefetch(address: *const u8) {
 /// Asks for a line in the L2 cache, whose sets a wide pitch fills less soon.
 #[inline(always)]
 pub(super) fn prefetch_far(address: *const u8) {
-    // SAFETY: as above.
+    // SAFETY: this module needs SSE2, and a prefetch cannot fault.
     unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
 }
 

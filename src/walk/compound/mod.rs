@@ -38,7 +38,7 @@ pub(super) trait Stager<L: Lane> {
     where
         Self: 'a;
 
-    /// It must be inlined: a constant, or a returned value, would be copied whole.
+    /// An implementation must be inlined, so that its buffers are made in place and not copied.
     fn new() -> Self;
 
     /// The pairs of `block`, padded to whole groups.

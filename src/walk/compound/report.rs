@@ -121,7 +121,7 @@ fn measure_blocks<L: Lane, S: Stager<L>>(
                 search.offer(peak, metric, bits, &decided)?;
             }
         }
-        // A predicate may excuse the worst one.
+        // A predicate may excuse the worst failure, so with one that is left to `record`.
         if job.data.excuse.is_none() {
             search.offer(
                 &mut tally.worst,
@@ -139,7 +139,7 @@ fn measure_blocks<L: Lane, S: Stager<L>>(
     }
 }
 
-/// A screen needs them all.
+/// `None` until the tally has every peak that a screen needs.
 fn peaks_of(tally: &Tally, keeps_ulp_error: bool) -> Option<Peaks> {
     let value = |metric: Metric| Some(tally.peaks.get(metric as usize)?.get()?.0);
     let ulp_error = keeps_ulp_error.then(|| value(Metric::UlpError).unwrap_or(0));

@@ -82,7 +82,8 @@ impl<T: Lane> Side<T> {
                 )?;
             }
         }
-        // A half code takes one bit more than a whole one. Float codes are so short that they always fit.
+        // The bits that a lane has left for a code, beside a scale and the one more that a midpoint between
+        // codes takes. Float codes are so short that they always fit.
         let spare_bits =
             L::FORMAT.precision as i32 - 1 - source.scales.map_or(0, Scales::added_bits) as i32;
         Ok(ScaledSide {

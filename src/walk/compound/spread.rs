@@ -26,7 +26,8 @@ impl<L: Lane> Spread<L> {
         }
     }
 
-    /// The factors of `range`, which is at most a block unless they are all the same. `reader` is only borrowed for its room.
+    /// The factors of `range`, which is at most a block unless they are all the same. `reader` lends its
+    /// buffers for the call, and holds nothing of use after it.
     #[inline]
     pub fn of<C: Code>(
         &mut self,

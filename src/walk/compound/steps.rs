@@ -18,7 +18,7 @@ pub(crate) fn distances<L: Lane, S: Stager<L>>(
 ) -> Result<(), Fault> {
     let mut stager = S::new();
     let (mut buffer, mut rest) = (Buffer::<L::Code>::new(), 0..job.len());
-    // Sorting tells which pairs the kernel cannot count.
+    // Under any number of steps, sorting passes each pair that the kernel can count, and defers the rest.
     let bounds = &Bounds::new::<L>(&job.tolerance.or_ulps(u64::MAX), job.formats().actual);
     while let Some(block) = &next_block(&mut rest) {
         let (open, counts) = (

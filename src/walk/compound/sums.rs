@@ -19,7 +19,8 @@ pub(crate) fn sum<S: Stager<f64>, const ALL: bool>(
     mut range: Range<usize>,
     sums: &mut Sums,
 ) -> Result<(), Fault> {
-    // While the kernel gets nowhere, the reference's turns grow, to pay for its start.
+    // The reference takes a turn wherever the kernel stops. Starting the kernel is costly, so the turns
+    // grow while it gets nowhere.
     let mut turn = SUM_LANES;
     while !range.is_empty() {
         let left_in_segment = SEGMENT - job.index(range.start) as usize % SEGMENT;
