@@ -237,15 +237,20 @@ impl IndexBox {
 
     fn moved(&self, origin: &[usize], shape: Axes) -> Result<Self, Error> {
         Error::require_len("axes of a tile", origin.len(), self.ranges().len())?;
-        let mut corners = [0; 2];
-        for (axis, (range, start)) in self.ranges().zip(origin).enumerate() {
-            let (end, extent) = (start.saturating_add(range.end), shape.values[axis]);
+        let axes = || self.ranges().zip(origin).zip(shape.values);
+        for (axis, ((range, start), extent)) in axes().enumerate() {
+            let end = start.saturating_add(range.end);
             if end > extent {
                 return Err(Error::TileOutOfBounds { axis, end, extent });
             }
-            let [low, high] = corners.map(|corner| corner * extent);
-            corners = [low + start + range.start, high + end - 1];
         }
+        // Only now is the shape known not to be empty, and so its extents to have a product that fits.
+        let corners = axes().fold([0; 2], |[low, high], ((range, start), extent)| {
+            [
+                low * extent + start + range.start,
+                high * extent + start + range.end - 1,
+            ]
+        });
         Ok(Self {
             region: Region::between(corners),
             shape,

@@ -346,3 +346,19 @@ fn the_places_of_a_tile_move_to_its_origin() {
         "{lane}"
     );
 }
+
+#[test]
+fn no_tile_lies_in_an_empty_array_however_long_its_other_axes() {
+    let expected = Vec::from_iter((0..256).map(|index| 2.0 + (index as f32).sin()));
+    let actual = changed(
+        &expected,
+        |index, value| if index < 32 { 0.0 } else { value },
+    );
+    let view = View::new(&expected, &[8, 4, 8]).unwrap();
+    let tile = Comparison::new(&view, &actual).diagnose().unwrap();
+    let error = tile.of_tile_at(&[9, 0, 0], &[usize::MAX, usize::MAX, 0]);
+    assert!(
+        matches!(error, Err(Error::TileOutOfBounds { axis: 2, .. })),
+        "{error:?}"
+    );
+}
