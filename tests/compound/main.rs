@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod complex;
+mod margins;
 mod properties;
 #[path = "../common/property.rs"]
 #[allow(dead_code, reason = "there is no table of pairs here")]

@@ -1,7 +1,8 @@
 //! Pairs on which one rounding, left unaccounted for, changes the answer.
 
 use ulpcmp::{
-    Backend, ComparableTo, Comparison, Element, F8E5M2, Tolerance, bf16, f16, round_to, ulp_error,
+    Backend, ComparableTo, Comparison, Element, F8E4M3, F8E5M2, Tolerance, bf16, f16, round_to,
+    ulp_error,
 };
 
 /// Asserts the verdict of each back end, on the pair alone and on a whole group of it.
@@ -165,4 +166,102 @@ fn a_nan_rounds_to_the_quiet_nan() {
     assert_eq!(round_to(f64::NAN).map(f32::to_bits), Some(0x7fc0_0000));
     assert_eq!(round_to(f64::NAN).map(f16::to_bits), Some(0x7e00));
     assert_eq!(round_to(f64::NAN).map(F8E5M2::to_bits), Some(0x7e));
+}
+
+#[test]
+fn integers_that_f64_rounds_are_exact_on_a_relative_bound() {
+    for turn in 1..=100u64 {
+        let e = turn.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 2 | 1 << 62;
+        let numerator = 500_001 + 4002 * turn;
+        let rule = Tolerance::rel(numerator as f64 * two_to(-20));
+        let most = ((u128::from(e) * u128::from(numerator)) >> 20) as u64;
+        assert_verdict(e, e + most, rule, true);
+        assert_verdict(e, e + most + 1, rule, false);
+    }
+}
+
+#[test]
+fn the_steps_that_stand_for_a_bound_on_bytes_are_within_it() {
+    let value = |value| round_to::<F8E4M3>(value).unwrap();
+    // A step is ⅛ of 1, and 2^-9 beside 0.
+    assert_verdict(
+        value(1.0),
+        value(1.125),
+        Tolerance::abs_rel(two_to(-7), 0.0625),
+        false,
+    );
+    assert_verdict(
+        value(0.0),
+        value(two_to(-9)),
+        Tolerance::abs_rel(two_to(-10), 0.5),
+        false,
+    );
+    // These 64 steps grow with each binade.
+    assert_verdict(
+        value(two_to(-6)),
+        value(4.0),
+        Tolerance::abs_rel(0.25, 16.0),
+        false,
+    );
+}
+
+#[test]
+fn more_steps_than_f32_holds_are_not_rounded_up() {
+    let steps = (1 << 24) + 3;
+    assert_verdict(steps as f64 + 0.25, 0i32, Tolerance::ulps(steps), true);
+    assert_verdict(steps as f64 + 0.75, 0i32, Tolerance::ulps(steps), false);
+}
+
+/// Asserts that a report's screen stops for a `last` pair that just raises one peak of the `first`.
+/// The `decoy` holds the other peaks.
+#[track_caller]
+fn assert_takes_a_peak<E: Element, A: ComparableTo<E>>(
+    [decoy, first, last]: [(E, A); 3],
+    tolerance: Tolerance,
+) {
+    const BEFORE: usize = 4096;
+    let pairs = [&[decoy][..], &[first; BEFORE - 1], &[last; 64]].concat();
+    let (expected, actual): (Vec<E>, Vec<A>) = pairs.into_iter().unzip();
+    for backend in Backend::available() {
+        let comparison = Comparison::new(&expected, &actual).tolerance(tolerance);
+        let report = comparison.backend(backend).report().unwrap();
+        let peaks = [report.max_abs(), report.max_rel(), report.max_ulp_error()];
+        let is_taken = peaks
+            .iter()
+            .flatten()
+            .any(|peak| peak.index() == BEFORE as u64);
+        assert!(is_taken, "{backend}: {report}");
+    }
+}
+
+#[test]
+fn a_late_error_just_above_a_peak_takes_it() {
+    let (loose, step, least) = (Tolerance::abs(1e9), f32::EPSILON, f32::from_bits);
+    // The absolute error.
+    assert_takes_a_peak(
+        [(1e-9f32, 1f32), (4.0, 1.5), (4.0, 1.5 - 2.0 * step)],
+        loose,
+    );
+    assert_takes_a_peak([(1e-3f32, 1i16), (3.25, 1), (3.25f32.next_up(), 1)], loose);
+    // The relative error.
+    assert_takes_a_peak([(1e6f32, 2.6e5f32), (2.0, 0.5), (2.0, 0.5 - step)], loose);
+    assert_takes_a_peak(
+        [(1e6f32, 1.1e6f32), (1.0, 1.0), (least(1), least(2))],
+        loose,
+    );
+    // The ULP error.
+    let pairs = [(1100f32, -1f32), (1.875, 0.375), (1.875, 0.375 - step)];
+    assert_takes_a_peak(pairs, Tolerance::ulp_error(1e9));
+}
+
+#[test]
+fn a_late_relative_error_of_wide_integers_just_above_the_peak_takes_it() {
+    for turn in 1..=12u64 {
+        let e = (3 << 58) + (turn << 41);
+        let difference = (1 << 58) + ((turn * 0x9e37_79b9) << 12);
+        // Over 2^62, this makes the f64 before the last pair's relative error.
+        let just_less = ((difference as f64 / e as f64).next_down() * two_to(62)) as u64;
+        let first = (1 << 62, (1 << 62) + just_less);
+        assert_takes_a_peak([first, first, (e, e + difference)], Tolerance::rel(1.0));
+    }
 }
