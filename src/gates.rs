@@ -22,9 +22,9 @@ pub enum Gate {
     /// scale or an offset. Where a side is constant, it passes only equal arrays. It needs the whole
     /// arrays, so streams and [`Norms`](crate::Norms) refuse it.
     MinPearson(f64),
-    /// ‖a − e‖₂ is at most this many times that of a [baseline](crate::Comparison::against).
+    /// ‖a − e‖₂ is at most this many times that of a [baseline](crate::Comparison::baseline).
     MaxL2Ratio(f64),
-    /// ‖a − e‖∞ is at most this many times that of a [baseline](crate::Comparison::against).
+    /// ‖a − e‖∞ is at most this many times that of a [baseline](crate::Comparison::baseline).
     MaxLinfRatio(f64),
 }
 

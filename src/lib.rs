@@ -94,7 +94,7 @@ pub use backend::Backend;
 pub use data::Layout;
 pub use diagnose::{Cause, Diagnosis, ErrorMap, Finding, IndexBox, MapCell};
 pub use display::ParseError;
-pub use engine::Bound;
+pub use engine::BoundForm;
 pub use error::Error;
 pub use format::{
     Complex, DType, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, I4, U4, ValueType,

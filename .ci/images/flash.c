@@ -13,13 +13,13 @@ int main(void) {
 #elif defined report_verdict
   status = ulpcmp_report_f32(expected, actual, count, ulpcmp_ulps(count), &result);
 #elif defined q15_stream
-  ulpcmp_stream stream;
+  ulpcmp_accumulator stream;
   uint8_t bytes[ULPCMP_MAX_BYTES];
   char line[ULPCMP_MAX_LINE];
   size_t length;
-  ulpcmp_stream_init_f32_q15(&stream, ulpcmp_ulps(count), count);
-  ulpcmp_stream_update_f32_q15(&stream, expected, actual, count);
-  status = ulpcmp_stream_check_f32_q15(&stream, &result);
+  ulpcmp_accumulator_init_f32_q15(&stream, ulpcmp_ulps(count), count);
+  ulpcmp_accumulator_update_f32_q15(&stream, expected, actual, count);
+  status = ulpcmp_accumulator_check_f32_q15(&stream, &result);
   ulpcmp_encode_report(&result, bytes, sizeof bytes, &length);
   ulpcmp_line(bytes, length, line, sizeof line);
 #endif

@@ -2,7 +2,7 @@
 
 use crate::common::{LEN, close_f32};
 use crate::harness::{Input, Timer};
-use ulpcmp::{Bound, Comparison, Gate, View};
+use ulpcmp::{BoundForm, Comparison, Gate, View};
 
 type Work<'a> = &'a dyn Fn(&Comparison<f32, f32>) -> bool;
 
@@ -16,7 +16,7 @@ pub fn run(timer: &mut dyn Timer) {
             it.gate(Gate::MinPearson(0.999)).is_ok()
         }),
         ("against a baseline", &|it| {
-            it.against(&view).gate(Gate::MaxL2Ratio(1.0)).is_ok()
+            it.baseline(&view).gate(Gate::MaxL2Ratio(1.0)).is_ok()
         }),
         ("L2 of 128 rows", &|it| {
             it.each_slice(0).gate(rel_l2).is_ok()
@@ -28,7 +28,7 @@ pub fn run(timer: &mut dyn Timer) {
             it.ignore_below(0.0).gate(rel_l2).is_ok()
         }),
         ("the tightest abs", &|it| {
-            it.tightest(Bound::Abs).unwrap().is_some()
+            it.tightest(BoundForm::Abs).unwrap().is_some()
         }),
     ];
     for (name, work) in works {

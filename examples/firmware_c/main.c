@@ -40,9 +40,9 @@ static float golden(int index) {
 static ulpcmp_status check_filter(ulpcmp_result *result) {
   int16_t history[TAPS] = {0}, actual[CHUNK];
   float expected[CHUNK];
-  ulpcmp_stream stream;
+  ulpcmp_accumulator stream;
   /* Rounding to the nearest code. With the length declared, a lost or a repeated transfer cannot pass. */
-  ulpcmp_stream_init_f32_q15(&stream, ulpcmp_ulp_error(0.5), LENGTH);
+  ulpcmp_accumulator_init_f32_q15(&stream, ulpcmp_ulp_error(0.5), LENGTH);
   for (int first = 0; first < LENGTH; first += CHUNK) {
     const int count = LENGTH - first < CHUNK ? LENGTH - first : CHUNK;
 #ifdef BROKEN
@@ -50,9 +50,9 @@ static ulpcmp_status check_filter(ulpcmp_result *result) {
 #endif
     filter(history, first, actual, count);
     for (int i = 0; i < count; i++) expected[i] = golden(first + i);
-    ulpcmp_stream_update_f32_q15(&stream, expected, actual, (size_t)count);
+    ulpcmp_accumulator_update_f32_q15(&stream, expected, actual, (size_t)count);
   }
-  return ulpcmp_stream_check_f32_q15(&stream, result);
+  return ulpcmp_accumulator_check_f32_q15(&stream, result);
 }
 
 int main(void) {

@@ -2,7 +2,7 @@
 
 use super::{Chunk, Float, Input, Item, PairsWith};
 use crate::backend::Backend;
-use crate::engine::{Bound, Request, Settings, default_tolerance, tightest};
+use crate::engine::{BoundForm, Request, Settings, default_tolerance, tightest};
 use crate::error::Error;
 use crate::format::F64Bits;
 use crate::gates::Gate;
@@ -245,25 +245,20 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
     /// This takes up to 16 verdicts.
     ///
     /// ```
-    /// use ulpcmp::{Bound, Comparison, Tolerance};
+    /// use ulpcmp::{BoundForm, Comparison, Tolerance};
     ///
     /// let comparison = Comparison::new(&[0.0, 8.0], &[0.001, 8.0123]);
-    /// assert_eq!(comparison.tightest(Bound::Abs)?, Some(Tolerance::abs(0.013)));
-    /// assert_eq!(comparison.tightest(Bound::AbsWithRel(0.01))?, Some(Tolerance::abs_rel(0.001, 0.01)));
-    /// assert_eq!(comparison.tightest(Bound::Rel)?, None); // No multiple of 0 is 0.001.
+    /// assert_eq!(comparison.tightest(BoundForm::Abs)?, Some(Tolerance::abs(0.013)));
+    /// assert_eq!(comparison.tightest(BoundForm::AbsWithRel(0.01))?, Some(Tolerance::abs_rel(0.001, 0.01)));
+    /// assert_eq!(comparison.tightest(BoundForm::Rel)?, None); // No multiple of 0 is 0.001.
     /// # Ok::<(), ulpcmp::Error>(())
     /// ```
     ///
     /// # Errors
     ///
     /// The comparison is refused.
-    pub fn tightest(&self, bound: Bound) -> Result<Option<Tolerance>, Error> {
-        tightest(
-            &self.settings,
-            &self.chunk.data,
-            (A::scan, A::report),
-            bound,
-        )
+    pub fn tightest(&self, form: BoundForm) -> Result<Option<Tolerance>, Error> {
+        tightest(&self.settings, &self.chunk.data, (A::scan, A::report), form)
     }
 
     /// Every pair that fails and is not excused, in order, found as the iterator advances.

@@ -28,6 +28,30 @@ impl<E: Item, A: PairsWith<E>> Comparison<'_, E, A> {
         diagnose(&self.settings, &self.chunk.data, A::scan, A::report)
     }
 
+    /// As [`diagnose`](Self::diagnose), after a gate has failed. If no pair fails the tolerance, as under
+    /// [`ANY_FINITE`](crate::Tolerance::ANY_FINITE), it explains the pairs that differ instead.
+    ///
+    /// ```
+    /// use ulpcmp::{Cause, Comparison, Gate, Tolerance};
+    ///
+    /// let comparison = Comparison::new(&[1.0, -2.0, 5.0], &[2.0, -4.0, 10.0]).tolerance(Tolerance::ANY_FINITE);
+    /// assert!(comparison.gate(Gate::MaxRelL2(0.01)).is_err());
+    /// let best = comparison.diagnose_gate()?.findings().next().unwrap();
+    /// assert_eq!(best.cause(), Cause::Scale { factor: 2.0 });
+    /// # Ok::<(), ulpcmp::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The comparison is refused.
+    pub fn diagnose_gate(&self) -> Result<Diagnosis, Error> {
+        if self.report()?.failures() > 0 {
+            return self.diagnose();
+        }
+        let exact = self.settings.tolerance.without_bounds().or_ulps(0);
+        self.tolerance(exact).diagnose()
+    }
+
     /// Gathers the failures and the largest errors into a grid, to be drawn.
     ///
     /// The grid's rows follow `axes[0]` and its columns `axes[1]`, and each cell takes in all the other

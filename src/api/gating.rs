@@ -36,11 +36,11 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
     /// use ulpcmp::{Comparison, Gate};
     ///
     /// let (expected, trusted, actual) = ([1.0, 2.0], [1.0f32, 2.25], [1.0f32, 1.625]);
-    /// let ratio = Comparison::new(&expected, &actual).against(&trusted).gate(Gate::MaxLinfRatio(2.0))?;
+    /// let ratio = Comparison::new(&expected, &actual).baseline(&trusted).gate(Gate::MaxLinfRatio(2.0))?;
     /// assert_eq!(ratio, 1.5);
     /// # Ok::<(), ulpcmp::Error>(())
     /// ```
-    pub fn against<T: PairsWith<E>>(&self, trusted: &'a (impl Input<T> + ?Sized)) -> Gating<'a> {
+    pub fn baseline<T: PairsWith<E>>(&self, trusted: &'a (impl Input<T> + ?Sized)) -> Gating<'a> {
         Gating {
             baseline: Some(Baseline {
                 trusted: trusted.erase_elements(),

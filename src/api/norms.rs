@@ -57,7 +57,7 @@ impl Norms {
     }
 
     /// As [`gate`](Self::gate), but a pass gives the figure. A gate on a ratio takes the norms of a
-    /// `baseline` against the same expected values, as [`Comparison::against`](crate::Comparison::against) does.
+    /// `baseline` against the same expected values, as [`Comparison::baseline`](crate::Comparison::baseline) does.
     ///
     /// # Errors
     ///

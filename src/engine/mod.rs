@@ -15,6 +15,6 @@ pub(crate) use request::{Lookup, Request, Settings};
 pub(crate) use stream::{OnBackend, Stream};
 pub(crate) use table::{Kernels, Op, bound_wideners, default_tolerance, route, wideners};
 pub(crate) use threads::Threads;
-pub use tightest::Bound;
+pub use tightest::BoundForm;
 pub(crate) use tightest::tightest;
 pub(crate) use tiles::Tiles;

@@ -9,7 +9,7 @@ use crate::walk::{Data, ReportFn, ScanFn};
 /// The form of bound that [`Comparison::tightest`](crate::Comparison::tightest) looks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Bound {
+pub enum BoundForm {
     /// [`Tolerance::abs`].
     Abs,
     /// [`Tolerance::rel`].
@@ -61,7 +61,7 @@ fn count(rank: u32) -> u64 {
     }
 }
 
-impl Bound {
+impl BoundForm {
     /// Candidate number `rank`, with the `modifiers`. They get looser with their rank.
     fn candidate(self, rank: u32, modifiers: Tolerance) -> Result<Tolerance, Fault> {
         let size = with_default_floats(|| decimal(rank))?;
@@ -104,10 +104,10 @@ pub(crate) fn tightest(
     settings: &Settings,
     data: &Data,
     (scan, report): (Lookup<ScanFn>, Lookup<ReportFn>),
-    bound: Bound,
+    form: BoundForm,
 ) -> Result<Option<Tolerance>, Error> {
     settings.request(data).job(scan)?;
-    bound.tightest(settings.tolerance, |tolerance| {
+    form.tightest(settings.tolerance, |tolerance| {
         let settings = Settings {
             tolerance,
             ..*settings

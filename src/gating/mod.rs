@@ -28,7 +28,7 @@ pub(crate) struct Baseline<'a> {
 }
 
 /// A comparison that is ready for gates, on the whole or [on each slice](crate::Comparison::each_slice),
-/// and perhaps [against a baseline](crate::Comparison::against).
+/// and perhaps [against a baseline](crate::Comparison::baseline).
 #[derive(Clone, Copy)]
 #[must_use = "nothing is compared until `gate`"]
 pub struct Gating<'a> {
@@ -70,9 +70,16 @@ impl Gating<'_> {
     pub fn gate(&self, gate: Gate) -> Result<f64, Error> {
         let figure = with_default_floats(|| {
             gate.validate()?;
-            let shape = &self.valid_shape()?;
+            let shape = self.valid_shape()?;
             match self.axis {
-                Some(axis) => self.check_slices(shape, axis, gate),
+                // Each element of a plain slice would be a slice, on which a cosine only checks the sign.
+                Some(axis) => self.check_slices(
+                    &shape.ok_or(Error::Unsupported {
+                        requirement: "each_slice needs a shape: give either side as a View",
+                    })?,
+                    axis,
+                    gate,
+                ),
                 None => self
                     .figure(gate)
                     .and_then(|figure| gate.check(figure).map(|()| figure)),
@@ -83,22 +90,15 @@ impl Gating<'_> {
     }
 
     /// Checks the whole arrays, since slices that are cut to one shape would hide a misfit.
-    fn valid_shape(&self) -> Result<Axes, Error> {
+    fn valid_shape(&self) -> Result<Option<Axes>, Error> {
         let (job, _) = self.settings.request(&self.data).job(self.lookups.sum)?;
-        // Each element of a plain slice would be a slice, on which a cosine only checks the sign.
-        if self.axis.is_some() && job.shape().is_none() {
-            return Err(Error::Unsupported {
-                requirement: "each_slice needs a shape: give either side as a View",
-            });
-        }
-        let shape = job.shape().copied().unwrap_or(Axes::flat(job.len()));
         if let Some(Baseline { trusted, .. }) = &self.baseline {
             Error::require_len("baseline values", job.len(), trusted.len)?;
             if let Some((own, trusted)) = job.shape().zip(trusted.shape) {
                 own.require_same_shape(trusted)?;
             }
         }
-        Ok(shape)
+        Ok(job.shape().copied())
     }
 
     fn totals(&self, sum: Lookup<SumFn>) -> Result<Totals, Error> {

@@ -182,7 +182,7 @@ impl Totals {
             }
             Gate::MaxL2Ratio(_) | Gate::MaxLinfRatio(_) => {
                 return unsupported(
-                    "a gate on a ratio needs a baseline: give one with Comparison::against",
+                    "a gate on a ratio needs a baseline: give one with Comparison::baseline",
                 );
             }
         }))

@@ -4,7 +4,7 @@ const EXPECTED: [f64; 4] = [10.0, 20.0, 30.0, 40.0];
 
 fn ratio(actual: [f32; 4], trusted: [f32; 4], gate: Gate) -> Result<f64, Error> {
     Comparison::new(&EXPECTED, &actual)
-        .against(&trusted)
+        .baseline(&trusted)
         .gate(gate)
 }
 
@@ -55,12 +55,12 @@ fn a_baseline_may_have_another_type_and_shares_the_masks() {
     let trusted = Scaled::per_tensor(&[3i8, 5, 8, 0], 4.0).unwrap();
     let comparison = Comparison::new(&EXPECTED, &actual).mask(&[true, true, true, false]);
     assert_eq!(
-        comparison.against(&trusted).gate(Gate::MaxLinfRatio(1.0)),
+        comparison.baseline(&trusted).gate(Gate::MaxLinfRatio(1.0)),
         Ok(0.5)
     );
     let strict = comparison.tolerance(Tolerance::EXACT.signed_zeros());
     assert_eq!(
-        strict.against(&trusted).gate(Gate::MaxLinfRatio(1.0)),
+        strict.baseline(&trusted).gate(Gate::MaxLinfRatio(1.0)),
         Ok(0.5)
     );
 }
@@ -70,7 +70,7 @@ fn each_slice_is_held_to_its_own_slice_of_the_baseline() {
     let expected = View::new(&EXPECTED, &[2, 2]).unwrap();
     let (actual, trusted) = ([14.0f32, 23.0, 30.0, 40.0], [10.0f32, 21.0, 38.0, 40.0]);
     let (gating, gate) = (
-        Comparison::new(&expected, &actual).against(&trusted),
+        Comparison::new(&expected, &actual).baseline(&trusted),
         Gate::MaxLinfRatio(2.0),
     );
     assert_eq!(gating.gate(gate), Ok(0.5));
@@ -96,16 +96,19 @@ fn a_baseline_that_is_missing_unused_or_misshapen_is_refused() {
         "unsupported"
     );
     assert_eq!(
-        kind(comparison.against(&wide).gate(Gate::MaxRelL2(1.0))),
+        kind(comparison.baseline(&wide).gate(Gate::MaxRelL2(1.0))),
         "unsupported"
     );
     assert_eq!(
-        kind(comparison.against(&wide).gate(Gate::MaxL2Ratio(-1.0))),
+        kind(comparison.baseline(&wide).gate(Gate::MaxL2Ratio(-1.0))),
         "invalid_parameter"
     );
-    assert_eq!(kind(comparison.against(&tall).gate(gate)), "shape_mismatch");
     assert_eq!(
-        kind(comparison.against(&[0.0; 5]).each_slice(0).gate(gate)),
+        kind(comparison.baseline(&tall).gate(gate)),
+        "shape_mismatch"
+    );
+    assert_eq!(
+        kind(comparison.baseline(&[0.0; 5]).each_slice(0).gate(gate)),
         "wrong_length"
     );
 }
@@ -114,7 +117,7 @@ fn a_baseline_that_is_missing_unused_or_misshapen_is_refused() {
 fn a_pair_that_a_mask_by_value_leaves_out_adds_nothing_to_the_baseline() {
     let expected = View::new(&[-1001.0, 1.0], &[1, 2]).unwrap();
     let scores = Comparison::new(&expected, &[-1500.0, 3.0]).ignore_below(-1e3);
-    let (gating, gate) = (scores.against(&[-999.0, 1.25]), Gate::MaxLinfRatio(9.0));
+    let (gating, gate) = (scores.baseline(&[-999.0, 1.25]), Gate::MaxLinfRatio(9.0));
     assert_eq!(
         (gating.gate(gate), gating.each_slice(0).gate(gate)),
         (Ok(8.0), Ok(8.0))

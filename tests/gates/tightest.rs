@@ -1,6 +1,6 @@
 use crate::case::Case;
 use crate::dice::Dice;
-use ulpcmp::{Bound, Budget, Comparison, Complex, Tolerance, all_close};
+use ulpcmp::{BoundForm, Budget, Comparison, Complex, Tolerance, all_close};
 
 /// The text of a tolerance, with its first number made the next lower one of two digits.
 fn tighter(text: &str) -> String {
@@ -24,11 +24,11 @@ fn the_tightest_tolerance_passes_and_the_next_below_does_not() {
     let (dice, mut found) = (&mut Dice::seeded(4), 0);
     for _ in 0..200 {
         let bound = dice.pick(&[
-            Bound::Abs,
-            Bound::Rel,
-            Bound::Ulps,
-            Bound::UlpError,
-            Bound::AbsWithRel(1e-3),
+            BoundForm::Abs,
+            BoundForm::Rel,
+            BoundForm::Ulps,
+            BoundForm::UlpError,
+            BoundForm::AbsWithRel(1e-3),
         ]);
         Case::new(dice).with(|comparison| {
             let text = comparison.tightest(bound).unwrap().unwrap().to_string();
@@ -49,24 +49,27 @@ fn the_tightest_tolerance_passes_and_the_next_below_does_not() {
 #[test]
 fn it_reaches_both_ends_of_each_range() {
     let tightest = |e: f64, a: f64, bound| Comparison::new(&[e], &[a]).tightest(bound).unwrap();
-    assert_eq!(tightest(1.0, 1.0, Bound::Abs), Some(Tolerance::abs(0.0)));
-    assert_eq!(tightest(1.0, 1.0, Bound::Ulps), Some(Tolerance::EXACT));
     assert_eq!(
-        tightest(0.0, 5e-324, Bound::Abs),
+        tightest(1.0, 1.0, BoundForm::Abs),
+        Some(Tolerance::abs(0.0))
+    );
+    assert_eq!(tightest(1.0, 1.0, BoundForm::Ulps), Some(Tolerance::EXACT));
+    assert_eq!(
+        tightest(0.0, 5e-324, BoundForm::Abs),
         Some(Tolerance::abs(5e-324))
     );
     assert_eq!(
-        tightest(0.0, f64::MAX, Bound::Abs),
+        tightest(0.0, f64::MAX, BoundForm::Abs),
         Some(Tolerance::abs(f64::MAX))
     );
-    assert_eq!(tightest(f64::MIN, f64::MAX, Bound::Abs), None);
+    assert_eq!(tightest(f64::MIN, f64::MAX, BoundForm::Abs), None);
     assert_eq!(
-        tightest(f64::MIN, f64::MAX, Bound::Rel),
+        tightest(f64::MIN, f64::MAX, BoundForm::Rel),
         Some(Tolerance::rel(2.0))
     );
     let steps = |a| {
         Comparison::new(&[0u64], &[a])
-            .tightest(Bound::Ulps)
+            .tightest(BoundForm::Ulps)
             .unwrap()
     };
     for (a, wanted) in [
@@ -83,19 +86,19 @@ fn it_reaches_both_ends_of_each_range() {
 #[test]
 fn modifiers_and_budgets_count_and_the_present_bounds_do_not() {
     let comparison = Comparison::new(&[f32::NAN, 1.0, 2.0], &[f32::NAN, 1.25, 2.5]);
-    assert_eq!(comparison.tightest(Bound::Abs), Ok(None));
+    assert_eq!(comparison.tightest(BoundForm::Abs), Ok(None));
     for loose in [
         Tolerance::rel(9.0).or_both_below(9.0),
         Tolerance::ANY_FINITE,
     ] {
         let comparison = comparison.tolerance(loose.nan_equal());
         assert_eq!(
-            comparison.tightest(Bound::Abs),
+            comparison.tightest(BoundForm::Abs),
             Ok(Some(Tolerance::abs(0.5).nan_equal()))
         );
         let budget = Budget::count(1, Tolerance::abs(1.0));
         assert_eq!(
-            comparison.budget(budget).tightest(Bound::Abs),
+            comparison.budget(budget).tightest(BoundForm::Abs),
             Ok(Some(Tolerance::abs(0.25).nan_equal()))
         );
     }
@@ -104,14 +107,18 @@ fn modifiers_and_budgets_count_and_the_present_bounds_do_not() {
 #[test]
 fn a_refusal_is_not_taken_for_a_failure() {
     let comparison = Comparison::new(&[1], &[1]);
-    assert!(comparison.tightest(Bound::AbsWithRel(-1.0)).is_err());
+    assert!(comparison.tightest(BoundForm::AbsWithRel(-1.0)).is_err());
     assert!(
         comparison
             .tolerance(Tolerance::abs(f64::NAN))
-            .tightest(Bound::Abs)
+            .tightest(BoundForm::Abs)
             .is_err()
     );
-    assert!(Comparison::new(&[1], &[1, 2]).tightest(Bound::Abs).is_err());
+    assert!(
+        Comparison::new(&[1], &[1, 2])
+            .tightest(BoundForm::Abs)
+            .is_err()
+    );
 }
 
 #[test]

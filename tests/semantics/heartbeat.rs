@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use ulpcmp::{Accumulator, Bound, Chunk, Comparison, Gate, Tolerance, View};
+use ulpcmp::{Accumulator, BoundForm, Chunk, Comparison, Gate, Tolerance, View};
 
 const SHAPE: [usize; 2] = [5, 1 << 18];
 const LEN: usize = SHAPE[0] * SHAPE[1];
@@ -45,7 +45,7 @@ fn each_call_beats_and_can_be_ended() {
         &mut || _ = comparison.report(),
         &mut || _ = comparison.norms(),
         &mut || _ = comparison.histogram(),
-        &mut || _ = comparison.tightest(Bound::Abs),
+        &mut || _ = comparison.tightest(BoundForm::Abs),
         &mut || _ = comparison.failure_mask(&mut vec![0; LEN / 8]),
         &mut || _ = comparison.error_map([0, 1], [1, 1], &mut [Default::default()]),
         &mut || _ = comparison.each_slice(0).gate(Gate::MinCosine(0.5)),

@@ -1,4 +1,4 @@
-//! The time of a call through the C interface, over that of the same call in Rust. The target is 1.05.
+//! The time of a call through the C interface, over that of the same call in Rust. `benches/publish.py` reads it.
 //!
 //! Both run in this process on the same buffers, in turns. The fastest of many samples counts.
 
@@ -35,7 +35,7 @@ fn ratio(name: &str, len: usize, from_c: &dyn Fn() -> Status, from_rust: &dyn Fn
     let [c, rust] = samples.fold([f64::MAX; 2], |best, new| {
         [best[0].min(new[0]), best[1].min(new[1])]
     });
-    println!("{name}, {len} pairs: {:.3}", c / rust);
+    println!("{name}\t{len}\t{:.3}", c / rust);
 }
 
 fn main() {
@@ -66,18 +66,21 @@ fn main() {
                 ..zeroed()
             };
             ratio(
-                "check",
+                "`ulpcmp_check_f32`",
                 len,
                 &|| ulpcmp_check_f32(e, a, len, ulpcmp_ulps(2)),
                 &|| ulpcmp::check(expected, actual, rule()).is_ok(),
             );
             ratio(
-                "report",
+                "`ulpcmp_report_f32`",
                 len,
                 &|| ulpcmp_report_f32(e, a, len, ulpcmp_ulps(2), result.cast()),
                 &|| ulpcmp::report(expected, actual, rule()).unwrap().passed(),
             );
-            for (name, result) in [("compare", null_mut()), ("compare with a result", result)] {
+            for (name, result) in [
+                ("`ulpcmp_compare`", null_mut()),
+                ("`ulpcmp_compare`, with a result", result),
+            ] {
                 ratio(
                     name,
                     len,

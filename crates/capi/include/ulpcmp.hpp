@@ -73,7 +73,8 @@ __attribute__((warn_unused_result)) Result compare(const Expected &expected, con
   const ulpcmp_pairs pairs = ulpcmp_pairs_of(&sides[0], &sides[1]);
   options.flags |= ULPCMP_WANT_DIAGNOSIS;
   Result result;
-  ulpcmp_compare(&pairs, &options, &result);
+  const ulpcmp_status also_in_the_result = ulpcmp_compare(&pairs, &options, &result);
+  (void)also_in_the_result;
   return result;
 }
 

@@ -67,15 +67,17 @@ pub struct Array {
 #[repr(C)]
 pub struct Scales {
     pub struct_size: usize,
-    /// The one scale, such as 1.0f / 32768 for Q15. With `each`, it multiplies them all.
+    /// The one scale, such as 1.0f / 32768 for Q15. Beside `scales`, it must be 1.
     pub scale: f32,
-    /// The one zero point.
+    /// A factor of every scale, as in NVFP4. By default 1.
+    pub tensor_scale: f32,
+    /// The one zero point. Beside `zero_points`, it must be 0.
     pub zero_point: i64,
     /// NULL, or a scale for each block: f32, f16, bf16, e4m3 or e8m0.
-    pub each: *const Array,
-    /// With `each`, the extent of a block on each axis of the codes. SIZE_MAX is all of an axis.
+    pub scales: *const Array,
+    /// With `scales`, the extent of a block on each axis of the codes. SIZE_MAX is all of an axis.
     pub block: *const usize,
-    /// NULL, or a zero point for each block, in place of the one.
+    /// NULL, or a zero point for each block.
     pub zero_points: *const Array,
 }
 
@@ -231,7 +233,13 @@ impl<'a> Described<'a> {
                 .map(|array| array.require_plain().and(array.codes()))
                 .transpose()
         };
-        let (each, zero_points) = (&factors(scales.each)?, &factors(scales.zero_points)?);
+        let (each, zero_points) = (&factors(scales.scales)?, &factors(scales.zero_points)?);
+        require(
+            (each.is_none() || scales.scale == 1.0)
+                && (zero_points.is_none() || scales.zero_point == 0),
+            ULPCMP_INVALID_SCALES,
+            "there is one scale or zero point, and also one for each block",
+        )?;
         let mut scaled = match each {
             None => {
                 require(
@@ -247,19 +255,13 @@ impl<'a> Described<'a> {
                 Scaled::blocks(codes, block, each)?
             }
         };
-        if each.is_some() && scales.scale != 1.0 {
-            scaled = scaled.tensor_scale(scales.scale);
+        if scales.tensor_scale != 1.0 {
+            scaled = scaled.tensor_scale(scales.tensor_scale);
         }
         work(&match (scales.zero_point, zero_points) {
+            (_, Some(each)) => scaled.zero_points(each)?,
             (0, None) => scaled,
             (one, None) => scaled.zero_point(one)?,
-            (0, Some(each)) => scaled.zero_points(each)?,
-            _ => {
-                return Err(Stop::Own(
-                    ULPCMP_INVALID_SCALES,
-                    "there is one zero point, and also one for each block",
-                ));
-            }
         })
     }
 }

@@ -130,19 +130,23 @@ pub(crate) use with_pairs;
 
 type Subject<'a> = Comparison<'a, Dynamic, Dynamic>;
 
-fn configure(comparison: &mut Subject, options: &Options) -> Result<(), Stop> {
+fn set_rule(comparison: &mut Subject, options: &Options) -> Result<(), Stop> {
     if let Some(tolerance) = options.tolerance.unless_none()? {
         *comparison = comparison.tolerance(tolerance);
     }
+    #[cfg(not(target_os = "none"))]
+    if options.threads != 1 {
+        *comparison = comparison.threads(options.threads);
+    }
+    Ok(())
+}
+
+fn set_budget_and_guards(comparison: &mut Subject, options: &Options) -> Result<(), Stop> {
     if let Some(budget) = options.budget()? {
         *comparison = comparison.budget(budget);
     }
     if let Some(fraction) = options.zero_guard() {
         *comparison = comparison.max_zero_fraction(fraction);
-    }
-    #[cfg(not(target_os = "none"))]
-    if options.threads != 1 {
-        *comparison = comparison.threads(options.threads);
     }
     if options.min_compared > 0 {
         *comparison = comparison.min_compared(options.min_compared);
@@ -152,7 +156,7 @@ fn configure(comparison: &mut Subject, options: &Options) -> Result<(), Stop> {
 
 fn figure(comparison: &Subject, actual: &Described, gate: &Gate) -> Result<f64, Stop> {
     let check = |gating: Gating| {
-        let axis = (gate.axis != -1).then_some(gate.axis as usize);
+        let axis = (gate.each_slice != -1).then_some(gate.each_slice as usize);
         Ok(axis
             .into_iter()
             .fold(gating, Gating::each_slice)
@@ -163,33 +167,41 @@ fn figure(comparison: &Subject, actual: &Described, gate: &Gate) -> Result<f64, 
     }
     // SAFETY: the gate came under the contract, which covers what it points to.
     let baseline = unsafe { Described::new(gate.baseline) }?.beside(actual);
-    baseline.open(|trusted| check(comparison.against(trusted)))
+    baseline.open(|trusted| check(comparison.baseline(trusted)))
 }
 
 fn judge(
-    comparison: &Subject,
+    comparison: &mut Subject,
     actual: &Described,
     options: &Options,
     mut outcome: Option<&mut Outcome>,
 ) -> Result<(), Stop> {
-    let mut verdict = match &mut outcome {
-        Some(outcome) => outcome.report.insert(comparison.report()?).check(),
-        None => comparison.check(),
-    }
-    .map_err(Stop::Core);
+    set_rule(comparison, options)?;
+    // Before the guards are set, which each gate would check again, and which would hide its figure.
+    let mut gates = Ok(());
     // SAFETY: the options came under the contract, which covers what they point to.
     for gate in unsafe { Gate::each(options.gates, options.gate_count) }? {
         let gate = gate?;
         let figure = figure(comparison, actual, gate);
         gate.note(&figure);
-        verdict = worse(verdict, figure.map(drop));
+        gates = worse(gates, figure.map(drop));
     }
+    set_budget_and_guards(comparison, options)?;
+    let pairs = match &mut outcome {
+        Some(outcome) => outcome.report.insert(comparison.report()?).check(),
+        None => comparison.check(),
+    };
+    let has_failed_gate = gates.is_err();
+    let verdict = worse(pairs.map_err(Stop::Core), gates);
     if let Some(outcome) = outcome {
         if options.flags & ULPCMP_WANT_NORMS != 0 {
             outcome.norms = comparison.norms().ok();
         }
         if options.flags & ULPCMP_WANT_DIAGNOSIS != 0 && status_of(&verdict) == ULPCMP_FAILED {
-            outcome.diagnosis = Some(comparison.diagnose()?);
+            outcome.diagnosis = Some(match has_failed_gate {
+                true => comparison.diagnose_gate(),
+                false => comparison.diagnose(),
+            }?);
         }
     }
     verdict
@@ -199,6 +211,7 @@ fn judge(
 ///
 /// `options` may be NULL for the defaults. So may `result`, and then the first failure ends the search.
 /// This links the kernels of every type.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ulpcmp_compare(
     pairs: *const Pairs,
@@ -214,7 +227,6 @@ pub unsafe extern "C" fn ulpcmp_compare(
             }
             let pairs = Checked::new(pairs)?;
             with_pairs!(pairs, |comparison: Comparison| {
-                configure(comparison, options)?;
                 judge(comparison, &pairs.sides[1], options, outcome)
             })
         })

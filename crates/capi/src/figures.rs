@@ -151,9 +151,15 @@ pub unsafe extern "C" fn ulpcmp_result_pair(
 #[repr(C)]
 pub struct Norms {
     /// The L1, L2 and largest norms of e, of a, and of a - e.
-    pub expected: [f64; 3],
-    pub actual: [f64; 3],
-    pub diff: [f64; 3],
+    pub expected_l1: f64,
+    pub expected_l2: f64,
+    pub expected_linf: f64,
+    pub actual_l1: f64,
+    pub actual_l2: f64,
+    pub actual_linf: f64,
+    pub diff_l1: f64,
+    pub diff_l2: f64,
+    pub diff_linf: f64,
     pub rel_l1: f64,
     pub rel_l2: f64,
     pub rel_linf: f64,
@@ -174,11 +180,16 @@ pub unsafe extern "C" fn ulpcmp_result_norms(
     norms: *mut Norms,
     size: usize,
 ) -> Status {
-    let orders = |norm: ulpcmp::Norm| [norm.l1(), norm.l2(), norm.linf()];
     let of = |norms: ulpcmp::Norms| Norms {
-        expected: orders(norms.expected()),
-        actual: orders(norms.actual()),
-        diff: orders(norms.diff()),
+        expected_l1: norms.expected().l1(),
+        expected_l2: norms.expected().l2(),
+        expected_linf: norms.expected().linf(),
+        actual_l1: norms.actual().l1(),
+        actual_l2: norms.actual().l2(),
+        actual_linf: norms.actual().linf(),
+        diff_l1: norms.diff().l1(),
+        diff_l2: norms.diff().l2(),
+        diff_linf: norms.diff().linf(),
         rel_l1: norms.rel_l1(),
         rel_l2: norms.rel_l2(),
         rel_linf: norms.rel_linf(),
@@ -208,10 +219,17 @@ pub struct Finding {
     pub text: [c_char; 256],
     /// The failures that it accounts for.
     pub explains: u64,
-    /// The factor of "scale", the offset of "offset", or the low and the high limit of "clamped".
-    pub values: [f64; 2],
-    /// The axis of "shift" and of "periodic", or the two of "axes_swapped".
+    /// Of "scale".
+    pub factor: f64,
+    /// Of "offset".
+    pub offset: f64,
+    /// Of "clamped".
+    pub low: f64,
+    pub high: f64,
+    /// Of "axes_swapped".
     pub axes: [usize; 2],
+    /// Of "shift" and "periodic".
+    pub axis: usize,
     /// Of "shift".
     pub by: isize,
     /// Of "periodic".
@@ -222,7 +240,7 @@ pub struct Finding {
     /// Of "narrowed".
     pub format: [c_char; 8],
     /// Of "region".
-    pub region: Bounding,
+    pub r#box: Bounding,
 }
 
 fn finding(found: ulpcmp::Finding) -> Finding {
@@ -230,30 +248,33 @@ fn finding(found: ulpcmp::Finding) -> Finding {
         kind: characters(&found.cause().name()),
         text: characters(&found),
         explains: found.explains(),
-        values: [0.0; 2],
+        factor: 0.0,
+        offset: 0.0,
+        low: 0.0,
+        high: 0.0,
         axes: [0; 2],
+        axis: 0,
         by: 0,
         period: 0,
         residue: 0,
         bits: 0,
         format: [0; 8],
-        region: Bounding::default(),
+        r#box: Bounding::default(),
     };
     match found.cause() {
-        Cause::Scale { factor: value } | Cause::Offset { offset: value } => {
-            finding.values[0] = value
-        }
-        Cause::Clamped { low, high } => finding.values = [low, high],
-        Cause::Shift { axis, by } => (finding.axes[0], finding.by) = (axis, by),
+        Cause::Scale { factor } => finding.factor = factor,
+        Cause::Offset { offset } => finding.offset = offset,
+        Cause::Clamped { low, high } => (finding.low, finding.high) = (low, high),
+        Cause::Shift { axis, by } => (finding.axis, finding.by) = (axis, by),
         Cause::AxesSwapped { axes } => finding.axes = axes,
         Cause::Periodic {
             axis,
             period,
             residue,
-        } => (finding.axes[0], finding.period, finding.residue) = (axis, period, residue),
+        } => (finding.axis, finding.period, finding.residue) = (axis, period, residue),
         Cause::Constant { bits, .. } => finding.bits = bits,
         Cause::Narrowed { format } => finding.format = characters(&format),
-        Cause::Region(region) => finding.region = Bounding::of(region.ranges()),
+        Cause::Region(region) => finding.r#box = Bounding::of(region.ranges()),
         _ => {}
     }
     finding

@@ -27,7 +27,7 @@ pub struct Gate {
     pub struct_size: usize,
     pub kind: u32,
     /// -1 for the whole array, or the axis along which each slice is held to the gate on its own.
-    pub axis: i32,
+    pub each_slice: i32,
     pub limit: f64,
     /// For a ratio, the trusted result.
     pub baseline: *const Array,
@@ -82,7 +82,7 @@ impl Gate {
 
 /// A flag of the options: the result is to have norms.
 pub const ULPCMP_WANT_NORMS: u32 = 1;
-/// After a failure, the result is to have findings. That takes 140 KiB of stack on a host.
+/// After a failure, the result is to have findings. On a host, allow that 256 KiB of stack.
 pub const ULPCMP_WANT_DIAGNOSIS: u32 = 2;
 
 /// What holds for a whole array or stream. Start from ulpcmp_default_options.
@@ -91,11 +91,11 @@ pub struct Options {
     pub struct_size: usize,
     /// By default that of PyTorch for the types, which suits one operation on values near 1.
     pub tolerance: Tolerance,
-    /// A budget: this many pairs may fail the tolerance, if they meet `budget_limit`.
-    pub budget_count: u64,
+    /// A budget: this many pairs may fail the tolerance, if they meet `outlier_limit`.
+    pub outliers: u64,
     /// Or this share of the pairs.
-    pub budget_fraction: f64,
-    pub budget_limit: Tolerance,
+    pub outlier_fraction: f64,
+    pub outlier_limit: Tolerance,
     /// A guard: fewer pairs than this fail.
     pub min_compared: u64,
     /// A guard: a larger share of zeros among the actual values fails. By default 1.
@@ -114,9 +114,9 @@ impl Options {
         const DEFAULT: &Options = &Options {
             struct_size: size_of::<Options>(),
             tolerance: Tolerance::NONE,
-            budget_count: 0,
-            budget_fraction: 0.0,
-            budget_limit: Tolerance::NONE,
+            outliers: 0,
+            outlier_fraction: 0.0,
+            outlier_limit: Tolerance::NONE,
             min_compared: 0,
             max_zero_fraction: 1.0,
             gates: core::ptr::null(),
@@ -136,9 +136,9 @@ impl Options {
 
     pub(crate) fn budget(&self) -> Result<Option<Budget>, Stop> {
         match (
-            self.budget_limit.unless_none()?,
-            self.budget_count,
-            self.budget_fraction,
+            self.outlier_limit.unless_none()?,
+            self.outliers,
+            self.outlier_fraction,
         ) {
             (None, 0, 0.0) => Ok(None),
             (Some(limit), count, 0.0) => Ok(Some(Budget::count(count, limit))),

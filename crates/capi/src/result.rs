@@ -113,6 +113,7 @@ impl fmt::Display for Outcome {
 }
 
 /// The verdict of a result, as the call that filled it returned it.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ulpcmp_result_status(result: *const Results) -> Status {
     // SAFETY: the contract.

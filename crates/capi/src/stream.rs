@@ -10,7 +10,7 @@ use crate::travel::{ONLY_NORMS, decoded, give_bytes};
 use ulpcmp::wire::Wire;
 use ulpcmp::{Accumulator, Chunk, Dynamic, NormAccumulator, Tiled, Tolerance, ValueType};
 
-/// An array that arrives in pieces. It points to nothing of the caller's, and can be copied or thrown away.
+/// Takes a stream: an array that arrives in pieces. It points to nothing of the caller's, and can be copied or thrown away.
 /// Once a call that changes it is refused, every later call gives that status, so none can be overlooked.
 #[repr(C)]
 pub struct Stream {
@@ -18,9 +18,9 @@ pub struct Stream {
 }
 
 /// A kind of stream: it builds a report.
-pub const ULPCMP_STREAM_REPORT: u32 = 1;
+pub const ULPCMP_ACCUMULATE_REPORT: u32 = 1;
 /// It builds norms, for gates. It holds no pair to a bound, and of the options takes only the tolerance's modifiers.
-pub const ULPCMP_STREAM_NORMS: u32 = 2;
+pub const ULPCMP_ACCUMULATE_NORMS: u32 = 2;
 /// Added to the type of a stream's side whose chunks have scales.
 pub const ULPCMP_SCALED: Type = 256;
 /// In place of a stream's length. A lost or a repeated chunk then goes unseen.
@@ -98,10 +98,10 @@ fn value_type(number: Type) -> Result<ValueType, Stop> {
 fn empty(
     kind: u32,
     [expected, actual]: [ValueType; 2],
-    length: u64,
+    total_len: u64,
     options: &Options,
 ) -> Result<State, Stop> {
-    let length = Some(length)
+    let total_len = Some(total_len)
         .filter(|&length| length != ULPCMP_UNKNOWN_LENGTH)
         .into_iter();
     let tolerance = (options.tolerance.unless_none()?)
@@ -114,23 +114,23 @@ fn empty(
         "a stream's options have no flags, and its gates come at its end",
     )?;
     match kind {
-        ULPCMP_STREAM_REPORT => {
+        ULPCMP_ACCUMULATE_REPORT => {
             let stream = Accumulator::of_types(expected, actual, tolerance)
                 .min_compared(options.min_compared);
             let stream = budget
                 .into_iter()
-                .fold(length.fold(stream, Reports::total_len), Reports::budget);
+                .fold(total_len.fold(stream, Reports::total_len), Reports::budget);
             Ok(State::Reports(
                 zero_guard
                     .into_iter()
                     .fold(stream, Reports::max_zero_fraction),
             ))
         }
-        ULPCMP_STREAM_NORMS
+        ULPCMP_ACCUMULATE_NORMS
             if budget.is_none() && zero_guard.is_none() && options.min_compared == 0 =>
         {
             let stream = NormAccumulator::of_types(expected, actual).tolerance(tolerance);
-            Ok(State::Sums(length.fold(stream, Sums::total_len)))
+            Ok(State::Sums(total_len.fold(stream, Sums::total_len)))
         }
         _ => Err(Stop::Own(
             ULPCMP_INVALID_OPTION,
@@ -139,14 +139,14 @@ fn empty(
     }
 }
 
-/// Starts a stream of `length` pairs in all. `options` may be NULL. Some refusals show only at the next call.
+/// Starts a stream of `total_len` pairs in all. `options` may be NULL. Some refusals show only at the next call.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ulpcmp_stream_init(
+pub unsafe extern "C" fn ulpcmp_accumulator_init(
     stream: *mut Stream,
     kind: u32,
     expected: Type,
     actual: Type,
-    length: u64,
+    total_len: u64,
     options: *const Options,
 ) -> Status {
     // SAFETY: the contract.
@@ -155,7 +155,7 @@ pub unsafe extern "C" fn ulpcmp_stream_init(
             empty(
                 kind,
                 [value_type(expected)?, value_type(actual)?],
-                length,
+                total_len,
                 Options::or_default(options)?,
             )
         })
@@ -164,7 +164,7 @@ pub unsafe extern "C" fn ulpcmp_stream_init(
 
 /// Makes a new stream take an array of this shape as tiles, in any order. Its report then has coordinates.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ulpcmp_stream_tiled(
+pub unsafe extern "C" fn ulpcmp_accumulator_tiled(
     stream: *mut Stream,
     rank: usize,
     shape: *const usize,
@@ -195,9 +195,9 @@ pub unsafe extern "C" fn ulpcmp_stream_tiled(
 }
 
 /// Adds the next pairs, with `origin` NULL; or a tile, with a coordinate of its first pair for each of its axes.
-/// It returns nothing, since that could be taken for a verdict: a refusal shows at ulpcmp_stream_check.
+/// It returns nothing, since that could be taken for a verdict: a refusal shows at ulpcmp_accumulator_check.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ulpcmp_stream_update(
+pub unsafe extern "C" fn ulpcmp_accumulator_update(
     stream: *mut Stream,
     pairs: *const Pairs,
     origin: *const usize,
@@ -224,7 +224,10 @@ pub unsafe extern "C" fn ulpcmp_stream_update(
 
 /// Adds the part that comes next, or the tiles of another part.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ulpcmp_stream_merge(stream: *mut Stream, other: *const Stream) -> Status {
+pub unsafe extern "C" fn ulpcmp_accumulator_merge(
+    stream: *mut Stream,
+    other: *const Stream,
+) -> Status {
     // SAFETY: the contract.
     unsafe {
         let twice = "a stream cannot be merged into itself";
@@ -249,8 +252,9 @@ pub unsafe extern "C" fn ulpcmp_stream_merge(stream: *mut Stream, other: *const 
 
 /// The verdict on a stream, which can go on afterwards. `result` may be NULL.
 /// A stream of norms needs gates for a verdict, and a stream of reports takes none.
+#[must_use]
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ulpcmp_stream_check(
+pub unsafe extern "C" fn ulpcmp_accumulator_check(
     stream: *const Stream,
     gates: *const Gate,
     gate_count: usize,
@@ -281,11 +285,12 @@ pub unsafe extern "C" fn ulpcmp_stream_check(
         // SAFETY: the contract.
         for gate in unsafe { Gate::each(gates, gate_count) }? {
             let gate = gate?;
-            let is_plain = gate.axis == -1 && gate.baseline.is_null() && gate.figure.is_null();
+            let is_plain =
+                gate.each_slice == -1 && gate.baseline.is_null() && gate.figure.is_null();
             require(
                 is_plain,
                 ULPCMP_INVALID_OPTION,
-                "a stream's gate has no axis, baseline or place for its figure",
+                "a stream's gate has no slices, baseline or place for its figure",
             )?;
             verdict = worse(verdict, norms.gate(gate.get()?).map_err(Stop::Core));
         }
@@ -297,7 +302,7 @@ pub unsafe extern "C" fn ulpcmp_stream_check(
 
 /// Saves a stream in the binary form, to go on or to be merged on any CPU.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ulpcmp_stream_encode(
+pub unsafe extern "C" fn ulpcmp_accumulator_encode(
     stream: *const Stream,
     bytes: *mut u8,
     size: usize,
@@ -318,7 +323,7 @@ pub unsafe extern "C" fn ulpcmp_stream_encode(
 
 /// Starts a stream from a saved one.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ulpcmp_stream_decode(
+pub unsafe extern "C" fn ulpcmp_accumulator_decode(
     stream: *mut Stream,
     bytes: *const u8,
     length: usize,

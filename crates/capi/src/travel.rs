@@ -101,6 +101,7 @@ pub unsafe extern "C" fn ulpcmp_encode_norms(
 }
 
 /// Reads a report or norms into `result`, and returns the verdict: ULPCMP_NO_VERDICT for norms.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ulpcmp_decode(
     bytes: *const u8,

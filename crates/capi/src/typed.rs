@@ -62,7 +62,7 @@ macro_rules! calls {
                 })
             }
 
-            #[unsafe(export_name = concat!("ulpcmp_stream_init_", stringify!($name)))]
+            #[unsafe(export_name = concat!("ulpcmp_accumulator_init_", stringify!($name)))]
             unsafe extern "C" fn init(stream: *mut Stream, tolerance: Tolerance, length: u64) -> Status {
                 let length = Some(length).filter(|&length| length != ULPCMP_UNKNOWN_LENGTH);
                 let empty = || Ok(length.into_iter().fold(Reports::new(tolerance.get()?), Reports::total_len));
@@ -70,13 +70,13 @@ macro_rules! calls {
                 unsafe { begin(stream, MARK, empty) }
             }
 
-            #[unsafe(export_name = concat!("ulpcmp_stream_update_", stringify!($name)))]
+            #[unsafe(export_name = concat!("ulpcmp_accumulator_update_", stringify!($name)))]
             unsafe extern "C" fn update(stream: *mut Stream, e: *const $e, a: *const $a, count: usize) {
                 // SAFETY: the contract.
                 unsafe { step(stream, MARK, |stream: &mut Reports| with_sides((e, a, count), |e, a| Ok(stream.update(e, a)?))) };
             }
 
-            #[unsafe(export_name = concat!("ulpcmp_stream_check_", stringify!($name)))]
+            #[unsafe(export_name = concat!("ulpcmp_accumulator_check_", stringify!($name)))]
             unsafe extern "C" fn finish(stream: *const Stream, result: *mut Results) -> Status {
                 // SAFETY: the contract.
                 unsafe { conclude(result, |outcome| keep(outcome, state::<Reports>(stream, MARK)?.report())) }

@@ -18,6 +18,6 @@ foreach(name calls refusals presets vectors)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/../../../tests/vectors)
 endforeach()
 
-add_executable(assertions assertions.cpp)
+add_executable(assertions assertions.cpp ${MANUAL})
 target_link_libraries(assertions ulpcmp::shared GTest::gtest_main)
 add_test(NAME assertions COMMAND assertions)

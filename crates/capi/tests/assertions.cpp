@@ -44,7 +44,7 @@ TEST(Close, TakesDescriptorsAndOptions) {
   matrix.rank = 2, matrix.shape = shape;
   EXPECT_NONFATAL_FAILURE(ULPCMP_EXPECT_CLOSE(matrix, actual), "first  [1, 0]");
   ulpcmp_options options = ulpcmp_default_options();
-  options.budget_count = 1, options.budget_limit = ulpcmp_abs(3);
+  options.outliers = 1, options.outlier_limit = ulpcmp_abs(3);
   EXPECT_TRUE(ulpcmp::compare(matrix, actual, options));
 }
 

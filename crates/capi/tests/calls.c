@@ -9,17 +9,17 @@ static ulpcmp_result result;
   do {                                                                                                  \
     E e[] = {one_e, one_e, one_e, one_e};                                                               \
     A a[] = {one_a, one_a, one_a, one_a};                                                               \
-    ulpcmp_stream stream;                                                                               \
+    ulpcmp_accumulator stream;                                                                               \
     ulpcmp_pair first;                                                                                  \
     for (ulpcmp_status verdict = ULPCMP_PASSED; verdict <= ULPCMP_FAILED; verdict++, a[parts] = 0) {    \
       GIVES(verdict, ulpcmp_check_##P(e, a, 2, ulpcmp_ulps(0)));                                        \
       GIVES(verdict, ulpcmp_report_##P(e, a, 2, ulpcmp_ulps(0), &result));                              \
       GIVES(verdict, ulpcmp_gate_##P(e, a, 2, ULPCMP_MIN_SNR_DB, 20));                                  \
-      GIVES(ULPCMP_OK, ulpcmp_stream_init_##P(&stream, ulpcmp_ulps(0), 2));                             \
-      ulpcmp_stream_update_##P(&stream, e, a, 1);                                                       \
-      GIVES(ULPCMP_STREAM_LENGTH, ulpcmp_stream_check_##P(&stream, NULL));                              \
-      ulpcmp_stream_update_##P(&stream, e + parts, a + parts, 1);                                       \
-      GIVES(verdict, ulpcmp_stream_check_##P(&stream, &result));                                        \
+      GIVES(ULPCMP_OK, ulpcmp_accumulator_init_##P(&stream, ulpcmp_ulps(0), 2));                             \
+      ulpcmp_accumulator_update_##P(&stream, e, a, 1);                                                       \
+      GIVES(ULPCMP_STREAM_LENGTH, ulpcmp_accumulator_check_##P(&stream, NULL));                              \
+      ulpcmp_accumulator_update_##P(&stream, e + parts, a + parts, 1);                                       \
+      GIVES(verdict, ulpcmp_accumulator_check_##P(&stream, &result));                                        \
     }                                                                                                   \
     GIVES(ULPCMP_OK, ulpcmp_result_pair(&result, ULPCMP_FIRST_FAILURE, &first, sizeof first));          \
     CHECK(first.index == 1 && first.actual == 0 && fabs(first.expected) == ((E)0.5 ? 0.5 : first.error)); \
@@ -90,9 +90,9 @@ static void layouts_and_options(void) {
   for (size_t i = 0; i < COUNT(passing); i++) GIVES(ULPCMP_PASSED, compared(&passing[i], NULL, &result));
 
   ulpcmp_options options = ulpcmp_default_options();
-  options.budget_limit = ulpcmp_abs(3), options.budget_fraction = 0.1;
+  options.outlier_limit = ulpcmp_abs(3), options.outlier_fraction = 0.1;
   GIVES(ULPCMP_FAILED, compared(&plain, &options, &result));
-  options.budget_fraction = 0, options.budget_count = 1;
+  options.outlier_fraction = 0, options.outliers = 1;
   GIVES(ULPCMP_PASSED, compared(&plain, &options, &result));
   options.min_compared = 7;
   GIVES(ULPCMP_FAILED, compared(&plain, &options, &result));
@@ -105,12 +105,14 @@ static void scales(void) {
   const size_t block[] = {1, SIZE_MAX};
   ulpcmp_array expected = ARRAY(ULPCMP_F32, values), actual = ARRAY(ULPCMP_U4, codes);
   const ulpcmp_array each = ARRAY(ULPCMP_F32, factors), zero_points = ARRAY(ULPCMP_U4, points);
-  ulpcmp_scales scales = ulpcmp_scales_of(2);
-  scales.each = &each, scales.block = block, scales.zero_points = &zero_points;
+  ulpcmp_scales scales = ulpcmp_scales_of(1);
+  scales.scales = &each, scales.tensor_scale = 2, scales.block = block, scales.zero_points = &zero_points;
   expected.rank = 2, expected.shape = shape, actual.scales = &scales;
   const ulpcmp_pairs pairs = ulpcmp_pairs_of(&expected, &actual);
   const ulpcmp_options options = under(ulpcmp_abs(0));
   GIVES(ULPCMP_PASSED, compared(&pairs, &options, &result));
+  scales.scale = 2;
+  GIVES(ULPCMP_INVALID_SCALES, compared(&pairs, &options, &result));
   scales = ulpcmp_scales_of(1), scales.zero_point = 8;
   GIVES(ULPCMP_FAILED, compared(&pairs, &options, &result));
   CHECK(says(&result, "6.0 (code 14, zero point 8, scale 1.0)"));
@@ -128,7 +130,7 @@ static void gates_norms_and_findings(void) {
   options.gates = gates, options.gate_count = 2, options.flags = ULPCMP_WANT_NORMS | ULPCMP_WANT_DIAGNOSIS;
   GIVES(ULPCMP_PASSED, compared(&pairs, &options, &result));
   CHECK(ratio == 3);
-  gates[1].axis = 0;
+  gates[1].each_slice = 0;
   GIVES(ULPCMP_FAILED, compared(&pairs, &options, &result));
   CHECK(isinf(ratio) && says(&result, "FAILED  1 of 2 slices along axis 0 fail the gate"));
   uint8_t bytes[ULPCMP_MAX_BYTES];
@@ -141,9 +143,9 @@ static void gates_norms_and_findings(void) {
   options.tolerance = ulpcmp_ulps(2);
   GIVES(ULPCMP_FAILED, compared(&pairs, &options, &result));
   GIVES(ULPCMP_OK, ulpcmp_result_norms(&result, &norms, sizeof norms));
-  CHECK(norms.rel_l2 == 1 && norms.diff[0] == 21 && norms.actual[2] == 12 && norms.bias == 3.5 && norms.finite_pairs == 6);
+  CHECK(norms.rel_l2 == 1 && norms.diff_l1 == 21 && norms.actual_linf == 12 && norms.bias == 3.5 && norms.finite_pairs == 6);
   GIVES(ULPCMP_OK, ulpcmp_result_finding(&result, 0, &finding, sizeof finding));
-  CHECK(!strcmp(finding.kind, "scale") && finding.values[0] == 2 && finding.explains == 6 && says(&result, finding.text));
+  CHECK(!strcmp(finding.kind, "scale") && finding.factor == 2 && finding.explains == 6 && says(&result, finding.text));
   GIVES(ULPCMP_NO_SUCH_ITEM, ulpcmp_result_finding(&result, 9, &finding, sizeof finding));
 }
 
@@ -162,7 +164,7 @@ static void threads(void) {
 }
 
 /* Each row goes to a stream of its own. The second is saved and restored, and then merged into the first. */
-static void stream_rows(ulpcmp_stream parts[2], uint32_t kind, int is_tiled) {
+static void stream_rows(ulpcmp_accumulator parts[2], uint32_t kind, int is_tiled) {
   const float rows[2][3] = {{1, 2, 3}, {4, 5, 0}};
   const size_t row_shape[] = {1, 3};
   uint8_t bytes[ULPCMP_MAX_BYTES];
@@ -172,24 +174,24 @@ static void stream_rows(ulpcmp_stream parts[2], uint32_t kind, int is_tiled) {
     const ulpcmp_pairs pairs = ulpcmp_pairs_of(&expected, &actual);
     const size_t origin[] = {row, 0};
     actual.rank = 2, actual.shape = row_shape;
-    GIVES(ULPCMP_OK, ulpcmp_stream_init(&parts[row], kind, ULPCMP_F32, ULPCMP_F32, 6, NULL));
-    if (is_tiled) GIVES(ULPCMP_OK, ulpcmp_stream_tiled(&parts[row], 2, shape));
-    ulpcmp_stream_update(&parts[row], &pairs, is_tiled ? origin : NULL);
-    GIVES(ULPCMP_STREAM_LENGTH, ulpcmp_stream_check(&parts[row], NULL, 0, NULL));
+    GIVES(ULPCMP_OK, ulpcmp_accumulator_init(&parts[row], kind, ULPCMP_F32, ULPCMP_F32, 6, NULL));
+    if (is_tiled) GIVES(ULPCMP_OK, ulpcmp_accumulator_tiled(&parts[row], 2, shape));
+    ulpcmp_accumulator_update(&parts[row], &pairs, is_tiled ? origin : NULL);
+    GIVES(ULPCMP_STREAM_LENGTH, ulpcmp_accumulator_check(&parts[row], NULL, 0, NULL));
   }
-  GIVES(ULPCMP_OK, ulpcmp_stream_encode(&parts[1], bytes, sizeof bytes, &length));
-  GIVES(ULPCMP_OK, ulpcmp_stream_decode(&parts[1], bytes, length));
-  GIVES(ULPCMP_OK, ulpcmp_stream_merge(&parts[0], &parts[1]));
+  GIVES(ULPCMP_OK, ulpcmp_accumulator_encode(&parts[1], bytes, sizeof bytes, &length));
+  GIVES(ULPCMP_OK, ulpcmp_accumulator_decode(&parts[1], bytes, length));
+  GIVES(ULPCMP_OK, ulpcmp_accumulator_merge(&parts[0], &parts[1]));
 }
 
 static void streams_and_lines(void) {
-  ulpcmp_stream parts[2];
+  ulpcmp_accumulator parts[2];
   uint8_t bytes[ULPCMP_MAX_BYTES];
   char line[3 + ULPCMP_MAX_LINE] = "\xff> ";
   size_t length;
   for (int is_tiled = 0; is_tiled < 2; is_tiled++) {
-    stream_rows(parts, ULPCMP_STREAM_REPORT, is_tiled);
-    GIVES(ULPCMP_FAILED, ulpcmp_stream_check(parts, NULL, 0, &result));
+    stream_rows(parts, ULPCMP_ACCUMULATE_REPORT, is_tiled);
+    GIVES(ULPCMP_FAILED, ulpcmp_accumulator_check(parts, NULL, 0, &result));
     GIVES(ULPCMP_OK, ulpcmp_encode_report(&result, bytes, sizeof bytes, &length));
     GIVES(ULPCMP_OK, ulpcmp_line(bytes, length, line + 3, ULPCMP_MAX_LINE));
     GIVES(ULPCMP_OK, ulpcmp_from_line(line, bytes, sizeof bytes, &length));
@@ -197,10 +199,10 @@ static void streams_and_lines(void) {
     CHECK(says(&result, is_tiled ? "first  [1, 2]" : "first  [5]"));
 
     const ulpcmp_gate gates[] = {ulpcmp_gate_of(ULPCMP_MAX_NMSE, 0.4), ulpcmp_gate_of(ULPCMP_MIN_COSINE, 0.9)};
-    stream_rows(parts, ULPCMP_STREAM_NORMS, is_tiled);
-    GIVES(ULPCMP_PASSED, ulpcmp_stream_check(parts, gates, 1, NULL));
-    GIVES(ULPCMP_FAILED, ulpcmp_stream_check(parts, gates, 2, NULL));
-    GIVES(ULPCMP_NO_VERDICT, ulpcmp_stream_check(parts, NULL, 0, &result));
+    stream_rows(parts, ULPCMP_ACCUMULATE_NORMS, is_tiled);
+    GIVES(ULPCMP_PASSED, ulpcmp_accumulator_check(parts, gates, 1, NULL));
+    GIVES(ULPCMP_FAILED, ulpcmp_accumulator_check(parts, gates, 2, NULL));
+    GIVES(ULPCMP_NO_VERDICT, ulpcmp_accumulator_check(parts, NULL, 0, &result));
     GIVES(ULPCMP_OK, ulpcmp_encode_norms(&result, bytes, sizeof bytes, &length));
     GIVES(ULPCMP_NO_VERDICT, ulpcmp_decode(bytes, length, &result));
     CHECK(says(&result, "bias -1.0000e0"));

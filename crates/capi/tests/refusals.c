@@ -56,7 +56,7 @@ static void descriptors(void) {
   REFUSED(ULPCMP_INVALID_OPTION, options.tolerance = ulpcmp_nan_equal(ulpcmp_abs(-1)), "negative");
   REFUSED(ULPCMP_INVALID_OPTION, options.tolerance = ulpcmp_nan_equal(ulpcmp_parse_tolerance("ulp=2")), "\"ulp=2\"");
   REFUSED(ULPCMP_NULL_POINTER, options.tolerance = ulpcmp_parse_tolerance(NULL), "null");
-  REFUSED(ULPCMP_INVALID_OPTION, options.budget_count = 1, "limit");
+  REFUSED(ULPCMP_INVALID_OPTION, options.outliers = 1, "limit");
   REFUSED(ULPCMP_INVALID_OPTION, options.max_zero_fraction = NAN, "max_zero_fraction");
   REFUSED(ULPCMP_INVALID_OPTION, options.gates = gates, "count");
   REFUSED(ULPCMP_INVALID_OPTION, (options.gates = gates, options.gate_count = 2), "gate");
@@ -117,55 +117,55 @@ static void streams(void) {
   const ulpcmp_pairs pairs = ulpcmp_pairs_of(&array, &array);
   const ulpcmp_gate gate = ulpcmp_gate_of(ULPCMP_MAX_NMSE, 1);
   const size_t shape[] = {8}, origin[] = {1};
-  ulpcmp_stream stream, other;
+  ulpcmp_accumulator stream, other;
   uint8_t bytes[ULPCMP_MAX_BYTES] = {0};
 
 /* A good chunk follows the `slip`, and must not make up for it. */
 #define SPOILT(status, slip)                                                                                            \
   do {                                                                                                                  \
-    GIVES(ULPCMP_OK, ulpcmp_stream_init(&stream, ULPCMP_STREAM_REPORT, ULPCMP_F32, ULPCMP_F32, ULPCMP_UNKNOWN_LENGTH, NULL)); \
-    GIVES(ULPCMP_PASSED, ulpcmp_stream_check(&stream, NULL, 0, &result));                                               \
+    GIVES(ULPCMP_OK, ulpcmp_accumulator_init(&stream, ULPCMP_ACCUMULATE_REPORT, ULPCMP_F32, ULPCMP_F32, ULPCMP_UNKNOWN_LENGTH, NULL)); \
+    GIVES(ULPCMP_PASSED, ulpcmp_accumulator_check(&stream, NULL, 0, &result));                                               \
     slip;                                                                                                               \
-    ulpcmp_stream_update(&stream, &pairs, NULL);                                                                        \
-    GIVES(status, ulpcmp_stream_check(&stream, NULL, 0, &result));                                                      \
+    ulpcmp_accumulator_update(&stream, &pairs, NULL);                                                                        \
+    GIVES(status, ulpcmp_accumulator_check(&stream, NULL, 0, &result));                                                      \
     GIVES(status, ulpcmp_result_status(&result));                                                                       \
-    GIVES(status, ulpcmp_stream_encode(&stream, bytes, sizeof bytes, NULL));                                            \
+    GIVES(status, ulpcmp_accumulator_encode(&stream, bytes, sizeof bytes, NULL));                                            \
   } while (0)
 
-  GIVES(ULPCMP_OK, ulpcmp_stream_init(&other, ULPCMP_STREAM_NORMS, ULPCMP_F32, ULPCMP_F32, 4, NULL));
+  GIVES(ULPCMP_OK, ulpcmp_accumulator_init(&other, ULPCMP_ACCUMULATE_NORMS, ULPCMP_F32, ULPCMP_F32, 4, NULL));
   SPOILT(ULPCMP_UNINITIALISED, memset(&stream, 0, sizeof stream));
-  SPOILT(ULPCMP_UNINITIALISED, ulpcmp_stream_update_f32(&stream, ones, ones, 4));
-  SPOILT(ULPCMP_NULL_POINTER, ulpcmp_stream_update(&stream, NULL, NULL));
-  SPOILT(ULPCMP_NULL_POINTER, ulpcmp_stream_merge(&stream, NULL));
-  SPOILT(ULPCMP_NULL_POINTER, ulpcmp_stream_tiled(&stream, 1, shape));
-  SPOILT(ULPCMP_INVALID_TILES, ulpcmp_stream_update(&stream, &pairs, origin));
-  SPOILT(ULPCMP_SETTINGS_DIFFER, ulpcmp_stream_merge(&stream, &other));
-  SPOILT(ULPCMP_SETTINGS_DIFFER, ulpcmp_stream_init(&stream, ULPCMP_STREAM_REPORT, ULPCMP_F32, ULPCMP_I8 | ULPCMP_SCALED, 4, NULL));
-  SPOILT(ULPCMP_INVALID_OPTION, ulpcmp_stream_merge(&stream, &stream));
+  SPOILT(ULPCMP_UNINITIALISED, ulpcmp_accumulator_update_f32(&stream, ones, ones, 4));
+  SPOILT(ULPCMP_NULL_POINTER, ulpcmp_accumulator_update(&stream, NULL, NULL));
+  SPOILT(ULPCMP_NULL_POINTER, ulpcmp_accumulator_merge(&stream, NULL));
+  SPOILT(ULPCMP_NULL_POINTER, ulpcmp_accumulator_tiled(&stream, 1, shape));
+  SPOILT(ULPCMP_INVALID_TILES, ulpcmp_accumulator_update(&stream, &pairs, origin));
+  SPOILT(ULPCMP_SETTINGS_DIFFER, ulpcmp_accumulator_merge(&stream, &other));
+  SPOILT(ULPCMP_SETTINGS_DIFFER, ulpcmp_accumulator_init(&stream, ULPCMP_ACCUMULATE_REPORT, ULPCMP_F32, ULPCMP_I8 | ULPCMP_SCALED, 4, NULL));
+  SPOILT(ULPCMP_INVALID_OPTION, ulpcmp_accumulator_merge(&stream, &stream));
   SPOILT(ULPCMP_UNINITIALISED, memset((char *)&stream + 512, 0xa5, sizeof stream - 512));
-  SPOILT(ULPCMP_UNKNOWN_TYPE, ulpcmp_stream_init(&stream, ULPCMP_STREAM_REPORT, 99, ULPCMP_F32, 4, NULL));
-  SPOILT(ULPCMP_INVALID_OPTION, ulpcmp_stream_init(&stream, 0, ULPCMP_F32, ULPCMP_F32, 4, NULL));
-  SPOILT(ULPCMP_UNDECODABLE, ulpcmp_stream_decode(&stream, bytes, 9));
+  SPOILT(ULPCMP_UNKNOWN_TYPE, ulpcmp_accumulator_init(&stream, ULPCMP_ACCUMULATE_REPORT, 99, ULPCMP_F32, 4, NULL));
+  SPOILT(ULPCMP_INVALID_OPTION, ulpcmp_accumulator_init(&stream, 0, ULPCMP_F32, ULPCMP_F32, 4, NULL));
+  SPOILT(ULPCMP_UNDECODABLE, ulpcmp_accumulator_decode(&stream, bytes, 9));
 
   ulpcmp_options gated = ulpcmp_default_options();
   gated.gates = &gate;
   for (; gated.gate_count < 2; gated.gate_count++)
-    SPOILT(ULPCMP_INVALID_OPTION, ulpcmp_stream_init(&stream, ULPCMP_STREAM_REPORT, ULPCMP_F32, ULPCMP_F32, 4, &gated));
+    SPOILT(ULPCMP_INVALID_OPTION, ulpcmp_accumulator_init(&stream, ULPCMP_ACCUMULATE_REPORT, ULPCMP_F32, ULPCMP_F32, 4, &gated));
 
-  GIVES(ULPCMP_OK, ulpcmp_stream_init(&stream, ULPCMP_STREAM_REPORT, ULPCMP_F32, ULPCMP_F32, 8, NULL));
-  GIVES(ULPCMP_OK, ulpcmp_stream_tiled(&stream, 1, shape));
-  GIVES(ULPCMP_INVALID_OPTION, ulpcmp_stream_check(&stream, &gate, 1, NULL));
-  GIVES(ULPCMP_INVALID_OPTION, ulpcmp_stream_check(&stream, &gate, 0, NULL));
-  ulpcmp_stream_update(&stream, &pairs, origin);
+  GIVES(ULPCMP_OK, ulpcmp_accumulator_init(&stream, ULPCMP_ACCUMULATE_REPORT, ULPCMP_F32, ULPCMP_F32, 8, NULL));
+  GIVES(ULPCMP_OK, ulpcmp_accumulator_tiled(&stream, 1, shape));
+  GIVES(ULPCMP_INVALID_OPTION, ulpcmp_accumulator_check(&stream, &gate, 1, NULL));
+  GIVES(ULPCMP_INVALID_OPTION, ulpcmp_accumulator_check(&stream, &gate, 0, NULL));
+  ulpcmp_accumulator_update(&stream, &pairs, origin);
   other = stream;
-  GIVES(ULPCMP_OK, ulpcmp_stream_merge(&stream, &other));
-  GIVES(ULPCMP_INVALID_TILES, ulpcmp_stream_check(&stream, NULL, 0, NULL));
+  GIVES(ULPCMP_OK, ulpcmp_accumulator_merge(&stream, &other));
+  GIVES(ULPCMP_INVALID_TILES, ulpcmp_accumulator_check(&stream, NULL, 0, NULL));
 
-  GIVES(ULPCMP_OK, ulpcmp_stream_init_f32(&stream, ulpcmp_ulps(0), ULPCMP_UNKNOWN_LENGTH));
-  ulpcmp_stream_update_f32(&stream, ones, NULL, 4);
-  GIVES(ULPCMP_NULL_POINTER, ulpcmp_stream_check_f32(&stream, NULL));
-  GIVES(ULPCMP_UNINITIALISED, ulpcmp_stream_check_i8(&stream, NULL));
-  GIVES(ULPCMP_NULL_POINTER, ulpcmp_stream_check(NULL, NULL, 0, NULL));
+  GIVES(ULPCMP_OK, ulpcmp_accumulator_init_f32(&stream, ulpcmp_ulps(0), ULPCMP_UNKNOWN_LENGTH));
+  ulpcmp_accumulator_update_f32(&stream, ones, NULL, 4);
+  GIVES(ULPCMP_NULL_POINTER, ulpcmp_accumulator_check_f32(&stream, NULL));
+  GIVES(ULPCMP_UNINITIALISED, ulpcmp_accumulator_check_i8(&stream, NULL));
+  GIVES(ULPCMP_NULL_POINTER, ulpcmp_accumulator_check(NULL, NULL, 0, NULL));
 }
 
 int main(void) {

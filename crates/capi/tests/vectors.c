@@ -104,7 +104,7 @@ static void rule(char **column) {
 static void scaled(char **column) {
   const size_t block = 1;
   ulpcmp_scales scales = ulpcmp_scales_of(1);
-  scales.each = read_side(&third, column[2], column[6]), scales.block = &block, scales.zero_point = atoll(column[7]);
+  scales.scales = read_side(&third, column[2], column[6]), scales.block = &block, scales.zero_point = atoll(column[7]);
   read_side(&expected, column[0], column[4]);
   read_side(&actual, column[1], column[5])->scales = &scales;
   judge(column[3], column[8]);

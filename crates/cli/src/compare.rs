@@ -7,7 +7,7 @@ use crate::pairing::Job;
 use crate::tensor::{Entry, Tile, Tiling, Values, flatten_if_deep, load, visit};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use indicatif::ProgressBar;
-use ulpcmp::{Bound, Error, Tolerance};
+use ulpcmp::{BoundForm, Error, Tolerance};
 use ulpcmp_host::{Outcome, Pairs, Rules, Stream, Verdict};
 
 pub fn row(job: &Job, options: &Options, progress: &ProgressBar) -> Row {
@@ -120,7 +120,7 @@ fn as_a_whole(sides: &[Values], rules: &Rules, options: &Options) -> Result<Foun
         if needs_findings(&outcome) || options.is_json {
             pairs.add_findings(rules, &mut outcome, None)?;
         }
-        let tightest = |bound| pairs.whole(rules, |subject| subject.tightest(bound));
+        let tightest = |form| pairs.whole(rules, |subject| subject.tightest(form));
         Ok((outcome, options.tightest.map(tightest).transpose()?))
     })
 }
@@ -148,7 +148,7 @@ fn in_tiles(
         };
         stream(sides, tiling, &rules, &ProgressBar::hidden()).map(|outcome| outcome.passed())
     };
-    let tightest = |bound: Bound| bound.tightest(rules.tolerance, passes);
+    let tightest = |form: BoundForm| form.tightest(rules.tolerance, passes);
     Ok((outcome, options.tightest.map(tightest).transpose()?))
 }
 

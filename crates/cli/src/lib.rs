@@ -1,4 +1,5 @@
 //! The `ulpcmp` command. It is a library so that the Python package and the `dumps` example can run it.
+//! The flags and the exit statuses are stable; these functions are not.
 
 mod compare;
 mod dumps;

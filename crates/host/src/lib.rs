@@ -10,7 +10,7 @@ mod stream;
 
 pub use outcome::{Findings, GateVerdict, Outcome, Status, Verdict};
 pub use pairs::{Array, Bounds, Factors, Pairs, Scaling, Subject};
-pub use rules::{GATES, Limit, Rules, parse_bound};
+pub use rules::{GATES, Limit, Rules, parse_form};
 pub use stream::Stream;
 
 use std::fmt::{self, Display, Write};

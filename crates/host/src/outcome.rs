@@ -4,7 +4,7 @@ use crate::printable;
 use crate::rules::Limit;
 use std::fmt::{self, Display, Formatter};
 use std::ops::Range;
-use ulpcmp::{Diagnosis, Error, Finding, Norms, Report, Tolerance};
+use ulpcmp::{Diagnosis, Error, Finding, Norms, Report};
 
 /// From best to worst. The numbers are the command's exit statuses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -95,14 +95,6 @@ impl Outcome {
         Ok(())
     }
 
-    /// Where only a gate has failed, there is no failing pair to explain. Then each pair that differs stands in.
-    pub(crate) fn diagnosed_under(&self) -> Tolerance {
-        match self.report.failures() == 0 && self.failed_gates().next().is_some() {
-            true => Tolerance::EXACT.nan_equal(),
-            false => self.report.tolerance(),
-        }
-    }
-
     /// The place whose surroundings are worth a diagnosis.
     pub fn worst_place(&self) -> Option<Vec<usize>> {
         let worst = self
@@ -125,17 +117,12 @@ impl Display for Outcome {
         }?;
         self.each_finding()
             .try_for_each(|finding| write!(f, "\n  found  {finding}"))?;
-        if self.each_finding().next().is_some() {
-            if self.diagnosed_under() != self.report.tolerance() {
-                f.write_str("\n         (here each pair that differs counts as a failure)")?;
-            }
-            if let Some(part) = self
-                .findings
-                .as_ref()
-                .and_then(|findings| findings.part.as_ref())
-            {
-                write!(f, "\n         (only the part {part:?} was diagnosed)")?;
-            }
+        if let Some(Findings {
+            part: Some(part), ..
+        }) = &self.findings
+            && self.each_finding().next().is_some()
+        {
+            write!(f, "\n         (only the part {part:?} was diagnosed)")?;
         }
         Ok(())
     }
@@ -198,7 +185,7 @@ impl Display for Verdict {
         match self {
             Self::Compared(outcome) => outcome.fmt(f),
             Self::Failed(reason) => write!(f, "FAILED  {}", printable(reason)),
-            Self::Refused(reason) => write!(f, "NOT COMPARED  {}", printable(reason)),
+            Self::Refused(reason) => write!(f, "REFUSED  {}", printable(reason)),
         }
     }
 }

@@ -179,7 +179,7 @@ impl<'a> Pairs<'a> {
         self.each_pair(rules, |subject| {
             let gating = baseline
                 .as_ref()
-                .map_or(subject.gating(), |trusted| subject.against(&**trusted));
+                .map_or(subject.gating(), |trusted| subject.baseline(&**trusted));
             let gating = axis.map_or(gating, |axis| gating.each_slice(axis));
             GateVerdict::new(limit, gating.gate(limit.gate))
         })
@@ -197,9 +197,11 @@ impl<'a> Pairs<'a> {
         outcome: &mut Outcome,
         origin: Option<&[usize]>,
     ) -> Result<()> {
-        let tolerance = outcome.diagnosed_under();
         let mut diagnosis =
-            self.each_pair(rules, |subject| subject.tolerance(tolerance).diagnose())?;
+            self.each_pair(rules, |subject| match outcome.failed_gates().next() {
+                Some(_) => subject.diagnose_gate(),
+                None => subject.diagnose(),
+            })?;
         let (shape, mut part) = (self.expected.elements.shape(), None);
         if let Some((origin, whole)) = origin
             .zip(outcome.report.shape())

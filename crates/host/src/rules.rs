@@ -1,7 +1,7 @@
 //! What holds for a whole array.
 
 use anyhow::{Result, bail, ensure};
-use ulpcmp::{Backend, Bound, Budget, Comparison, Gate, Tolerance};
+use ulpcmp::{Backend, BoundForm, Budget, Comparison, Gate, Tolerance};
 
 type GateAt = fn(f64) -> Gate;
 
@@ -161,14 +161,14 @@ impl Rules {
 }
 
 /// The form of a tightest tolerance, spelt as in a tolerance's text.
-pub fn parse_bound(text: &str) -> Result<Bound> {
+pub fn parse_form(text: &str) -> Result<BoundForm> {
     Ok(
         match (text, text.strip_prefix("abs_rel=:").map(str::parse)) {
-            ("abs", _) => Bound::Abs,
-            ("rel", _) => Bound::Rel,
-            ("ulps", _) => Bound::Ulps,
-            ("ulp_error", _) => Bound::UlpError,
-            (_, Some(Ok(rate))) => Bound::AbsWithRel(rate),
+            ("abs", _) => BoundForm::Abs,
+            ("rel", _) => BoundForm::Rel,
+            ("ulps", _) => BoundForm::Ulps,
+            ("ulp_error", _) => BoundForm::UlpError,
+            (_, Some(Ok(rate))) => BoundForm::AbsWithRel(rate),
             _ => bail!(
                 "{text:?} is not a form of bound: give abs, rel, ulps, ulp_error, or abs_rel=:R for the absolute part beside R"
             ),

@@ -5,7 +5,9 @@ use crate::pairs::Pairs;
 use crate::rules::{Rules, with_policy};
 use anyhow::{Context, Result, bail, ensure};
 use ulpcmp::wire::{MAX_BYTES, Wire};
-use ulpcmp::{Accumulator, Chunk, Dynamic, Error, NormAccumulator, Norms, Report, Tiled};
+use ulpcmp::{
+    Accumulator, Chunk, Dynamic, Error, NormAccumulator, Norms, Report, Tiled, Tolerance,
+};
 
 /// An accumulator that takes chunks in order, or the tiles of a shape.
 #[derive(Clone)]
@@ -73,6 +75,18 @@ flows! {
     Sums: norms -> Norms;
 }
 
+/// All that norms heed of a tolerance. The rest may not suit the baseline's type.
+fn for_norms(tolerance: Tolerance) -> Tolerance {
+    [
+        Tolerance::nan_equal,
+        Tolerance::saturating,
+        Tolerance::overflow_to_nan,
+    ]
+    .into_iter()
+    .filter(|modify| modify(tolerance) == tolerance)
+    .fold(Tolerance::EXACT, |so_far, modify| modify(so_far))
+}
+
 /// Each step consumes the stream, so none can go on after an error.
 #[derive(Clone)]
 pub struct Stream {
@@ -91,7 +105,7 @@ impl Stream {
         let (expected, actual) = (like.expected.value_type(), like.actual.value_type());
         let report = Reports::of_types(expected, actual, rules.tolerance).backend(rules.backend);
         let sums = |side| {
-            let sums = Sums::of_types(expected, side).tolerance(rules.tolerance);
+            let sums = Sums::of_types(expected, side).tolerance(for_norms(rules.tolerance));
             Flow::<Sums>::new(sums.backend(rules.backend), shape)
         };
         Ok(Self {

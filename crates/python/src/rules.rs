@@ -6,7 +6,7 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use ulpcmp::{Budget, DType, Tolerance};
-use ulpcmp_host::{self as host, GATES, Limit, parse_bound};
+use ulpcmp_host::{self as host, GATES, Limit, parse_form};
 
 #[pyclass(frozen, module = "ulpcmp._native")]
 pub struct Rules {
@@ -149,7 +149,7 @@ impl Rules {
         let like = self.with_default(Tolerance::EXACT).tolerance;
         let passes =
             |tolerance: Tolerance| anyhow::Ok(passes.call1((tolerance.to_string(),))?.is_truthy()?);
-        let found = parse_bound(form).and_then(|bound| bound.tightest(like, passes));
+        let found = parse_form(form).and_then(|form| form.tightest(like, passes));
         let found = found.map_err(|error| error.downcast().unwrap_or_else(exception))?;
         Ok(found.map(|tolerance| tolerance.to_string()))
     }

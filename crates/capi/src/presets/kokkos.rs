@@ -59,6 +59,7 @@ macro_rules! with_inexact {
 }
 
 /// Kokkos stdBLAS's is_same_vector and is_same_matrix, for integers, floats and complex values. They must be aligned.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ulpcmp_kokkos_is_same(
     expected: *const Array,
@@ -81,6 +82,7 @@ pub unsafe extern "C" fn ulpcmp_kokkos_is_same(
 
 /// The suite's verdict: its vector_rel_diff or matrix_rel_diff is at most `tolerance`.
 /// `abs_diff` and `rel_diff` get the two differences, at a pass over the arrays each, unless they are NULL.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ulpcmp_kokkos_check(
     expected: *const Array,

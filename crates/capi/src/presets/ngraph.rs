@@ -6,6 +6,7 @@ use crate::status::Status;
 use ulpcmp::compat::ngraph::Closeness;
 
 /// nGraph's all_close_f, or with a count of 1 its close_f. `result` may be NULL; its text names the first failure.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ulpcmp_ngraph_all_close_f(
     expected: *const f32,

@@ -46,6 +46,7 @@ unsafe fn mask(
 
 /// NiuTrans's Equal: writes 1 or 0 to `out` for each of `count` pairs, and passes if all are 1.
 /// `expected_count` is `count`, or 1 for a number. `out` may be `actual`. After a refusal, it is no mask.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ulpcmp_niutrans_equal(
     expected: *const f32,
@@ -60,6 +61,7 @@ pub unsafe extern "C" fn ulpcmp_niutrans_equal(
 }
 
 /// Its NotEqual, likewise.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ulpcmp_niutrans_not_equal(
     expected: *const f32,

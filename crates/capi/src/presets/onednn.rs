@@ -183,6 +183,7 @@ impl OneDnn {
 
 /// benchdnn's compare_t::compare, for one tensor against an f32 reference. A mistrusted one passes, as it does there.
 /// `outcome` may be NULL; `size` is `sizeof *outcome`. A refusal counts there as one error.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ulpcmp_onednn_compare(
     expected: *const Array,

@@ -42,6 +42,7 @@ fn floats(
 }
 
 /// The suite's are_equal, over arrays of f32, f64 or integers. `result` may be NULL.
+#[must_use]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ulpcmp_opencl_are_equal(
     expected: *const Array,

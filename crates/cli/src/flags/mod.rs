@@ -10,8 +10,8 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::ValueParser;
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 use std::path::PathBuf;
-use ulpcmp::{Backend, Bound};
-use ulpcmp_host::parse_bound;
+use ulpcmp::{Backend, BoundForm};
+use ulpcmp_host::parse_form;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -161,7 +161,7 @@ pub fn command() -> Command {
     let command = command
         .arg(file("heat-map", "Draw the errors of the first tensor that failed as an SVG"))
         .arg(valued("heat-map-axes", &["ROWS,COLUMNS"], list, "Its axes; by default the last two").requires("heat-map"))
-        .arg(valued("tightest", &["FORM"], parse_bound, "Give each tensor's least abs, rel, ulps, ulp_error or abs_rel=:R that passes"))
+        .arg(valued("tightest", &["FORM"], parse_form, "Give each tensor's least abs, rel, ulps, ulp_error or abs_rel=:R that passes"))
         .next_help_heading("Tensors (in a GLOB, * is any text and ? any one character)")
         .arg(texts("only", &["GLOB"], "Compare these alone; repeat it for more"))
         .arg(texts("skip", &["GLOB"], "Leave these out; repeat it for more"))
@@ -189,7 +189,7 @@ pub struct Options {
     pub squeezes: bool,
     pub rule: Rule,
     pub rules: Vec<(String, Rule)>,
-    pub tightest: Option<Bound>,
+    pub tightest: Option<BoundForm>,
     pub memory_bytes: u64,
     pub is_verbose: bool,
     pub has_figures: bool,

@@ -181,10 +181,9 @@ fn write_verdict(run: &Run, out: &mut dyn Write) -> io::Result<()> {
     match (listed(Status::Failed), refused) {
         (None, None) => writeln!(out, "{style}PASSED{style:#}  {total} of {total} tensors"),
         (Some(failed), None) => writeln!(out, "{style}FAILED{style:#}  {failed}"),
-        (None, Some(refused)) => writeln!(out, "{style}NOT COMPARED{style:#}  {refused}"),
-        (Some(failed), Some(refused)) => writeln!(
-            out,
-            "{style}FAILED{style:#}  {failed}; not compared: {refused}"
-        ),
+        (None, Some(refused)) => writeln!(out, "{style}REFUSED{style:#}  {refused}"),
+        (Some(failed), Some(refused)) => {
+            writeln!(out, "{style}FAILED{style:#}  {failed}; refused: {refused}")
+        }
     }
 }

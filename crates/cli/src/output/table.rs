@@ -45,7 +45,7 @@ fn cells(row: &Row) -> [String; 9] {
         match row.verdict.status() {
             Status::Passed => "ok",
             Status::Failed => "FAILED",
-            Status::Refused => "ERROR",
+            Status::Refused => "REFUSED",
         }
         .into(),
         printable(&row.name).to_string(),

@@ -108,7 +108,7 @@ fn gates_and_the_tightest_tolerance_need_no_more_memory() {
     );
     let comparison = Comparison::new(&view, &actual);
     let ratio = comparison
-        .against(&trusted)
+        .baseline(&trusted)
         .gate(ulpcmp::Gate::MaxL2Ratio(1.0))
         .unwrap();
     assert_eq!(
@@ -120,7 +120,7 @@ fn gates_and_the_tightest_tolerance_need_no_more_memory() {
         tiled["tightest"],
         comparison
             .budget(budget)
-            .tightest(ulpcmp::Bound::Abs)
+            .tightest(ulpcmp::BoundForm::Abs)
             .unwrap()
             .unwrap()
             .to_string()
