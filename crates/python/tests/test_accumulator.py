@@ -87,3 +87,18 @@ def test_a_pickle_of_version_1_goes_on():
     found = total.result().to_dict()
     assert (found["first_failure"]["coordinates"], found["tolerance"]) == ([1, 0], "abs=0.25")
     assert found["gates"] == [{"gate": "max_nmse", "limit": 0.5, "figure": 0.25 / 30, "passed": True}]
+
+
+def test_an_accumulator_cannot_be_taken_for_its_verdict():
+    total = Accumulator()
+    total.update([1.0], [2.0])
+    with pytest.raises(TypeError, match="result"):
+        assert total
+
+
+def test_a_baseline_of_another_type_is_not_held_to_bitwise():
+    options = {"tolerance": "bitwise", "max_l2_ratio": 1}
+    total = Accumulator(**options)
+    total.update(EXPECTED, EXPECTED, baseline=EXPECTED.astype(np.float16))
+    whole = compare(EXPECTED, EXPECTED, baseline=EXPECTED.astype(np.float16), **options)
+    assert total.result().passed and total.result().to_dict()["gates"] == whole.to_dict()["gates"]

@@ -154,3 +154,10 @@ def test_no_layout_is_copied():
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         assert peak < square.size // 8
+
+
+@pytest.mark.parametrize("scale", [1e-60, -1e-42, 1e60])
+def test_a_scale_that_float32_cannot_hold_is_refused(scale):
+    for options in [{"scale": scale}, {"scale": [1, scale]}, {"scale": 1.0, "tensor_scale": scale}]:
+        with pytest.raises(ValueError, match="normal range"):
+            all_close(Quantized(np.int8([1, 2]), **options), Quantized(np.int8([9, 8]), **options), equal_nan=True)

@@ -1,13 +1,60 @@
-"""The manual's examples run."""
+"""The manual's examples in Python and in the shell run."""
 
 import re
+import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
+from ml_dtypes import bfloat16
+from safetensors.numpy import save_file
+
+ROOT = Path(__file__).parents[3]
+
+
+def examples(page, language):
+    found = re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    assert found
+    return "".join(found)
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
 def test_the_examples_of_a_page_in_their_order(page):
-    examples = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[3] / page).read_text(), re.DOTALL)
-    assert examples
-    exec("".join(examples), {})
+    exec(examples(page, "python"), {})
+
+
+@pytest.fixture
+def dumps(tmp_path, monkeypatch):
+    """Every file that the examples name, from kernels that are right."""
+    monkeypatch.chdir(tmp_path)
+    values = np.random.default_rng(0).integers(-2000, 2000, (1, 4, 6, 8)).astype(np.float32) / 2048
+    nhwc = values.transpose(0, 2, 3, 1)
+    np.save("golden.npy", values)
+    np.save("out.npy", np.nextafter(values, np.float32(9)))
+    values.astype(bfloat16).tofile("out.bin")
+    (values * 32768).astype(np.int16).tofile("q15.bin")
+    for name, dtype in [("f32", np.float32), ("bf16", bfloat16), ("fused", np.float16), ("plain", bfloat16)]:
+        np.savez(name, x=values.astype(dtype))
+        save_file({"x": values.astype(dtype)}, f"{name}.safetensors")
+    codes = {"x": np.round(values * 64).astype(np.int8), "x_scale": np.float32([1 / 64]), "x_zero": np.int8([0])}
+    save_file(codes, "int8.safetensors")
+    np.savez("nchw", x=values)
+    np.savez("nhwc", **{"model.x": nhwc})
+    for folder, layout in [("torch", values), ("npu", nhwc)]:
+        Path(folder).mkdir()
+        np.save(f"{folder}/conv.out.npy", layout)
+        np.save(f"{folder}/head.logits.npy", values.reshape(4, -1))
+        np.save(f"{folder}/head.mask.npy", layout > 0)
+    passing = (ROOT / "tests/vectors/firmware.log").read_text().splitlines(keepends=True)[:2]
+    Path("board.log").write_text("".join(passing))
+
+
+@pytest.mark.usefixtures("dumps")
+@pytest.mark.parametrize("page", ["README.md", "docs/command.md", "--help"])
+def test_each_command_of_a_page_passes(page):
+    text = subprocess.check_output(["ulpcmp", page], text=True) if page == "--help" else examples(page, "sh")
+    commands = re.findall(r"^ *(ulpcmp .*)", text, re.MULTILINE)
+    assert commands
+    for command in commands:
+        done = subprocess.run(command, shell=True, capture_output=True, text=True, check=False)
+        assert (done.returncode, "\nPASSED" in done.stdout) == (0, True), (command, done.stdout, done.stderr)

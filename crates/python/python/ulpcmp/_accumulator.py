@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Unpack
+from typing import Any, NoReturn, Unpack
 
 from ._entries import is_container
 from ._native import Rules, Stream
@@ -80,6 +80,9 @@ class Accumulator:
             if self._stream is None:
                 raise ValueError("nothing has been added")
             return Result(self._stream.verdict(self._rules))
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("an Accumulator is no verdict: ask for its result()")
 
     def _require_whole(self) -> None:
         if self._error is not None:

@@ -53,7 +53,7 @@ class Quantized:
             scales.values.item() if is_single else one_each(scales, "scale"),
             block,
             one_each(zero_points, "zero_point") if isinstance(zero_points, Operand) else zero_points,
-            None if self.tensor_scale is None else float(self.tensor_scale),
+            None if self.tensor_scale is None else float(_narrowed(np.float64(float(self.tensor_scale)))),
         )
         # As for the quantised tensors of PyTorch.
         return codes._replace(scaling=scaling, default_of="f32")
@@ -75,8 +75,18 @@ def _scales(value: Any) -> Operand:
     scales = to_operand(value).unmasked("scale")
     # Bytes are more likely to be the bits of e8m0 than to be factors.
     if scales.dtype in ("f64", "i64", "i32") and scales.scaling is None:
-        return Operand(scales.values.astype(np.float32), "f32")
+        return Operand(_narrowed(scales.values), "f32")
     return scales
+
+
+def _narrowed(scales: Any) -> Any:
+    """A scale that became zero or infinite would make all its codes alike."""
+    limits, sizes = np.finfo(np.float32), abs(scales.astype(np.float64))
+    with np.errstate(over="ignore", under="ignore"):
+        near = scales.astype(np.float32)
+    if (((sizes < limits.smallest_normal) | (sizes > limits.max)) & (near != scales)).any():
+        raise ValueError("a scale is beyond the normal range of float32")
+    return near
 
 
 def _zero_points(value: Any, codes: Operand) -> int | Operand | None:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Hashable, Iterator, Mapping
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from ._entries import Source
@@ -32,7 +31,7 @@ class Result:
     def __init__(self, verdict: "Verdict | dict[Hashable, Result]", source: "Source | None" = None) -> None:
         self._own = verdict
         self._source = source
-        self._has_norms = self._has_findings = source is None
+        self._not_worked_out = set() if source is None else {"norms", "findings"}
 
     @property
     def passed(self) -> bool:
@@ -51,34 +50,29 @@ class Result:
     @property
     def compared(self) -> int:
         """The pairs that no mask left out."""
-        return int(self._report["compared"])
+        return int(self._value("compared"))
 
     @property
     def failures(self) -> int:
         """The pairs beyond the tolerance. This is no verdict: a gate or a guard may fail without any."""
-        return int(self._report["failures"])
+        return int(self._value("failures"))
 
     @property
     def first_failure(self) -> dict[str, Any] | None:
         """Its index, coordinates and values, as in `to_dict`."""
-        first: dict[str, Any] | None = self._report["first_failure"]
+        first: dict[str, Any] | None = self._value("first_failure")
         return first
 
     @property
     def norms(self) -> dict[str, float] | None:
         """rel_l2, snr_db, cosine and the others of `to_dict`, as floats. None without a finite pair."""
-        if not self._has_norms:
-            self._own, self._has_norms = self._arrays().with_norms(self._verdict()), True
-        norms = json.loads(self._verdict().json())["norms"]
+        norms = self._value("norms")
         return norms and {name: float(figure) for name, figure in norms.items()}
 
     @property
     def findings(self) -> list[dict[str, Any]]:
         """What kind of bug the failures look like, best first, as in `to_dict`."""
-        if not self._has_findings:
-            part, origin = self._arrays().part_to_examine(self._verdict())
-            self._own, self._has_findings = part.job.with_findings(self._verdict(), origin), True
-        return list(json.loads(self._verdict().json())["findings"])
+        return list(self._value("findings"))
 
     def failure_mask(self) -> Any:
         """An array of bools, True where a pair fails. It is a Dask array if those were compared."""
@@ -114,16 +108,14 @@ class Result:
                 "first_failed": next((tensor["name"] for tensor in tensors if tensor["status"] == "failed"), None),
                 "tensors": tensors,
             }
-        if self._source is not None:
-            _ = self.norms, self.findings
+        self._work_out("norms", "findings")
         return dict(json.loads(self._own.json()))
 
     def __str__(self) -> str:
         if isinstance(self._own, dict):
             return self._text_of_entries(_MOST_SHOWN)
         try:
-            if self._source is not None:
-                _ = self.findings
+            self._work_out("findings")
         except ArraysChanged as error:
             return f"{self._own}\n  (no diagnosis: {error})"
         return str(self._own)
@@ -157,9 +149,21 @@ class Result:
         self._own.require_compared()
         return self._own
 
-    @cached_property
-    def _report(self) -> Any:
-        return json.loads(self._verdict().json())
+    def _value(self, key: str) -> Any:
+        self._work_out(key)
+        return json.loads(self._verdict().json())[key]
+
+    def _work_out(self, *keys: str) -> None:
+        if not (wanted := self._not_worked_out.intersection(keys)):
+            return
+        arrays, verdict = self._arrays(), self._verdict()
+        if "norms" in wanted:
+            verdict = arrays.with_norms(verdict)
+        if "findings" in wanted:
+            part, origin = arrays.part_to_examine(verdict)
+            verdict = part.job.with_findings(verdict, origin)
+        self._own = verdict
+        self._not_worked_out -= wanted
 
     def _arrays(self) -> Source:
         verdict = self._verdict()
