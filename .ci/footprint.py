@@ -27,7 +27,12 @@ C_LIMITS = {
     "q15_stream": ("A Q15 stream, sent as a line", 7 * KIB),
 }
 C_TARGET = 2 * KIB
-MEMORY_LIMITS = {"stack": 4 * KIB, "stack with scales or complex values": 5 * KIB, "state": KIB}
+MEMORY_LIMITS = {
+    "stack": 4 * KIB,
+    "stack with scales or complex values": 5 * KIB,
+    "stack of the diagnosis": 40 * KIB,
+    "state": KIB,
+}
 # So that a new compiler does not break a promise unnoticed, CI fails while this share of a limit is still free.
 HEADROOM = 0.1
 # Its size is that of its fields, whatever the compiler, and fewer sums would change the norms.
@@ -153,8 +158,9 @@ def check_flash() -> Iterator[bool]:
             list_largest("largest symbols", symbols(image))
         unused = unused_parts(image)
         yield verdict(f"other formats or formatting in {call}", ", ".join(unused) or "none", not unused)
-    added = flash_size(build("flash_encode")) - flash_size(build("flash_report"))
-    yield within("flash", "`encode`, on top of `report`", added, 2 * KIB)
+    for call, limit in [("encode", 2 * KIB), ("diagnose", 100 * KIB)]:
+        added = flash_size(build(f"flash_{call}")) - flash_size(build("flash_report"))
+        yield within("flash", f"`{call}`, on top of `report`", added, limit)
     found = unused_parts(build("memory"))
     yield verdict("control: an image that uses them", ", ".join(found), {"bf16", "core::fmt"} <= set(found))
 

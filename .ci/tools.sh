@@ -64,10 +64,10 @@ use_bochs() {
     gcc -O2 -static -s -o "$BOCHS_GUEST/init" .ci/bochs/init.c
 }
 
-# use_target TARGET CRATES: makes `cargo build --target TARGET` work.
+# use_target TARGET CRATES [OPT_LEVEL]: makes `cargo build --target TARGET` work.
 #
 # It uses what `rustup target add` installed. Failing that, it builds the standard library's CRATES
-# (core, or std,test) once, optimised as the released ones are, into a private copy of the toolchain.
+# (core, or std,test) once, by default optimised as the released ones are, into a private copy of the toolchain.
 use_target() {
     local target=$1 crates=$2 version toolchain sysroot scratch
     [[ -d $(rustc --print target-libdir --target "$target") ]] && return
@@ -85,7 +85,7 @@ use_target() {
     scratch=$(mktemp -d)
     cargo init -q --lib --vcs none --name empty "$scratch"
     echo '#![no_std]' >"$scratch/src/lib.rs"
-    (cd "$scratch" && RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Cembed-bitcode=yes \
+    (cd "$scratch" && RUSTC_BOOTSTRAP=1 RUSTFLAGS="-Cembed-bitcode=yes -Copt-level=${3:-3}" \
         cargo build -q --release --target "$target" --target-dir target "-Zbuild-std=$crates")
     rm "$scratch/target/$target"/release/deps/libempty-*
     mkdir -p "$toolchain/lib/rustlib/$target/lib"

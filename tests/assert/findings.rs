@@ -45,3 +45,19 @@ fn a_refusal_is_told_once() {
         format!("assert_close! failed\n{error}")
     );
 }
+
+#[test]
+#[cfg(not(ulpcmp_compact))]
+fn the_readme_shows_what_its_example_prints() {
+    let expected: [[f32; 100]; 64] = [std::array::from_fn(|i| (i as f32).sin()); 64];
+    let mut actual = expected;
+    actual.iter_mut().for_each(|row| row[96..].fill(0.0));
+    let text = failure!(expected, actual, ulpcmp::Tolerance::ulps(2));
+
+    let (_, rest) = include_str!("../../README.md")
+        .split_once("```text\n")
+        .unwrap();
+    let (shown, _) = rest.split_once("\n```").unwrap();
+    let (start, end) = shown.split_once("...").unwrap();
+    assert!(text.contains(start) && text.ends_with(end), "{text}");
+}

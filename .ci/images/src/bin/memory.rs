@@ -186,14 +186,6 @@ fn main() -> ! {
     for (name, bytes) in CALLS.iter().zip(deepest.0) {
         println!("stack with scales or complex values, {name}: {bytes}");
     }
-    println!(
-        "state, `Accumulator`: {}",
-        size_of::<Accumulator<f64, f64>>()
-    );
-    println!(
-        "state, `NormAccumulator`: {}",
-        size_of::<NormAccumulator<f64, f64>>()
-    );
     let mut tiles = Accumulator::<f32, f32>::new(Tolerance::EXACT).tiled(&SHAPE);
     let (expected, actual) = (values(0.0, &[1e-40]), values(0.5, &[0.0, f64::NAN]));
     let used = deepest!(tiles.update(&[0, 0], &expected, &transposed(&actual)));
@@ -204,6 +196,19 @@ fn main() -> ! {
         deepest!(tiles.encode(buffer).is_ok())
     );
     assert!(tiles.report().is_ok());
+    let (doubled, view) = (expected.map(|value| 2.0 * value), transposed(&actual));
+    println!(
+        "stack of the diagnosis, `diagnose` on f32: {}",
+        deepest!(Comparison::new(&expected, &doubled).diagnose(), Comparison::new(&expected, &view).diagnose())
+    );
+    println!(
+        "state, `Accumulator`: {}",
+        size_of::<Accumulator<f64, f64>>()
+    );
+    println!(
+        "state, `NormAccumulator`: {}",
+        size_of::<NormAccumulator<f64, f64>>()
+    );
     println!(
         "state, `VerdictAccumulator`: {}",
         size_of::<VerdictAccumulator<f64, f64>>()
