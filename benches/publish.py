@@ -45,9 +45,10 @@ def cpu_seconds_of_others() -> float:
 
 def measure(seconds: float) -> None:
     """A shared machine is slow for seconds at a time, so this runs as many rounds as fit, and at least one."""
-    deadline = time.monotonic() + seconds
     bench = ["cargo", "bench", "--quiet", "--features", "std"]
     subprocess.run([*bench, "--no-run"], cwd=ROOT, check=True)
+    c_calls = subprocess.check_output(["cargo", "bench", "--quiet", "-p", "ulpcmp-capi"], cwd=ROOT, text=True)
+    deadline = time.monotonic() + seconds
     RESULTS.parent.mkdir(exist_ok=True)
     for stale in [RESULTS, CONDITIONS]:
         stale.unlink(missing_ok=True)
@@ -66,6 +67,7 @@ def measure(seconds: float) -> None:
         "cores": os.cpu_count(),
         "rust": subprocess.check_output(["rustc", "--version"], cwd=ROOT, text=True).split()[1],
         "rounds": len(rounds),
+        "c_calls": [line.split("\t") for line in c_calls.splitlines()],
         "was_busy": cpu_seconds_of_others() - others > 0.1 * sum(rounds),
     }
     CONDITIONS.write_text(json.dumps(conditions))
@@ -208,11 +210,11 @@ def hard_data(run: Run) -> str:
 
 
 def compound(run: Run) -> str:
-    return f"{machine(run)}\n{by_floor(run, 'compound')}"
+    return by_floor(run, "compound")
 
 
 def gates(run: Run) -> str:
-    return f"{machine(run)}\n{by_floor(run, 'gates')}"
+    return by_floor(run, "gates")
 
 
 def diagnosis(run: Run) -> str:
@@ -220,7 +222,15 @@ def diagnosis(run: Run) -> str:
         return run.judge(f"{name}: `diagnose`", run.ratio(name, f"diagnose {run.best}", f"report {run.best}"), 40)
 
     rows = [[name, run.cell(name, "report", run.best), cell(name)] for name in run.inputs("diagnosis")]
-    return f"{machine(run)}\n{table(['Input', '`report`, × floor', '`diagnose`, × that report'], *rows)}"
+    return table(["Input", "`report`, × floor", "`diagnose`, × that report"], *rows)
+
+
+def c_calls(run: Run) -> str:
+    rows: dict[str, list[str]] = {}
+    for call, pairs, ratio in run.conditions["c_calls"]:
+        rows.setdefault(call, [call]).append(run.judge(f"{call} on {pairs} pairs", float(ratio), 1.05))
+    lengths = dict.fromkeys(f"{int(pairs):,} pairs" for _, pairs, _ in run.conditions["c_calls"])
+    return table(["× the time in Rust", *lengths], *rows.values())
 
 
 def lengths(run: Run) -> str:
@@ -279,10 +289,8 @@ def slowest(run: Run) -> str:
     return table(["Work", "Its slowest input", "ns for each pair"], *rows)
 
 
-def misses(run: Run) -> str:
-    missed = [f"- {target}\n" for target, met in run.met.items() if not met]
-    summary = f"{len(run.met) - len(missed)} of {len(run.met)} targets are met."
-    return f"{summary} These are missed:\n\n{''.join(missed)}" if missed else f"{summary}\n"
+def targets(run: Run) -> str:
+    return f"{sum(run.met.values())} of the {len(run.met)} targets in its tables are met.\n"
 
 
 def headline(run: Run) -> str:
@@ -338,22 +346,18 @@ def fill(page: Path, run: Run, parts: list[Callable[[Run], str]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=440, help="the time for building and measuring")
+    parser.add_argument("--seconds", type=float, default=480, help="the time for measuring")
     parser.add_argument("--reuse", action="store_true", help="publish the last run again, without measuring")
-    parser.add_argument("--extras", action="store_true", help="rewrite only the tables that name their own machine")
     arguments = parser.parse_args()
     if not arguments.reuse:
         measure(arguments.seconds)
-    fill(ROOT / "docs/performance.md", Run(), [compound, diagnosis, gates])
-    if arguments.extras:
-        return
     run = Run()
-    tables = [formats, halves, peers, layouts, cliffs, hard_data, lengths, largest, presets]
-    # The misses come last, since the tables judge the targets.
-    fill(ROOT / "docs/performance.md", run, [machine, slowest, *tables, misses])
+    tables = [formats, halves, peers, layouts, cliffs, hard_data, lengths, largest, presets, compound, diagnosis, gates]
+    # The count comes last, since the tables judge the targets.
+    fill(ROOT / "docs/performance.md", run, [machine, slowest, *tables, c_calls, targets])
     fill(ROOT / "README.md", run, [headline])
     chart(run, ROOT / "docs/throughput.svg")
-    print(caveat(run), slowest(run), "\n", misses(run), sep="", end="")
+    print(caveat(run), slowest(run), "\n", targets(run), sep="", end="")
 
 
 if __name__ == "__main__":
