@@ -30,7 +30,7 @@ fn cases_of_several_blocks() {
 #[test]
 fn operands_give_what_typed_views_do() {
     for (rounds, most) in [(20, 3 * GROUP), (2, 2 * BLOCK + 2)] {
-        holds_for_each(&ALL_TYPES, rounds, &|dice, types| {
+        holds_for_each(ALL_TYPES, rounds, &|dice, types| {
             assert_same_at_run_time(generate::shaped_case(dice, types, most))
         });
     }

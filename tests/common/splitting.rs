@@ -78,7 +78,7 @@ macro_rules! streams {
 }
 
 /// The accumulators have no code of their own for any type, so a sample serves.
-static STREAMS: &[(&str, &str, Stream)] =
+const STREAMS: &[(&str, &str, Stream)] =
     streams!(f32, f32; f64, f64; f64, f32; f32, bf16; f16, f16; f32, F8E4M3; U4, U4; f64, i64);
 
 /// Cuts a case of up to about `most` pairs into chunks, and perhaps into parts that are merged.

@@ -220,7 +220,7 @@ impl Types {
     }
 
     pub fn named(expected: &str, actual: &str) -> &'static Self {
-        Self::find(&ALL_TYPES, expected, actual)
+        Self::find(ALL_TYPES, expected, actual)
     }
 
     /// The same pair, through the run-time entry.
@@ -252,7 +252,8 @@ macro_rules! table {
     };
 }
 
-pub static ALL_TYPES: [Types; 53] = table! {
+/// A `static` would be compiled even into the binaries that do not use it.
+pub const ALL_TYPES: &[Types] = &table! {
     below f32: f16, bf16, F8E5M2, F8E4M3, F8E5M2Fnuz, F8E4M3Fnuz, F4E2M1, I4, U4, i8, u8, i16, u16, i32, u32;
     below f64: f32, i64, u64;
     alone: f64, F8E8M0

@@ -130,7 +130,7 @@ fn each_length_up_to_two_blocks() {
 
 #[test]
 fn each_pair_of_types() {
-    for types in &ALL_TYPES {
+    for types in ALL_TYPES {
         assert_stays_inside(
             types,
             &mut (1..=GROUP + 1).chain([BLOCK - 1, BLOCK, BLOCK + 1]),
