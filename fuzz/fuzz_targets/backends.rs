@@ -8,17 +8,21 @@ use common::generate::{self, BLOCK, GROUP};
 
 libfuzzer_sys::fuzz_target!(|tape: &[u8]| {
     let dice = &mut Dice::new(tape);
-    match dice.below(80) {
-        0..48 => generate::planted(dice, &assert_same_verdict),
-        48..63 => assert_same_outcome(&generate::any_case(dice, 2 * GROUP + 2)),
-        63 => assert_same_outcome(&generate::any_case(dice, 2 * BLOCK + 2)),
-        64 => assert_same_at_run_time(generate::any_case(dice, 2 * GROUP + 2)),
+    let most = match Dice::hashed(tape).below(64) {
+        0 => 2 * BLOCK + 2,
+        1..12 => 2 * GROUP + 2,
+        _ => GROUP + 2,
+    };
+    match dice.below(64) {
+        0..36 => generate::planted(dice, &assert_same_verdict),
+        36..50 => assert_same_outcome(&generate::any_case(dice, most)),
+        50 => assert_same_at_run_time(generate::any_case(dice, most)),
         turn => {
             let types = generate::run_time_types(dice);
-            if turn < 76 {
+            if turn < 60 {
                 return generate::planted_in(dice, types, &assert_same_verdict);
             }
-            assert_same_outcome(&generate::shaped_case(dice, types, 2 * GROUP + 2));
+            assert_same_outcome(&generate::shaped_case(dice, types, most));
         }
     }
 });

@@ -6,16 +6,22 @@
 use common::compound::checks::{assert_exact, assert_same_outcome, assert_stream_is_one_pass};
 use common::compound::generate::case;
 use common::dice::Dice;
-use common::generate::GROUP;
+use common::generate::{BLOCK, GROUP};
 
 libfuzzer_sys::fuzz_target!(|tape: &[u8]| {
     let dice = &mut Dice::new(tape);
+    let most = match Dice::hashed(tape).below(512) {
+        0 => BLOCK + 2,
+        1..16 => 4 * GROUP,
+        16..96 => GROUP + 2,
+        _ => 18,
+    };
     match dice.below(4) {
         0 => assert_exact(&case(dice, 12)),
         1 => {
-            let case = case(dice, 2 * GROUP);
+            let case = case(dice, most);
             assert_stream_is_one_pass(dice, &case);
         }
-        _ => assert_same_outcome(&case(dice, 4 * GROUP)),
+        _ => assert_same_outcome(&case(dice, most)),
     }
 });

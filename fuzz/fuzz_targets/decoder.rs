@@ -6,19 +6,22 @@ use common::dice::Dice;
 use common::travel::{any_case, assert_harmless, forged, frames, sealed};
 use ulpcmp::wire::{MAX_BYTES, from_line};
 
+/// The bytes of a header and a checksum.
+const EMPTY_FRAME: usize = 14;
+
 libfuzzer_sys::fuzz_target!(|tape: &[u8]| {
     assert_harmless(tape);
     _ = from_line(tape, &mut [0; MAX_BYTES]);
-    if let [kind, payload @ ..] = tape {
-        assert_harmless(&sealed(
-            [b"ULPC\x01", &[kind % 8, 0, 0, 0, 0][..], payload, &[0; 4]].concat(),
-        ));
+    // The seeds have frames of every kind, whose payloads the fuzzer changes directly.
+    if tape.starts_with(b"ULPC") && tape.len() >= EMPTY_FRAME {
+        assert_harmless(&sealed(tape.to_vec()));
+        return;
     }
     let dice = &mut Dice::new(tape);
+    let (kind, forger) = (dice.below(6), &mut dice.fork());
     let case = any_case(dice, 12);
-    for frame in frames(dice, &case) {
-        for _ in 0..8 {
-            assert_harmless(&forged(dice, frame.clone()));
-        }
+    let frames = frames(dice, &case);
+    for _ in 0..4 {
+        assert_harmless(&forged(forger, frames[kind % frames.len()].clone()));
     }
 });

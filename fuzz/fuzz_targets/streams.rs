@@ -8,10 +8,11 @@ use common::splitting::{assert_run_time_stream_is_one_pass, assert_stream_is_one
 
 libfuzzer_sys::fuzz_target!(|tape: &[u8]| {
     let dice = &mut Dice::new(tape);
-    let most = match dice.below(1000) {
-        0..950 => 2 * GROUP + 2,
-        950..999 => 2 * BLOCK + 2,
-        _ => SEGMENT + BLOCK,
+    let most = match Dice::hashed(tape).below(2000) {
+        0 => SEGMENT + BLOCK,
+        1..40 => 2 * BLOCK + 2,
+        40..400 => 2 * GROUP + 2,
+        _ => GROUP + 2,
     };
     match dice.one_in(3) {
         true => assert_run_time_stream_is_one_pass(dice, most),

@@ -8,18 +8,29 @@ pub fn seed() -> u64 {
     })
 }
 
-/// Reads choices from a tape, which a fuzzer mutates or proptest shrinks, and then from a generator
-/// that the tape seeds.
+/// Reads choices from a tape, which a fuzzer mutates or proptest shrinks, and then from a generator.
 pub struct Dice<'a> {
     tape: &'a [u8],
     state: u64,
 }
 
 impl<'a> Dice<'a> {
+    /// The tape seeds the generator, except for a fuzzer, whose every mutation would then make a new case.
     pub fn new(tape: &'a [u8]) -> Self {
+        let state = if cfg!(fuzzing) {
+            0
+        } else {
+            Self::hashed(tape).state
+        };
+        Self { tape, state }
+    }
+
+    /// Dice that any change to `tape` throws anew. A fuzzer cannot steer them, so what they make rare
+    /// stays rare: long cases, which it would favour for their coverage.
+    pub fn hashed(tape: &[u8]) -> Self {
         let fnv = |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
         let state = tape.iter().fold(0xcbf2_9ce4_8422_2325, fnv);
-        Self { tape, state }
+        Self { tape: &[], state }
     }
 
     /// Dice without a tape. `RUST_ULPCMP_SEED` changes what they give.
@@ -32,6 +43,18 @@ impl<'a> Dice<'a> {
     pub fn fork(&mut self) -> Dice<'static> {
         let state = self.draw(4);
         Dice { tape: &[], state }
+    }
+
+    /// Gives `choose` a fixed stretch of a fuzzer's tape, so that what it draws moves no later choice.
+    pub fn section<T>(&mut self, bytes: usize, choose: impl FnOnce(&mut Self) -> T) -> T {
+        if !cfg!(fuzzing) {
+            return choose(self);
+        }
+        let (own, rest) = self.tape.split_at(bytes.min(self.tape.len()));
+        self.tape = own;
+        let chosen = choose(self);
+        self.tape = rest;
+        chosen
     }
 
     fn draw(&mut self, bytes: usize) -> u64 {

@@ -135,10 +135,10 @@ pub fn ordinary(dice: &mut Dice, types: &Types, len: usize, noise: usize) -> Vec
 
 /// A rule, and pairs at and beside its edges.
 pub fn rule_and_edges(dice: &mut Dice, types: &'static Types) -> (Rule, Vec<Pair>) {
-    let anchor = values::pair(dice, types);
-    let rule = values::rule(dice, types, anchor);
-    let mut pool = vec![anchor, values::pair(dice, types)];
-    pool.extend(values::edge(dice, types, rule));
+    let anchor = dice.section(40, |dice| values::pair(dice, types));
+    let rule = dice.section(40, |dice| values::rule(dice, types, anchor));
+    let mut pool = vec![anchor, dice.section(40, |dice| values::pair(dice, types))];
+    pool.extend(dice.section(24, |dice| values::edge(dice, types, rule)));
     (rule, pool)
 }
 
@@ -178,7 +178,7 @@ fn mask(dice: &mut Dice, len: usize) -> Selection {
 /// Gives `check` short arrays of ones with a single hard pair, so that no other pair can stop a
 /// quick test that wrongly passes it.
 pub fn planted(dice: &mut Dice, check: &dyn Fn(&Case)) {
-    let types = types(dice);
+    let types = dice.section(2, types);
     planted_in(dice, types, check);
 }
 
@@ -195,7 +195,9 @@ pub fn planted_in(dice: &mut Dice, types: &'static Types, check: &dyn Fn(&Case))
 }
 
 fn pairs(dice: &mut Dice, types: &'static Types, mut pool: Vec<Pair>, len: usize) -> Vec<Pair> {
-    pool.extend((0..dice.below(12)).map(|_| values::pair(dice, types)));
+    dice.section(64, |dice| {
+        pool.extend((0..dice.below(12)).map(|_| values::pair(dice, types)));
+    });
     let (style, plants, dice) = (
         dice.below(8),
         dice.pick(&[1, 1, 0, 2, 3, 12]),
@@ -230,12 +232,15 @@ pub fn case(dice: &mut Dice, types: &'static Types, len: usize) -> Case {
     let (rule, pool) = rule_and_edges(dice, types);
     let outlier = dice.pick(&pool);
     let (expected, actual): (Vec<_>, Vec<_>) = pairs(dice, types, pool, len).into_iter().unzip();
-    let shape = dice.one_in(2).then(|| shape(dice, len));
-    let expected = Array::new(types.expected, &expected, layout(dice, shape.as_deref()));
-    let actual = Array::new(types.actual, &actual, layout(dice, shape.as_deref()));
+    let shape = dice.section(8, |dice| dice.one_in(2).then(|| shape(dice, len)));
+    let mut layout = || dice.section(20, |dice| layout(dice, shape.as_deref()));
+    let expected = Array::new(types.expected, &expected, layout());
+    let actual = Array::new(types.actual, &actual, layout());
     let mut case = Case::new(types, rule, expected, actual);
-    case.mask = dice.one_in(3).then(|| mask(dice, len));
-    case.bounds = (!rule.bitwise && dice.one_in(5)).then(|| bounds(dice, &case));
+    case.mask = dice.section(9, |dice| dice.one_in(3).then(|| mask(dice, len)));
+    case.bounds = dice.section(24, |dice| {
+        (!rule.bitwise && dice.one_in(5)).then(|| bounds(dice, &case))
+    });
     case.excuses = dice.one_in(5);
     if dice.one_in(3) {
         let count = dice.pick(&[0, 1, 2, 3, 9, len as u64]);
@@ -265,12 +270,13 @@ pub fn case(dice: &mut Dice, types: &'static Types, len: usize) -> Case {
 
 /// A valid case with a shape, as operands always have, and up to `most` pairs.
 pub fn shaped_case(dice: &mut Dice, types: &'static Types, most: usize) -> Case {
-    let len = len(dice, most);
+    let len = dice.section(7, |dice| len(dice, most));
     case(dice, types, len).shaped()
 }
 
 /// A valid case of any types, with up to `most` pairs.
 pub fn any_case(dice: &mut Dice, most: usize) -> Case {
-    let (types, len) = (types(dice), len(dice, most));
+    let types = dice.section(2, types);
+    let len = dice.section(7, |dice| len(dice, most));
     case(dice, types, len)
 }

@@ -221,7 +221,14 @@ pub fn assert_threads_are_one_pass(dice: &mut Dice) {
 #[cfg(feature = "std")]
 pub fn assert_threads_are_one_pass_in(dice: &mut Dice, types: &'static Types) {
     let len = 100 + dice.below(100);
-    let mut case = generate::case(dice, types, len).flattened();
+    let case = generate::case(dice, types, len).flattened();
+    assert_stretched_is_one_pass(dice, case);
+}
+
+/// The same for a given case of plain slices.
+#[cfg(feature = "std")]
+pub fn assert_stretched_is_one_pass(dice: &mut Dice, mut case: super::case::Case) {
+    let len = case.len();
     // A predicate would be asked millions of times, and so would the judge about pairs on their bounds.
     case.excuses = false;
     if let Some(bounds) = &mut case.bounds {

@@ -13,6 +13,11 @@ use ulpcmp::{
 
 /// Any bytes make a case.
 pub fn check(bytes: &[u8]) {
+    check_up_to(usize::MAX, bytes);
+}
+
+/// The same with no more than `most` pairs.
+pub fn check_up_to(most: usize, bytes: &[u8]) {
     let input = &mut Bytes(bytes);
     let (choice, len) = (input.byte(), input.pick(&[128, 64, 70, 200, 1090, 390]));
     let presets: [fn(&mut Bytes, usize); 25] = [
@@ -42,7 +47,7 @@ pub fn check(bytes: &[u8]) {
         ngraph,
         niutrans,
     ];
-    presets[usize::from(choice) % presets.len()](input, len);
+    presets[usize::from(choice) % presets.len()](input, len.min(most));
 }
 
 /// Zeros follow the last byte.

@@ -7,6 +7,7 @@ use super::super::generate;
 use super::super::rule::Rule;
 use super::super::values::{beside, code, nudged, parameter};
 use super::{Case, Scaling, Side, Value};
+use std::collections::BTreeSet;
 
 pub fn format(name: &str) -> &'static Format {
     FORMATS.iter().find(|format| format.name == name).unwrap()
@@ -34,7 +35,7 @@ fn array(
 ) -> Array {
     let bulk = &mut dice.fork();
     let codes = Vec::from_iter((0..shape.iter().product()).map(|index| code(bulk, index)));
-    Array::new(format, &codes, layout(dice, shape))
+    Array::new(format, &codes, dice.section(12, |dice| layout(dice, shape)))
 }
 
 /// One element in so many is of any kind. The screens only get far where there are none.
@@ -242,8 +243,9 @@ fn rule(dice: &mut Dice, case: &Case) -> Rule {
         }
     };
     for _ in 0..dice.pick(&[1, 1, 1, 2, 3]) {
+        let indices = (0..dice.pick(&[1, 40])).map(|_| dice.below(case.len().max(1)));
         let tried =
-            (0..dice.pick(&[1, 40])).map(|_| errors(case, &rule, dice.below(case.len().max(1))));
+            (BTreeSet::from_iter(indices).into_iter()).map(|index| errors(case, &rule, index));
         let (error, steps, ulp_error, [e, a]) = tried.max_by(|x, y| x.0.total_cmp(&y.0)).unwrap();
         let size = if rule.symmetric { e.max(a) } else { e };
         match dice.below(11) {
@@ -267,13 +269,12 @@ fn rule(dice: &mut Dice, case: &Case) -> Rule {
 
 /// Up to about `most` scaled or complex pairs, with any options.
 pub fn case(dice: &mut Dice, most: usize) -> Case {
-    let len = generate::len(dice, most);
-    let shape = generate::shape(dice, len);
-    let [expected, actual] = if dice.one_in(3) {
-        complex_sides(dice, &shape)
-    } else {
-        scaled_sides(dice, &shape)
-    };
+    let len = dice.section(7, |dice| generate::len(dice, most));
+    let shape = dice.section(8, |dice| generate::shape(dice, len));
+    let [expected, actual] = dice.section(192, |dice| match dice.one_in(3) {
+        true => complex_sides(dice, &shape),
+        false => scaled_sides(dice, &shape),
+    });
     let mut case = Case {
         expected,
         actual,
@@ -283,7 +284,7 @@ pub fn case(dice: &mut Dice, most: usize) -> Case {
         excuses: dice.one_in(6),
         budget: None,
     };
-    case.rule = rule(dice, &case);
+    case.rule = dice.section(48, |dice| rule(dice, &case));
     case.budget = dice
         .one_in(4)
         .then(|| (dice.below(len + 1) as u64, rule(dice, &case)));
