@@ -54,6 +54,11 @@ pub fn pair(options: &Options) -> (Vec<Job<'_>>, Run) {
             Err(error) => run.errors.push(format!("{error:#}")),
         }
     }
+    let [expected, actual] = [0, 1].map(|side| options.sides[side].path.canonicalize().ok());
+    if !jobs.is_empty() && expected.is_some() && expected == actual {
+        run.notes
+            .push(format!("both sides are {:?}", options.sides[0].path));
+    }
     (jobs, run)
 }
 

@@ -22,8 +22,8 @@ Examples:
   ulpcmp f32.safetensors int8.safetensors --actual-scale '{}_scale' --ulps 1
   ulpcmp --log board.log
 
-e is the expected value and a the actual one. Without a bound, a's type picks one, or e's if that is a
-narrower float:
+e is the expected value and a the actual one. Without a bound, a's type picks one,
+or e's if that is a narrower float:
   f64 abs_rel=1e-7:1e-7    f32  abs_rel=1e-5:1.3e-6    others ulps=0
   f16 abs_rel=1e-5:1e-3    bf16 abs_rel=1e-5:0.016
 These suit a single operation. A layer or a model needs a gate, as in the third example.

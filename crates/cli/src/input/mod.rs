@@ -135,9 +135,8 @@ impl Listing {
         let extension = extension(path);
         let name = within[..within.len() - extension.len()].to_owned();
         let format = match &*extension {
-            ".bin" => Some(Format::Raw),
-            // A checkpoint has vocabularies and notes beside its tensors.
-            ".txt" => None,
+            ".bin" | ".dat" => Some(Format::Raw),
+            ".txt" if is_prose(path) => None,
             _ => format_by_name(path),
         };
         match side
@@ -188,6 +187,14 @@ impl Listing {
         self.entries.push((name, dump));
         Ok(())
     }
+}
+
+/// What a checkpoint keeps beside its tensors. Any other text may be a dump, and must not be overlooked.
+fn is_prose(path: &Path) -> bool {
+    let stem = path.file_stem().unwrap_or_default();
+    ["vocab", "merges", "readme", "license", "notes"]
+        .iter()
+        .any(|name| stem.eq_ignore_ascii_case(name))
 }
 
 /// In lower case and with its dot. A file named `.npy`, as PyTorch's root module gives, has one too.

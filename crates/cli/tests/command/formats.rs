@@ -273,6 +273,7 @@ fn a_folder_holds_files_and_shards() {
         "block/out.0=passed w.1=passed w.2=failed"
     );
     folder.expect("a a", PASSED, r#"not read in "a": "vocab.txt""#);
+    folder.expect("a ./a", PASSED, r#"both sides are "a""#);
     std::fs::remove_file(folder.path("a/m-2.safetensors")).unwrap();
     folder.expect("a a", REFUSED, r#""m-2.safetensors" is missing"#);
     assert_eq!(
@@ -288,6 +289,8 @@ fn no_dump_in_a_folder_is_overlooked() {
         (".x.npy", ".x=failed"),
         ("x.pt", "x=refused"),
         ("x.bin", "x=refused"),
+        ("x.dat", "x=refused"),
+        ("x.txt", "x=refused"),
     ] {
         let folder = Folder::of([("e/y.npy", reference()), ("a/y.npy", reference())]);
         folder.put(&format!("e/{name}"), reference());
