@@ -32,12 +32,12 @@ impl<E: Item, A: PairsWith<E>> Comparison<'_, E, A> {
     /// [`ANY_FINITE`](crate::Tolerance::ANY_FINITE), it explains the pairs that differ instead.
     ///
     /// ```
-    /// use ulpcmp::{Cause, Comparison, Gate, Tolerance};
+    /// use ulpcmp::{Comparison, Gate, Tolerance};
     ///
     /// let comparison = Comparison::new(&[1.0, -2.0, 5.0], &[2.0, -4.0, 10.0]).tolerance(Tolerance::ANY_FINITE);
     /// assert!(comparison.gate(Gate::MaxRelL2(0.01)).is_err());
     /// let best = comparison.diagnose_gate()?.findings().next().unwrap();
-    /// assert_eq!(best.cause(), Cause::Scale { factor: 2.0 });
+    /// assert_eq!(best.to_string(), "actual ≈ 2 × expected: this explains all 3 differences");
     /// # Ok::<(), ulpcmp::Error>(())
     /// ```
     ///
@@ -49,7 +49,9 @@ impl<E: Item, A: PairsWith<E>> Comparison<'_, E, A> {
             return self.diagnose();
         }
         let exact = self.settings.tolerance.without_bounds().or_ulps(0);
-        self.tolerance(exact).diagnose()
+        let mut diagnosis = self.tolerance(exact).diagnose()?;
+        diagnosis.counts_differences = true;
+        Ok(diagnosis)
     }
 
     /// Gathers the failures and the largest errors into a grid, to be drawn.

@@ -17,6 +17,7 @@ pub(super) type Findings = Few<Finding, 8>;
 #[must_use]
 pub struct Diagnosis {
     pub(super) failures: u64,
+    pub(crate) counts_differences: bool,
     pub(super) findings: Findings,
 }
 
@@ -26,6 +27,7 @@ impl Diagnosis {
     pub fn findings(&self) -> impl Iterator<Item = Finding> {
         self.findings.iter().map(|finding| Finding {
             failures: self.failures,
+            counts_differences: self.counts_differences,
             ..finding
         })
     }
@@ -77,6 +79,8 @@ pub struct Finding {
     pub(super) cause: Cause,
     pub(super) explains: u64,
     pub(crate) failures: u64,
+    /// No pair failed, and those that differ stand in.
+    pub(crate) counts_differences: bool,
 }
 
 impl Finding {
@@ -218,6 +222,7 @@ impl Cause {
             cause: self,
             explains,
             failures: 0,
+            counts_differences: false,
         }
     }
 }

@@ -66,6 +66,7 @@ pub(crate) fn diagnose(
         findings.extend(sizes.dominated);
         Ok(Diagnosis {
             failures: report.failures(),
+            counts_differences: false,
             findings,
         })
     })
@@ -94,7 +95,9 @@ fn explain(
     if findings.is_empty() && survey.raise_the_bar() {
         find_patterns(pairs, sizes, survey, report, false, findings)?;
     }
-    if findings.is_empty() && survey.has_large_errors() {
+    // A scale that is far too large rounds every value to zero. That is within a step, but no noise.
+    let is_wiped_out = pairs.actual.format.is_scaled && sizes.actual == [0.0; 2];
+    if findings.is_empty() && (survey.has_large_errors() || is_wiped_out) {
         findings.push(Cause::Unexplained.explaining(0));
     }
     findings.extend([narrowed, tf32_too, truncated].into_iter().flatten());

@@ -17,11 +17,16 @@ describe!(Finding);
 impl Finding {
     fn describe(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write_cause(f, self.cause())?;
+        let noun = if self.counts_differences {
+            "difference"
+        } else {
+            "failure"
+        };
         match (self.cause(), self.explains(), self.failures) {
             (Cause::Noise | Cause::Unexplained | Cause::Dominated { .. }, ..) => Ok(()),
-            (_, _, 1) => f.write_str(": this explains the one failure"),
-            (_, some, all) if some == all => write!(f, ": this explains all {all} failures"),
-            (_, some, all) => write!(f, ": this explains {some} of {all} failures"),
+            (_, _, 1) => write!(f, ": this explains the one {noun}"),
+            (_, some, all) if some == all => write!(f, ": this explains all {all} {noun}s"),
+            (_, some, all) => write!(f, ": this explains {some} of {all} {noun}s"),
         }
     }
 }

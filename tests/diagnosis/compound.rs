@@ -205,3 +205,14 @@ fn a_map_has_the_moduli_of_errors() {
     assert_eq!(counts, [(640, 0), (640, 0), (640, 0), (640, 1)]);
     assert!((map.cells[3].max_abs - 5.0).abs() < 1e-5);
 }
+
+#[test]
+fn values_that_a_huge_scale_rounds_to_zero_are_no_noise() {
+    let actual = Scaled::per_tensor(&[0i8; LEN], 50.0).unwrap();
+    let expected = bells(LEN);
+    let comparison = Comparison::new(&expected, &actual).tolerance(Tolerance::abs(1e-4));
+    assert_eq!(
+        causes(&comparison.diagnose().unwrap()),
+        [Cause::Unexplained]
+    );
+}
