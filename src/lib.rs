@@ -24,7 +24,7 @@
 //! | gates for each slice, or against a baseline | [`Gating`] |
 //! | the least bound that passes | [`Comparison::tightest`] |
 //! | masks, budgets, guards, threads, per-element results | [`Comparison`] |
-//! | shapes, strides, raw bytes | [`View`], [`Layout`] |
+//! | shapes, strides, raw bytes, `ndarray` | [`View`], [`Layout`] |
 //! | quantised, block-scaled and fixed-point values | [`Scaled`] |
 //! | complex values | [`Complex`] |
 //! | types that are known only at run time | [`Operand`], [`DType`] |

@@ -9,6 +9,8 @@ mod element;
 mod functions;
 mod gating;
 mod input;
+#[cfg(feature = "ndarray")]
+mod ndarray;
 mod norm_accumulator;
 mod norms;
 mod operand;

@@ -81,3 +81,21 @@ fn complex_arrays() {
         "all within [0..2, 1]",
     );
 }
+
+#[test]
+fn a_view_keeps_the_order_and_refuses_gaps() {
+    let values = array![[1, 2, 3], [4, 5, 6]];
+    let (mirrored, narrowed) = (values.slice(s![.., ..;-1]), values.slice(s![.., ..2]));
+    assert_close!(
+        View::from_ndarray(&values.t()).unwrap(),
+        [[1, 4], [2, 5], [3, 6]]
+    );
+    assert_close!(
+        View::from_ndarray(&mirrored).unwrap(),
+        [[3, 2, 1], [6, 5, 4]]
+    );
+    assert_says(
+        View::from_ndarray(&narrowed).unwrap_err().to_string(),
+        "as_standard_layout",
+    );
+}

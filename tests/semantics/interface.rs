@@ -143,3 +143,39 @@ fn a_callers_names_do_not_clash_with_the_sealed_traits() {
 
     assert_eq!(describe::<u8>(), ("byte", 7, 0));
 }
+
+#[test]
+fn an_empty_array_may_have_other_axes_of_any_length() {
+    use ulpcmp::wire::{MAX_BYTES, Wire};
+    use ulpcmp::{Accumulator, Comparison, Gate, MapCell, Report, Scaled, Tolerance, View};
+
+    let most = usize::MAX;
+    for shape in [[most, most, 0], [0, most, most], [most, 0, most]] {
+        let view = View::<i8>::new(&[], &shape).unwrap();
+        let comparison = Comparison::new(&view, &view);
+        let report = comparison.report().unwrap();
+        assert!(report.passed() && report.to_string().starts_with("PASSED"));
+        assert_eq!(
+            Report::decode(report.encode(&mut [0; MAX_BYTES]).unwrap()),
+            Ok(report)
+        );
+        assert_eq!(comparison.diagnose().unwrap().findings().count(), 0);
+        let cells = &mut [MapCell::default(); 4];
+        for axes in [[0, 1], [1, 1], [2, 0]] {
+            let map = comparison.error_map(axes, [2, 2], cells).unwrap();
+            assert!(map.cells.iter().all(|cell| cell.compared == 0));
+            assert!(
+                comparison
+                    .each_slice(axes[0])
+                    .gate(Gate::MinCosine(0.5))
+                    .is_err()
+            );
+        }
+        let scaled = Scaled::groups(&view, 32, &[0f32; 0]).unwrap();
+        assert!(Comparison::new(&view, &scaled).all_close());
+
+        let mut tiles = Accumulator::<i8, i8>::new(Tolerance::EXACT).tiled(&shape);
+        tiles.update(&[0; 3], &view, &view).unwrap();
+        assert_eq!(tiles.check(), Ok(()));
+    }
+}

@@ -115,6 +115,14 @@ impl Display for Outcome {
             Some(rest) => write!(f, "  pairs  {rest}"),
             None => f.write_str(&report),
         }?;
+        for gate in self.gates.iter().filter(|gate| gate.failure.is_none()) {
+            let Limit { name, limit, .. } = gate.limit;
+            write!(
+                f,
+                "\n  gate   {name}={limit:?} holds, at {:.4e}",
+                gate.figure
+            )?;
+        }
         self.each_finding()
             .try_for_each(|finding| write!(f, "\n  found  {finding}"))?;
         if let Some(Findings {

@@ -17,6 +17,9 @@ pub struct Rules {
     pub threads: usize,
 }
 
+const TOLERANCE_ADVICE: &str =
+    "; a tolerance is text, as in tolerance=\"ulps=2,abs=1e-6,nan_equal\"";
+
 /// The options that have not been read yet.
 struct Unread<'py>(Bound<'py, PyDict>);
 
@@ -43,7 +46,11 @@ impl<'py> Unread<'py> {
     }
 
     fn tolerance(&self, name: &str) -> PyResult<Option<Tolerance>> {
-        self.take::<String>(name)?
+        let with_advice = |error: PyErr| {
+            PyTypeError::new_err(format!("{}{TOLERANCE_ADVICE}", error.value(self.0.py())))
+        };
+        self.take::<String>(name)
+            .map_err(with_advice)?
             .map(|text| text.parse().map_err(exception))
             .transpose()
     }
@@ -114,11 +121,13 @@ impl Rules {
             );
         }
         if let Some((name, _)) = options.0.iter().next() {
-            let is_torchs = name.to_string().starts_with("check_");
-            let advice = if is_torchs {
-                "; types, devices and strides are never checked"
-            } else {
-                ""
+            let advice = match &*name.to_string() {
+                name if name.starts_with("check_") => {
+                    "; types, devices and strides are never checked"
+                }
+                name if format!("{name}=1").parse::<Tolerance>().is_ok() => TOLERANCE_ADVICE,
+                name if format!("ulps=1,{name}").parse::<Tolerance>().is_ok() => TOLERANCE_ADVICE,
+                _ => "",
             };
             return Err(PyTypeError::new_err(format!(
                 "there is no option {name:?}{advice}"

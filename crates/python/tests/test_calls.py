@@ -277,3 +277,13 @@ def test_a_slip_in_the_shape_of_containers_is_no_pass():
             all_close({"w": one}, {"w": one}, bounds=bounds)
     with pytest.raises(ValueError, match="at most 8 axes"):
         all_close(np.ones((1,) * 9), 1, each_slice=0, min_cosine=0.9)
+
+
+@pytest.mark.parametrize("options", [{"ulps": 1}, {"saturating": True}, {"tolerance": 0.25}])
+def test_a_misplaced_bound_is_shown_its_place(options):
+    with pytest.raises(TypeError, match='tolerance="ulps=2'):
+        compare([1.0], [1.0], **options)
+
+
+def test_the_text_gives_the_figure_of_a_gate_that_holds():
+    assert "max_rel_l2=0.2 holds, at 1.0000e-1" in str(compare([3.0, 4.5], [3.0, 4.0], rtol=1, atol=0, max_rel_l2=0.2))

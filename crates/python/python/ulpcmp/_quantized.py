@@ -62,7 +62,10 @@ class Quantized:
         if self.block is None:
             padded = (1,) * (len(codes) - len(factors)) + factors
             if not broadcasts(padded, codes):
-                raise ValueError(f"scales of shape {factors} do not broadcast to codes of shape {codes}: give a block")
+                raise ValueError(
+                    f"scales of shape {factors} do not broadcast to codes of shape {codes}: "
+                    "put them on the axis of their channels, or give a block"
+                )
             return tuple(max(full, 1) if own == 1 else 1 for own, full in zip(padded, codes, strict=True))
         sizes: Any = self.block if np.ndim(self.block) else [1] * (len(codes) - 1) + [self.block]
         block = tuple(map(operator.index, sizes))
