@@ -187,7 +187,7 @@ def check_c_flash() -> Iterator[bool]:
 
 def check_memory() -> Iterator[bool]:
     image = build("memory")
-    figures = [(*name.split(", ", 1), size) for name, size in run(image)]
+    figures = [(*name.split(", ", 1), size) for name, size in run(image) + run(build("memory_diagnose"))]
     results = [within(kind, name, size, MEMORY_LIMITS[kind]) for kind, name, size in figures]
     yield from results
     if not all(results):

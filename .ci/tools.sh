@@ -110,11 +110,6 @@ use_cross_linux() {
     export "CARGO_TARGET_${1^^}_UNKNOWN_LINUX_GNU_RUNNER=qemu-$1 -L /usr/$1-linux-gnu"
 }
 
-use_cargo_fuzz() {
-    PATH=$PATH:$cache/cargo-fuzz/bin
-    command -v cargo-fuzz >/dev/null || cargo install -q --debug --locked --root "$cache/cargo-fuzz" cargo-fuzz
-}
-
 # The version must read the JSON of the installed rustdoc.
 use_cargo_semver_checks() {
     local version=0.51.0 dir=$cache/cargo-semver-checks

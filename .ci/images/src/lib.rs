@@ -58,3 +58,24 @@ macro_rules! exit_on_panic {
         }
     };
 }
+
+/// The bytes of stack that `call` writes to, found by painting the stack beforehand.
+#[inline(never)]
+pub fn stack_used_by(call: &mut dyn FnMut()) -> usize {
+    const PAINT: u32 = 0xa5c3_5a3c;
+    const PAINTED_WORDS: usize = 16 << 10;
+    let top: *mut u32;
+    // SAFETY: this only reads the stack pointer.
+    unsafe { core::arch::asm!("mov {}, sp", out(reg) top, options(nomem, nostack)) };
+    for depth in 1..=PAINTED_WORDS {
+        // SAFETY: the RAM below the stack pointer is free, and no interrupt is enabled.
+        unsafe { top.wrapping_sub(depth).write_volatile(PAINT) };
+    }
+    core::hint::black_box(call)();
+    let mut depth = PAINTED_WORDS;
+    // SAFETY: as above.
+    while depth > 0 && unsafe { top.wrapping_sub(depth).read_volatile() } == PAINT {
+        depth -= 1;
+    }
+    depth * size_of::<u32>()
+}

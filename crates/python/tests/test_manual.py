@@ -27,13 +27,14 @@ def test_the_examples_of_a_page_in_their_order(page):
 def dumps(tmp_path, monkeypatch):
     """Every file that the examples name, from kernels that are right."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "120")
     values = np.random.default_rng(0).integers(-2000, 2000, (1, 4, 6, 8)).astype(np.float32) / 2048
     nhwc = values.transpose(0, 2, 3, 1)
     np.save("golden.npy", values)
     np.save("out.npy", np.nextafter(values, np.float32(9)))
     values.astype(bfloat16).tofile("out.bin")
     (values * 32768).astype(np.int16).tofile("q15.bin")
-    for name, dtype in [("f32", np.float32), ("bf16", bfloat16), ("fused", np.float16), ("plain", bfloat16)]:
+    for name, dtype in {"f32": "f4", "f16": "f2", "bf16": bfloat16, "fused": "f2", "plain": "f2"}.items():
         np.savez(name, x=values.astype(dtype))
         save_file({"x": values.astype(dtype)}, f"{name}.safetensors")
     codes = {"x": np.round(values * 64).astype(np.int8), "x_scale": np.float32([1 / 64]), "x_zero": np.int8([0])}

@@ -55,6 +55,13 @@ fn add_on<S: Isa, const ALL: bool>(
                 return Some(group * GROUP + offset);
             }
             // Zeros in place of the masked pairs change no sum.
+            if !ALL {
+                // Apart from the loop below, which a build for size would run on all five.
+                let e = Vector::select(is_open, pair.size_e, zero);
+                let d = Vector::select(is_open, pair.difference, zero);
+                add_terms::<_, GATE_SERIES>(partials, offset, [e * e, d * d]);
+                continue;
+            }
             let mut factors = [
                 pair.size_e,
                 pair.size_a,
@@ -64,11 +71,6 @@ fn add_on<S: Isa, const ALL: bool>(
             ];
             for factor in &mut factors {
                 *factor = Vector::select(is_open, *factor, zero);
-            }
-            if !ALL {
-                let [e, _, d, ..] = factors;
-                add_terms::<_, GATE_SERIES>(partials, offset, [e * e, d * d]);
-                continue;
             }
             for (peak, size) in peaks.iter_mut().zip(factors).take(3) {
                 *peak = peak.int_max(size);

@@ -3,9 +3,9 @@
 #![no_std]
 #![no_main]
 
-use core::arch::asm;
 use core::array;
 use core::hint::black_box;
+use images::stack_used_by;
 use semihosting::println;
 use ulpcmp::wire::{MAX_BYTES, Wire};
 use ulpcmp::{
@@ -18,27 +18,6 @@ images::exit_on_panic!();
 
 const SHAPE: [usize; 2] = [20, 30];
 const LEN: usize = SHAPE[0] * SHAPE[1];
-
-/// The bytes of stack that `call` writes to, found by painting the stack beforehand.
-#[inline(never)]
-fn stack_used_by(call: &mut dyn FnMut()) -> usize {
-    const PAINT: u32 = 0xa5c3_5a3c;
-    const PAINTED_WORDS: usize = 16 << 10;
-    let top: *mut u32;
-    // SAFETY: this only reads the stack pointer.
-    unsafe { asm!("mov {}, sp", out(reg) top, options(nomem, nostack)) };
-    for depth in 1..=PAINTED_WORDS {
-        // SAFETY: the RAM below the stack pointer is free, and no interrupt is enabled.
-        unsafe { top.wrapping_sub(depth).write_volatile(PAINT) };
-    }
-    black_box(call)();
-    let mut depth = PAINTED_WORDS;
-    // SAFETY: as above.
-    while depth > 0 && unsafe { top.wrapping_sub(depth).read_volatile() } == PAINT {
-        depth -= 1;
-    }
-    depth * size_of::<u32>()
-}
 
 /// Ordinary values, with the special ones that take the deepest paths strewn among them.
 fn values<T: Element>(error: f64, special: &[f64]) -> [T; LEN] {
@@ -186,6 +165,14 @@ fn main() -> ! {
     for (name, bytes) in CALLS.iter().zip(deepest.0) {
         println!("stack with scales or complex values, {name}: {bytes}");
     }
+    println!(
+        "state, `Accumulator`: {}",
+        size_of::<Accumulator<f64, f64>>()
+    );
+    println!(
+        "state, `NormAccumulator`: {}",
+        size_of::<NormAccumulator<f64, f64>>()
+    );
     let mut tiles = Accumulator::<f32, f32>::new(Tolerance::EXACT).tiled(&SHAPE);
     let (expected, actual) = (values(0.0, &[1e-40]), values(0.5, &[0.0, f64::NAN]));
     let used = deepest!(tiles.update(&[0, 0], &expected, &transposed(&actual)));
@@ -196,19 +183,6 @@ fn main() -> ! {
         deepest!(tiles.encode(buffer).is_ok())
     );
     assert!(tiles.report().is_ok());
-    let (doubled, view) = (expected.map(|value| 2.0 * value), transposed(&actual));
-    println!(
-        "stack of the diagnosis, `diagnose` on f32: {}",
-        deepest!(Comparison::new(&expected, &doubled).diagnose(), Comparison::new(&expected, &view).diagnose())
-    );
-    println!(
-        "state, `Accumulator`: {}",
-        size_of::<Accumulator<f64, f64>>()
-    );
-    println!(
-        "state, `NormAccumulator`: {}",
-        size_of::<NormAccumulator<f64, f64>>()
-    );
     println!(
         "state, `VerdictAccumulator`: {}",
         size_of::<VerdictAccumulator<f64, f64>>()

@@ -17,7 +17,7 @@ const EXAMPLES: &str = "\
 Examples:
   ulpcmp golden.npy out.npy --tolerance ulps=2,abs=1e-6
   ulpcmp golden.npy out.bin --actual-type bf16
-  ulpcmp f32.npz bf16.npz --tolerance any_finite --max-rel-l2 0.05 --heat-map bad.svg
+  ulpcmp f32.npz f16.npz --tolerance any_finite --max-rel-l2 0.05 --heat-map bad.svg
   ulpcmp torch/ npu/ --skip '*.mask' --rule '*.logits' abs=0.1 --actual-permute 0,3,1,2
   ulpcmp f32.safetensors int8.safetensors --actual-scale '{}_scale' --ulps 1
   ulpcmp --log board.log
