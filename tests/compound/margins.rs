@@ -4,8 +4,8 @@
 
 use crate::common::generate::GROUP;
 use ulpcmp::{
-    Backend, Comparison, Complex, F8E4M3, F8E5M2Fnuz, F8E8M0, Item, PairsWith, Scaled, Tolerance,
-    bf16, f16, round_to,
+    Backend, Comparison, Complex, DType, F8E4M3, F8E5M2, F8E5M2Fnuz, F8E8M0, Item, Layout, Operand,
+    PairsWith, Scaled, Tolerance, bf16, f16, round_to,
 };
 
 const EQUAL: Tolerance = Tolerance::abs(0.0);
@@ -338,5 +338,99 @@ fn a_difference_whose_square_vanishes_counts_in_the_norms() {
         let pairs = Comparison::new(Complex::slice(&expected), Complex::slice(&actual));
         let rel_l2 = pairs.backend(backend).norms().unwrap().rel_l2();
         assert!((rel_l2 * two_to(600) - 1.0).abs() < 1e-12, "{backend}");
+    }
+}
+
+#[test]
+fn a_product_that_f32_rounds_to_the_reference_differs_from_it() {
+    for fraction in fractions() {
+        let (codes, scale) = ([101i8; GROUP], fraction as f32);
+        let (actual, a) = (
+            Scaled::per_tensor(&codes, scale).unwrap(),
+            101.0 * f64::from(scale),
+        );
+        let expected = [a as f32; GROUP];
+        let short_of_it = ((a - f64::from(expected[0])).abs() * 0.99).max(1e-30);
+        let pairs = Comparison::new(&expected, &actual);
+        assert_verdict(
+            pairs,
+            Tolerance::abs(short_of_it),
+            f64::from(expected[0]) == a,
+        );
+    }
+
+    // 7·2^-17 times 2^-133 is 3½ of the least subnormal, and rounds to 4.
+    let (codes, scales) = ([F8E5M2Fnuz::from_bits(7); GROUP], [bf16::from_bits(1)]);
+    let actual = Scaled::groups(&codes, GROUP, &scales).unwrap();
+    assert_verdict(
+        Comparison::new(&[f32::from_bits(4); GROUP], &actual),
+        EQUAL,
+        false,
+    );
+}
+
+#[test]
+fn what_lanes_round_or_overflow_on_is_exact_on_its_bounds() {
+    let ones = [1i8; GROUP];
+    let power = |power: i32| Scaled::fixed_point(&ones, -power).unwrap();
+    assert_verdict(
+        Comparison::new(&[(1i64 << 60) + 1; GROUP], &power(60)),
+        EQUAL,
+        false,
+    );
+
+    let top = two_to(127);
+    assert_on_bounds(
+        Comparison::new(&[-top as f32; GROUP], &power(127)),
+        2.0 * top,
+        [top, top],
+    );
+
+    // In f32 this difference rounds up, and its bound down.
+    let e = -0.75 * two_to(-23);
+    assert_on_bounds(
+        Comparison::new(&[e as f32; GROUP], &power(0)),
+        1.0 - e,
+        [-e, 1.0],
+    );
+
+    let (zeros, least) = ([[0f32; 2]; GROUP], [[f32::from_bits(1), 0.0]; GROUP]);
+    assert_verdict(
+        Comparison::new(Complex::slice(&zeros), Complex::slice(&least)),
+        EQUAL,
+        false,
+    );
+}
+
+#[test]
+fn an_infinite_code_passes_only_an_overflow_of_its_own_sign() {
+    let codes = [round_to::<F8E5M2>(f64::INFINITY).unwrap(); GROUP];
+    for (e, scale, passes) in [
+        (1e9, 2.0, true),
+        (-1e9, 2.0, false),
+        (-1e9, -2.0, true),
+        (1e9, -2.0, false),
+    ] {
+        let actual = Scaled::per_tensor(&codes, scale).unwrap();
+        assert_verdict(Comparison::new(&[e; GROUP], &actual), EQUAL, passes);
+    }
+}
+
+#[test]
+fn an_actual_value_whose_square_vanishes_counts_in_the_norms() {
+    let (ones, bytes) = ([1; GROUP], two_to(-600).to_le_bytes().repeat(GROUP));
+    let codes = Operand::new(DType::I8, &ones, Layout::new(&[GROUP])).unwrap();
+    let actual = Operand::new(DType::F64, &bytes, Layout::new(&[GROUP])).unwrap();
+    let expected = Scaled::fixed_point(&codes, 0).unwrap();
+    for backend in Backend::available() {
+        let norms = Comparison::new(&expected, &actual)
+            .backend(backend)
+            .norms()
+            .unwrap();
+        assert_eq!(
+            norms.actual().l2(),
+            two_to(-600) * (GROUP as f64).sqrt(),
+            "{backend}"
+        );
     }
 }

@@ -286,7 +286,22 @@ fn large_values_that_hide_nothing_do_not_dominate() {
     let spike = changed(&scores, |index, value| if index == 7 { 1e9 } else { value });
     let all_large = changed(&scores, |_, value| value * 1e4);
     let among_zeros = changed(&scores, |_, value| if value > 1.0 { 1e4 } else { 0.0 });
-    for values in [spike, all_large, among_zeros] {
+    let with_peaks = |every: usize, peak: f32, size: f32| {
+        changed(&scores, |index, value| {
+            if index % every == 0 {
+                peak
+            } else {
+                value * size
+            }
+        })
+    };
+    // Probabilities; peaks that are not far enough above the rest; and too few to carry the norm.
+    let peaked = [
+        with_peaks(50, 1.0, 1e-4),
+        with_peaks(2, 300.0, 10.0),
+        with_peaks(LEN / 2, 1000.0, 10.0),
+    ];
+    for values in [spike, all_large, among_zeros].into_iter().chain(peaked) {
         assert_eq!(summary(Comparison::new(&values, &values).diagnose()), []);
     }
 }

@@ -242,6 +242,14 @@ fn a_late_error_just_above_a_peak_takes_it() {
         [(1e-9f32, 1f32), (4.0, 1.5), (4.0, 1.5 - 2.0 * step)],
         loose,
     );
+    assert_takes_a_peak(
+        [(1e-9f32, 1f32), (3.25, 0.5), (3.25f32.next_up(), 0.5)],
+        loose,
+    );
+    assert_takes_a_peak(
+        [(1e-9f32, 1f32), (3.25, 0.5), (3.25, 0.5 - 2.0 * step)],
+        Tolerance::abs(1e9).or_rel(1e9),
+    );
     assert_takes_a_peak([(1e-3f32, 1i16), (3.25, 1), (3.25f32.next_up(), 1)], loose);
     // The relative error.
     assert_takes_a_peak([(1e6f32, 2.6e5f32), (2.0, 0.5), (2.0, 0.5 - step)], loose);
@@ -263,5 +271,26 @@ fn a_late_relative_error_of_wide_integers_just_above_the_peak_takes_it() {
         let just_less = ((difference as f64 / e as f64).next_down() * two_to(62)) as u64;
         let first = (1 << 62, (1 << 62) + just_less);
         assert_takes_a_peak([first, first, (e, e + difference)], Tolerance::rel(1.0));
+    }
+}
+
+#[test]
+fn a_late_pair_that_ties_with_a_failing_peak_fails_too() {
+    // The bound lies just below the peak, and the other rule leaves the screen more than a level line.
+    let tolerance = Tolerance::abs(f64::from(2.5f32).next_down()).or_rel(1e-9);
+    let pairs = [
+        &[(1e-9f32, 1f32), (4.0, 1.5)][..],
+        &[(4.0, 4.0); 4094],
+        &[(4.0, 1.5); 64],
+    ]
+    .concat();
+    let (expected, actual): (Vec<f32>, Vec<f32>) = pairs.into_iter().unzip();
+    for backend in Backend::available() {
+        let comparison = Comparison::new(&expected, &actual).tolerance(tolerance);
+        assert_eq!(
+            comparison.backend(backend).report().unwrap().failures(),
+            65,
+            "{backend}"
+        );
     }
 }
