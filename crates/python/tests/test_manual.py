@@ -37,8 +37,9 @@ def dumps(tmp_path, monkeypatch):
     for name, dtype in {"f32": "f4", "f16": "f2", "bf16": bfloat16, "fused": "f2", "plain": "f2"}.items():
         np.savez(name, x=values.astype(dtype))
         save_file({"x": values.astype(dtype)}, f"{name}.safetensors")
-    codes = {"x": np.round(values * 64).astype(np.int8), "x_scale": np.float32([1 / 64]), "x_zero": np.int8([0])}
-    save_file(codes, "int8.safetensors")
+    codes, scale = np.round(values * 64), {"x_scale": np.float32([1 / 64])}
+    save_file({"x": codes.astype(np.int8)} | scale, "int8.safetensors")
+    save_file({"x": (codes + 128).astype(np.uint8), "x_zero": np.uint8([128])} | scale, "u8.safetensors")
     np.savez("nchw", x=values)
     np.savez("nhwc", **{"model.x": nhwc})
     for folder, layout in [("torch", values), ("npu", nhwc)]:
