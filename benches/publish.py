@@ -276,7 +276,7 @@ def presets(run: Run) -> str:
 
 def slowest_inputs(run: Run) -> list[tuple[float, str, str]]:
     """For each operation, its greatest multiple of the floor, with the work and the input. The slowest comes first."""
-    names = run.inputs("layouts", "cliffs", "hard_data")
+    names = run.inputs("layouts", "compound", "cliffs", "hard_data")
     slowest = []
     for work in run.works(names):
         contender = f"{work} {run.best}"
@@ -297,7 +297,8 @@ def headline(run: Run) -> str:
     def ours(name: str, work: str) -> float:
         return run.ratio(name, f"{work} {run.best}")
 
-    lead = f"{run.lead('abs_rel'):.0f} times as fast as the fastest of `approx`, `float-cmp` and `float_eq`"
+    # The lesser of the two, since the crates' times vary widely with the rule and the CPU.
+    lead = f"at least {min(run.lead('abs_rel'), run.lead('ulps')):.0f} times as fast as the fastest of `approx`, `float-cmp` and `float_eq`"
     rows = [["Work", "× the time to read", "For comparison"], ["`all_close`", f"{ours('f32', 'abs_rel'):.1f}", lead]]
     for work in ["report", "norms"]:
         gain = run.ratio("f32", f"{work} plain", f"{work} {run.best}")
