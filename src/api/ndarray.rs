@@ -18,7 +18,7 @@ impl<'a, T: Storable> View<'a, T> {
     ///
     /// # Errors
     ///
-    /// It has more than 8 axes, or is sliced with gaps, which a mutable view may own.
+    /// It has more than 8 axes, is broadcast, or is sliced with gaps, which a mutable view may own.
     pub fn from_ndarray<D: Dimension>(array: &'a ArrayRef<T, D>) -> Result<Self, Error> {
         let values = array.as_slice_memory_order().ok_or(Error::Unsupported {
             requirement: "a view needs an ndarray without gaps or repeats: give its as_standard_layout()",
