@@ -49,7 +49,7 @@ fn a_refusal_is_told_once() {
 #[test]
 #[cfg(not(ulpcmp_compact))]
 fn the_readme_shows_what_its_example_prints() {
-    let expected: [[f32; 100]; 64] = [std::array::from_fn(|i| (i as f32).sin()); 64];
+    let expected: [[f32; 100]; 16] = [std::array::from_fn(|i| (i as f32).sin()); 16];
     let mut actual = expected;
     actual.iter_mut().for_each(|row| row[96..].fill(0.0));
     let text = failure!(expected, actual, ulpcmp::Tolerance::ulps(2));
