@@ -182,7 +182,7 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
     }
 
     #[inline]
-    fn request(&self) -> Request<'_> {
+    pub(super) fn request(&self) -> Request<'_> {
         self.settings.request(&self.chunk.data)
     }
 

@@ -45,7 +45,8 @@ impl<E: Item, A: PairsWith<E>> Comparison<'_, E, A> {
     ///
     /// The comparison is refused.
     pub fn diagnose_gate(&self) -> Result<Diagnosis, Error> {
-        if self.report()?.failures() > 0 {
+        // A refusal is `false` too, and `diagnose` then gives it.
+        if !self.request().no_pair_fails(A::scan) {
             return self.diagnose();
         }
         let exact = self.settings.tolerance.without_bounds().or_ulps(0);
