@@ -4,11 +4,14 @@ use crate::flags::Options;
 use crate::input::Dump;
 use crate::output::Row;
 use crate::pairing::Job;
-use crate::tensor::{Entry, Tile, Tiling, Values, flatten_if_deep, load, visit};
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use crate::values::{
+    Entry, Tiling, Values, are_whole, flatten_if_deep, in_one_tile, squeeze, stream,
+};
+use crate::{integers, tightest};
+use anyhow::{Result, anyhow, bail, ensure};
 use indicatif::ProgressBar;
-use ulpcmp::{BoundForm, Error, Tolerance};
-use ulpcmp_host::{Outcome, Pairs, Rules, Stream, Verdict};
+use ulpcmp::{Error, Tolerance};
+use ulpcmp_host::{Outcome, Rules, Verdict};
 
 pub fn row(job: &Job, options: &Options, progress: &ProgressBar) -> Row {
     let describe = |entry: &Option<Entry>| match entry.as_ref().map(|entry| &entry.dump) {
@@ -26,21 +29,20 @@ pub fn row(job: &Job, options: &Options, progress: &ProgressBar) -> Row {
 
 /// The arrays of a job that has them all, and what they must meet.
 pub fn prepare(job: &Job, options: &Options) -> Result<(Vec<Values>, Rules)> {
-    let used = job
-        .entries
-        .iter()
-        .zip(&options.sides)
-        .take(if job.rule.needs_baseline() { 3 } else { 2 });
-    let entries = used.map(|(entry, side)| {
-        Ok((
-            entry
-                .as_ref()
-                .with_context(|| format!("it is missing from the {}", side.name))?,
-            side,
-        ))
-    });
-    let (sides, default) = load(&entries.collect::<Result<Vec<_>>>()?, options.squeezes)?;
-    Ok((sides, job.rule.with_default(default)))
+    let (mut sides, default) = job.load(options)?;
+    let mut rules = job.rule.with_default(default);
+    if job.needs_equal_integers && are_whole(&sides) {
+        rules = integers::equality(&rules);
+    }
+    if sides[0].shape().contains(&0) {
+        // An empty tensor has no norms, and must not spoil the gates of a whole run.
+        (rules.gates, rules.each_slice) = (Vec::new(), None);
+    }
+    sides.truncate(if rules.needs_baseline() { 3 } else { 2 });
+    if options.squeezes {
+        rules.each_slice = squeeze(&mut sides, rules.each_slice)?;
+    }
+    Ok((sides, rules))
 }
 
 /// Fills in the rest of `row` on the way.
@@ -49,11 +51,12 @@ fn judge(job: &Job, options: &Options, progress: &ProgressBar, row: &mut Row) ->
         let reason = format!("it is missing from the {} side", options.sides[absent].name);
         ensure!(!job.may_be_lost, "{reason}, which could not be read whole");
         return match job.entries[1 - absent].as_ref().map(|entry| &entry.dump) {
-            Some(Dump::Unreadable(cause)) if !options.is_dumps => bail!("{cause}"),
+            Some(Dump::Unreadable(cause)) => bail!("{cause}"),
             _ => Ok(Verdict::Failed(reason)),
         };
     }
-    let (mut sides, mut rules) = prepare(job, options)?;
+    let (mut sides, rules) = prepare(job, options)?;
+    row.is_held_equal = job.needs_equal_integers && are_whole(&sides);
     row.sides = [0, 1].map(|side| Some((sides[side].type_name(), sides[side].shape().into())));
     let (expected, actual) = (sides[0].shape(), sides[1].shape());
     if expected != actual {
@@ -65,13 +68,6 @@ fn judge(job: &Job, options: &Options, progress: &ProgressBar, row: &mut Row) ->
         bail!("the baseline has the shape {baseline:?}, and the others {expected:?}");
     }
     let is_empty = expected.contains(&0);
-    if options.is_dumps {
-        crate::dumps::admit(sides[0].codes.dtype, sides[1].codes.dtype)?;
-    } else if is_empty {
-        // An empty tensor has no norms, and must not spoil the gates of a whole run.
-        rules.gates.clear();
-        sides.truncate(2);
-    }
     row.is_flattened = flatten_if_deep(&mut sides)?;
     ensure!(
         !row.is_flattened || rules.each_slice.is_none(),
@@ -140,49 +136,6 @@ fn in_tiles(
             pairs.add_findings(rules, &mut outcome, Some(origin))
         })?;
     }
-    let passes = |tolerance| {
-        let rules = Rules {
-            tolerance,
-            gates: Vec::new(),
-            ..*rules
-        };
-        stream(sides, tiling, &rules, &ProgressBar::hidden()).map(|outcome| outcome.passed())
-    };
-    let tightest = |form: BoundForm| form.tightest(rules.tolerance, passes);
+    let tightest = |form| tightest::find(form, sides, rules, options.memory_bytes);
     Ok((outcome, options.tightest.map(tightest).transpose()?))
-}
-
-/// Gives `work` the pairs of the tile, and its origin.
-pub fn in_one_tile<T>(
-    sides: &[Values],
-    tile: Tile,
-    mut work: impl FnMut(&Pairs, &[usize]) -> Result<T>,
-) -> Result<T> {
-    let mut result = None;
-    visit(sides, [tile], true, |pairs, origin| {
-        work(pairs, origin).map(|found| result = Some(found))
-    })?;
-    result.context("no tile was read")
-}
-
-fn stream(
-    sides: &[Values],
-    tiling: &Tiling,
-    rules: &Rules,
-    progress: &ProgressBar,
-) -> Result<Outcome> {
-    let mut stream = None;
-    let add = |pairs: &Pairs, origin: &[usize]| {
-        let empty = || Stream::new(pairs, rules, Some(sides[0].shape()));
-        stream = Some(
-            stream
-                .take()
-                .map_or_else(empty, Ok)?
-                .update(pairs, rules, origin)?,
-        );
-        progress.inc(pairs.expected.elements.shape().iter().product::<usize>() as u64);
-        Ok(())
-    };
-    visit(sides, tiling.tiles(), tiling.is_in_order(), add)?;
-    stream.context("no tile was read")?.outcome(rules)
 }

@@ -1,8 +1,8 @@
 //! Applying a side's flags to all its dumps: which are scales of others, and which take its type.
 
 use crate::flags::{Companion, Side};
-use crate::input::Dump;
-use crate::tensor::{Entry, Tensor, can_be_codes};
+use crate::input::{Dump, Tensor};
+use crate::values::{Entry, can_be_codes};
 use anyhow::{Result, ensure};
 use std::collections::{HashMap, HashSet};
 use ulpcmp::DType;
@@ -52,7 +52,7 @@ pub fn of(dumps: HashMap<String, Dump>, side: &Side) -> Result<Entries> {
     ensure!(
         has_codes || side.companions[0].is_none(),
         "{path:?} has no codes for a scale: {}",
-        crate::tensor::CODES
+        crate::values::CODES
     );
     Ok(entries)
 }

@@ -1,17 +1,18 @@
-//! The `ulpcmp` command. It is a library so that the Python package and the `dumps` example can run it.
+//! The `ulpcmp` command. It is a library so that the Python package can run it.
 //! The flags and the exit statuses are stable; these functions are not.
 
 mod compare;
-mod dumps;
 mod entries;
 mod flags;
 mod input;
+mod integers;
 mod log;
 mod output;
 mod pairing;
-mod tensor;
+mod tightest;
+mod unread;
+mod values;
 
-pub use dumps::dumps;
 pub use ulpcmp_host::Status;
 
 use anyhow::{Context, Result};
@@ -25,12 +26,36 @@ use ulpcmp_host::printable;
 
 /// Runs the command on the process's own streams. The first argument is the program's name.
 pub fn main(args: impl IntoIterator<Item = OsString>) -> Status {
-    run(
-        args,
-        |_| {},
-        &mut anstream::stdout(),
-        &mut anstream::stderr(),
-    )
+    let (args, out) = (
+        Vec::from_iter(args),
+        &mut BufWriter::new(anstream::stdout()),
+    );
+    let parsed = flags::command().try_get_matches_from(&args);
+    if parsed.as_ref().err().is_none_or(clap::Error::use_stderr) {
+        output::junit::withdraw_earlier(&args);
+    }
+    let status = match parsed {
+        Ok(matches) => choose_mode(&matches, out),
+        Err(help) if !help.use_stderr() => write!(out, "{}", help.render().ansi())
+            .map(|()| Status::Passed)
+            .map_err(Into::into),
+        Err(usage) => {
+            // If the message cannot be written either, the exit status still tells.
+            let _ = write!(anstream::stderr(), "{}", usage.render().ansi());
+            return Status::Refused;
+        }
+    };
+    let flushed = out.flush().context(output::UNWRITABLE);
+    status
+        .and_then(|status| flushed.map(|()| status))
+        .unwrap_or_else(|error| {
+            let _ = writeln!(
+                anstream::stderr(),
+                "error: {}",
+                printable(&format!("{error:#}"))
+            );
+            Status::Refused
+        })
 }
 
 /// The command without its output, for a fuzzer, which would else spend its time on the flags.
@@ -39,39 +64,7 @@ pub fn repeatable(args: impl IntoIterator<Item = OsString>) -> Result<impl Fn() 
     Ok(move || execute(&options, &mut io::sink()).unwrap_or(Status::Refused))
 }
 
-/// Both streams are given styled text. `amend` has the last word on the options.
-fn run(
-    args: impl IntoIterator<Item = OsString>,
-    amend: fn(&mut Options),
-    out: &mut dyn Write,
-    errors: &mut dyn Write,
-) -> Status {
-    let out = &mut BufWriter::new(out);
-    let status = match flags::command().try_get_matches_from(args) {
-        Ok(matches) => choose_mode(&matches, amend, out),
-        Err(help) if !help.use_stderr() => write!(out, "{}", help.render().ansi())
-            .map(|()| Status::Passed)
-            .map_err(Into::into),
-        Err(usage) => {
-            // If the message cannot be written either, the exit status still tells.
-            let _ = write!(errors, "{}", usage.render().ansi());
-            return Status::Refused;
-        }
-    };
-    let flushed = out.flush().context(output::UNWRITABLE);
-    status
-        .and_then(|status| flushed.map(|()| status))
-        .unwrap_or_else(|error| {
-            let _ = writeln!(errors, "error: {}", printable(&format!("{error:#}")));
-            Status::Refused
-        })
-}
-
-fn choose_mode(
-    matches: &clap::ArgMatches,
-    amend: fn(&mut Options),
-    out: &mut dyn Write,
-) -> Result<Status> {
+fn choose_mode(matches: &clap::ArgMatches, out: &mut dyn Write) -> Result<Status> {
     if let Some(&shell) = matches.get_one::<Shell>("completions") {
         // The generator panics if it cannot write.
         let mut script = Vec::new();
@@ -79,9 +72,7 @@ fn choose_mode(
         io::copy(&mut &script[..], out)?;
         return Ok(Status::Passed);
     }
-    let mut options = Options::new(matches)?;
-    amend(&mut options);
-    execute(&options, out)
+    execute(&Options::new(matches)?, out)
 }
 
 fn execute(options: &Options, out: &mut dyn Write) -> Result<Status> {
@@ -93,7 +84,8 @@ fn execute(options: &Options, out: &mut dyn Write) -> Result<Status> {
 }
 
 fn compare_inputs(options: &Options) -> Run {
-    let (jobs, mut run) = pairing::pair(options);
+    let (mut jobs, mut run) = pairing::pair(options);
+    integers::hold_equal(&mut jobs, options);
     let progress = ProgressBar::new(jobs.iter().map(pairing::Job::size).sum());
     progress.set_style(output::progress_style());
     for job in &jobs {
@@ -102,6 +94,7 @@ fn compare_inputs(options: &Options) -> Run {
         progress.set_position(end);
     }
     progress.finish_and_clear();
+    run.notes.extend(integers::advice(&run.rows));
     if let Some(path) = &options.heat_map {
         match output::heat_map::draw(path, &jobs, &run, options) {
             Ok(true) => {}

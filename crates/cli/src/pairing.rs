@@ -1,14 +1,15 @@
 //! Which arrays of the inputs belong together, which are chosen, and in what order.
 
-use crate::entries;
 use crate::flags::{Options, Rule, Side};
 use crate::input::{Dump, Listing, text};
 use crate::output::Run;
-use crate::tensor::Entry;
+use crate::values::{Entry, Values, load};
+use crate::{entries, unread};
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use ulpcmp::Tolerance;
 use wildmatch::WildMatch;
 
 /// All that goes by one name.
@@ -19,9 +20,24 @@ pub struct Job<'a> {
     /// A side that lacks it had an error, which may be why.
     pub may_be_lost: bool,
     pub rule: &'a Rule,
+    /// That rule is from `--rule`.
+    pub has_own_rule: bool,
+    /// If it has integers on both sides, they must be equal, whatever the rule.
+    pub needs_equal_integers: bool,
 }
 
 impl Job<'_> {
+    /// The sides that its rule needs, and their default tolerance.
+    pub fn load(&self, options: &Options) -> Result<(Vec<Values>, Tolerance)> {
+        let count = if self.rule.needs_baseline() { 3 } else { 2 };
+        let used = self.entries.iter().zip(&options.sides).take(count);
+        let entries = used.map(|(entry, side)| {
+            let missing = || format!("it is missing from the {}", side.name);
+            Ok((entry.as_ref().with_context(missing)?, side))
+        });
+        load(&entries.collect::<Result<Vec<_>>>()?)
+    }
+
     /// Its values, as far as the headers tell.
     pub fn size(&self) -> u64 {
         let len = |entry: &Entry| match &entry.dump {
@@ -36,6 +52,7 @@ impl Job<'_> {
 struct Named {
     entries: HashMap<String, Entry>,
     stored_order: Option<Vec<String>>,
+    unread: Vec<PathBuf>,
     is_nameless: bool,
     has_errors: bool,
 }
@@ -49,7 +66,7 @@ pub fn pair(options: &Options) -> (Vec<Job<'_>>, Run) {
         .iter()
         .any(|side| side.has_errors && side.entries.is_empty())
     {
-        match choose(sides, options, &mut run.notes) {
+        match choose(sides, options, &mut run) {
             Ok(chosen) => jobs = chosen,
             Err(error) => run.errors.push(format!("{error:#}")),
         }
@@ -64,16 +81,14 @@ pub fn pair(options: &Options) -> (Vec<Job<'_>>, Run) {
 
 fn named(side: &Side, run: &mut Run) -> Named {
     let listing = Listing::of(side);
-    if let [first, rest @ ..] = &listing.other_files[..] {
+    if let [first, rest @ ..] = &listing.unread[..] {
         let more = if rest.is_empty() {
             String::new()
         } else {
             format!(" and {} more", rest.len())
         };
-        run.notes.push(format!(
-            "not read in {:?}: {first:?}{more}; --{}-format reads every file as one format",
-            side.path, side.name
-        ));
+        run.notes
+            .push(format!("not read in {:?}: {first:?}{more}", side.path));
     }
     let (mut dumps, mut order) = (HashMap::new(), Vec::new());
     for (name, dump) in listing.entries {
@@ -102,6 +117,7 @@ fn named(side: &Side, run: &mut Run) -> Named {
     Named {
         entries,
         stored_order: listing.is_ordered.then_some(order),
+        unread: listing.unread,
         is_nameless: listing.is_nameless,
         has_errors,
     }
@@ -127,11 +143,7 @@ fn require_match(glob: &str, names: &HashSet<String>) -> Result<()> {
     Ok(())
 }
 
-fn choose<'a>(
-    mut sides: Vec<Named>,
-    options: &'a Options,
-    notes: &mut Vec<String>,
-) -> Result<Vec<Job<'a>>> {
+fn choose<'a>(mut sides: Vec<Named>, options: &'a Options, run: &mut Run) -> Result<Vec<Job<'a>>> {
     let all_names = |sides: &[Named]| {
         HashSet::from_iter(
             sides[..2]
@@ -148,15 +160,17 @@ fn choose<'a>(
         .map(|globs| Vec::from_iter(globs.iter().map(|glob| matcher(glob, &present))));
     let is_asked_for = |name: &str| only.is_empty() || only.iter().any(|matches| matches(name));
     let is_skipped = |name: &str| skip.iter().any(|matches| matches(name));
-    if !options.is_dumps {
-        share_one_name(&mut sides, |name| is_asked_for(name) && !is_skipped(name));
-    }
+    share_one_name(&mut sides, |name| is_asked_for(name) && !is_skipped(name));
+    let is_chosen = |names: [&str; 2]| {
+        names.into_iter().any(is_asked_for) && !names.into_iter().any(is_skipped)
+    };
+    run.errors.extend(unread::difference(
+        [&sides[0].unread, &sides[1].unread],
+        is_chosen,
+        options,
+    ));
 
     let present = all_names(&sides);
-    options
-        .rules
-        .iter()
-        .try_for_each(|(glob, _)| require_match(glob, &present))?;
     let mut names = Vec::from_iter(present.iter().cloned());
     for (flag, is_kept) in [
         ("only", &is_asked_for as &dyn Fn(&str) -> bool),
@@ -164,7 +178,7 @@ fn choose<'a>(
     ] {
         let before = names.len();
         names.retain(|name| is_kept(name));
-        notes.extend(
+        run.notes.extend(
             (names.len() < before)
                 .then(|| format!("left out by --{flag}: {}", before - names.len())),
         );
@@ -187,13 +201,8 @@ fn choose<'a>(
     names.sort_by(|left, right| natord::compare(left, right).then(left.cmp(right)));
     names.sort_by_cached_key(|name| places.get(name).copied().unwrap_or(usize::MAX));
 
-    let rules = Vec::from_iter(
-        options
-            .rules
-            .iter()
-            .map(|(glob, rule)| (matcher(glob, &present), rule)),
-    );
-    let job = |name: String| Job {
+    let winners = winning_rules(&names, &present, options)?;
+    let job = |(name, own_rule): (String, Option<usize>)| Job {
         may_be_lost: sides
             .iter()
             .any(|side| side.has_errors && !side.entries.contains_key(&name)),
@@ -201,13 +210,41 @@ fn choose<'a>(
             .iter_mut()
             .map(|side| side.entries.remove(&name))
             .collect(),
-        rule: rules
-            .iter()
-            .find(|(matches, _)| matches(&name))
-            .map_or(&options.rule, |(_, rule)| rule),
+        rule: own_rule.map_or(&options.rule, |index| &options.rules[index].1),
+        has_own_rule: own_rule.is_some(),
+        needs_equal_integers: false,
         name,
     };
-    Ok(names.into_iter().map(job).collect())
+    Ok(names.into_iter().zip(winners).map(job).collect())
+}
+
+/// The index of the first `--rule` that matches each name. A rule that never wins would only seem to apply.
+fn winning_rules(
+    names: &[String],
+    present: &HashSet<String>,
+    options: &Options,
+) -> Result<Vec<Option<usize>>> {
+    let matchers = Vec::from_iter(options.rules.iter().map(|(glob, _)| matcher(glob, present)));
+    let winner = |name: &String| matchers.iter().position(|matches| matches(name));
+    let winners = Vec::from_iter(names.iter().map(winner));
+    if let Some(loser) = (0..matchers.len()).find(|&index| !winners.contains(&Some(index))) {
+        let glob = &options.rules[loser].0;
+        require_match(glob, present)?;
+        match names
+            .iter()
+            .find(|name| matchers[loser](name))
+            .and_then(winner)
+        {
+            Some(earlier) => bail!(
+                "--rule {glob:?} never applies, since the first match counts; put it before --rule {:?}, or remove it",
+                options.rules[earlier].0
+            ),
+            None => bail!(
+                "--rule {glob:?} never applies, since --only or --skip leaves out all that it matches; remove it"
+            ),
+        }
+    }
+    Ok(winners)
 }
 
 fn read_order(path: &Path, present: &HashSet<String>) -> Result<Vec<String>> {

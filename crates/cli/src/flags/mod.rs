@@ -16,8 +16,8 @@ use ulpcmp_host::parse_form;
 const EXAMPLES: &str = "\
 Examples:
   ulpcmp golden.npy out.npy --tolerance ulps=2,abs=1e-6
-  ulpcmp golden.npy out.bin --actual-type bf16
-  ulpcmp f32.npz f16.npz --tolerance any_finite --max-rel-l2 0.05 --heat-map bad.svg
+  ulpcmp golden.npy out.bin --actual-type bf16 --heat-map bad.svg
+  ulpcmp f32.npz fused.npz --tolerance any_finite --baseline plain.npz --max-l2-ratio 2 --max-linf-ratio 2
   ulpcmp torch/ npu/ --skip '*.mask' --rule '*.logits' abs=0.1 --actual-permute 0,3,1,2
   ulpcmp f32.safetensors int8.safetensors --actual-scale '{}_scale' --ulps 1
   ulpcmp --log board.log
@@ -26,7 +26,7 @@ e is the expected value and a the actual one. Without a bound, a's type picks on
 or e's if that is a narrower float:
   f64 abs_rel=1e-7:1e-7    f32  abs_rel=1e-5:1.3e-6    others ulps=0
   f16 abs_rel=1e-5:1e-3    bf16 abs_rel=1e-5:0.016
-These suit a single operation. A layer or a model needs a gate, as in the third example.
+These suit a single operation. A layer or a model needs a baseline, as in the third example.
 
 Types: f64 f32 f16 bf16 e5m2 e4m3 e5m2fnuz e4m3fnuz e2m1 e8m0 i4 u4 i8 u8 i16 u16 i32 u32
 i64 u64 bool c64 c128
@@ -34,7 +34,7 @@ i64 u64 bool c64 c128
 Exit status:
   0  every tensor passed
   1  a tensor failed, has another shape, or is in only one input
-  2  a bad file or flag, a tensor that cannot be compared, or no values at all";
+  2  a bad file or flag, a tensor that cannot be compared, an unread file that differs, or no values at all";
 
 fn switch(name: &str, help: &str) -> Arg {
     Arg::new(name.to_owned())
@@ -167,7 +167,7 @@ pub fn command() -> Command {
         .arg(texts("skip", &["GLOB"], "Leave these out; repeat it for more"))
         .arg(texts("rule", &["GLOB", "RULE"], "Give these their own tolerance, or flags such as '--abs 1 --max-nmse 1e-4'; the first match counts").allow_hyphen_values(true))
         .arg(file("order", "Take the tensors in the order of this list, with a name on each line"))
-        .arg(switch("squeeze", "Drop the axes of length 1"))
+        .arg(switch("squeeze", "Drop the axes of length 1; --each-slice still counts them"))
         .arg(file("baseline", "A trusted run for --max-l2-ratio and --max-linf-ratio; it has --baseline-type and so on too"));
     // A log's verdicts were reached on the device, so a rule beside it would only seem to apply.
     side::add_flags(rule::add_flags(command)).mut_args(|flag| {
@@ -197,7 +197,6 @@ pub struct Options {
     pub junit: Option<PathBuf>,
     pub heat_map: Option<PathBuf>,
     pub heat_map_axes: Option<Vec<usize>>,
-    pub is_dumps: bool,
 }
 
 fn one<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> Option<T> {
@@ -245,7 +244,6 @@ impl Options {
             junit: one(matches, "junit"),
             heat_map: one(matches, "heat-map"),
             heat_map_axes: one(matches, "heat-map-axes"),
-            is_dumps: false,
         };
         let needs_baseline = options.rule.needs_baseline()
             || options.rules.iter().any(|(_, rule)| rule.needs_baseline());

@@ -280,6 +280,12 @@ impl Rule {
         Self::new(&matches, self)
     }
 
+    pub fn is_any_finite(&self) -> bool {
+        let tolerance = self.with_default(Tolerance::EXACT).tolerance;
+        // `any_finite` is this bound and this modifier, which add nothing where they are there already.
+        tolerance.or_rel(4.0).symmetric() == tolerance
+    }
+
     pub fn needs_baseline(&self) -> bool {
         self.rest.needs_baseline()
     }

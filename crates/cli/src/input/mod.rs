@@ -1,18 +1,21 @@
 //! From a path to the arrays that it holds. Only headers are read here.
 
+pub mod metadata;
 mod npy;
 mod npz;
+pub mod number;
 mod safetensors;
 mod store;
+mod tensor;
 pub mod text;
 
 pub use store::{Reader, Store};
+pub use tensor::{Shaping, Tensor};
 
 use crate::flags::{Format, Side};
-use crate::tensor::Tensor;
 use anyhow::{Context, Result, bail, ensure};
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 /// As in numpy.
@@ -43,8 +46,8 @@ pub struct Listing {
     pub entries: Vec<(String, Dump)>,
     /// What may have kept some arrays from being listed.
     pub errors: Vec<String>,
-    /// The files of a folder that hold no arrays, as far as their names tell.
-    pub other_files: Vec<String>,
+    /// The files of a folder that are hidden or of no known format, by their paths within it.
+    pub unread: Vec<PathBuf>,
     /// The entries are in the order in which they were saved.
     pub is_ordered: bool,
     /// This is one array, which has only its file's name.
@@ -98,26 +101,27 @@ impl Listing {
     }
 
     fn add_folder(&mut self, side: &Side) {
-        // Tools keep their own files in hidden folders, and macOS its metadata in files such as `._layer.npy`.
-        let is_for_tools = |entry: &DirEntry| {
-            let prefix = if entry.file_type().is_dir() {
-                "."
-            } else {
-                "._"
-            };
-            entry.file_name().to_string_lossy().starts_with(prefix)
-        };
         let walk = WalkDir::new(&side.path)
             .min_depth(1)
             .follow_links(true)
             .sort_by_file_name();
         let mut indices = Vec::new();
-        for entry in walk.into_iter().filter_entry(|entry| !is_for_tools(entry)) {
+        let within = |path: &Path| path.strip_prefix(&side.path).unwrap_or(path).to_owned();
+        for entry in walk
+            .into_iter()
+            .filter_entry(|entry| !metadata::is_for_tools(entry.path()))
+        {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => {}
+                Ok(entry) if is_hidden(&within(entry.path())) => {
+                    self.unread.push(within(entry.path()))
+                }
                 Ok(entry) if is_index(entry.path()) => indices.push(entry.into_path()),
-                Ok(entry) => self.add_from_folder(&entry, side),
-                Err(error) => self.note(&side.path, Err(error.into())),
+                Ok(entry) => self.add_from_folder(&entry, within(entry.path()), side),
+                Err(error) => match error.path().map(within).filter(|path| is_hidden(path)) {
+                    Some(path) => self.unread.push(path),
+                    None => self.note(&side.path, Err(error.into())),
+                },
             }
         }
         for index in indices {
@@ -125,18 +129,12 @@ impl Listing {
         }
     }
 
-    fn add_from_folder(&mut self, entry: &DirEntry, side: &Side) {
+    fn add_from_folder(&mut self, entry: &DirEntry, within: PathBuf, side: &Side) {
         let path = entry.path();
-        let within = path
-            .strip_prefix(&side.path)
-            .unwrap_or(path)
-            .to_string_lossy();
-        let within = within.replace(std::path::MAIN_SEPARATOR, "/");
-        let extension = extension(path);
-        let name = within[..within.len() - extension.len()].to_owned();
-        let format = match &*extension {
+        let [_, name] = names_of(&within);
+        let format = match &*extension(path) {
             ".bin" | ".dat" => Some(Format::Raw),
-            ".txt" if is_prose(path) => None,
+            ".txt" if metadata::is_of_checkpoint(path) => None,
             _ => format_by_name(path),
         };
         match side
@@ -152,7 +150,7 @@ impl Listing {
                 let cause = format!("cannot read {path:?}: {PICKLE}, or --skip it");
                 self.entries.push((name, Dump::Unreadable(cause)));
             }
-            None => self.other_files.push(within),
+            None => self.unread.push(within),
         }
     }
 
@@ -189,12 +187,20 @@ impl Listing {
     }
 }
 
-/// What a checkpoint keeps beside its tensors. Any other text may be a dump, and must not be overlooked.
-fn is_prose(path: &Path) -> bool {
-    let stem = path.file_stem().unwrap_or_default();
-    ["vocab", "merges", "readme", "license", "notes"]
-        .iter()
-        .any(|name| stem.eq_ignore_ascii_case(name))
+/// The path of a file within its folder, as text, with its extension and without.
+pub fn names_of(within: &Path) -> [String; 2] {
+    let full = within
+        .to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/");
+    let bare = full[..full.len() - extension(within).len()].to_owned();
+    [full, bare]
+}
+
+/// Tools keep their copies and caches under such paths, which must not become tensors.
+fn is_hidden(within: &Path) -> bool {
+    let mut parts = within.iter().map(|part| part.to_string_lossy());
+    parts.next_back().is_some_and(|file| file.starts_with("._"))
+        || parts.any(|folder| folder.starts_with('.'))
 }
 
 /// In lower case and with its dot. A file named `.npy`, as PyTorch's root module gives, has one too.

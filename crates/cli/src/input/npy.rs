@@ -1,7 +1,6 @@
 //! numpy's .npy header. It is parsed here, since npyz rejects the `<f1` of an e5m2 array.
 
-use super::{MOST_AXES, PICKLE, Store, require_len};
-use crate::tensor::Tensor;
+use super::{MOST_AXES, PICKLE, Store, Tensor, require_len};
 use anyhow::{Context, Result, bail, ensure};
 use std::io::Read;
 use ulpcmp::DType;

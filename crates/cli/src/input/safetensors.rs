@@ -1,7 +1,6 @@
 //! The safetensors header. That crate wants the whole file in memory, and hides a name that occurs twice.
 
-use super::{Dump, MOST_AXES, Store, require_len};
-use crate::tensor::Tensor;
+use super::{Dump, MOST_AXES, Store, Tensor, require_len};
 use anyhow::{Context, Result, bail, ensure};
 use arrayvec::ArrayVec;
 use serde::de::{MapAccess, Visitor};

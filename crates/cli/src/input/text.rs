@@ -1,7 +1,6 @@
 //! Numbers in rows, as decimals or as hex words. They are turned into binary as they are read.
 
-use super::Store;
-use crate::tensor::{Shaping, Tensor, number};
+use super::{Shaping, Store, Tensor, number};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use encoding_rs_io::DecodeReaderBytes;
 use std::io::{self, BufReader, Read, Write};

@@ -1,10 +1,10 @@
 //! The errors of one tensor as an SVG.
 
 use super::{Row, Run};
-use crate::compare::{in_one_tile, prepare};
+use crate::compare::prepare;
 use crate::flags::Options;
 use crate::pairing::Job;
-use crate::tensor::{Tiling, flatten_if_deep};
+use crate::values::{Tiling, flatten_if_deep, in_one_tile};
 use anyhow::{Context, Result, bail};
 use plotters::coord::Shift;
 use plotters::prelude::*;

@@ -3,7 +3,7 @@
 mod details;
 pub mod heat_map;
 mod json;
-mod junit;
+pub mod junit;
 mod table;
 
 use crate::flags::Options;
@@ -16,7 +16,7 @@ use ulpcmp_host::{Status, Verdict, printable};
 
 pub const UNWRITABLE: &str = "cannot write the results";
 
-const ROUNDING_ADVICE: &str = "Rounding builds up from layer to layer. To look past it, try --tolerance any_finite --max-rel-l2 0.05";
+const ROUNDING_ADVICE: &str = "Rounding builds up from layer to layer. To look past it, compare with a trusted run of the same types: --tolerance any_finite --baseline FILE --max-l2-ratio 2 --max-linf-ratio 2";
 
 /// How many names the closing verdict lists.
 const MOST_NAMED: usize = 3;
@@ -30,6 +30,8 @@ pub struct Row {
     pub tightest: Option<Option<Tolerance>>,
     /// The shape had more axes than the core takes, and was dropped.
     pub is_flattened: bool,
+    /// Its integers had to be equal, in place of the rule of the run.
+    pub is_held_equal: bool,
 }
 
 impl Row {
@@ -40,6 +42,7 @@ impl Row {
             verdict,
             tightest: None,
             is_flattened: false,
+            is_held_equal: false,
         }
     }
 
@@ -48,7 +51,7 @@ impl Row {
         let outcome = self
             .verdict
             .outcome()
-            .filter(|outcome| outcome.gates.is_empty());
+            .filter(|outcome| outcome.gates.is_empty() && !self.is_held_equal);
         let best = outcome.and_then(|outcome| outcome.each_finding().next());
         best.is_some_and(|finding| finding.cause() == Cause::Noise)
     }

@@ -265,7 +265,10 @@ fn a_folder_holds_files_and_shards() {
         ),
         ("a/m.safetensors.index.json", index.into()),
         ("a/block/out.0.npy", f32_npy(&[1], &[1.0])),
-        ("a/block/._out.0.npy", b"resource fork".into()),
+        (
+            "a/block/._out.0.npy",
+            b"\0\x05\x16\x07\0\x02\0\0Mac OS X".into(),
+        ),
         ("a/vocab.txt", b"the".into()),
     ]);
     assert_eq!(

@@ -1,14 +1,18 @@
 //! The built command, on files that each test writes.
 
 mod bad_files;
+mod bounds;
 mod files;
+mod folders;
 mod formats;
+mod integers;
 mod log;
 mod options;
 mod output;
 mod scales;
 mod text;
 mod tiles;
+mod types;
 
 use files::{Folder, floats, npy};
 

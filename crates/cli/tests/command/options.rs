@@ -1,4 +1,4 @@
-//! Choosing tensors, and what each must meet. `examples/dumps/tests.rs` has the flags for bounds.
+//! Choosing tensors, and what each must meet. `bounds.rs` has the flags for bounds.
 
 use crate::files::{npz, safetensors};
 use crate::*;
@@ -210,8 +210,95 @@ fn a_failed_gate_is_diagnosed() {
         ("a.npy", f32_npy(&[256], &halved)),
     ]);
     folder.expect(
-        "e.npy a.npy --tolerance any_finite --max-rel-l2 0.05",
+        "e.npy a.npy --tolerance any_finite --max-rel-l2 0.1",
         FAILED,
         "actual ≈ 0.5 × expected",
     );
+}
+
+#[test]
+fn a_tensor_of_only_one_side_or_of_another_shape_fails() {
+    let shaped = |shape| f32_npy(shape, &[0.0; 6]);
+    let folder = Folder::of([
+        ("both", model("x y")),
+        ("one", model("x")),
+        ("none", safetensors(&[])),
+        ("wide", shaped(&[2, 3])),
+        ("tall", shaped(&[3, 2])),
+        ("list", shaped(&[6])),
+        ("column", shaped(&[6, 1])),
+    ]);
+    folder.expect("both one -v", FAILED, "actual    missing");
+    folder.expect("one both -v", FAILED, "expected  missing");
+    folder.expect("none one -v", FAILED, "expected  missing");
+    folder.expect("both one --only x", PASSED, "left out by --only: 1");
+    folder.expect("wide tall", FAILED, "shapes differ");
+    folder.expect("list column", FAILED, "shapes differ");
+}
+
+#[test]
+fn a_rule_that_can_never_win_is_refused() {
+    let folder = Folder::of([("e", model("a.w a.b b.w")), ("a", model("!a.w a.b b.w"))]);
+    for (flags, cause) in [
+        (
+            "--rule * abs=1 --rule a.w abs=0",
+            r#"put it before --rule "*""#,
+        ),
+        (
+            "--rule a.w abs=1 --rule a.w abs=0",
+            "the first match counts",
+        ),
+        (
+            "--rule a.* abs=1 --rule b.* abs=1 --rule *.w abs=0",
+            "the first match counts",
+        ),
+        (
+            "--rule a.* abs=1 --rule *.w abs=0 --skip b.w",
+            "the first match counts",
+        ),
+        (
+            "--rule a.w abs=0 --skip a.*",
+            "leaves out all that it matches",
+        ),
+        (
+            "--rule a.w abs=0 --only b.*",
+            "leaves out all that it matches",
+        ),
+    ] {
+        folder.expect(&format!("e a {flags}"), REFUSED, cause);
+    }
+    folder.expect("e a --rule a.w abs=0 --rule * abs=1", FAILED, "1 of 3");
+    folder.expect("e a --rule a.* abs=1 --rule *.w abs=0", PASSED, "3 of 3");
+}
+
+#[test]
+fn squeezing_leaves_the_slices_where_they_were() {
+    // The second row is small and wrong, which only a gate on each row sees.
+    let (right, wrong) = ([10.0, 20.0, 0.1, 0.2], [10.0, 20.0, 0.2, 0.1]);
+    let flags = "--squeeze --tolerance any_finite --max-rel-l2 0.1 --each-slice";
+    for (expected, actual, rows, others) in [
+        (
+            &[1, 2, 2][..],
+            &[1, 2, 2][..],
+            &[1, -2][..],
+            &[0, 2, -1, -3][..],
+        ),
+        (&[2, 2, 1], &[2, 2, 1], &[0, -3], &[1, 2, -1, -2]),
+        (&[1, 2, 1, 2, 1], &[2, 2], &[1, -4, 0], &[3, -2, 4]),
+    ] {
+        let folder = Folder::of([
+            ("e", f32_npy(expected, &right)),
+            ("right", f32_npy(actual, &right)),
+            ("wrong", f32_npy(actual, &wrong)),
+        ]);
+        for axis in rows {
+            folder.expect(&format!("e wrong {flags} {axis}"), FAILED, "1 of 2 slices");
+            folder.expect(&format!("e right {flags} {axis}"), PASSED, "PASSED");
+        }
+        for axis in others {
+            folder.expect(&format!("e wrong {flags} {axis}"), PASSED, "PASSED");
+        }
+        folder.expect(&format!("e right {flags} 5"), REFUSED, "no axis 5");
+        folder.expect(&format!("e right {flags} -6"), REFUSED, "no axis -6");
+    }
 }

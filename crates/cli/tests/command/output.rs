@@ -233,3 +233,43 @@ fn help_and_completions() {
     }
     folder.expect("", REFUSED, "Usage");
 }
+
+#[test]
+fn a_bad_flag_leaves_no_passing_junit_file() {
+    let folder = Folder::of([
+        ("e", f32_npy(&[], &[1.0])),
+        ("notes", "not a <testsuite>".into()),
+    ]);
+    let pass = || {
+        folder.expect("e e --junit out.xml", PASSED, "PASSED");
+        assert!(!folder.text_of("out.xml").contains("<error"));
+    };
+    for arguments in [
+        "e e --junit out.xml --abs -1",
+        "e e --loose --junit out.xml",
+        "e e --ulps 1.5 --junit=out.xml",
+        "e e --tolerance --junit out.xml",
+        "e e --junit out.xml --junit out.xml",
+        "e e --junit out.xml --max-l2-ratio 2",
+        "e --junit out.xml",
+    ] {
+        pass();
+        folder.expect(arguments, REFUSED, "error");
+        assert!(folder.text_of("out.xml").contains("<error"), "{arguments}");
+    }
+    pass();
+    for (arguments, status, kept) in [
+        ("e e --junit out.xml --help", PASSED, "out.xml"),
+        ("--log=./out.xml --junit out.xml", REFUSED, "out.xml"),
+        ("e e --loose --junit notes", REFUSED, "notes"),
+        ("--junit e e", REFUSED, "e"),
+    ] {
+        let before = std::fs::read(folder.path(kept)).unwrap();
+        folder.expect(arguments, status, "");
+        assert_eq!(
+            std::fs::read(folder.path(kept)).unwrap(),
+            before,
+            "{arguments}"
+        );
+    }
+}

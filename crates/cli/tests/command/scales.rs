@@ -145,3 +145,47 @@ fn scales_that_leave_a_doubt_or_fit_nothing_are_refused() {
         folder.expect(&format!("e a.npz {flags}"), REFUSED, cause);
     }
 }
+
+#[test]
+fn codes_without_their_scale_are_refused_against_floats() {
+    let (small, scale) = (floats(&[0.25]), floats(&[0.25]));
+    let file = |dtype, bytes: &[u8], has_scale| {
+        let tensors: [(_, _, &[usize], &[u8]); 5] = [
+            ("ids", "I8", &[1], &[7]),
+            ("v", "I8", &[1], &[1]),
+            ("v_scale", "F32", &[], &scale),
+            ("w", dtype, &[1], bytes),
+            ("w_scale", "F32", &[], &scale),
+        ];
+        safetensors(&tensors[..if has_scale { 5 } else { 4 }])
+    };
+    let real = safetensors(&[
+        ("ids", "I32", &[1], &[7, 0, 0, 0]),
+        ("v", "F32", &[1], &small),
+        ("w", "F32", &[1], &small),
+    ]);
+    let (actual, both) = (
+        "--actual-scale {}_scale",
+        "--actual-scale {}_scale --expected-scale {}_scale",
+    );
+    for (dtype, one) in [("I8", 1), ("F8_E4M3", 0x38)] {
+        let folder = Folder::of([
+            ("real", real.clone()),
+            ("kept", file(dtype, &[one], true)),
+            ("lost", file(dtype, &[0], false)),
+        ]);
+        for arguments in [
+            format!("real lost {actual}"),
+            format!("kept lost {both}"),
+            "lost real --expected-scale {}_scale".into(),
+            format!(
+                "real kept {actual} --baseline lost --baseline-scale {{}}_scale --rule w --max-l2-ratio~2"
+            ),
+        ] {
+            assert_eq!(folder.statuses(&arguments), "ids=passed v=passed w=refused");
+            folder.expect(&arguments, REFUSED, "have no scale \"{}_scale\"");
+        }
+        folder.expect(&format!("real kept {actual}"), PASSED, "3 of 3");
+        folder.expect(&format!("lost lost {both}"), PASSED, "3 of 3");
+    }
+}

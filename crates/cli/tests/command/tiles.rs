@@ -214,3 +214,32 @@ fn the_part_that_is_diagnosed_has_the_worst_failure() {
         );
     }
 }
+
+#[test]
+fn the_tightest_tolerance_of_tiles_is_that_of_the_whole() {
+    let [mut expected, mut actual] = arrays();
+    expected[..100_000].fill(-9e9);
+    actual[..100_000].fill(-8e9);
+    let folder = Folder::of([
+        ("e", f32_npy(&SHAPE, &expected)),
+        ("a", f32_npy(&SHAPE, &actual)),
+    ]);
+    actual[LEN / 2] = f32::NAN;
+    folder.put("nan", f32_npy(&SHAPE, &actual));
+    let tightest = |arguments: &str| {
+        let [tiled, whole] = [1, 64].map(|memory| {
+            folder.result(&format!("e {arguments} --memory {memory}"))["tightest"].take()
+        });
+        assert_eq!(tiled, whole, "{arguments}");
+        tiled
+    };
+    assert_eq!(tightest("a --tightest abs --ignore-below -1e9"), "abs=2.5");
+    assert_eq!(
+        tightest("a --tightest rel --max-zero-fraction 0.5"),
+        "rel=1.0"
+    );
+    assert!(tightest("a --tightest ulps").is_string());
+    assert!(tightest("a --tightest rel --max-zero-fraction 0").is_null());
+    assert!(tightest("a --tightest rel --min-compared 999999").is_null());
+    assert!(tightest("nan --tightest abs").is_null());
+}

@@ -1,8 +1,8 @@
 //! From the entries of one name to arrays with a type and a shape, which the flags or the other side may give.
 
-use super::{Shaping, Tensor, Values, number, scaling};
+use super::{Values, scaling};
 use crate::flags::Side;
-use crate::input::{Dump, Store, text};
+use crate::input::{Dump, Shaping, Store, Tensor, number, text};
 use anyhow::{Context, Result, bail, ensure};
 use ulpcmp::{DType, Tolerance};
 
@@ -13,43 +13,6 @@ pub struct Entry {
 }
 
 impl Tensor {
-    /// Takes bytes of no stated type as `dtype`, and integers too where that is how such a type gets saved.
-    /// Says whether the tensor then has that type.
-    pub fn retype(&mut self, dtype: DType) -> bool {
-        let is_narrow = dtype.bits() == 4 || (dtype.bits() < 32 && number::range(dtype).is_none());
-        let holds_bits = self.is_opaque
-            || (is_narrow && number::range(self.dtype).is_some() && self.dtype != DType::Bool);
-        if holds_bits && number::width(dtype) == number::width(self.dtype) && self.dtype.bits() >= 8
-        {
-            // ml_dtypes gives each 4-bit value a byte, and all others pack two into a u8.
-            if dtype.bits() == 4 && !self.is_opaque {
-                let Some(last) = self
-                    .shape
-                    .len()
-                    .checked_sub(1)
-                    .filter(|_| self.is_row_major())
-                else {
-                    return false;
-                };
-                self.shape[last] *= 2;
-                (self.order, self.is_packed) = ((0..=last).collect(), true);
-            }
-            (self.dtype, self.is_opaque) = (dtype, false);
-        }
-        self.dtype == dtype
-    }
-
-    /// `flag` is the one that would give the type.
-    pub(super) fn require_type(self, flag: &str) -> Result<Self> {
-        let (path, width) = (&self.store.path, number::width(self.dtype));
-        let example = if width == 2 { "bf16" } else { "e4m3" };
-        ensure!(
-            !self.is_opaque,
-            "{path:?} does not say what type its V{width} values have: give it, as in {flag} {example}"
-        );
-        Ok(self)
-    }
-
     /// Takes a shape for raw or text data. Text of another length keeps its own.
     fn adopt(&mut self, shape: &[usize], side: &Side) -> Result<()> {
         let mut shaped = Tensor::new(self.store.clone(), self.start, self.dtype, shape.into())?;
@@ -122,7 +85,7 @@ fn read(dump: &Dump, side: &Side) -> Result<Loaded> {
     Ok(Loaded {
         tensor,
         doubts,
-        is_whole: is_whole && side.companions[0].is_none(),
+        is_whole,
     })
 }
 
@@ -177,16 +140,10 @@ impl Loaded {
 }
 
 /// The sides, whose shapes may differ, and their default tolerance. The expected side comes first.
-pub fn load(entries: &[(&Entry, &Side)], squeezes: bool) -> Result<(Vec<Values>, Tolerance)> {
+pub fn load(entries: &[(&Entry, &Side)]) -> Result<(Vec<Values>, Tolerance)> {
     let loaded = entries.iter().map(|(entry, side)| read(&entry.dump, side));
     let loaded: Vec<_> = loaded.collect::<Result<_>>()?;
     let [expected, actual] = [&loaded[0].tensor, &loaded[1].tensor];
-    // Under the relative default of f64, large integers in text would pass when they are off by one.
-    let are_whole = loaded[0].is_whole && loaded[1].is_whole;
-    let default = match are_whole && [expected.dtype, actual.dtype].contains(&DType::F64) {
-        true => Tolerance::abs(0.0),
-        false => Tolerance::default_between(expected.dtype, actual.dtype),
-    };
     let first = usize::from(actual.shaping > expected.shaping);
     let Tensor { shaping, shape, .. } = &loaded[first].tensor;
     let axes = permutation(entries[first].1, shape.len());
@@ -195,23 +152,38 @@ pub fn load(entries: &[(&Entry, &Side)], squeezes: bool) -> Result<(Vec<Values>,
         shape: axes.into_iter().map(|axis| shape[axis]).collect(),
     };
 
-    let mut sides = Vec::new();
+    let (mut sides, mut rounded) = (Vec::new(), None);
     for (mut loaded, (entry, side)) in loaded.into_iter().zip(entries) {
-        if let Some(doubt) = loaded.doubts.rounded_integer.as_ref().filter(|_| are_whole) {
-            bail!("{doubt}; give --{}-type i64 or u64", side.name);
-        }
         loaded.follow(&lead, side)?;
+        rounded = rounded.or(loaded
+            .doubts
+            .rounded_integer
+            .map(|doubt| (doubt, side.name)));
         let scaling = scaling::of(&loaded.tensor, &entry.companions, side)?;
         let mut values = Values {
             codes: loaded.tensor,
+            is_whole: loaded.is_whole && scaling.is_none(),
             scaling,
         };
         values.keep_axes(&permutation(side, values.shape().len()));
-        if squeezes {
-            let long = (0..values.shape().len()).filter(|&axis| values.shape()[axis] != 1);
-            values.keep_axes(&Vec::from_iter(long));
-        }
         sides.push(values);
     }
+    for (index, (_, side)) in entries.iter().enumerate() {
+        scaling::require_scale(&sides[index], side, &sides[usize::from(index == 0)])?;
+    }
+    if let Some((doubt, side)) = rounded.filter(|_| are_whole(&sides)) {
+        bail!("{doubt}; give --{side}-type i64 or u64");
+    }
+    // Under the relative default of f64, large integers in text would pass when they are off by one.
+    let [expected, actual] = [0, 1].map(|side| sides[side].codes.dtype);
+    let default = match are_whole(&sides) && [expected, actual].contains(&DType::F64) {
+        true => Tolerance::abs(0.0),
+        false => Tolerance::default_between(expected, actual),
+    };
     Ok((sides, default))
+}
+
+/// Whether the expected and the actual side both hold integers or bools without scales.
+pub fn are_whole(sides: &[Values]) -> bool {
+    sides[0].is_whole && sides[1].is_whole
 }

@@ -1,8 +1,8 @@
 //! Reading tiles into memory, where the core can compare them.
 
 use super::scaling::Factors;
-use super::{Tensor, Tile, Values, number};
-use crate::input::Reader;
+use super::{Tile, Values};
+use crate::input::{Reader, Tensor, number};
 use anyhow::{Context, Result};
 use ulpcmp::{Layout, Operand};
 use ulpcmp_host::{self as host, Array, Pairs};
@@ -37,6 +37,19 @@ pub fn visit(
         .into_iter()
         .flat_map(|side| side.factors.into_iter().flatten().chain([side.codes]));
     cursors.try_for_each(|cursor| cursor.reader.finish())
+}
+
+/// Gives `work` the pairs of the tile, and its origin.
+pub fn in_one_tile<T>(
+    sides: &[Values],
+    tile: Tile,
+    mut work: impl FnMut(&Pairs, &[usize]) -> Result<T>,
+) -> Result<T> {
+    let mut result = None;
+    visit(sides, [tile], true, |pairs, origin| {
+        work(pairs, origin).map(|found| result = Some(found))
+    })?;
+    result.context("no tile was read")
 }
 
 struct SideCursor<'a> {

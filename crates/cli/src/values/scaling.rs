@@ -1,8 +1,8 @@
 //! The scales and zero points of a tensor of codes.
 
-use super::{Tensor, number};
+use super::Values;
 use crate::flags::{Companion, Side};
-use crate::input::{Dump, Store};
+use crate::input::{Dump, Store, Tensor, number};
 use anyhow::{Context, Result, bail, ensure};
 use ulpcmp::{DType, Layout, Operand, Scaled};
 
@@ -138,6 +138,20 @@ pub fn of(codes: &Tensor, found: &[Option<Dump>; 3], side: &Side) -> Result<Opti
         zero_points,
         tensor_scale,
     }))
+}
+
+/// Codes that have lost their scale would meet the other side's real values rounded to the codes' type.
+pub fn require_scale(values: &Values, side: &Side, other: &Values) -> Result<()> {
+    let dtype = values.codes.dtype;
+    let has_like_codes = other.is_whole || (other.codes.dtype == dtype && other.scaling.is_none());
+    if let Some(Companion::Named(pattern)) = &side.companions[0] {
+        ensure!(
+            values.scaling.is_some() || !can_be_codes(dtype) || has_like_codes,
+            "its {dtype} codes on the {0} side have no scale {pattern:?}; save the scale, or --skip this tensor and compare it without --{0}-scale",
+            side.name
+        );
+    }
+    Ok(())
 }
 
 /// The extents of a block, from the flag, or from the two shapes where they leave no doubt.

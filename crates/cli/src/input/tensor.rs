@@ -1,19 +1,7 @@
-//! Arrays in files, and reading them a tile at a time.
+//! Where an array lies in a file, and in what form.
 
-mod cursor;
-mod load;
-pub mod number;
-mod scaling;
-mod tiles;
-
-pub use cursor::visit;
-pub use load::{Entry, load};
-pub use scaling::{CODES, can_be_codes};
-pub use tiles::{Tile, Tiling};
-
-use crate::input::Store;
-use anyhow::{Context, Result};
-use scaling::Scaling;
+use super::{Store, number};
+use anyhow::{Context, Result, ensure};
 use ulpcmp::DType;
 
 /// How much a file says of its shape. The side that says less takes the other's.
@@ -29,11 +17,11 @@ pub enum Shaping {
 #[derive(Clone)]
 pub struct Tensor {
     pub store: Store,
-    start: u64,
+    pub start: u64,
     pub dtype: DType,
     pub shape: Vec<usize>,
     /// The axes, from the outermost in the file.
-    order: Vec<usize>,
+    pub order: Vec<usize>,
     pub shaping: Shaping,
     /// The file gives only the width, for which `dtype` stands in.
     pub is_opaque: bool,
@@ -84,24 +72,24 @@ impl Tensor {
     }
 
     /// The axes whose place in the order matters, from the outermost.
-    fn long_axes(&self) -> impl DoubleEndedIterator<Item = usize> {
+    pub fn long_axes(&self) -> impl DoubleEndedIterator<Item = usize> {
         self.order
             .iter()
             .copied()
             .filter(|&axis| self.shape[axis] != 1)
     }
 
-    fn is_row_major(&self) -> bool {
+    pub fn is_row_major(&self) -> bool {
         self.long_axes().is_sorted()
     }
 
     /// For a row-major tensor with as many elements.
-    fn reshape(&mut self, shape: &[usize]) {
+    pub fn reshape(&mut self, shape: &[usize]) {
         (self.shape, self.order) = (shape.into(), (0..shape.len()).collect());
     }
 
     /// Keeps these axes, in this order. Any other has length 1.
-    fn keep_axes(&mut self, axes: &[usize]) {
+    pub fn keep_axes(&mut self, axes: &[usize]) {
         self.shape = axes.iter().map(|&axis| self.shape[axis]).collect();
         self.order = self
             .order
@@ -109,46 +97,41 @@ impl Tensor {
             .filter_map(|old| axes.iter().position(|axis| axis == old))
             .collect();
     }
-}
 
-/// One side of a comparison.
-#[derive(Clone)]
-pub struct Values {
-    pub codes: Tensor,
-    scaling: Option<Scaling>,
-}
-
-impl Values {
-    pub fn shape(&self) -> &[usize] {
-        &self.codes.shape
-    }
-
-    pub fn type_name(&self) -> String {
-        let dtype = self.codes.dtype;
-        self.scaling
-            .as_ref()
-            .map_or(dtype.into(), |_| dtype.scaled())
-            .to_string()
-    }
-
-    fn keep_axes(&mut self, axes: &[usize]) {
-        self.codes.keep_axes(axes);
-        if let Some(scaling) = &mut self.scaling {
-            scaling.keep_axes(axes);
+    /// Takes bytes of no stated type as `dtype`, and integers too where that is how such a type gets saved.
+    /// Says whether the tensor then has that type.
+    pub fn retype(&mut self, dtype: DType) -> bool {
+        let is_narrow = dtype.bits() == 4 || (dtype.bits() < 32 && number::range(dtype).is_none());
+        let holds_bits = self.is_opaque
+            || (is_narrow && number::range(self.dtype).is_some() && self.dtype != DType::Bool);
+        if holds_bits && number::width(dtype) == number::width(self.dtype) && self.dtype.bits() >= 8
+        {
+            // ml_dtypes gives each 4-bit value a byte, and all others pack two into a u8.
+            if dtype.bits() == 4 && !self.is_opaque {
+                let Some(last) = self
+                    .shape
+                    .len()
+                    .checked_sub(1)
+                    .filter(|_| self.is_row_major())
+                else {
+                    return false;
+                };
+                self.shape[last] *= 2;
+                (self.order, self.is_packed) = ((0..=last).collect(), true);
+            }
+            (self.dtype, self.is_opaque) = (dtype, false);
         }
+        self.dtype == dtype
     }
-}
 
-/// Gives the sides one axis, if they have more than the core takes. Says whether it did.
-pub fn flatten_if_deep(sides: &mut [Values]) -> Result<bool> {
-    const MOST_AXES: usize = 8;
-    let is_deep = sides[0].shape().len() > MOST_AXES;
-    for side in sides.iter_mut().filter(|_| is_deep) {
-        anyhow::ensure!(
-            side.codes.is_row_major() && side.scaling.is_none(),
-            "with over {MOST_AXES} axes, a tensor must be in C order and without scales; try --squeeze"
+    /// `flag` is the one that would give the type.
+    pub fn require_type(self, flag: &str) -> Result<Self> {
+        let (path, width) = (&self.store.path, number::width(self.dtype));
+        let example = if width == 2 { "bf16" } else { "e4m3" };
+        ensure!(
+            !self.is_opaque,
+            "{path:?} does not say what type its V{width} values have: give it, as in {flag} {example}"
         );
-        side.codes.reshape(&[side.codes.len()]);
+        Ok(self)
     }
-    Ok(is_deep)
 }

@@ -1,6 +1,7 @@
 //! Cutting the sides of a comparison into tiles that fit in memory, and that each file holds in long runs.
 
-use super::{Values, number};
+use super::Values;
+use crate::input::number;
 use std::ops::Range;
 
 /// The pairs of a tile that is still in the cache when it has been read.

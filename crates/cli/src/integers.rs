@@ -1,0 +1,47 @@
+//! In a run with floats, `any_finite` and its gates are meant for those. They would pass wrong token ids
+//! and destroyed packed codes, so integers must be equal.
+
+use crate::flags::Options;
+use crate::output::Row;
+use crate::pairing::Job;
+use crate::values::are_whole;
+use ulpcmp::Tolerance;
+use ulpcmp_host::Rules;
+
+/// Marks the jobs in which integers must be equal.
+pub fn hold_equal(jobs: &mut [Job], options: &Options) {
+    // Only loading tells what text holds.
+    let has_floats = |job: &Job| job.load(options).is_ok_and(|(sides, _)| !are_whole(&sides));
+    if options.rule.is_any_finite() && jobs.len() > 1 && jobs.iter().any(has_floats) {
+        for job in jobs {
+            job.needs_equal_integers = !job.has_own_rule;
+        }
+    }
+}
+
+/// Equality, with only the guards of `rules`.
+pub fn equality(rules: &Rules) -> Rules {
+    Rules {
+        min_compared: rules.min_compared,
+        max_zero_fraction: rules.max_zero_fraction,
+        backend: rules.backend,
+        ..Rules::new(Tolerance::abs(0.0))
+    }
+}
+
+/// For the first tensor that was held to equality, and differs.
+pub fn advice(rows: &[Row]) -> Option<String> {
+    let differs = |row: &&Row| {
+        row.verdict
+            .outcome()
+            .is_some_and(|outcome| outcome.report.failures() > 0)
+    };
+    let name = &rows
+        .iter()
+        .filter(|row| row.is_held_equal)
+        .find(differs)?
+        .name;
+    Some(format!(
+        "under any_finite, integer and bool tensors beside floats must be equal; if {name:?} may differ, give it a rule, such as --rule {name:?} abs=1"
+    ))
+}

@@ -1,0 +1,64 @@
+//! The tightest tolerance of a tensor that is read in tiles.
+
+use crate::values::{Tiling, Values, in_one_tile, stream, visit};
+use anyhow::Result;
+use indicatif::ProgressBar;
+use std::cell::Cell;
+use ulpcmp::{BoundForm, Tolerance};
+use ulpcmp_host::Rules;
+
+pub fn find(
+    form: BoundForm,
+    sides: &[Values],
+    rules: &Rules,
+    memory_bytes: u64,
+) -> Result<Option<Tolerance>> {
+    let largest = Tiling::largest(sides, memory_bytes);
+    if largest.is_whole() {
+        return in_one_tile(sides, largest.around(None), |pairs, _| {
+            pairs.whole(rules, |subject| subject.tightest(form))
+        });
+    }
+    let tiling = Tiling::for_pass(sides, memory_bytes);
+    let passes = |tolerance| {
+        let rules = Rules {
+            tolerance,
+            gates: Vec::new(),
+            ..*rules
+        };
+        stream(sides, &tiling, &rules, &ProgressBar::hidden()).map(|outcome| outcome.passed())
+    };
+    if rules.budget.is_some() {
+        // All the tiles share the budget, so each candidate takes a pass of its own.
+        return form.tightest(rules.tolerance, passes);
+    }
+    let has_guards = rules.min_compared > 0 || rules.max_zero_fraction.is_some();
+    Ok(match loosest_of_tiles(form, sides, &tiling, rules)? {
+        // A guard that fails does so under every tolerance.
+        Some(tolerance) if has_guards && !passes(tolerance)? => None,
+        found => found,
+    })
+}
+
+/// In one pass: a tile is searched only if it fails what served the tiles before it.
+fn loosest_of_tiles(
+    form: BoundForm,
+    sides: &[Values],
+    tiling: &Tiling,
+    rules: &Rules,
+) -> Result<Option<Tolerance>> {
+    let (mut loosest, is_hopeless) = (None, Cell::new(false));
+    let tiles = tiling.tiles().take_while(|_| !is_hopeless.get());
+    visit(sides, tiles, tiling.is_in_order(), |pairs, _| {
+        pairs.each_pair(rules, |subject| {
+            // A mask may leave nothing of one tile.
+            let subject = subject.min_compared(0);
+            if !loosest.is_some_and(|tolerance| subject.tolerance(tolerance).all_close()) {
+                loosest = subject.tightest(form)?;
+                is_hopeless.set(loosest.is_none());
+            }
+            Ok(())
+        })
+    })?;
+    Ok(loosest)
+}
