@@ -45,7 +45,7 @@ def cpu_seconds_of_others() -> float:
 
 def measure(seconds: float) -> None:
     """A shared machine is slow for seconds at a time, so this runs as many rounds as fit, and at least one."""
-    bench = ["cargo", "bench", "--quiet", "--features", "std"]
+    bench = ["cargo", "bench", "--quiet", "--manifest-path", "benches/Cargo.toml"]
     subprocess.run([*bench, "--no-run"], cwd=ROOT, check=True)
     c_calls = subprocess.check_output(["cargo", "bench", "--quiet", "-p", "ulpcmp-capi"], cwd=ROOT, text=True)
     deadline = time.monotonic() + seconds

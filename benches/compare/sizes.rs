@@ -38,12 +38,10 @@ pub fn run(timer: &mut dyn Timer) {
             input.ours("report", comparison, has_small_peak);
             input.ours("norms", comparison, has_small_norm);
         }
-        #[cfg(feature = "std")]
         on_all_cores(&mut input, comparison, len);
     }
 }
 
-#[cfg(feature = "std")]
 fn on_all_cores(input: &mut Input<f32, f32>, comparison: Comparison<f32, f32>, len: usize) {
     for (name, threads) in [("one-thread", 1), ("all-cores", 0)] {
         let comparison = comparison.threads(threads);
