@@ -1,4 +1,4 @@
-//! The arrays of `_arrays.py`, held by their buffers.
+//! The arrays of `_operand.py`, held by their buffers.
 
 use crate::running::exception;
 use anyhow::{Result, bail, ensure};
@@ -53,8 +53,8 @@ impl Elements {
         let len =
             isize::try_from(reaches.map(i128::abs).sum::<i128>() + buffer.item_size() as i128)?;
         // SAFETY: the elements of a strided buffer lie in one allocation, which `self.buffer` keeps in place,
-        // and these are its bytes from the first of them to the last. The manual forbids writing to an
-        // array during a call.
+        // and these are its bytes from the first of them to the last. They include the gaps between
+        // the elements, so the manual forbids writing to any part of that buffer during a call.
         Ok(unsafe {
             std::slice::from_raw_parts(buffer.buf_ptr().cast::<u8>().offset(lowest), len as usize)
         })
@@ -154,8 +154,10 @@ impl<'py> FromPyObject<'_, 'py> for Array {
             bool,
             Option<Scaling>,
             Option<String>,
+            bool,
         );
-        let (values, dtype, is_packed, scaling, default_of): Fields = operand.extract()?;
+        let (values, dtype, is_packed, scaling, default_of, _has_type): Fields =
+            operand.extract()?;
         let parse = |name: &str| name.parse().map_err(exception);
         Ok(Self {
             elements: Elements::new(&values, parse(&dtype)?, is_packed)?,

@@ -12,6 +12,9 @@ use ulpcmp_host::{self as host, GATES, Limit, parse_form};
 pub struct Rules {
     bounds: Option<Tolerance>,
     equal_nan: bool,
+    /// Whether the options let a float array be narrower than the expected one.
+    #[pyo3(get)]
+    allows_narrower: bool,
     /// All but the tolerance.
     pub rest: host::Rules,
     pub threads: usize,
@@ -90,13 +93,15 @@ impl Rules {
     fn new(options: &Bound<'_, PyDict>) -> PyResult<Self> {
         let options = Unread(options.copy()?);
         let equal_nan = options.take("equal_nan")?;
+        let bounds = bounds(
+            options.tolerance("tolerance")?,
+            options.take("rtol")?,
+            options.take("atol")?,
+        )
+        .map_err(exception)?;
         let mut rules = Self {
-            bounds: bounds(
-                options.tolerance("tolerance")?,
-                options.take("rtol")?,
-                options.take("atol")?,
-            )
-            .map_err(exception)?,
+            bounds,
+            allows_narrower: options.take("check_dtype")? == Some(false) || bounds.is_some(),
             equal_nan: equal_nan == Some(true),
             threads: options.take("threads")?.unwrap_or(0),
             rest: host::Rules {
@@ -122,9 +127,7 @@ impl Rules {
         }
         if let Some((name, _)) = options.0.iter().next() {
             let advice = match &*name.to_string() {
-                name if name.starts_with("check_") => {
-                    "; types, devices and strides are never checked"
-                }
+                name if name.starts_with("check_") => "; devices and strides are never checked",
                 name if format!("{name}=1").parse::<Tolerance>().is_ok() => TOLERANCE_ADVICE,
                 name if format!("ulps=1,{name}").parse::<Tolerance>().is_ok() => TOLERANCE_ADVICE,
                 _ => "",
@@ -150,7 +153,14 @@ impl Rules {
     }
 
     fn same_as(&self, other: &Self) -> bool {
-        (self.bounds, self.equal_nan, &self.rest) == (other.bounds, other.equal_nan, &other.rest)
+        let own = |rules: &Self| (rules.bounds, rules.equal_nan, rules.allows_narrower);
+        own(self) == own(other) && self.rest == other.rest
+    }
+
+    #[getter]
+    fn is_any_finite(&self) -> bool {
+        self.bounds
+            .is_some_and(|bounds| bounds.to_string().starts_with("any_finite"))
     }
 
     /// `passes` gives the verdict under the text of a tolerance.

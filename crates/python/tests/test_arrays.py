@@ -101,12 +101,13 @@ def test_masked_entries_are_left_out_and_no_others():
     masked = np.ma.array([1, math.nan, 3], mask=[0, 1, 0])
     for value in (masked, masked.astype(ml_dtypes.bfloat16), masked.astype(complex), masked[::-1].copy()[::-1]):
         assert compare(value, [1, 2, 3]).compared == compare([1, 2, 3], value).compared == 2
-        assert_close(value, [1, 2, 3])
-        assert not all_close(value, [1, 2, 4])
+        assert_close([1, 2, 3], value)
+        assert not all_close([1, 2, 4], value)
     assert compare(masked, masked[::-1], mask=[False, True, True]).compared == 1
-    assert not all_close([masked], [np.array([1, 2, 4])])
-    assert compare(np.ma.masked, [1, 2]).compared == 0
-    assert_close(Quantized(np.ma.array(np.int8([2, 9]), mask=[0, 1]), 0.5), [1, 1])
+    assert not all_close([np.array([1, 2, 4])], [masked])
+    assert compare([1, 2], np.ma.masked).compared == 0
+    codes = Quantized(np.ma.array(np.int8([2, 9]), mask=[0, 1]), 0.5)
+    assert (all_close([1, 1], codes), all_close(codes, [1, 4.5])) == (True, False)
 
 
 def test_more_than_eight_axes_are_flattened():
@@ -148,9 +149,9 @@ def test_no_layout_is_copied():
     views = [square.T, square[::-1], square.astype(">f4"), square.astype(ml_dtypes.bfloat16).T, 1.0]
     views += [torch.ones(1024, 1024, dtype=torch.bfloat16, requires_grad=True).T, jnp.ones((1024, 1024))]
     for view in views:
-        assert_close(view, square)
+        assert_close(square, view)
         tracemalloc.start()
-        assert_close(view, square)
+        assert_close(square, view)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         assert peak < square.size // 8

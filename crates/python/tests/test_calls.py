@@ -4,6 +4,7 @@ import json
 import math
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import matplotlib
@@ -96,7 +97,8 @@ def test_zeros_and_nans():
         ({"min_compared": -1}, ValueError, "min_compared"),
         ({"each_slice": 0}, ValueError, "no gate"),
         ({"tolerance": "abs=1,nan_equal", "equal_nan": False}, ValueError, "equal_nan is False"),
-        ({"check_dtype": False}, TypeError, "never checked"),
+        ({"check_device": False}, TypeError, "never checked"),
+        ({"check_dtype": "no"}, TypeError, "check_dtype"),
         ({"min_cosine": 2}, ValueError, "from -1 to 1"),
     ],
 )
@@ -125,12 +127,20 @@ def test_an_option_that_does_not_fit_the_arrays_raises(options, error, cause):
         all_close(np.eye(2), np.eye(2), **options)
 
 
-def test_only_a_scalar_is_broadcast():
+def test_only_an_expected_scalar_is_broadcast():
     assert all_close(np.zeros((2, 3)), 0)
-    assert all_close(np.float32(0), np.zeros(3))
+    assert "only the expected side" in str(compare(0.0, np.zeros(3)))
     assert not all_close([0, 1], 0)
     assert all_close(np.zeros((0, 3)), np.zeros((0, 3)))
-    for actual, expected in [((3,), (1,)), ((2, 3), (3,)), ((0,), ()), ((), (2, 0)), ((2, 3), (3, 2))]:
+    for actual, expected in [
+        ((3,), (1,)),
+        ((2, 3), (3,)),
+        ((0,), ()),
+        ((), (3,)),
+        ((), (1,)),
+        ((), (2, 0)),
+        ((2, 3), (3, 2)),
+    ]:
         result = compare(np.zeros(actual), np.zeros(expected))
         assert (result.passed, result.to_dict()["status"]) == (False, "failed")
         assert "shapes differ" in result.to_dict()["reason"]
@@ -161,6 +171,21 @@ def test_lazy_figures_are_never_of_other_data():
     for ask in (lambda: result.norms, result.failure_mask, result.to_dict):
         with pytest.raises(RuntimeError, match="have changed"):
             ask()
+
+
+def test_two_threads_lose_neither_the_norms_nor_the_findings():
+    result = compare(*damaged())
+    other, with_norms = threading.Thread(target=lambda: result.findings), result._source.with_norms
+
+    def let_the_other_in(verdict):
+        other.start()
+        other.join(0.5)
+        return with_norms(verdict)
+
+    result._source.with_norms = let_the_other_in
+    assert result.norms
+    other.join()
+    assert result.norms and result.findings
 
 
 def test_the_tightest_tolerance():

@@ -74,7 +74,7 @@ def test_scales_masks_and_scalars(here):
     )
     assert_same(compare(ACTUAL, da.from_array(masked, 17, asarray=False)), compare(ACTUAL, masked))
     packed = torch.full((4, 3), 0x22, dtype=torch.uint8).view(torch.float4_e2m1fn_x2)
-    assert all_close(packed, da.ones((4, 6), chunks=3))
+    assert all_close(packed, da.ones((4, 6), chunks=3), check_dtype=False)
     assert all_close(da.zeros(10, chunks=((4, 0, 6),)), 0)
     assert not all_close(da.ones((4, 2)), 0, mask=da.ones((4, 1), dtype=bool, chunks=((4,), (0, 1))))
     assert not all_close(da.arange(10, chunks=3).sum(), 44)
@@ -124,3 +124,18 @@ def test_a_cluster_of_two_that_loses_a_worker(tmp_path):
 
         narrow = ACTUAL.astype(ml_dtypes.float8_e5m2)
         assert_same(compare(da.from_array(narrow, 13), expected), compare(narrow, EXPECTED))
+
+
+@pytest.mark.parametrize(("shape", "chunks"), [((8,), (8,)), ((8,), (3,)), ((1,), (1,)), ((), ())])
+def test_a_cluster_never_answers_from_an_earlier_reading(tmp_path, shape, chunks):
+    store = zarr.create_array(tmp_path, shape=shape, chunks=chunks, dtype="f8", fill_value=np.nan)
+    actual, expected = da.from_zarr(tmp_path), da.ones(shape, chunks=chunks)
+    cluster = LocalCluster(n_workers=1, threads_per_worker=1, processes=True, host="127.0.0.1", dashboard_address=None)
+    with cluster, Client(cluster) as client:
+        # The client frees keys when it gets round to it. Here it never does.
+        client._release_key = lambda key: None
+        for value in (1, 2, 1):
+            store[...] = value
+            assert all_close(actual, expected) == (value == 1)
+            assert compare(actual, expected).failure_mask().sum() == (value - 1) * actual.size
+        assert all_close(actual.persist() + 1, expected * 2)

@@ -96,8 +96,8 @@ def numpy_passes(actual, expected, options, bounds):
 def test_each_difference_is_one_that_the_manual_lists(peer_passes):
     kinds = Counter()
     for actual, expected, options, bounds in cases():
-        failed = compare(actual, expected, **options).failure_mask()
-        assert all_close(actual, expected, **options) == (not failed.any())
+        failed = compare(actual, expected, check_dtype=False, **options).failure_mask()
+        assert all_close(actual, expected, check_dtype=False, **options) == (not failed.any())
         for place in np.ndindex(SHAPE):
             pair, ours = (actual[place][None], expected[place][None]), not failed[place]
             agrees = peer_passes(*pair, options, bounds) == ours

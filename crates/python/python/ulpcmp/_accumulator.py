@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NoReturn, Unpack
 
+from ._arrays import to_operand
 from ._entries import is_container
 from ._native import Rules, Stream
+from ._objections import Objections
 from ._options import WholeOptions
-from ._pairs import Pairs, pair
+from ._pairs import InMemory, Pairs, pair
 from ._result import Result
 
-_PICKLE_VERSION = 1
+_PICKLE_VERSION = 2
 
 
 class Accumulator:
@@ -31,6 +33,7 @@ class Accumulator:
         self._options = options
         self._rules = Rules(options)
         self._stream: Stream | None = None
+        self._objections = Objections()
         self._error: str | None = None
         self._lock = threading.Lock()
 
@@ -55,12 +58,13 @@ class Accumulator:
                 raise ValueError(str(pairs))
             if pairs.has_dask():
                 raise TypeError("give Dask arrays to `compare`, which takes them chunk by chunk")
-            job = pairs.job(self._rules)
-            empty = Stream.empty(job, self._shape)
+            chunk = InMemory(pairs, dict(self._options))
+            empty = Stream.empty(chunk.job, self._shape)
             stream = self._stream or empty
             # This refuses a chunk whose default tolerance is another, as where only it has bounds.
             stream.merged(empty)
-            self._stream = stream.updated(job, () if origin is None else _counts(origin, "origin"))
+            self._stream = stream.updated(chunk.job, () if origin is None else _counts(origin, "origin"))
+            self._objections = self._objections.merged(chunk.objections)
 
     def merge(self, later: "Accumulator") -> None:
         """Adds the tiles of another part, or its chunks behind these."""
@@ -72,14 +76,20 @@ class Accumulator:
                 raise ValueError("the two parts differ in their shape or their options")
             if later._stream is not None:
                 self._stream = later._stream if self._stream is None else self._stream.merged(later._stream)
+            self._objections = self._objections.merged(later._objections)
 
     def result(self) -> Result:
         """The result so far, without findings. With a shape, the tiles must have covered each place once."""
         with self._lock:
             self._require_whole()
-            if self._stream is None:
-                raise ValueError("nothing has been added")
-            return Result(self._stream.verdict(self._rules))
+            if self._stream is not None:
+                return Result(self._stream.verdict(self._rules), objections=self._objections)
+            if self._options.get("min_compared") != 0:
+                raise ValueError("nothing has been added; if that may be so, give min_compared=0")
+            # Gates have no figure here, but a shape must still be covered.
+            options, nothing = {"min_compared": 0}, to_operand([])
+            job = InMemory(Pairs(nothing, nothing, None, None, None), options).job
+            return Result(Stream.empty(job, self._shape).verdict(Rules(options)))
 
     def __bool__(self) -> NoReturn:
         raise TypeError("an Accumulator is no verdict: ask for its result()")
@@ -102,12 +112,13 @@ class Accumulator:
         with self._lock:
             self._require_whole()
             frames = None if self._stream is None else self._stream.frames()
-            return type(self), (), (_PICKLE_VERSION, self._shape, self._options, frames)
+            return type(self), (), (_PICKLE_VERSION, self._shape, self._options, frames, *self._objections)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        if state[0] != _PICKLE_VERSION:
+        if state[0] not in (1, _PICKLE_VERSION):
             raise ValueError(f"this accumulator is of version {state[0]}, which needs a later release of ulpcmp")
-        _, self._shape, self._options, frames = state
+        _, self._shape, self._options, frames, *objections = state
+        self._objections = Objections(*objections)
         self._rules = Rules(self._options)
         self._stream = None if frames is None else Stream(frames, self._shape is not None)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, Unpack
 
 from ._accumulator import Accumulator as Accumulator
-from ._entries import Tree, leaves, source_of, take_apart
+from ._entries import WHY_EQUAL, Source, Tree, integers_must_be_equal, leaves, source_of, take_apart
 from ._native import Rules, Verdict
 from ._options import Options as Options
 from ._pairs import InMemory, Pairs
@@ -29,7 +29,7 @@ def assert_close(
         source = InMemory(tree, rules)
         if source.passes():
             return
-        result = Result(source.verdict(), source)
+        result = _result_of(source)
     else:
         result = _result(tree, rules)
     if not result.passed:
@@ -77,13 +77,27 @@ def decode(data: str | bytes) -> Result:
 
 
 def _passes(tree: Tree, rules: dict[str, Any]) -> bool:
-    return all(isinstance(leaf, Pairs) and source_of(leaf, rules).passes() for leaf in leaves(tree))
+    is_strict = integers_must_be_equal(tree, rules)
+    return all(
+        isinstance(leaf, Pairs) and source_of(leaf, rules, is_strict and leaf.are_integers()).passes()
+        for leaf in leaves(tree)
+    )
 
 
 def _result(tree: Tree, rules: dict[str, Any]) -> Result:
-    if isinstance(tree, dict):
-        return Result({key: _result(branch, rules) for key, branch in tree.items()})
-    if isinstance(tree, Verdict):
-        return Result(tree)
-    source = source_of(tree, rules)
-    return Result(source.verdict(), source)
+    is_strict = integers_must_be_equal(tree, rules)
+
+    def of_branch(branch: Tree) -> Result:
+        if isinstance(branch, dict):
+            return Result({key: of_branch(twig) for key, twig in branch.items()})
+        if isinstance(branch, Verdict):
+            return Result(branch)
+        must_be_equal = is_strict and branch.are_integers()
+        return _result_of(source_of(branch, rules, must_be_equal), WHY_EQUAL if must_be_equal else None)
+
+    return of_branch(tree)
+
+
+def _result_of(source: Source, note: str | None = None) -> Result:
+    verdict, objections = source.verdict()
+    return Result(verdict, source, objections, note)

@@ -1,123 +1,85 @@
-"""From anything that holds numbers to a numpy array and the name of its type."""
+"""From anything that holds numbers to an operand. What numpy would misread is refused."""
 
+import ctypes
 import sys
-from typing import Any, NamedTuple
+import uuid
+from array import ArrayType
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-# The types that ml_dtypes and torch both name so. ml_dtypes' `float8_e4m3` is another format.
-EXOTIC_TYPES = {
-    "bfloat16": "bf16",
-    "float8_e5m2": "e5m2",
-    "float8_e4m3fn": "e4m3",
-    "float8_e5m2fnuz": "e5m2fnuz",
-    "float8_e4m3fnuz": "e4m3fnuz",
-    "float8_e8m0fnu": "e8m0",
-    "float4_e2m1fn": "e2m1",
-    "int4": "i4",
-    "uint4": "u4",
-}
+from ._operand import Operand, from_numpy, is_dask
 
-_PLAIN_CODES = ["f8", "f4", "f2", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "c8", "c16"]
-_PLAIN_TYPES = {np.dtype(order + code): f"{code[0]}{8 * int(code[1:])}" for code in _PLAIN_CODES for order in "<>"}
-_PLAIN_TYPES[np.dtype(bool)] = "bool"
-
-
-class Scaling(NamedTuple):
-    scales: "float | Operand"
-    block: tuple[int, ...]
-    zero_points: "int | Operand | None"
-    tensor_scale: float | None
-
-
-class Operand(NamedTuple):
-    """The native module reads these fields by their order."""
-
-    values: Any
-    """A numpy or Dask array, which may be masked. It has the bits of an exotic type as unsigned integers."""
-    dtype: str
-    is_packed: bool = False
-    """Each byte along the last axis has two elements."""
-    scaling: Scaling | None = None
-    default_of: str | None = None
-    """The type whose default tolerance suits the values, if that is not `dtype`."""
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        shape: tuple[int, ...] = self.values.shape
-        return (*shape[:-1], 2 * shape[-1]) if self.is_packed else shape
-
-    @property
-    def is_exotic(self) -> bool:
-        return self.dtype in EXOTIC_TYPES.values()
-
-    def unpacked(self) -> "Operand":
-        if not self.is_packed:
-            return self
-        nibbles = np.stack([self.values & 15, self.values >> 4], axis=-1)
-        return self._replace(values=nibbles.reshape(self.shape), is_packed=False)
-
-    def broadcast_to(self, shape: tuple[int, ...]) -> "Operand":
-        if self.shape == shape:
-            return self
-        operand = self.unpacked()
-        values = np.broadcast_to(operand.values, shape)
-        if isinstance(operand.values, np.ma.MaskedArray):
-            values = np.ma.MaskedArray(values, np.broadcast_to(np.ma.getmaskarray(operand.values), shape))
-        return operand._replace(values=values)
-
-    def unmasked(self, what: str) -> "Operand":
-        if is_dask(self.values):
-            return self._replace(values=self.values.map_blocks(_unmasked, what, meta=self.values._meta))
-        return self._replace(values=_unmasked(self.values, what))
-
-
-def _unmasked(values: Any, what: str) -> Any:
-    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
-        raise ValueError(f"{what} must not have masked entries")
-    return np.asarray(values)
-
-
-def broadcasts(own: tuple[int, ...], full: tuple[int, ...]) -> bool:
-    """Whether a shape becomes another by repeating along its axes of length 1."""
-    return len(own) == len(full) and all(size in (1, extent) for size, extent in zip(own, full, strict=True))
-
-
-def is_dask(value: object) -> bool:
-    return isinstance(value, getattr(sys.modules.get("dask.array"), "Array", ()))
+_MOST_DEPTH = 64
+_NUMBERS = (bool, int, float, complex)
+_NOT_LISTS = (str, bytes, bytearray, memoryview, ArrayType, ctypes.Array, Mapping)
+_ARRAY_PROTOCOLS = ("__array__", "__array_interface__", "__array_struct__", "__dlpack__")
+_LABELS = ("columns", "index", "coords", "unit", "units")
+_AXIS_NAMES = ("dims", "names")
 
 
 def to_operand(value: Any) -> Operand:
     """Copies only what is on a device, or has strides that are no multiple of its items."""
-    if not isinstance(value, np.ndarray):
-        if isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ())):
-            from ._torch import from_torch
+    if type(value) is np.ndarray:
+        return from_numpy(value)
+    if is_dask(value):
+        return _from_dask(value)
+    if is_tensor(value):
+        from ._torch import from_torch
 
-            return from_torch(value)
-        if is_dask(value):
-            return _from_dask(value)
-        value = _to_numpy(value)
-    if not value.flags.c_contiguous and any(stride % value.itemsize for stride in value.strides):
-        value = value.copy()
-    if (dtype := _PLAIN_TYPES.get(value.dtype)) is not None:
-        return Operand(value, dtype)
-    if value.dtype.name not in EXOTIC_TYPES:
-        advice = "; if it holds bfloat16 or the like, view it as that of ml_dtypes" if value.dtype.kind == "V" else ""
-        raise TypeError(f"an array of {value.dtype} cannot be compared{advice}")
-    bits = np.dtype(f"u{value.itemsize}").newbyteorder("=" if value.dtype.isnative else "S")
-    return Operand(value.view(bits), EXOTIC_TYPES[value.dtype.name])
+        _require_bare(value)
+        return from_torch(value)
+    operand = from_numpy(_to_numpy(value))
+    is_pythons_own = _is_list(value) or (isinstance(value, _NUMBERS) and not isinstance(value, np.generic))
+    return operand._replace(has_type=False) if is_pythons_own else operand
+
+
+def plain(value: Any) -> Any:
+    """The same array as a Dask array, a torch tensor or a numpy array, whose methods no subclass has changed."""
+    if is_tensor(value):
+        from ._torch import plain_tensor
+
+        _require_bare(value)
+        return plain_tensor(value)
+    return value if is_dask(value) else _to_numpy(value)
+
+
+def is_tensor(value: object) -> bool:
+    # `isinstance` would believe a false `__class__`.
+    return issubclass(type(value), getattr(sys.modules.get("torch"), "Tensor", ()))
+
+
+def _require_bare(value: Any) -> None:
+    """Refuses what is more than its numbers, since only they would be compared."""
+    kind = type(value)
+    marks = [name for name in _LABELS if (mark := getattr(value, name, None)) is not None and not callable(mark)]
+    marks += [name for name in _AXIS_NAMES if isinstance(names := getattr(value, name, None), Sequence) and any(names)]
+    # Arrays on a GPU redefine numpy's arithmetic only to run it there.
+    arithmetic = None if hasattr(kind, "__cuda_array_interface__") else getattr(kind, "__array_ufunc__", None)
+    if marks or arithmetic not in (None, np.ndarray.__array_ufunc__):
+        what = f"has labels or a unit (.{marks[0]})" if marks else "has arithmetic of its own (__array_ufunc__)"
+        raise TypeError(
+            f"this {kind.__name__} {what}, which a comparison would ignore: bring both sides to one order and unit, "
+            "and give the bare numbers, as from .to_numpy(), .magnitude or np.asarray(); give a table column by column"
+        )
 
 
 def _from_dask(array: Any) -> Operand:
+    # A scheduler takes equal keys for equal values, though a file may have changed. So each call reads under new ones.
+    from dask.delayed import delayed
+
     if np.isnan(array.shape).any():
         raise ValueError("a Dask array has chunks of unknown size: call compute_chunk_sizes() first")
+    name = f"ulpcmp-read-{uuid.uuid4().hex}"
     if array.size <= 1:
-        return to_operand(array.compute())
+        whole: Operand = delayed(to_operand)(array, dask_key_name=name).compute()
+        return whole
+    # Each chunk becomes integers at once, since distributed cannot send e5m2 from one worker to another.
+    like = from_numpy(np.empty((0,) * array.ndim, array.dtype))
     if any(0 in sizes for sizes in array.chunks):
         array = array.rechunk([tuple(filter(None, sizes)) for sizes in array.chunks], method="tasks")
-    # Each chunk becomes integers at once, since distributed cannot send e5m2 from one worker to another.
-    like = to_operand(np.empty((0,) * array.ndim, array.dtype))
-    return like._replace(values=array.map_blocks(_from_chunk, like.dtype, meta=like.values))
+    return like._replace(values=array.map_blocks(_from_chunk, like.dtype, meta=like.values, name=name))
 
 
 def _from_chunk(chunk: Any, dtype: str) -> Any:
@@ -128,16 +90,68 @@ def _from_chunk(chunk: Any, dtype: str) -> Any:
 
 
 def _to_numpy(value: Any) -> Any:
+    kind = type(value)
+    if _is_list(value):
+        return _from_list(value)
+    if issubclass(kind, np.ndarray):
+        return _own_memory(value)
+    if value.__class__ is not kind:
+        raise TypeError(f"a {kind.__name__} poses as a {value.__class__.__name__}: give the array itself")
+    _require_bare(value)
     # CuPy's arrays refuse `asarray`.
-    if hasattr(value, "__dlpack__") and (not hasattr(value, "__array__") or type(value).__module__ == "cupy"):
+    if hasattr(value, "__dlpack__") and (not hasattr(value, "__array__") or kind.__module__ == "cupy"):
         return np.from_dlpack(value) if value.__dlpack_device__()[0] == 1 else np.from_dlpack(value, device="cpu")
     if isinstance(value, int) and not -(2**63) <= value < 2**64:
         raise ValueError("an integer of over 64 bits cannot be compared")
     array = np.asanyarray(value)
     if array.dtype == object and array.ndim == 0:
-        raise TypeError(f"a {type(value).__name__} cannot be compared: give an array, a number or a list")
-    if isinstance(value, list | tuple) and array.dtype.kind in "fc" and (np.abs(array) >= 2.0**53).any():
-        numbers = np.array(value, dtype=object).flat
+        raise TypeError(f"a {kind.__name__} cannot be compared: give an array, a number or a list")
+    return _own_memory(array)
+
+
+def _own_memory(array: Any) -> Any:
+    """Sheds a subclass, whose methods could answer for other values. A mask stays."""
+    if type(array) is np.ndarray:
+        return array
+    _require_bare(array)
+    if not issubclass(type(array), np.ma.MaskedArray):
+        return np.asarray(array)
+    _require_bare(array.data)
+    return np.ma.MaskedArray(np.asarray(array), np.ma.getmask(array))
+
+
+def _is_list(value: Any) -> bool:
+    """Whether numpy would go through its items, for want of a buffer or a protocol of arrays."""
+    kind = type(value)
+    if issubclass(kind, list | tuple):
+        return True
+    if issubclass(kind, _NOT_LISTS):
+        return False
+    has_items = hasattr(kind, "__len__") and hasattr(kind, "__getitem__")
+    return has_items and not any(hasattr(value, name) for name in _ARRAY_PROTOCOLS)
+
+
+def _from_list(value: Any) -> Any:
+    rows = _plain_rows(value)
+    array = np.asarray(rows)
+    if array.dtype.kind in "fc" and (np.abs(array) >= 2.0**53).any():
+        numbers = np.array(rows, dtype=object).flat
         if any(isinstance(number, int | np.integer) and float(number) != int(number) for number in numbers):
             raise ValueError("numpy would round an integer of this list to a float: give an array of one type")
     return array
+
+
+def _plain_rows(value: Any, depth: int = 0) -> Any:
+    """Only numbers and plain arrays, in lists that end. numpy would drop labels and masks, and follow a cycle."""
+    if not _is_list(value):
+        row = plain(value)
+        if np.ma.is_masked(row):
+            raise ValueError("this list would lose its masked entries: give one masked array, as from np.ma.stack()")
+        return row
+    if depth == _MOST_DEPTH:
+        raise ValueError(f"a list contains itself, or is nested more than {_MOST_DEPTH} deep")
+    if type(value) not in (list, tuple):
+        _require_bare(value)
+    if all(kind in _NUMBERS or issubclass(kind, np.generic) for kind in set(map(type, value))):
+        return value
+    return [_plain_rows(row, depth + 1) for row in value]

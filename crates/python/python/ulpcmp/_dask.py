@@ -10,8 +10,9 @@ import dask.array as da
 import numpy as np
 from dask.delayed import delayed
 
-from ._arrays import Operand, Scaling, is_dask, to_operand
 from ._native import Rules, Stream, Verdict
+from ._objections import Objections
+from ._operand import Operand, Scaling, from_numpy, is_dask
 from ._pairs import Histogram, InMemory, Pairs
 
 _T = TypeVar("_T")
@@ -56,12 +57,12 @@ class Chunked:
         return whole
 
     def passes(self) -> bool:
-        return self.verdict().passed
+        verdict, objections = self.verdict()
+        return verdict.passed and not objections.reasons()
 
-    def verdict(self) -> Verdict:
-        return self._reduce(partial(_stream_of, self.shape), lambda first, later: first.merged(later)).verdict(
-            self._rules
-        )
+    def verdict(self) -> tuple[Verdict, Objections]:
+        stream, objections = self._reduce(partial(_stream_of, self.shape), _join_streams)
+        return stream.verdict(self._rules), objections
 
     def still_gives(self, verdict: Verdict) -> bool:
         """A second look would take as long as the first."""
@@ -131,7 +132,7 @@ def _in_tile(
     block_id: Sequence[int] = (),
 ) -> _T:
     def filled(operand: Operand, _: Sequence[int]) -> Operand:
-        return operand._replace(values=to_operand(chunks[operand.values]).values)
+        return operand._replace(values=from_numpy(np.asanyarray(chunks[operand.values])).values)
 
     origin = tuple(starts[number] for starts, number in zip(edges, block_id, strict=True))
     # Dask has a thread for each core already.
@@ -155,8 +156,12 @@ def _merged(merge: Callable[[Any, Any], object], first: Any, *rest: Any) -> Any:
     return box
 
 
-def _stream_of(shape: tuple[int, ...], tile: InMemory, origin: tuple[int, ...]) -> Stream:
-    return Stream.empty(tile.job, shape).updated(tile.job, origin)
+def _stream_of(shape: tuple[int, ...], tile: InMemory, origin: tuple[int, ...]) -> tuple[Stream, Objections]:
+    return Stream.empty(tile.job, shape).updated(tile.job, origin), tile.objections
+
+
+def _join_streams(first: tuple[Stream, Objections], later: tuple[Stream, Objections]) -> tuple[Stream, Objections]:
+    return first[0].merged(later[0]), first[1].merged(later[1])
 
 
 def _join_histograms(first: Histogram, later: Histogram) -> Histogram:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
+from ._arrays import is_tensor, plain
 from ._native import Rules, Verdict
 from ._options import FOR_EACH_ELEMENT
 from ._pairs import InMemory, Pairs, pair
@@ -17,6 +18,13 @@ Source: TypeAlias = "InMemory | Chunked"
 
 _MOST_DEPTH = 64
 _NOT_CONTAINERS = (np.ndarray, str, bytes, bytearray, memoryview)
+
+# These options leave no room for a difference, so they also hold for integers that must be equal.
+_BESIDE_EQUALITY = ("min_compared", "max_zero_fraction", "ignore_below", "threads")
+WHY_EQUAL = (
+    "under any_finite, integers and bools beside float arrays must be equal, since a gate would pass wrong ids or "
+    "packed codes; to hold this entry to the options given, compare it alone"
+)
 
 
 def take_apart(actual: Any, expected: Any, options: dict[str, Any]) -> Tree:
@@ -39,7 +47,15 @@ def leaves(tree: Tree) -> Iterator[Pairs | Verdict]:
         yield tree
 
 
-def source_of(pairs: Pairs, options: dict[str, Any]) -> Source:
+def integers_must_be_equal(tree: Tree, options: dict[str, Any]) -> bool:
+    has_floats = any(isinstance(leaf, Pairs) and not leaf.are_integers() for leaf in leaves(tree))
+    return isinstance(tree, dict) and has_floats and Rules(options).is_any_finite
+
+
+def source_of(pairs: Pairs, options: dict[str, Any], must_be_equal: bool) -> Source:
+    if must_be_equal:
+        pairs = pairs._replace(baseline=None, bounds=None)
+        options = {name: options.get(name) for name in _BESIDE_EQUALITY} | {"tolerance": "abs=0"}
     if pairs.has_dask():
         from ._dask import Chunked
 
@@ -58,13 +74,20 @@ def _is_one_array(values: Sequence[Any], depth: int = 0) -> bool:
 
 
 def is_container(value: Any) -> bool:
-    if isinstance(value, _NOT_CONTAINERS):
+    kind = type(value)
+    if issubclass(kind, _NOT_CONTAINERS) or is_tensor(value):
         return False
-    return isinstance(value, Mapping) or (isinstance(value, Sequence) and not _is_one_array(value))
+    return issubclass(kind, Mapping) or (issubclass(kind, Sequence) and not _is_one_array(value))
+
+
+def _has_keys(value: Any) -> bool:
+    return issubclass(type(value), Mapping)
 
 
 def _entries(value: Any) -> Mapping[Any, Any] | None:
     """An array beside a sequence of arrays has its rows as entries."""
+    if not is_container(value) and hasattr(value, "ndim"):
+        value = plain(value)
     if isinstance(value, Mapping):
         return value
     has_rows = isinstance(value, Sequence) or getattr(value, "ndim", 0) > 0
@@ -78,7 +101,7 @@ def _tree(actual: Any, expected: Any, beside: dict[str, Any], depth: int = 0, ar
     if depth == _MOST_DEPTH:
         raise ValueError(f"the entries are nested more than {_MOST_DEPTH} deep")
     ours, theirs = _entries(actual), _entries(expected)
-    if ours is None or theirs is None or isinstance(actual, Mapping) != isinstance(expected, Mapping):
+    if ours is None or theirs is None or _has_keys(actual) != _has_keys(expected):
         return Verdict.failed(f"expected is a {type(expected).__name__}, and actual a {type(actual).__name__}")
     keys, are_rows = dict.fromkeys([*theirs, *ours]), containers == 1
     options = {name: _for_each_key(name, option, keys, are_rows) for name, option in beside.items()}
@@ -103,6 +126,6 @@ def _for_each_key(name: str, option: Any, keys: Mapping[Any, None], are_rows: bo
     entries = _entries(option) if are_rows or is_container(option) else None
     if entries is None:
         return dict.fromkeys(keys, option)
-    if entries.keys() - keys.keys() or not (isinstance(option, Mapping) or len(entries) == len(keys)):
+    if entries.keys() - keys.keys() or not (_has_keys(option) or len(entries) == len(keys)):
         raise ValueError(f"{name} has the entries {list(entries)[:8]}, and the arrays {list(keys)[:8]}")
     return entries

@@ -4,7 +4,7 @@ from typing import Any, Self, final
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arrays import Operand
+from ._operand import Operand
 
 __all__ = ["JSON_VERSION", "VERSION", "Job", "Rules", "Stream", "Verdict", "run_command"]
 
@@ -16,6 +16,10 @@ def run_command(arguments: Sequence[str]) -> int: ...
 @final
 class Rules:
     def __new__(cls, options: Mapping[str, Any]) -> Self: ...
+    @property
+    def allows_narrower(self) -> bool: ...
+    @property
+    def is_any_finite(self) -> bool: ...
     def same_as(self, other: Rules) -> bool: ...
     def tightest(self, form: str, passes: Callable[[str], bool]) -> str | None: ...
 

@@ -10,6 +10,7 @@ class WholeOptions(TypedDict, total=False):
     rtol: float | None
     atol: float | None
     equal_nan: bool | None
+    check_dtype: bool | None
     outliers: int | None
     outlier_fraction: float | None
     outlier_limit: str | None
@@ -49,6 +50,9 @@ class Options(WholeOptions, total=False):
         max_rel_l2, max_nmse, min_snr_db, min_cosine, min_pearson: gates.
         max_l2_ratio, max_linf_ratio: gates on the error over that of `baseline`, a trusted result.
         each_slice: an axis, along which each slice must meet the gates.
+
+    A float array that is narrower than the expected one fails, since it would pick its own default tolerance.
+    check_dtype=False allows it, and so do tolerance, rtol, bounds and baseline.
 
     threads is the most to use. By default large arrays get one for each core.
     """

@@ -7,8 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arrays import Operand, broadcasts, is_dask, to_operand
+from ._arrays import to_operand
+from ._masks import select
 from ._native import Job, Rules, Verdict
+from ._objections import Objections, narrower_types
+from ._operand import Operand, broadcasts, is_dask
 from ._quantized import Quantized
 
 _MOST_AXES = 8
@@ -40,22 +43,8 @@ class Pairs(NamedTuple):
     def map(self, change: Callable[[Operand], Operand]) -> "Pairs":
         return Pairs._make(operand and change(operand) for operand in self)
 
-    def job(self, rules: Rules) -> Job:
-        if len(self.shape) > _MOST_AXES and not any(operand.scaling for operand in self.operands()):
-            flat = self.map(Operand.unpacked).map(lambda operand: operand._replace(values=np.ravel(operand.values)))
-            return flat.job(rules)
-        selected: Any = self.mask and self.mask.values
-        for side in (self.expected, self.actual):
-            if isinstance(side.values, np.ma.MaskedArray) and side.values.mask is not np.ma.nomask:
-                selected = ~side.values.mask if selected is None else selected & ~side.values.mask
-        return Job(
-            self.expected,
-            self.actual,
-            self.baseline,
-            None if selected is None else np.packbits(selected, axis=None, bitorder="little"),
-            self.bounds,
-            rules,
-        )
+    def are_integers(self) -> bool:
+        return self.expected.is_integer and self.actual.is_integer
 
 
 def pair(
@@ -65,13 +54,14 @@ def pair(
     left, right = _side(expected), _side(actual)
     if left.dtype != right.dtype:
         left, right = _promoted(left, right), _promoted(right, left)
-    shape = left.shape
-    if shape != right.shape:
-        is_scalar = [side.shape == () and side.scaling is None for side in (left, right)]
-        shape = shape or right.shape
-        if are_rows or not any(is_scalar) or 0 in shape:
+    shape = right.shape
+    if left.shape != shape:
+        if right.shape == ():
+            advice = "only the expected side, which comes second, may be a scalar for a whole array"
+            return Verdict.failed(f"the shapes differ: expected {list(left.shape)}, actual []; {advice}")
+        if are_rows or left.shape != () or left.scaling or 0 in shape:
             return Verdict.shapes_differ(left.shape, right.shape)
-        left, right = left.broadcast_to(shape), right.broadcast_to(shape)
+        left = left.broadcast_to(shape)
     return Pairs(
         left,
         right,
@@ -82,7 +72,7 @@ def pair(
 
 
 def _side(value: Any) -> Operand:
-    return value._to_operand() if isinstance(value, Quantized) else to_operand(value)
+    return value._to_operand(to_operand) if issubclass(type(value), Quantized) else to_operand(value)
 
 
 def _promoted(side: Operand, other: Operand) -> Operand:
@@ -100,7 +90,8 @@ def _promoted(side: Operand, other: Operand) -> Operand:
         return side
     elif side.dtype in ("i64", "u64") and ((values > 2**53) | (values < -(2**53))).any():
         raise ValueError("integers beyond 2**53 cannot be compared with complex values")
-    return to_operand(values.astype(np.result_type(values.dtype, np.complex64)))._replace(default_of=side.dtype)
+    promoted = to_operand(values.astype(np.result_type(values.dtype, np.complex64)))
+    return promoted._replace(default_of=side.dtype, has_type=side.has_type)
 
 
 def _baseline(value: Any, expected: Operand) -> Operand:
@@ -136,17 +127,27 @@ class InMemory:
     """The calls on pairs that are all here. `Chunked` has the same for Dask arrays."""
 
     def __init__(self, pairs: Pairs, options: dict[str, Any]) -> None:
+        rules = Rules(options)
         self.shape = pairs.shape
         self.is_flattened = len(self.shape) > _MOST_AXES
         if self.is_flattened and options.get("each_slice") is not None:
             raise ValueError(f"each_slice needs at most {_MOST_AXES} axes")
-        self.job = pairs.job(Rules(options))
+        selected, self._hidden = select(pairs.mask and pairs.mask.values, pairs.expected.values, pairs.actual.values)
+        allows_narrower = rules.allows_narrower or pairs.bounds is not None or pairs.baseline is not None
+        self.objections = Objections(
+            None if allows_narrower else narrower_types(pairs.expected, pairs.actual),
+            0 if self._hidden is None else int.from_bytes(self._hidden.data).bit_count(),
+        )
+        pairs = pairs._replace(mask=None)
+        if self.is_flattened and not any(operand.scaling for operand in pairs.operands()):
+            pairs = pairs.map(Operand.unpacked).map(lambda operand: operand._replace(values=np.ravel(operand.values)))
+        self.job = Job(pairs.expected, pairs.actual, pairs.baseline, selected, pairs.bounds, rules)
 
     def passes(self) -> bool:
-        return self.job.passes()
+        return self.job.passes() and not self.objections.reasons()
 
-    def verdict(self) -> Verdict:
-        return self.job.verdict()
+    def verdict(self) -> tuple[Verdict, Objections]:
+        return self.job.verdict(), self.objections
 
     def still_gives(self, verdict: Verdict) -> bool:
         return self.job.still_gives(verdict)
@@ -162,6 +163,8 @@ class InMemory:
         count = math.prod(self.shape)
         bits = np.zeros((count + 7) // 8, np.uint8)
         self.job.write_failure_bits(bits)
+        if self._hidden is not None:
+            bits |= self._hidden
         return np.unpackbits(bits, count=count, bitorder="little").view(np.bool_).reshape(self.shape)
 
     def step_distances(self) -> NDArray[np.uint64]:

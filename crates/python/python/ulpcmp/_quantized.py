@@ -2,13 +2,13 @@
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
 
-from ._arrays import Operand, Scaling, broadcasts, to_operand
+from ._operand import Operand, Scaling, broadcasts
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +30,10 @@ class Quantized:
     _: KW_ONLY
     tensor_scale: float | None = None
 
-    def _to_operand(self) -> Operand:
-        codes, scales = to_operand(self.codes), _scales(self.scale)
-        zero_points = _zero_points(self.zero_point, codes)
+    def _to_operand(self, read: Callable[[Any], Operand]) -> Operand:
+        codes, scales = read(self.codes), _scales(read(self.scale))
+        has_zero_point = not (self.zero_point is None or (type(self.zero_point) is int and self.zero_point == 0))
+        zero_points = _zero_points(read(self.zero_point), codes) if has_zero_point else None
         shapes = [factors.shape for factors in (scales, zero_points) if isinstance(factors, Operand)]
         if codes.scaling is not None:
             raise TypeError("the codes have scales of their own: give the tensor itself, or its int_repr()")
@@ -56,7 +57,7 @@ class Quantized:
             None if self.tensor_scale is None else float(_narrowed(np.float64(float(self.tensor_scale)))),
         )
         # As for the quantised tensors of PyTorch.
-        return codes._replace(scaling=scaling, default_of="f32")
+        return codes._replace(scaling=scaling, default_of="f32", has_type=True)
 
     def _block(self, codes: tuple[int, ...], factors: tuple[int, ...]) -> tuple[int, ...]:
         if self.block is None:
@@ -67,15 +68,15 @@ class Quantized:
                     "put them on the axis of their channels, or give a block"
                 )
             return tuple(max(full, 1) if own == 1 else 1 for own, full in zip(padded, codes, strict=True))
-        sizes: Any = self.block if np.ndim(self.block) else [1] * (len(codes) - 1) + [self.block]
+        sizes: Any = self.block if np.iterable(self.block) else [1] * (len(codes) - 1) + [self.block]
         block = tuple(map(operator.index, sizes))
         if len(block) != len(codes) or any(size < 1 for size in block):
             raise ValueError(f"block={self.block} must have a positive extent for each axis of the shape {codes}")
         return block
 
 
-def _scales(value: Any) -> Operand:
-    scales = to_operand(value).unmasked("scale")
+def _scales(given: Operand) -> Operand:
+    scales = given.unmasked("scale")
     # Bytes are more likely to be the bits of e8m0 than to be factors.
     if scales.dtype in ("f64", "i64", "i32") and scales.scaling is None:
         return Operand(_narrowed(scales.values), "f32")
@@ -92,10 +93,8 @@ def _narrowed(scales: Any) -> Any:
     return near
 
 
-def _zero_points(value: Any, codes: Operand) -> int | Operand | None:
-    if value is None or (isinstance(value, int) and value == 0):
-        return None
-    given = to_operand(value).unmasked("zero_point")
+def _zero_points(given: Operand, codes: Operand) -> int | Operand:
+    given = given.unmasked("zero_point")
     if given.dtype == codes.dtype:
         return given
     if given.dtype[0] not in "iu" or given.is_exotic or codes.dtype[0] not in "iu":

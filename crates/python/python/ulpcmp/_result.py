@@ -1,11 +1,13 @@
 """What a comparison found."""
 
 import json
+import threading
 from collections.abc import Hashable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from ._entries import Source
 from ._native import JSON_VERSION, Verdict
+from ._objections import Objections
 from ._pairs import Histogram
 
 if TYPE_CHECKING:
@@ -28,16 +30,25 @@ class Result:
     nothing was compared.
     """
 
-    def __init__(self, verdict: "Verdict | dict[Hashable, Result]", source: "Source | None" = None) -> None:
+    def __init__(
+        self,
+        verdict: "Verdict | dict[Hashable, Result]",
+        source: "Source | None" = None,
+        objections: Objections | None = None,
+        note_on_failure: str | None = None,
+    ) -> None:
         self._own = verdict
         self._source = source
+        self._reasons = [] if objections is None else objections.reasons()
+        self._note_on_failure = note_on_failure
+        self._lock = threading.Lock()
         self._not_worked_out = set() if source is None else {"norms", "findings"}
 
     @property
     def passed(self) -> bool:
         if isinstance(self._own, dict):
             return all(entry.passed for entry in self._own.values())
-        return self._own.passed
+        return self._own.passed and not self._reasons
 
     def __bool__(self) -> bool:
         return self.passed
@@ -109,7 +120,8 @@ class Result:
                 "tensors": tensors,
             }
         self._work_out("norms", "findings")
-        return dict(json.loads(self._own.json()))
+        objected = {"status": "failed", "reason": self._reasons[0]} if self._reasons else {}
+        return dict(json.loads(self._own.json())) | objected
 
     def __str__(self) -> str:
         if isinstance(self._own, dict):
@@ -117,15 +129,23 @@ class Result:
         try:
             self._work_out("findings")
         except ArraysChanged as error:
-            return f"{self._own}\n  (no diagnosis: {error})"
-        return str(self._own)
+            return f"{self._text()}\n  (no diagnosis: {error})"
+        return self._text()
 
     def __repr__(self) -> str:
-        text = self._text_of_entries(0) if isinstance(self._own, dict) else str(self._own)
+        text = self._text_of_entries(0) if isinstance(self._own, dict) else self._text()
         return f"<ulpcmp.Result {text.splitlines()[0]}>"
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a Result holds its arrays, and does not pickle: send its to_dict()")
+
+    def _text(self) -> str:
+        report = str(self._own)
+        if self._reasons and report.startswith("PASSED  "):
+            # The pairs' own verdict must not read as that of the whole.
+            report = report.replace("PASSED", "  pairs", 1)
+        notes = [f"  note   {self._note_on_failure}"] if self._note_on_failure and self.failures else []
+        return "\n".join([*(f"FAILED  {reason}" for reason in self._reasons), report, *notes])
 
     def _text_of_entries(self, most_shown: int) -> str:
         leaves = [("".join(f"[{key!r}]" for key in path), leaf) for path, leaf in self._leaves()]
@@ -154,16 +174,18 @@ class Result:
         return json.loads(self._verdict().json())[key]
 
     def _work_out(self, *keys: str) -> None:
-        if not (wanted := self._not_worked_out.intersection(keys)):
-            return
-        arrays, verdict = self._arrays(), self._verdict()
-        if "norms" in wanted:
-            verdict = arrays.with_norms(verdict)
-        if "findings" in wanted:
-            part, origin = arrays.part_to_examine(verdict)
-            verdict = part.job.with_findings(verdict, origin)
-        self._own = verdict
-        self._not_worked_out -= wanted
+        # Each figure is added to the verdict so far, so two threads must take turns.
+        with self._lock:
+            if not (wanted := self._not_worked_out.intersection(keys)):
+                return
+            arrays, verdict = self._arrays(), self._verdict()
+            if "norms" in wanted:
+                verdict = arrays.with_norms(verdict)
+            if "findings" in wanted:
+                part, origin = arrays.part_to_examine(verdict)
+                verdict = part.job.with_findings(verdict, origin)
+            self._own = verdict
+            self._not_worked_out -= wanted
 
     def _arrays(self) -> Source:
         verdict = self._verdict()

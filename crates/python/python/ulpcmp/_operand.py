@@ -1,0 +1,107 @@
+"""A numpy or Dask array with the name of its type, as the native module takes it."""
+
+import sys
+from typing import Any, NamedTuple
+
+import numpy as np
+
+# The types that ml_dtypes and torch both name so. ml_dtypes' `float8_e4m3` is another format.
+EXOTIC_TYPES = {
+    "bfloat16": "bf16",
+    "float8_e5m2": "e5m2",
+    "float8_e4m3fn": "e4m3",
+    "float8_e5m2fnuz": "e5m2fnuz",
+    "float8_e4m3fnuz": "e4m3fnuz",
+    "float8_e8m0fnu": "e8m0",
+    "float4_e2m1fn": "e2m1",
+    "int4": "i4",
+    "uint4": "u4",
+}
+
+_PLAIN_CODES = ["f8", "f4", "f2", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "c8", "c16"]
+_PLAIN_TYPES = {np.dtype(order + code): f"{code[0]}{8 * int(code[1:])}" for code in _PLAIN_CODES for order in "<>"}
+_PLAIN_TYPES[np.dtype(bool)] = "bool"
+
+
+class Scaling(NamedTuple):
+    scales: "float | Operand"
+    block: tuple[int, ...]
+    zero_points: "int | Operand | None"
+    tensor_scale: float | None
+
+
+class Operand(NamedTuple):
+    """The native module reads these fields by their order."""
+
+    values: Any
+    """A numpy or Dask array, which may be masked. It has the bits of an exotic type as unsigned integers."""
+    dtype: str
+    is_packed: bool = False
+    """Each byte along the last axis has two elements."""
+    scaling: Scaling | None = None
+    default_of: str | None = None
+    """The type whose default tolerance suits the values, if that is not `dtype`."""
+    has_type: bool = True
+    """Python's own numbers and lists have none: numpy chose `dtype` for them."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        shape: tuple[int, ...] = self.values.shape
+        return (*shape[:-1], 2 * shape[-1]) if self.is_packed else shape
+
+    @property
+    def is_exotic(self) -> bool:
+        return self.dtype in EXOTIC_TYPES.values()
+
+    @property
+    def is_integer(self) -> bool:
+        """Plain integers or bools, without scales."""
+        return self.scaling is None and (self.dtype == "bool" or self.dtype[0] in "iu")
+
+    def unpacked(self) -> "Operand":
+        if not self.is_packed:
+            return self
+        nibbles = np.stack([self.values & 15, self.values >> 4], axis=-1)
+        return self._replace(values=nibbles.reshape(self.shape), is_packed=False)
+
+    def broadcast_to(self, shape: tuple[int, ...]) -> "Operand":
+        if self.shape == shape:
+            return self
+        operand = self.unpacked()
+        values = np.broadcast_to(operand.values, shape)
+        if isinstance(operand.values, np.ma.MaskedArray):
+            values = np.ma.MaskedArray(values, np.broadcast_to(np.ma.getmaskarray(operand.values), shape))
+        return operand._replace(values=values)
+
+    def unmasked(self, what: str) -> "Operand":
+        if is_dask(self.values):
+            return self._replace(values=self.values.map_blocks(_unmasked, what, meta=self.values._meta))
+        return self._replace(values=_unmasked(self.values, what))
+
+
+def _unmasked(values: Any, what: str) -> Any:
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        raise ValueError(f"{what} must not have masked entries")
+    return np.asarray(values)
+
+
+def broadcasts(own: tuple[int, ...], full: tuple[int, ...]) -> bool:
+    """Whether a shape becomes another by repeating along its axes of length 1."""
+    return len(own) == len(full) and all(size in (1, extent) for size, extent in zip(own, full, strict=True))
+
+
+def is_dask(value: object) -> bool:
+    return issubclass(type(value), getattr(sys.modules.get("dask.array"), "Array", ()))
+
+
+def from_numpy(array: Any) -> Operand:
+    """Copies only what has strides that are no multiple of its items."""
+    if not array.flags.c_contiguous and any(stride % array.itemsize for stride in array.strides):
+        array = array.copy()
+    if (dtype := _PLAIN_TYPES.get(array.dtype)) is not None:
+        return Operand(array, dtype)
+    if array.dtype.name not in EXOTIC_TYPES:
+        advice = "; if it holds bfloat16 or the like, view it as that of ml_dtypes" if array.dtype.kind == "V" else ""
+        raise TypeError(f"an array of {array.dtype} cannot be compared{advice}")
+    bits = np.dtype(f"u{array.itemsize}").newbyteorder("=" if array.dtype.isnative else "S")
+    return Operand(array.view(bits), EXOTIC_TYPES[array.dtype.name])
