@@ -32,7 +32,8 @@ pub enum Error {
         /// The first such pair.
         first: Mismatch,
     },
-    /// The `min_compared` guard tripped.
+    /// The `min_compared` guard tripped. Unless it is set, it trips where a mask leaves nothing of an
+    /// array, and on a stream that has neither a chunk nor a length.
     #[non_exhaustive]
     TooFewCompared {
         /// Pairs compared.
@@ -50,6 +51,15 @@ pub enum Error {
         /// The largest fraction that the guard accepts.
         allowed: f64,
     },
+    /// Every pair passed the default tolerance, but that is too loose for this data: the largest error is
+    /// over 5% of the largest |e|. Give a tolerance that suits the data.
+    #[non_exhaustive]
+    DefaultTooLoose {
+        /// The largest |a − e|.
+        largest_error: f64,
+        /// The largest |e|.
+        largest_expected: f64,
+    },
     /// A norm is on the wrong side of its gate.
     #[non_exhaustive]
     GateFailed {
@@ -59,6 +69,8 @@ pub enum Error {
         measured: f64,
         /// Pairs that failed on a NaN or an infinity.
         non_finite_failures: u64,
+        /// The huge values that [`Rules::run`](crate::Rules::run) left out of this figure.
+        huge_values: u64,
     },
     /// Some slices along an axis are on the wrong side of their gate.
     #[non_exhaustive]
@@ -77,6 +89,8 @@ pub enum Error {
         measured: f64,
         /// Its pairs that failed on a NaN or an infinity.
         non_finite_failures: u64,
+        /// The huge values that [`Rules::run`](crate::Rules::run) left out of all the slices.
+        huge_values: u64,
     },
     /// A difference of [`compat::kokkos`](crate::compat::kokkos) is not within its tolerance.
     #[non_exhaustive]
@@ -400,8 +414,9 @@ variants! {
     failure "beyond_limit" BeyondLimit { first }
     failure "too_few_compared" TooFewCompared { compared, required }
     failure "too_many_zeros" TooManyZeros { zeros, compared, allowed.to_bits() }
-    failure "gate_failed" GateFailed { gate, measured.to_bits(), non_finite_failures }
-    failure "slices_failed" SlicesFailed { gate, axis, slices, failed, worst, measured.to_bits(), non_finite_failures }
+    failure "default_too_loose" DefaultTooLoose { largest_error.to_bits(), largest_expected.to_bits() }
+    failure "gate_failed" GateFailed { gate, measured.to_bits(), non_finite_failures, huge_values }
+    failure "slices_failed" SlicesFailed { gate, axis, slices, failed, worst, measured.to_bits(), non_finite_failures, huge_values }
     failure "difference_too_large" DifferenceTooLarge { measured.to_bits(), allowed.to_bits() }
     failure "padding_written" PaddingWritten { offset, fill, found }
     refusal "length_mismatch" LengthMismatch { expected, actual }

@@ -1,6 +1,7 @@
 //! Limits on the figures of a whole array.
 
 use crate::error::Error;
+use core::ops::RangeInclusive;
 
 /// A limit on the error of a whole array, for [`gate`](crate::gate).
 ///
@@ -26,10 +27,12 @@ pub enum Gate {
     MaxL2Ratio(f64),
     /// ‖a − e‖∞ is at most this many times that of a [baseline](crate::Comparison::baseline).
     MaxLinfRatio(f64),
+    /// [`Norms::rel_linf`](crate::Norms::rel_linf), the largest error over the largest |e|, is at most this.
+    MaxRelLinf(f64),
 }
 
 /// What a gate is held against.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Figure {
     /// NaN where it is undefined.
     pub value: f64,
@@ -37,44 +40,59 @@ pub(crate) struct Figure {
 }
 
 impl Gate {
-    /// As an [`Error::InvalidParameter`] gives them.
-    pub(crate) const NAMES: [&str; 7] = [
-        "MaxRelL2",
-        "MaxNmse",
-        "MinSnrDb",
-        "MinCosine",
-        "MinPearson",
-        "MaxL2Ratio",
-        "MaxLinfRatio",
-    ];
+    pub(crate) const KINDS: usize = 8;
 
-    /// The name, the limit, and the least and the greatest limit that make sense.
-    fn parts(self) -> (&'static str, f64, [f64; 2]) {
-        let [rel_l2, nmse, snr, cosine, pearson, l2, linf] = Self::NAMES;
+    pub(crate) const TAKES_NO_BASELINE: Error = Error::Unsupported {
+        requirement: "only MaxL2Ratio and MaxLinfRatio take a baseline",
+    };
+
+    /// The number of its kind, its name, its limit, and the limits that make sense.
+    fn parts(self) -> (usize, &'static str, f64, RangeInclusive<f64>) {
         match self {
-            Self::MaxRelL2(limit) => (rel_l2, limit, [0.0, f64::MAX]),
-            Self::MaxNmse(limit) => (nmse, limit, [0.0, f64::MAX]),
-            Self::MinSnrDb(limit) => (snr, limit, [f64::MIN, f64::MAX]),
-            Self::MinCosine(limit) => (cosine, limit, [-1.0, 1.0]),
-            Self::MinPearson(limit) => (pearson, limit, [-1.0, 1.0]),
-            Self::MaxL2Ratio(limit) => (l2, limit, [0.0, f64::MAX]),
-            Self::MaxLinfRatio(limit) => (linf, limit, [0.0, f64::MAX]),
+            Self::MaxRelL2(limit) => (0, "max_rel_l2", limit, 0.0..=f64::MAX),
+            Self::MaxNmse(limit) => (1, "max_nmse", limit, 0.0..=f64::MAX),
+            Self::MinSnrDb(limit) => (2, "min_snr_db", limit, f64::MIN..=f64::MAX),
+            Self::MinCosine(limit) => (3, "min_cosine", limit, -1.0..=1.0),
+            Self::MinPearson(limit) => (4, "min_pearson", limit, -1.0..=1.0),
+            Self::MaxL2Ratio(limit) => (5, "max_l2_ratio", limit, 0.0..=f64::MAX),
+            Self::MaxLinfRatio(limit) => (6, "max_linf_ratio", limit, 0.0..=f64::MAX),
+            Self::MaxRelLinf(limit) => (7, "max_rel_linf", limit, 0.0..=f64::MAX),
         }
     }
 
-    /// Whether the sums of e² and (a − e)² are all that it takes.
+    pub(crate) fn kind(self) -> usize {
+        self.parts().0
+    }
+
+    /// The name that it has in Python and the JSON, such as `max_rel_l2`.
+    #[must_use]
+    pub fn name(self) -> &'static str {
+        self.parts().1
+    }
+
+    /// The number that its figure is held to.
+    #[must_use]
+    pub fn limit(self) -> f64 {
+        self.parts().2
+    }
+
+    /// Whether it is a ratio to the error of a [baseline](crate::Comparison::baseline).
+    #[must_use]
     #[inline(always)]
-    pub(crate) fn needs_two_sums(self) -> bool {
-        matches!(
-            self,
-            Self::MaxRelL2(_) | Self::MaxNmse(_) | Self::MinSnrDb(_)
-        )
+    pub fn needs_baseline(self) -> bool {
+        matches!(self, Self::MaxL2Ratio(_) | Self::MaxLinfRatio(_))
+    }
+
+    /// Whether it takes more than the squares and the largest sizes of e and a − e.
+    #[inline(always)]
+    pub(crate) fn needs_all_sums(self) -> bool {
+        matches!(self, Self::MinCosine(_) | Self::MinPearson(_))
     }
 
     pub(crate) fn validate(self) -> Result<(), Error> {
         match self.parts() {
-            (_, value, [least, greatest]) if (least..=greatest).contains(&value) => Ok(()),
-            (name, value, _) => Err(Error::InvalidParameter { name, value }),
+            (_, _, value, valid) if valid.contains(&value) => Ok(()),
+            (_, name, value, _) => Err(Error::InvalidParameter { name, value }),
         }
     }
 
@@ -83,25 +101,25 @@ impl Gate {
         match self {
             _ if figure.non_finite_failures > 0 || figure.value.is_nan() => f64::INFINITY,
             Self::MinSnrDb(_) | Self::MinCosine(_) | Self::MinPearson(_) => -figure.value,
-            Self::MaxRelL2(_) | Self::MaxNmse(_) | Self::MaxL2Ratio(_) | Self::MaxLinfRatio(_) => {
-                figure.value
-            }
+            _ => figure.value,
         }
+    }
+
+    pub(crate) fn holds(self, figure: Figure) -> bool {
+        let limit = Figure {
+            value: self.limit(),
+            non_finite_failures: 0,
+        };
+        self.badness(figure) <= self.badness(limit)
     }
 
     pub(crate) fn check(self, figure: Figure) -> Result<(), Error> {
         self.validate()?;
-        let limit = Figure {
-            value: self.parts().1,
-            non_finite_failures: 0,
-        };
-        if self.badness(figure) <= self.badness(limit) {
-            return Ok(());
-        }
-        Err(Error::GateFailed {
+        self.holds(figure).then_some(()).ok_or(Error::GateFailed {
             gate: self,
             measured: figure.value,
             non_finite_failures: figure.non_finite_failures,
+            huge_values: 0,
         })
     }
 }

@@ -18,6 +18,7 @@
 //! | To get | Use |
 //! |---|---|
 //! | a verdict | [`all_close`], [`check`], [`assert_close!`] |
+//! | the verdict of a tolerance and several gates at once, with all that lies behind it | [`Rules`] |
 //! | counts, peaks and places | [`report`] |
 //! | the kind of bug, and a map of the errors | [`Comparison::diagnose`], [`Comparison::error_map`] |
 //! | the error of the whole array | [`norms`], [`gate`] |
@@ -28,7 +29,7 @@
 //! | quantised, block-scaled and fixed-point values | [`Scaled`] |
 //! | complex values | [`Complex`] |
 //! | types that are known only at run time | [`Operand`], [`DType`] |
-//! | a stream | [`Accumulator`], [`NormAccumulator`], [`VerdictAccumulator`] |
+//! | a stream | [`Accumulator`], [`NormAccumulator`], [`VerdictAccumulator`], [`OutcomeAccumulator`] |
 //! | an array that comes as tiles | [`Tiled`] |
 //! | results as bytes, or as a line of a log | [`wire`] |
 //! | writes outside an array | [`check_padding`] |
@@ -74,6 +75,7 @@ mod simd;
 // The vocabulary, and the scalar definition of everything.
 mod backend;
 mod data;
+mod default_check;
 mod dyadic;
 mod error;
 mod format;
@@ -86,9 +88,9 @@ mod tuning;
 
 pub use api::{
     Accumulator, Chunk, Code, Codes, ComparableTo, Comparison, Dynamic, Element, Float, Input,
-    Item, Norm, NormAccumulator, Operand, PairsWith, Scale, Scaled, Storable, Tiled,
-    VerdictAccumulator, View, all_close, check, check_padding, gate, norms, report, round_to,
-    ulp_distance, ulp_error,
+    Item, Norm, NormAccumulator, Operand, OutcomeAccumulator, PairsWith, Rules, Scale, Scaled,
+    Storable, Tiled, VerdictAccumulator, View, all_close, check, check_padding, gate, norms,
+    report, round_to, ulp_distance, ulp_error,
 };
 pub use backend::Backend;
 pub use data::Layout;
@@ -102,7 +104,7 @@ pub use format::{
 pub use gates::Gate;
 pub use gating::Gating;
 pub use half::{bf16, f16};
-pub use outcome::{Histogram, Mismatch, Norms, Peak, Report};
+pub use outcome::{GateVerdict, Histogram, Mismatch, Norms, Outcome, Peak, Report};
 pub use policy::Budget;
 pub use tolerance::Tolerance;
 

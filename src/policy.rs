@@ -79,32 +79,22 @@ pub(crate) fn share_is_within(part: u64, whole: u64, fraction: F64Bits) -> bool 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Policy {
     pub budget: Option<Budget>,
-    pub min_compared: u64,
+    /// Unless it is given, it is 1 where there was anything to compare.
+    pub min_compared: Option<u64>,
     pub max_zero_fraction: Option<F64Bits>,
 }
 
 impl Policy {
     pub const NONE: Self = Self {
         budget: None,
-        min_compared: 0,
+        min_compared: None,
         max_zero_fraction: None,
     };
 
+    /// The least number of pairs that must be compared. Empty arrays need none, unless that is asked for.
     #[inline]
-    pub fn is_none(&self) -> bool {
-        self.budget.is_none() && !self.has_guards()
-    }
-
-    #[inline]
-    pub fn has_guards(&self) -> bool {
-        self.min_compared > 0 || self.max_zero_fraction.is_some()
-    }
-
-    pub fn check_compared(&self, compared: u64) -> Result<(), Error> {
-        match self.min_compared {
-            required if compared < required => Err(Error::TooFewCompared { compared, required }),
-            _ => Ok(()),
-        }
+    pub fn least_compared(&self, is_empty: bool) -> u64 {
+        self.min_compared.unwrap_or((!is_empty).into())
     }
 
     pub fn validate(&self, formats: &Formats) -> Result<(), Error> {
@@ -118,6 +108,12 @@ impl Policy {
             validate_fraction("max_zero_fraction", fraction)
         })
     }
+}
+
+pub(crate) fn require_compared(compared: u64, required: u64) -> Result<(), Error> {
+    (compared >= required)
+        .then_some(())
+        .ok_or(Error::TooFewCompared { compared, required })
 }
 
 fn validate_fraction(name: &'static str, fraction: F64Bits) -> Result<(), Error> {

@@ -7,7 +7,8 @@ use crate::format::{DType, F64Bits, Format, Formats};
 ///
 /// A finite pair passes if `a = e`, or if **any** of the tolerance's bounds holds in real
 /// arithmetic. A NaN fails unless [`nan_equal`](Self::nan_equal) is set, and an infinity passes only
-/// against itself or a finite `e` that rounds to it. Adding a bound twice keeps the looser.
+/// against itself or, under `ulps` or `ulp_error`, a finite `e` that rounds to it. Adding a bound twice
+/// keeps the looser.
 ///
 /// It prints as text such as `ulps=2,abs=1e-6,nan_equal`, and parses from that without loss.
 ///
@@ -90,6 +91,12 @@ impl Flags {
     #[inline]
     pub const fn has(self, flag: Flag) -> bool {
         self.with(flag).0 == self.0
+    }
+
+    /// Whether an infinity passes a finite value that rounds to it: only these two bounds speak of rounding.
+    #[inline]
+    pub const fn allow_overflow(self) -> bool {
+        self.has(Flag::Ulps) || self.has(Flag::UlpError)
     }
 
     pub const fn bits(self) -> u16 {
@@ -295,8 +302,14 @@ impl Tolerance {
         }
     }
 
+    /// All that norms heed. It allows no overflow, and suits a baseline of any type.
+    pub(crate) const fn for_norms(&self) -> Self {
+        Self::of_modifiers(self.flags.before_bounds())
+    }
+
     /// Whether it has the bound and the modifier that make up [`ANY_FINITE`](Self::ANY_FINITE).
-    pub(crate) fn is_any_finite(&self) -> bool {
+    #[must_use]
+    pub fn is_any_finite(&self) -> bool {
         self.rel == Self::ANY_FINITE.rel && self.has(Flag::Symmetric)
     }
 

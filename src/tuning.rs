@@ -21,7 +21,7 @@ pub(crate) type Word = u16;
 pub(crate) const GROUP: usize = Word::BITS as usize;
 
 /// The groups in a block. On a host, a block's buffers together fit the L1 cache.
-pub(crate) const GROUPS: usize = if COMPACT { 1 } else { 16 };
+pub(crate) const GROUPS: usize = if COMPACT { 1 } else { 8 };
 
 /// The most pairs in a block.
 pub(crate) const BLOCK: usize = GROUPS * GROUP;
@@ -43,14 +43,13 @@ pub(crate) const LEAST_FAR_PITCH: usize = 2048;
 pub(crate) const COLUMN_BYTES: [usize; 2] = [CACHE_LINE, 4 * CACHE_LINE];
 
 /// The columns of a strip, when one side is transposed: as many as a band of far columns has room for.
-pub(crate) const STRIP: usize = 256;
+pub(crate) const STRIP: usize = 128;
 
 /// The pairs in a band, unless its rows call for more. With their sources, they fit the L1 cache.
 pub(crate) const BAND: usize = 4096;
 
-/// The bytes of stack for the bands of both sides: few enough for the L1 cache, or, for far columns
-/// and long rows, a sixteenth of what a Rust thread has by default.
-pub(crate) const BAND_BYTES: [usize; 2] = [32 << 10, 128 << 10];
+/// The bytes of stack for the bands of both sides: few enough for the L1 cache, and for a thread of 128 KiB.
+pub(crate) const BAND_BYTES: usize = 32 << 10;
 
 /// A rearranged report first takes the peaks of this many pairs in order. A value that comes often is
 /// among them, and then its later ties need no search.
@@ -104,10 +103,10 @@ pub(crate) const MEASURES_IN_F64_LANES: bool = !COMPACT;
 
 /// The pairs that a report measures before it has peaks to screen by: while the peaks still move
 /// often, to stop and start costs more than the screen saves.
-pub(crate) const FIRST_LOUD_STRETCH: usize = 2 * BLOCK;
+pub(crate) const FIRST_LOUD_STRETCH: usize = 4 * BLOCK;
 
 /// The most pairs that a report measures before it tries its screen again.
-pub(crate) const LONGEST_LOUD_STRETCH: usize = 32 * BLOCK;
+pub(crate) const LONGEST_LOUD_STRETCH: usize = 64 * BLOCK;
 
 /// Whether a failing `assert_close!` adds a diagnosis, which would take far more flash and stack than its report.
 pub(crate) const ASSERTIONS_DIAGNOSE: bool = !COMPACT;

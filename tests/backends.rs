@@ -104,7 +104,7 @@ const RULES: [&str; 4] = [
 
 #[test]
 fn no_position_is_skipped() {
-    let len = BLOCK + GROUP + 19;
+    let len = BLOCK + GROUP + 21;
     assert!(!len.is_multiple_of(5), "the step would skip positions");
     for (turn, types) in ALL_TYPES.iter().enumerate() {
         let mut case = Case::flat(types, Rule::default(), &vec![ones(types); len]);

@@ -283,7 +283,7 @@ fn one_tensor_operation() {
 fn small_values_need_their_own_absolute_bound() {
     let expected = map(&noise(6, 100), |x| 1e-6 * f64::from(x));
     let zeros = vec![0.0f32; 100];
-    assert!(Comparison::new(&expected, &zeros).all_close());
+    assert_caught("unwritten", Comparison::new(&expected, &zeros).check());
     let rule = Tolerance::abs_rel(1e-11, 1.3e-6);
     assert_separates(
         rule,
@@ -483,10 +483,10 @@ fn guards() {
         [guarded(&expected).check(), guarded(&expected).gate(gate)],
         [Ok(()), Ok(())]
     );
-    assert!(loose(&zeros).all_close() && loose(&expected).mask(&nothing).all_close());
+    assert!(loose(&zeros).all_close());
     assert_caught("unwritten", guarded(&zeros).check());
     assert_caught("unwritten, at a gate", guarded(&zeros).gate(gate));
-    assert_caught("all masked out", guarded(&expected).mask(&nothing).check());
+    assert_caught("all masked out", loose(&expected).mask(&nothing).check());
     assert_caught(
         "empty",
         Comparison::new(&zeros[..0], &zeros[..0])

@@ -25,7 +25,7 @@ pub fn run(timer: &mut dyn Timer) {
             it.each_slice(1).gate(rel_l2).is_ok()
         }),
         ("L2 with a mask by value", &|it| {
-            it.ignore_below(0.0).gate(rel_l2).is_ok()
+            it.ignore_below(-1e-9).gate(rel_l2).is_ok()
         }),
         ("the tightest abs", &|it| {
             it.tightest(BoundForm::Abs).unwrap().is_some()

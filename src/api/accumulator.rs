@@ -2,12 +2,13 @@
 
 use super::{Chunk, Dynamic, Input, Item, PairsWith, Tiled};
 use crate::backend::Backend;
-use crate::engine::Stream;
+use crate::engine::{Lookup, Stream};
 use crate::error::Error;
 use crate::format::{F64Bits, Formats, Typed, ValueType};
 use crate::outcome::Report;
 use crate::policy::Budget;
 use crate::tolerance::Tolerance;
+use crate::walk::SumFn;
 use core::marker::PhantomData;
 
 /// Builds a [`Report`] from chunks of any size, in at most 1 KiB.
@@ -33,6 +34,8 @@ use core::marker::PhantomData;
 #[must_use]
 pub struct Accumulator<E, A> {
     pub(crate) stream: Stream<Report>,
+    /// The sums for the default check, so that a stream without it links none.
+    pub(crate) default_check: Option<Lookup<SumFn>>,
     pub(crate) elements: PhantomData<(E, A)>,
 }
 
@@ -41,6 +44,7 @@ impl<E: Item + Typed, A: PairsWith<E> + Typed> Accumulator<E, A> {
     pub fn new(tolerance: Tolerance) -> Self {
         Self {
             stream: Stream::of_reports(Formats::of::<E, A>(), &tolerance),
+            default_check: None,
             elements: PhantomData,
         }
     }
@@ -59,6 +63,7 @@ impl Accumulator<Dynamic, Dynamic> {
                 Formats::of_types([expected.into(), actual.into()]),
                 &tolerance,
             ),
+            default_check: None,
             elements: PhantomData,
         }
     }
@@ -79,9 +84,10 @@ impl<E: Item, A: PairsWith<E>> Accumulator<E, A> {
     }
 
     /// As [`Comparison::min_compared`](crate::Comparison::min_compared), for the whole stream.
+    /// Unless it is 0, a stream that has neither a chunk nor a [length](Self::total_len) fails too.
     pub fn min_compared(mut self, count: u64) -> Self {
         self.stream
-            .set_policy("min_compared", &|policy| policy.min_compared = count);
+            .set_policy("min_compared", &|policy| policy.min_compared = Some(count));
         self
     }
 
@@ -129,7 +135,8 @@ impl<E: Item, A: PairsWith<E>> Accumulator<E, A> {
     ///
     /// As for [`update`](Self::update).
     pub fn update_chunk(&mut self, chunk: &Chunk<'_, E, A>) -> Result<(), Error> {
-        self.stream.update(&chunk.data, A::report)
+        self.stream
+            .update(&chunk.data, (A::report, self.default_check))
     }
 
     /// Adds the part of the stream that comes next, with its indices moved behind this one's.
@@ -165,7 +172,7 @@ impl<E: Item, A: PairsWith<E>> Accumulator<E, A> {
     ///
     /// Anything but a pass: what [`report`](Self::report) refuses, or what [`Report::check`] fails.
     pub fn check(&self) -> Result<(), Error> {
-        self.stream.complete()?.check()
+        self.report()?.check()
     }
 
     /// The report on the pairs so far. The stream can go on afterwards.
@@ -175,6 +182,6 @@ impl<E: Item, A: PairsWith<E>> Accumulator<E, A> {
     /// An earlier call was refused, or the stream is short of its declared total. A failure is *not*
     /// an error here, so `is_ok()` is no verdict: that is [`check`](Self::check).
     pub fn report(&self) -> Result<Report, Error> {
-        self.stream.complete().cloned()
+        self.stream.report()
     }
 }

@@ -3,6 +3,7 @@
 use super::{Float, Input, Item, PairsWith};
 use crate::data::{Selection, read_unpacked};
 use crate::engine::bound_wideners;
+use crate::format::F64Bits;
 use crate::outcome::Mismatch;
 use crate::simd::{bytes_of, pack_bools};
 use crate::tuning::Word;
@@ -57,7 +58,10 @@ impl<'a, E: Item, A: PairsWith<E>> Chunk<'a, E, A> {
 
     /// As [`Comparison::ignore_below`](crate::Comparison::ignore_below), for this chunk.
     pub fn ignore_below(mut self, limit: f64) -> Self {
-        self.data.floor = Some(Floor::new(limit));
+        self.data.floor = Some(Floor {
+            below: Some(F64Bits::new(limit)),
+            ..Floor::NONE
+        });
         self
     }
 

@@ -39,6 +39,9 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
     /// Every pair, under [`Tolerance::default_for`] the actual type, on [`Backend::detect`] and one thread.
     /// Two [`Operand`](crate::Operand)s get [`Tolerance::default_between`] their types.
     ///
+    /// Until a [`tolerance`](Self::tolerance) is set, the *default check* applies too: the largest error must
+    /// be at most 5% of the largest |e|, unless that is zero. A budget, bounds or a predicate turn it off.
+    ///
     /// Anything that is `AsRef<[T]>` is taken as flat, in the order of memory: see [`Input`].
     #[inline]
     pub fn new(
@@ -48,14 +51,17 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
         let chunk = Chunk::new(expected, actual);
         Self {
             chunk,
-            settings: Settings::new(default_tolerance(chunk.data.formats())),
+            settings: Settings {
+                default_check: Some(A::sum_for_gate),
+                ..Settings::new(default_tolerance(chunk.data.formats()))
+            },
         }
     }
 
     /// Sets the rule for each pair. Norms and step distances heed only its `nan_equal`,
     /// `saturating` and `overflow_to_nan`.
     pub fn tolerance(mut self, tolerance: Tolerance) -> Self {
-        self.settings.tolerance = tolerance;
+        (self.settings.tolerance, self.settings.default_check) = (tolerance, None);
         self
     }
 
@@ -107,7 +113,8 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
     /// Masks out the pairs whose two values are both below `limit`, besides any that a mask leaves out.
     ///
     /// This goes by value, not by size: it is for the huge negative numbers of an attention mask, which
-    /// would carry the norms and blind a gate. A pair with a NaN stays in. Complex values are refused.
+    /// would carry the norms and blind a gate. A pair with a NaN stays in. Complex values are refused, and
+    /// so is a limit that is not negative: [`or_both_below`](Tolerance::or_both_below) passes small pairs.
     ///
     /// ```
     /// use ulpcmp::{Comparison, Gate};
@@ -169,8 +176,9 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
     }
 
     /// A guard: fails a verdict or a gate if fewer than `count` pairs were compared.
+    /// Unless this is set to 0, a mask that leaves nothing of an array fails. Two empty arrays pass.
     pub fn min_compared(mut self, count: u64) -> Self {
-        self.settings.policy.min_compared = count;
+        self.settings.policy.min_compared = Some(count);
         self
     }
 
@@ -182,7 +190,7 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
     }
 
     #[inline]
-    pub(super) fn request(&self) -> Request<'_> {
+    pub(crate) fn request(&self) -> Request<'_> {
         self.settings.request(&self.chunk.data)
     }
 
@@ -231,11 +239,12 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
     /// Anything but a pass.
     #[inline(always)] // So that a program links only what its gates need.
     pub fn gate(&self, gate: Gate) -> Result<(), Error> {
-        if !gate.needs_two_sums() {
+        if gate.needs_all_sums() {
             return self.gating().gate(gate).map(drop);
         }
-        self.request().gate(A::sum_for_gate, gate)?;
-        self.request().check_guards(A::report)
+        let request = self.request();
+        request.gate(A::sum_for_gate, gate)?;
+        request.check_guards(&request.job(A::sum_for_gate)?.0, A::report)
     }
 
     /// The tightest tolerance of one form under which this comparison passes, rounded up to two digits.

@@ -3,6 +3,26 @@
 use super::{Comparison, Item, PairsWith};
 use crate::diagnose::{Diagnosis, ErrorMap, MapCell, diagnose, error_map};
 use crate::error::Error;
+use crate::outcome::Outcome;
+
+impl Outcome {
+    /// The diagnosis that suits this outcome, given its [`comparison`](crate::Rules::comparison) or that of
+    /// a part of its stream. Where only a gate or the default check failed, it explains the pairs that differ.
+    ///
+    /// # Errors
+    ///
+    /// The comparison is refused.
+    pub fn diagnose<E: Item, A: PairsWith<E>>(
+        &self,
+        comparison: &Comparison<'_, E, A>,
+    ) -> Result<Diagnosis, Error> {
+        let has_failed_gate = self.gates().any(|verdict| verdict.check().is_err());
+        match has_failed_gate || self.report.default_check.is_some() {
+            true => comparison.diagnose_gate(),
+            false => comparison.diagnose(),
+        }
+    }
+}
 
 impl<E: Item, A: PairsWith<E>> Comparison<'_, E, A> {
     /// Names the kind of bug that the failures look like. It changes no verdict, and budgets and

@@ -147,6 +147,9 @@ impl Tolerance {
     /// | `bf16` | `abs_rel(1e-5, 1.6e-2)` |
     /// | any other | [`EXACT`](Self::EXACT) |
     ///
+    /// With no tolerance given, the [default check](crate::Comparison::new) goes with these. This value does not
+    /// bring it along, so prefer to give none.
+    ///
     /// These suit a single operation. A chain of them needs a [`Budget`](crate::Budget) or a
     /// [`gate`](crate::gate). They are far looser than the defaults of `approx` and `float-cmp`.
     pub const fn default_for<A: Storable>() -> Self {

@@ -106,7 +106,7 @@ pub fn norms<E: Item, A: PairsWith<E>>(
 }
 
 /// Holds one figure of the whole array to a limit. That is right to 1e-12 rather than exact, and no pair
-/// is held to a bound. The relative L2 error, the NMSE and the SNR take a fraction of the time of [`norms`].
+/// is held to a bound. All gates but the cosine and the correlation take a fraction of the time of [`norms`].
 ///
 /// ```
 /// use ulpcmp::{Gate, gate};
@@ -128,7 +128,7 @@ pub fn gate<E: Item, A: PairsWith<E>>(
     actual: &(impl Input<A> + ?Sized),
     gate: Gate,
 ) -> Result<(), Error> {
-    if !gate.needs_two_sums() {
+    if gate.needs_all_sums() {
         return Comparison::new(expected, actual).gate(gate);
     }
     let chunk = Chunk::new(expected, actual);

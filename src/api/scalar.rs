@@ -38,7 +38,8 @@ pub fn ulp_distance<T: Element>(a: T, b: T) -> Option<u64> {
 /// ```
 #[must_use]
 pub fn ulp_error<E: Element, A: ComparableTo<E>>(expected: E, actual: A) -> f64 {
-    match settle(expected, actual, Flags::NONE.with(Flag::NanEqual)) {
+    let modifiers = Flags::NONE.with(Flag::NanEqual).with(Flag::UlpError);
+    match settle(expected, actual, modifiers) {
         Settled::Finite { e, a } => F64Bits::from(a.minus(e).scaled(-A::FORMAT.ulp(e))).get(),
         Settled::NonFinite { passes: true, .. } => 0.0,
         Settled::NonFinite { passes: false, .. } => f64::INFINITY,

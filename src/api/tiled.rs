@@ -54,7 +54,13 @@ impl<E: Item, A: PairsWith<E>> Tiled<Accumulator<E, A>> {
     ///
     /// As for [`update`](Self::update).
     pub fn update_chunk(&mut self, origin: &[usize], tile: &Chunk<'_, E, A>) -> Result<(), Error> {
-        (self.whole.stream).update_tile(&mut self.tiles, origin, &tile.data, A::report)
+        let default_check = self.whole.default_check;
+        (self.whole.stream).update_tile(
+            &mut self.tiles,
+            origin,
+            &tile.data,
+            (A::report, default_check),
+        )
     }
 
     /// Adds the tiles of another part, which may have run on any back end.

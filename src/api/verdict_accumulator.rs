@@ -107,6 +107,7 @@ impl<E: Item, A: PairsWith<E>> VerdictAccumulator<E, A> {
     /// # Errors
     ///
     /// A call was refused, or the length is not the declared one; or else the first pair that failed.
+    /// So is a stream that its masks leave nothing of, or that has neither a chunk nor a length.
     pub fn check(&self) -> Result<(), Error> {
         self.stream.check()
     }

@@ -16,6 +16,7 @@ struct AssertionsPage;
 pub use choice::{Arguments, Choice};
 
 use crate::api::{Comparison, Item, PairsWith};
+use crate::outcome::Outcome;
 use crate::tuning::ASSERTIONS_DIAGNOSE;
 use core::fmt;
 
@@ -31,7 +32,8 @@ use core::fmt;
 /// ```
 ///
 /// A tolerance may follow the values, and then a message with format arguments. The default is
-/// [`Tolerance::default_between`](crate::Tolerance::default_between) the two types. Each side is
+/// [`Tolerance::default_between`](crate::Tolerance::default_between) the two types, with the
+/// [default check](crate::Comparison::new). Each side is
 /// evaluated once and borrowed, so pass a generic `&impl Input<T>` as `*x`.
 ///
 /// | A side may be | Its shape |
@@ -94,12 +96,13 @@ fn explain<E: Item, A: PairsWith<E>>(
     comparison: &Comparison<'_, E, A>,
     f: &mut fmt::Formatter<'_>,
 ) -> fmt::Result {
-    match &comparison.report() {
-        Ok(report) => write!(f, "{report}")?,
+    let outcome = &match comparison.report() {
+        Ok(report) => Outcome::from(report),
         Err(error) => return write!(f, "{error}"),
-    }
+    };
+    write!(f, "{}", outcome.report())?;
     if ASSERTIONS_DIAGNOSE {
-        match &comparison.diagnose() {
+        match &outcome.diagnose(comparison) {
             Ok(diagnosis) => diagnosis
                 .findings()
                 .try_for_each(|finding| write!(f, "\n  found  {finding}"))?,

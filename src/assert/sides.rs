@@ -3,14 +3,12 @@
 use super::explain;
 use super::side::{CopyRow, Form, Side, Whole};
 use crate::api::{Comparison, Item, PairsWith};
-use crate::backend::Backend;
-use crate::engine::{Lookup, Request, default_tolerance};
+use crate::default_check::{Largest, most_error};
 use crate::error::{Error, Fault};
 use crate::outcome::Report;
 use crate::simd::with_default_floats;
 use crate::tolerance::Tolerance;
 use crate::tuning::BLOCK;
-use crate::walk::{Data, ReportFn};
 use core::fmt::{self, Display};
 use core::ops::Range;
 
@@ -60,7 +58,7 @@ impl<'a> Sides<'a> {
             (Form::Whole(expected), Form::Whole(actual)) => {
                 self.comparison::<E, A>(expected, actual).all_close()
             }
-            _ => (self.report_in_bands(A::report)).is_ok_and(|report| report.passed()),
+            _ => (self.report_in_bands::<E, A>()).is_ok_and(|report| report.passed()),
         }
     }
 
@@ -69,7 +67,7 @@ impl<'a> Sides<'a> {
     fn explain<E: Item, A: PairsWith<E>>(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.staged(0..usize::MAX, &mut self.largest_room()) {
             Ok([expected, actual]) => explain(&self.comparison::<E, A>(&expected, &actual), f),
-            Err(_) => match self.report_in_bands(A::report) {
+            Err(_) => match self.report_in_bands::<E, A>() {
                 Ok(report) => write!(f, "{report}"),
                 Err(error) => write!(f, "{error}"),
             },
@@ -114,20 +112,24 @@ impl<'a> Sides<'a> {
     }
 
     /// The report of one comparison of everything, with only a band of the values at hand at a time.
-    fn report_in_bands(&self, walk: Lookup<ReportFn>) -> Result<Report, Error> {
+    fn report_in_bands<E: Item, A: PairsWith<E>>(&self) -> Result<Report, Error> {
         let (room, mut report, mut start) = (&mut [0; ROOM], None, 0);
+        let mut largest = self.tolerance.is_none().then_some(Largest::ZERO);
         loop {
             let [expected, actual] = self.staged(start..start + BLOCK, room)?;
-            let data = Data::new(expected.source(), actual.source());
-            let tolerance = (self.tolerance).unwrap_or_else(|| default_tolerance(data.formats()));
-            let request = Request::new(&data, &tolerance, Backend::detect());
-            let (job, walk) = request.job(walk)?;
+            let comparison = self.comparison::<E, A>(&expected, &actual);
+            let request = comparison.request();
+            let (job, walk) = request.job(A::report)?;
             let band = start..job.len().min(start + BLOCK);
             let report = report.get_or_insert_with(|| request.empty_report());
             with_default_floats(|| walk(&job, band.clone(), None, &mut report.tally))?;
+            let most_error = |size| most_error(job.tolerance(), job.formats(), size);
+            request.raise(&mut largest, &job, band.clone(), &most_error)?;
             report.lengthen(band.len() as u64, false);
             start = band.end;
             if start == job.len() {
+                report.default_check = largest;
+                with_default_floats(|| report.finish(start == 0));
                 return Ok(report.clone());
             }
         }

@@ -1,8 +1,8 @@
 //! Selecting pairs, a group at a time.
 
-use super::{PairSet, SliceIndices};
+use super::SliceIndices;
 use crate::error::Error;
-use crate::tuning::{BLOCK, GROUP, Word};
+use crate::tuning::{GROUP, Word};
 
 /// Fills words from a mask, from the given pair on.
 type Read = fn(&Selection, usize, &mut [Word]);
@@ -60,16 +60,6 @@ impl<'a> Selection<'a> {
         let words = &mut [0];
         self.read(position, words);
         words[0] & 1 == 1
-    }
-
-    /// How many of the first `len` pairs are selected.
-    pub fn count(&self, len: usize) -> u64 {
-        let count_block = |start: usize| {
-            let mut pairs = PairSet::EMPTY;
-            self.read(start, &mut pairs.0);
-            (pairs & PairSet::first(len - start)).len()
-        };
-        (0..len).step_by(BLOCK).map(count_block).sum()
     }
 
     /// Fills `words` with the bits from pair `start` on. Bits past the last pair are arbitrary.

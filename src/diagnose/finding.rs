@@ -180,9 +180,9 @@ pub enum Cause {
     Noise,
     /// No pattern, and the errors are large.
     Unexplained,
-    /// A warning, given on a pass too: huge and nearly equal values, such as a mask in attention
-    /// scores, carry the norm of `e`. A gate cannot see the rest, unless `Comparison::ignore_below`
-    /// or a mask leaves them out.
+    /// A warning, given on a pass too: huge values that stand apart, such as a mask in attention scores,
+    /// carry the norm of `e`. [`Rules::run`](crate::Rules::run) holds the rest to its gates too. Norms and
+    /// `gate` cannot see the rest, unless `Comparison::ignore_below` or a mask leaves them out.
     Dominated {
         /// The largest of them in size.
         value: f64,

@@ -31,6 +31,7 @@ use crate::outcome::Report;
 use crate::points::pairs::Pairs;
 use crate::points::run::Point;
 use crate::simd::with_default_floats;
+use crate::tolerance::Flag;
 use crate::walk::{Data, ReportFn, ScanFn};
 use finding::Findings;
 use sizes::Sizes;
@@ -45,6 +46,7 @@ pub(crate) fn diagnose(
     let report_under = |tolerance| {
         let settings = Settings {
             tolerance,
+            default_check: None,
             ..*settings
         };
         settings.request(data).report(report)
@@ -56,7 +58,9 @@ pub(crate) fn diagnose(
         let sizes = Sizes::of(pairs)?;
         if report.failures() > 0 {
             // A modifier that is invalid for these operands explains nothing.
-            let policy = report.hint().and_then(|(modifier, hint)| {
+            // Nor does `ulps`, which is a bound, and would pass other failures too.
+            let hint = report.hint().filter(|&(flag, _)| flag != Flag::Ulps);
+            let policy = hint.and_then(|(modifier, hint)| {
                 let amended = report_under(settings.tolerance.toggled(modifier)).ok()?;
                 let mended = report.failures().saturating_sub(amended.failures());
                 Some(Cause::Policy { hint }.explaining(mended))

@@ -3,21 +3,14 @@
 use super::finding::{Cause, Finding};
 use super::sample::Sample;
 use crate::error::Fault;
+use crate::gating::{LEAST_HUGE, are_dominating, least_huge};
 use crate::points::pairs::{Pairs, Pass};
 use crate::points::reading::{greater, lesser, nan_unless_finite};
 use crate::points::run::{Folds, Run};
 use core::ops::ControlFlow;
 
-/// Masks are −1e4 or beyond. Probabilities near 1 among tiny ones are data, however much they weigh.
-const LEAST_HUGE: f64 = 100.0;
-
-/// A mask that is added to scores, or rounded to bf16, is still within this share of itself.
-const NEARLY_EQUAL: f64 = 1.0 / 32.0;
-
-/// Huge values dominate if they are this many times the root mean square of the rest, and their
-/// norm is [`NORM_RATIO`] times its norm: the rest can then be wrong by a tenth within a gate of 1%.
+/// Huge values are worth a warning only at this many times the root mean square of the rest.
 const SIZE_RATIO: f64 = 64.0;
-const NORM_RATIO: f64 = 10.0;
 
 pub(super) struct Sizes {
     /// The least and the greatest finite value of each side.
@@ -35,6 +28,7 @@ struct Below {
     sample: Sample,
     sum: f64,
     squares: f64,
+    largest: f64,
 }
 
 impl Sizes {
@@ -56,9 +50,10 @@ impl Sizes {
         let [e_low, e_high, a_low, a_high] = extremes.maxima();
         let (top, mut dominated) = (greater(e_low, e_high), None);
         if top >= LEAST_HUGE {
-            let rest = Below::of(pairs, top * (1.0 - NEARLY_EQUAL), &mut |_| ())?;
+            let rest = Below::of(pairs, least_huge(top), &mut |_| ())?;
             let count = all.sample.count - rest.sample.count;
-            if rest.is_dominated_by(top, count) {
+            let [norm, own] = [rest.squares, rest.sample.count as f64].map(libm::sqrt);
+            if are_dominating(top, count, [rest.largest, norm]) && top * own >= SIZE_RATIO * norm {
                 let value = if e_low > e_high { -top } else { top };
                 dominated = Some(Cause::Dominated { value, count }.explaining(0));
                 all = rest;
@@ -82,28 +77,19 @@ impl Below {
         pairs.each_run(Pass::Values, &mut |run, _| {
             let [below] = run.sets(move |point| [size(point.expected) > 0.0]);
             sample.add(run.range.start, &below);
-            run.fold(&mut sums, move |[sum, squares], point| {
+            run.fold(&mut sums, move |[sum, squares, largest], point| {
                 let size = size(point.expected);
-                [sum + size, squares + size * size]
+                [sum + size, squares + size * size, greater(size, largest)]
             });
             also(run);
             Ok(ControlFlow::Continue(()))
         })?;
-        let [sum, squares] = sums.sums();
+        let ([sum, squares, _], [.., largest]) = (sums.sums(), sums.maxima());
         Ok(Self {
             sample,
             sum,
             squares,
+            largest,
         })
-    }
-
-    /// A lone spike is not a set of equal values.
-    fn is_dominated_by(&self, size: f64, count: u64) -> bool {
-        let [norm, own, others] =
-            [self.squares, self.sample.count as f64, count as f64].map(libm::sqrt);
-        count > 1
-            && own > 0.0
-            && size * own >= SIZE_RATIO * norm
-            && size * others >= NORM_RATIO * norm
     }
 }

@@ -104,7 +104,7 @@ fn write_cause(f: &mut Formatter<'_>, cause: Cause) -> fmt::Result {
         Cause::Unexplained => f.write_str("no pattern was found, and the errors are large"),
         Cause::Dominated { value, count } => write!(
             f,
-            "{count} expected values near {} carry the norm, so a gate cannot see the rest: \
+            "{count} expected values near {} carry the norm, which then says little of the rest: \
              leave them out with `ignore_below(limit)` or a mask",
             Short(value)
         ),

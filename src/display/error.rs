@@ -25,11 +25,13 @@ fn write_missed(
     gate: Gate,
     measured: f64,
     non_finite_failures: u64,
+    huge_values: u64,
 ) -> fmt::Result {
     let mut exceeds =
         |name, limit| write!(f, "{name} {} exceeds {limit:e}", beside(limit, measured));
     match gate {
         Gate::MaxRelL2(limit) => exceeds("relative L2 error", limit),
+        Gate::MaxRelLinf(limit) => exceeds("largest error over the largest expected value", limit),
         Gate::MaxNmse(limit) => exceeds("NMSE", limit),
         Gate::MaxL2Ratio(limit) => exceeds("L2 error over the baseline's", limit),
         Gate::MaxLinfRatio(limit) => exceeds("largest error over the baseline's", limit),
@@ -47,6 +49,12 @@ fn write_missed(
         ),
         Gate::MinPearson(limit) => write!(f, "correlation {measured} is below {limit}"),
     }?;
+    if huge_values > 0 {
+        write!(
+            f,
+            ", leaving out {huge_values} huge values that would hide the error"
+        )?;
+    }
     match non_finite_failures {
         0 => Ok(()),
         count => write!(f, " (pairs that fail on a NaN or an infinity: {count})"),
@@ -64,6 +72,15 @@ impl Error {
                 )
             }
             Self::BeyondLimit { first } => write!(f, "the outlier limit is exceeded at {first}"),
+            Self::DefaultTooLoose { largest_error, largest_expected } => write!(
+                f,
+                "the default tolerance is too loose for this data: the largest error, {largest_error:.3e}, is over 5% \
+                 of the largest expected value, {largest_expected:.3e}; give a tolerance that suits the data, \
+                 such as abs_rel=T:R with a T far below its values, or ulps=0 for a cast to a coarse type"
+            ),
+            Self::TooFewCompared { compared: 0, required: 1 } => f.write_str(
+                "guard min_compared: no pair was compared; if that is intended, set min_compared to 0",
+            ),
             Self::TooFewCompared { compared, required } => {
                 write!(
                     f,
@@ -82,7 +99,8 @@ impl Error {
                 gate,
                 measured,
                 non_finite_failures,
-            } => write_missed(f, *gate, *measured, *non_finite_failures),
+                huge_values,
+            } => write_missed(f, *gate, *measured, *non_finite_failures, *huge_values),
             Self::SlicesFailed {
                 gate,
                 axis,
@@ -91,12 +109,13 @@ impl Error {
                 worst,
                 measured,
                 non_finite_failures,
+                huge_values,
             } => {
                 write!(
                     f,
                     "{failed} of {slices} slices along axis {axis} fail the gate; the worst is {worst}: "
                 )?;
-                write_missed(f, *gate, *measured, *non_finite_failures)
+                write_missed(f, *gate, *measured, *non_finite_failures, *huge_values)
             }
             Self::DifferenceTooLarge { measured, allowed } => {
                 write!(
@@ -210,14 +229,14 @@ impl Error {
                 )
             }
             Self::InvalidParameter { name, value } => {
-                let fault = if matches!(*name, "MinCosine" | "MinPearson") {
+                let fault = if matches!(*name, "min_cosine" | "min_pearson") {
                     "must be from -1 to 1"
                 } else if value.is_finite() {
                     "must not be negative"
                 } else {
                     "must be finite"
                 };
-                let what = if Gate::NAMES.contains(name) {
+                let what = if name.starts_with("max_") || name.starts_with("min_") {
                     "gate"
                 } else {
                     "tolerance"

@@ -6,7 +6,7 @@ use crate::outcome::{Mismatch, Report};
 use crate::reference::Settled::NonFinite;
 use crate::tolerance::{Flag, Flags};
 
-const HINTS: [(Flag, &str); 5] = [
+const HINTS: [(Flag, &str); 6] = [
     (
         Flag::NanEqual,
         "both sides are NaN in these failures; if that is intended, nan_equal() accepts it",
@@ -26,6 +26,10 @@ const HINTS: [(Flag, &str); 5] = [
     (
         Flag::OverflowToNan,
         "these failures are out of range, and became NaN; if the cast does not saturate, overflow_to_nan() accepts that",
+    ),
+    (
+        Flag::Ulps,
+        "these failures are out of range, and became infinite; if that is intended, ulps=0 accepts it",
     ),
 ];
 
@@ -59,6 +63,7 @@ impl Report {
                     ..
                 }
             ),
+            Flag::Ulps => matches!(failure.settled_under(alone), NonFinite { passes: true, .. }),
             _ => false,
         }
     }

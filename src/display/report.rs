@@ -2,7 +2,7 @@
 
 use super::{Place, describe};
 use crate::error::Error;
-use crate::outcome::{Failures, Mismatch, Peak, Report};
+use crate::outcome::{Failures, Mismatch, Outcome, Peak, Report};
 use crate::reference::Settled;
 use crate::tolerance::Flag;
 use core::fmt::{self, Formatter};
@@ -10,10 +10,44 @@ use core::fmt::{self, Formatter};
 /// How many of the first failures are printed.
 const SHOWN: usize = 5;
 
+describe!(Outcome);
 describe!(Report);
+
+impl Outcome {
+    fn describe(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut failures = self.gates().filter_map(|verdict| verdict.check().err());
+        failures.try_for_each(|failure| writeln!(f, "FAILED  gate: {failure}"))?;
+        // The pairs' own verdict must not read as that of the whole.
+        match self.report.passed() && !self.passed() {
+            true => self.report.write_after("  pairs  ", f),
+            false => self.report.describe(f),
+        }?;
+        for verdict in self.gates().filter(|verdict| verdict.check().is_ok()) {
+            let (name, limit) = (verdict.gate().name(), verdict.gate().limit());
+            write!(
+                f,
+                "\n  gate   {name}={limit:?} holds, at {:.4e}",
+                verdict.figure()
+            )?;
+        }
+        Ok(())
+    }
+}
 
 impl Report {
     fn describe(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.write_after(
+            if self.passed() {
+                "PASSED  "
+            } else {
+                "FAILED  "
+            },
+            f,
+        )
+    }
+
+    fn write_after(&self, verdict: &str, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(verdict)?;
         self.write_headline(f)?;
         if let Some(budget) = &self.policy.budget {
             let state = match self.check() {
@@ -26,6 +60,9 @@ impl Report {
         if let Err(guard) = self.check_guards() {
             write!(f, "\n  {guard}")?;
         }
+        if let Some(largest) = self.default_check {
+            write!(f, "\n  {}", largest.failure())?;
+        }
         self.write_pairs(f)?;
         self.write_peaks(f)?;
         self.write_counts(f)?;
@@ -34,11 +71,6 @@ impl Report {
     }
 
     fn write_headline(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.passed() {
-            "PASSED  "
-        } else {
-            "FAILED  "
-        })?;
         let (failures, compared, name) = (
             self.failures(),
             self.compared(),

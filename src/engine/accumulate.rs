@@ -1,13 +1,15 @@
 //! The three kinds of stream, which build a report, a verdict or norms.
 
-use super::request::{Lookup, conclude, finish};
-use super::stream::{OnBackend, require_same};
+use super::request::{Lookup, finish};
+use super::stream::{OnBackend, Open, require_same};
+use super::tiles::Tile;
 use super::{Request, Stream, Tiles};
 use crate::backend::Backend;
+use crate::default_check::most_error;
 use crate::error::Error;
 use crate::format::{Formats, ValueType};
 use crate::outcome::{Context, Entry, Norms, Report, Tally};
-use crate::policy::Policy;
+use crate::policy::{Policy, require_compared};
 use crate::reference::Sums;
 use crate::simd::with_default_floats;
 use crate::tolerance::{Flag, Flags, Tolerance};
@@ -55,16 +57,9 @@ impl Stream<Report> {
         });
     }
 
-    pub fn update(&mut self, data: &Data, walk: Lookup<ReportFn>) -> Result<(), Error> {
-        let len = data.expected.len as u64;
-        self.extend(len, |report, first_index| {
-            require_same(TYPES, &report.formats, &data.formats())?;
-            let mut request = Request::new(data, &report.tolerance, report.backend());
-            (request.policy, request.place_in_stream) = (Some(&report.policy), Some(first_index));
-            let (job, walk) = &request.job(walk)?;
-            request.add_to_tally(job, *walk, &mut report.tally)?;
-            conclude(report, len, data.bounds.is_some());
-            Ok(())
+    pub fn update(&mut self, data: &Data, walks: ReportWalks) -> Result<(), Error> {
+        self.extend(data.expected.len as u64, |report, first_index| {
+            report.add(data, Place::Next(first_index), walks)
         })
     }
 
@@ -77,51 +72,93 @@ impl Stream<Report> {
         tiles
     }
 
-    /// A tile is walked as an array of its own. Its indices keep their order when they are moved.
     pub fn update_tile(
         &mut self,
         tiles: &mut Tiles,
         origin: &[usize],
         data: &Data,
-        walk: Lookup<ReportFn>,
+        walks: ReportWalks,
     ) -> Result<(), Error> {
         let tile = &tiles.take(self, origin, data)?;
-        let len = data.expected.len as u64;
-        self.extend(len, |report, _| {
-            require_same(TYPES, &report.formats, &data.formats())?;
-            let mut request = Request::new(data, &report.tolerance, report.backend());
-            request.policy = Some(&report.policy);
-            let mut checked = request.job_apart(walk);
-            let (job, walk) = match checked {
-                Ok(ref mut valid) => valid,
-                Err(refusal) => return Err(refusal),
-            };
-            job.set_shape(&tile.shape);
-            let tally = &mut Tally::empty();
-            request.add_to_tally(job, *walk, tally)?;
-            tally.renumber(&|index| tile.index_in(&tiles.shape, index));
-            report.tally.join(tally, 0, Some(&tiles.shape));
-            conclude(report, len, data.bounds.is_some());
-            Ok(())
+        self.extend(data.expected.len as u64, |report, _| {
+            report.add(data, Place::Tile(tile), walks)
         })
     }
 
     pub fn append(&mut self, later: &Self) -> Result<(), Error> {
-        self.merge(later, |report, later, offset| {
-            require_same(TYPES, &report.formats, &later.formats)?;
-            require_same("the tolerance", &report.tolerance, &later.tolerance)?;
-            require_same("the budget", &report.policy.budget, &later.policy.budget)?;
-            require_same("each guard", &report.policy, &later.policy)?;
-            // Tiles know their places already.
-            let shape = report.shape.as_ref();
-            report.tally.join(
-                &later.tally,
-                if shape.is_some() { 0 } else { offset },
-                shape,
-            );
-            conclude(report, later.len, later.has_own_bounds);
-            Ok(())
-        })
+        self.merge(later, Report::append)
+    }
+
+    pub fn report(&self) -> Result<Report, Error> {
+        let open = self.complete()?;
+        let mut report = open.state.clone();
+        with_default_floats(|| report.finish(open.is_empty()));
+        Ok(report)
+    }
+}
+
+/// The walk of a report, and the sums for its default check if it has that.
+pub(crate) type ReportWalks = (Lookup<ReportFn>, Option<Lookup<SumFn>>);
+
+/// Where a chunk lies in its stream.
+#[derive(Clone, Copy)]
+pub(crate) enum Place<'a> {
+    /// From this index on.
+    Next(u64),
+    Tile(&'a Tile),
+}
+
+impl Report {
+    /// Takes in a chunk of its stream.
+    #[inline(always)]
+    pub(crate) fn add(
+        &mut self,
+        data: &Data,
+        place: Place,
+        (walk, sum): ReportWalks,
+    ) -> Result<(), Error> {
+        require_same(TYPES, &self.formats, &data.formats())?;
+        let mut request = Request::new(data, &self.tolerance, self.backend());
+        (request.policy, request.default_check) = (Some(&self.policy), sum);
+        if let Place::Next(first_index) = place {
+            request.place_in_stream = Some(first_index);
+        }
+        let (job, walk) = &mut request.job(walk)?;
+        if let (Place::Tile(tile), Some(whole)) = (place, &self.shape) {
+            // A tile is walked as an array of its own. Its indices keep their order when they are moved.
+            job.set_shape(&tile.shape);
+            let tally = &mut Tally::empty();
+            request.add_to_tally(job, *walk, tally)?;
+            tally.renumber(&|index| tile.index_in(whole, index));
+            self.tally.join(tally, 0, Some(whole));
+        } else {
+            request.add_to_tally(job, *walk, &mut self.tally)?;
+        }
+        self.default_check.take_if(|_| data.has_own_rules());
+        if sum.is_some() {
+            let most_error = |size| most_error(&self.tolerance, &self.formats, size);
+            request.raise(&mut self.default_check, job, 0..job.len(), &most_error)?;
+        }
+        self.lengthen(data.expected.len as u64, data.bounds.is_some());
+        Ok(())
+    }
+
+    /// Takes in the report of the part that starts at `offset`.
+    pub(crate) fn append(&mut self, later: &Self, offset: u64) -> Result<(), Error> {
+        require_same(TYPES, &self.formats, &later.formats)?;
+        require_same("the tolerance", &self.tolerance, &later.tolerance)?;
+        require_same("the budget", &self.policy.budget, &later.policy.budget)?;
+        let guards = |policy: &Policy| (policy.min_compared.unwrap_or(0), policy.max_zero_fraction);
+        require_same("each guard", &guards(&self.policy), &guards(&later.policy))?;
+        // Tiles know their places already.
+        let shape = self.shape.as_ref();
+        let offset = if shape.is_some() { 0 } else { offset };
+        self.tally.join(&later.tally, offset, shape);
+        // A part that is without the check has met it for good, or has rules that turn it off.
+        let both = self.default_check.zip(later.default_check);
+        self.default_check = both.map(|(own, other)| own.max(other));
+        self.lengthen(later.len, later.has_own_bounds);
+        Ok(())
     }
 }
 
@@ -131,6 +168,7 @@ pub(crate) struct VerdictState {
     tolerance: Tolerance,
     backend: Backend,
     first: Option<Entry>,
+    has_compared: bool,
 }
 
 impl Stream<VerdictState> {
@@ -140,6 +178,7 @@ impl Stream<VerdictState> {
             tolerance: *tolerance,
             backend: Backend::detect(),
             first: None,
+            has_compared: false,
         });
         stream.configure("the tolerance", |_| tolerance.validate(&formats));
         stream
@@ -151,10 +190,8 @@ impl Stream<VerdictState> {
             require_same(TYPES, &state.formats, &data.formats())?;
             let mut request = Request::new(data, &state.tolerance, state.backend);
             request.place_in_stream = Some(first_index);
-            if request.passes_at_once(scan) {
-                return Ok(());
-            }
             let (job, scan) = &request.job(scan)?;
+            state.has_compared |= job.count_selected(1)? > 0;
             if state.first.is_none()
                 && let Some(position) = request.first_failure(job, *scan, true)?
             {
@@ -171,12 +208,14 @@ impl Stream<VerdictState> {
             state.first = state
                 .first
                 .or(later.first.map(|first| first.moved_by(offset)));
+            state.has_compared |= later.has_compared;
             Ok(())
         })
     }
 
     pub fn check(&self) -> Result<(), Error> {
-        let state = self.complete()?;
+        let open @ Open { state, .. } = self.complete()?;
+        require_compared(state.has_compared.into(), (!open.is_empty()).into())?;
         let context = Context {
             formats: state.formats,
             saturating: state.tolerance.has(Flag::Saturating),
@@ -234,17 +273,13 @@ impl Stream<NormState> {
         self.merge(later, |state, later, _| {
             require_same(TYPES, &state.types, &later.types)?;
             require_same("the tolerance", &state.modifiers, &later.modifiers)?;
-            with_default_floats(|| {
-                // The jump in the index may skip a segment's end, and a longer segment would err more.
-                state.sums.end_segment();
-                state.sums.join(&later.sums);
-            });
+            with_default_floats(|| state.sums.append(&later.sums));
             Ok(())
         })
     }
 
     pub fn norms(&self) -> Result<Norms, Error> {
-        let state = self.complete()?;
+        let state = &self.complete()?.state;
         finish(&state.sums, state.backend)
     }
 }

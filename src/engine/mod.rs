@@ -10,9 +10,9 @@ mod threads;
 mod tightest;
 mod tiles;
 
-pub(crate) use accumulate::{NormState, VerdictState};
-pub(crate) use request::{Lookup, Request, Settings};
-pub(crate) use stream::{OnBackend, Stream};
+pub(crate) use accumulate::{NormState, Place, VerdictState};
+pub(crate) use request::{Lookup, Request, Settings, sum_until};
+pub(crate) use stream::{OnBackend, Open, Stream, require_same};
 pub(crate) use table::{Kernels, Op, bound_wideners, default_tolerance, route, wideners};
 pub(crate) use threads::Threads;
 pub use tightest::BoundForm;

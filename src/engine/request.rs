@@ -4,11 +4,12 @@ use super::threads::{self, Merge};
 use super::{Op, Threads};
 use crate::backend::Backend;
 use crate::data::{PairSet, set_bits};
+use crate::default_check::{self, Largest, most_error};
 use crate::error::{Error, Fault};
 use crate::format::Formats;
 use crate::gates::Gate;
 use crate::outcome::{Entry, Histogram, Mismatch, Norms, Report, Tally, Totals};
-use crate::policy::Policy;
+use crate::policy::{Policy, require_compared};
 use crate::reference::Sums;
 use crate::simd::{DefaultFloats, Executor, built_in_place, with_default_floats};
 use crate::tolerance::Tolerance;
@@ -27,6 +28,8 @@ pub(crate) struct Settings {
     pub backend: Backend,
     pub policy: Policy,
     pub threads: Threads,
+    /// The sums for the default check, if no tolerance was given.
+    pub default_check: Option<Lookup<SumFn>>,
 }
 
 impl Settings {
@@ -37,6 +40,7 @@ impl Settings {
             backend: Backend::detect(),
             policy: Policy::NONE,
             threads: Threads::ONE,
+            default_check: None,
         }
     }
 
@@ -45,6 +49,9 @@ impl Settings {
         Request {
             policy: Some(&self.policy),
             threads: self.threads,
+            default_check: (self.default_check).filter(|_| {
+                default_check::suits(&self.tolerance, &self.policy) && !data.has_own_rules()
+            }),
             ..Request::new(data, &self.tolerance, self.backend)
         }
     }
@@ -58,8 +65,9 @@ pub(crate) struct Request<'a> {
     backend: Backend,
     pub(super) policy: Option<&'a Policy>,
     threads: Threads,
+    pub default_check: Option<Lookup<SumFn>>,
     /// The index of the first pair, for a chunk of a stream.
-    pub(super) place_in_stream: Option<u64>,
+    pub place_in_stream: Option<u64>,
 }
 
 impl<'a> Request<'a> {
@@ -72,6 +80,7 @@ impl<'a> Request<'a> {
             backend,
             policy: None,
             threads: Threads::ONE,
+            default_check: None,
             place_in_stream: None,
         }
     }
@@ -117,7 +126,8 @@ impl<'a> Request<'a> {
         let is_plain = LONGEST_WITHOUT_JOB.is_some_and(|longest| len <= longest)
             && (self.data.selects_all()
                 && bounds.is_none()
-                && self.policy.is_none_or(Policy::is_none))
+                && self.policy.is_none_or(|policy| *policy == Policy::NONE)
+                && self.default_check.is_none())
             && expected.len == len
             && expected
                 .shape
@@ -145,7 +155,11 @@ impl<'a> Request<'a> {
     /// The verdict of the pairs alone. The budget and the guards play no part.
     pub fn check_pairs(&self, scan: Lookup<ScanFn>) -> Result<(), Error> {
         let (job, scan) = &self.job(scan)?;
-        match self.first_failure(job, *scan, true)? {
+        self.scan(job, *scan)
+    }
+
+    fn scan(&self, job: &Job, scan: ScanFn) -> Result<(), Error> {
+        match self.first_failure(job, scan, true)? {
             Some(position) => Err(Error::Mismatch {
                 first: job.context().mismatch(job.entry_at(position)?),
             }),
@@ -184,24 +198,66 @@ impl<'a> Request<'a> {
 
     #[inline]
     pub fn check(&self, scan: Lookup<ScanFn>, report: Lookup<ReportFn>) -> Result<(), Error> {
-        if self.policy().budget.is_some() {
+        let most_error = |size| most_error(self.tolerance, &self.data.formats(), size);
+        let has_no_limit = || with_default_floats(|| most_error(0.0) == f64::INFINITY);
+        // Where the tolerance sets no limit on the error, the default check takes it from a report.
+        if self.policy().budget.is_some() || (self.default_check.is_some() && has_no_limit()) {
             return self.judge_report(report, Report::check);
         }
-        match self.check_pairs(scan) {
-            Ok(()) => self.check_guards(report),
-            failed => failed,
-        }
+        let (job, scan) = &self.job(scan)?;
+        self.scan(job, *scan)?;
+        self.check_guards(job, report)?;
+        let mut largest = self.default_check.map(|_| Largest::ZERO);
+        self.raise(&mut largest, job, 0..job.len(), &most_error)?;
+        let failed = largest.filter(|largest| with_default_floats(|| largest.fails()));
+        failed.map_or(Ok(()), |largest| Err(largest.failure()))
     }
 
     /// Reads the pairs again only if there is a guard that needs it.
-    pub fn check_guards(&self, report: Lookup<ReportFn>) -> Result<(), Error> {
-        let (policy, len) = (self.policy(), self.data.expected.len);
-        if policy.max_zero_fraction.is_some() || (policy.has_guards() && self.data.floor.is_some())
-        {
+    pub fn check_guards(&self, job: &Job, report: Lookup<ReportFn>) -> Result<(), Error> {
+        if self.policy().max_zero_fraction.is_some() {
             return self.judge_report(report, Report::check_guards);
         }
-        let mask = self.data.mask.filter(|_| policy.has_guards());
-        policy.check_compared(mask.map_or(len as u64, |mask| mask.count(len)))
+        let least = self.policy().least_compared(job.len() == 0);
+        require_compared(job.count_selected(least)?, least)
+    }
+
+    /// Takes the pairs of `range` into the sizes that the default check goes by. It drops those as soon
+    /// as the check is sure to hold, given the `most_error` that a pair can have beside an |e|.
+    #[inline]
+    pub fn raise(
+        &self,
+        largest: &mut Option<Largest>,
+        job: &Job,
+        range: Range<usize>,
+        most_error: &dyn Fn(f64) -> f64,
+    ) -> Result<(), Fault> {
+        if let Some(before) = *largest {
+            let walk = self.default_check.ok_or(Fault)?(*job.formats()).walk;
+            sum_until(job, walk, range, &mut Sums::default(), &mut |sums| {
+                let after = before.max(sums.largest());
+                *largest = (!after.covers(most_error(after.expected.get()))).then_some(after);
+                largest.is_none()
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Takes all the pairs of a job into an empty report.
+    #[inline(always)]
+    fn fill(&self, report: &mut Report, job: &Job, walk: ReportFn) -> Result<(), Fault> {
+        self.add_to_tally(job, walk, &mut report.tally)?;
+        report.lengthen(job.len() as u64, job.has_bounds());
+        if self.default_check.is_some() && report.failures() == 0 {
+            let error = report.max_abs().map_or(0.0, |peak| peak.value());
+            report.default_check = Some(Largest::ZERO);
+            self.raise(&mut report.default_check, job, 0..job.len(), &|_| error)?;
+        }
+        // A program without budgets and guards links no code to weigh them.
+        if self.policy.is_some() {
+            with_default_floats(|| report.finish(job.len() == 0));
+        }
+        Ok(())
     }
 
     /// Out of line, so that the report is on the stack only where it is needed.
@@ -218,8 +274,7 @@ impl<'a> Request<'a> {
             Ok(ref valid) => valid,
             Err(refusal) => return Err(refusal),
         };
-        self.add_to_tally(job, *walk, &mut report.tally)?;
-        conclude(&mut report, job.len() as u64, job.has_bounds());
+        self.fill(&mut report, job, *walk)?;
         judge(&report)
     }
 
@@ -233,17 +288,11 @@ impl<'a> Request<'a> {
             Ok(ref valid) => valid,
             Err(refusal) => return Err(refusal),
         };
-        // A program without budgets and guards links no code to weigh them.
-        let close = if self.policy.is_some() {
-            conclude
-        } else {
-            Report::lengthen
-        };
         let fill = |result: &mut Result<Report, Error>| {
-            let Ok(report) = result else { return };
-            match self.add_to_tally(job, *walk, &mut report.tally) {
-                Ok(()) => close(report, job.len() as u64, job.has_bounds()),
-                Err(fault) => *result = Err(fault.into()),
+            if let Ok(report) = result
+                && let Err(fault) = self.fill(report, job, *walk)
+            {
+                *result = Err(fault.into());
             }
         };
         built_in_place(|| Ok(self.empty_report()), fill)
@@ -291,7 +340,7 @@ impl<'a> Request<'a> {
         Ok(())
     }
 
-    pub(super) fn add_to_sums(&self, walk: Lookup<SumFn>, sums: &mut Sums) -> Result<(), Error> {
+    pub fn add_to_sums(&self, walk: Lookup<SumFn>, sums: &mut Sums) -> Result<(), Error> {
         let (job, walk) = &self.job_apart(walk)?;
         Ok(self
             .threads
@@ -304,7 +353,7 @@ impl<'a> Request<'a> {
         finish(&sums, self.backend)
     }
 
-    /// For a gate that [needs two sums](Gate::needs_two_sums). The guards play no part.
+    /// For a gate that does not [need all the sums](Gate::needs_all_sums). The guards play no part.
     pub fn gate(&self, walk: Lookup<SumFn>, gate: Gate) -> Result<(), Error> {
         with_default_floats(|| {
             gate.validate()?;
@@ -383,8 +432,10 @@ impl<'a> Request<'a> {
 }
 
 fn each_distance(job: &Job, walk: StepsFn, mut sink: impl FnMut(Distances)) -> Result<(), Fault> {
+    // Steps are a matter of rounding, so an overflow is 0 steps whatever the bounds.
+    let tolerance = job.tolerance().for_norms().or_ulps(0);
     with_default_floats(|| {
-        walk(job, &mut |part| {
+        walk(&job.held_to(&tolerance), &mut |part| {
             if part.start.is_multiple_of(PIECE) {
                 job.beat();
             }
@@ -409,13 +460,27 @@ pub(super) fn finish(sums: &Sums, backend: Backend) -> Result<Norms, Error> {
     totals.require_pairs().map(|()| Norms { totals, backend })
 }
 
-/// Brings a report up to date, once its tally has taken in `added` more pairs.
-#[inline]
-pub(super) fn conclude(report: &mut Report, added: u64, had_own_bounds: bool) {
-    report.lengthen(added, had_own_bounds);
-    if !report.policy.is_none() {
-        with_default_floats(|| report.weigh());
-    }
+/// Adds ever longer parts of `range` to `sums`, until they are `enough`.
+#[inline(never)]
+pub(crate) fn sum_until(
+    job: &Job,
+    walk: SumFn,
+    mut range: Range<usize>,
+    sums: &mut Sums,
+    enough: &mut dyn FnMut(&Sums) -> bool,
+) -> Result<(), Fault> {
+    let mut len = GROUP;
+    with_default_floats(|| {
+        while !enough(sums) && !range.is_empty() {
+            let part = range.start..range.start + range.len().min(len);
+            (range.start, len) = (part.end, PIECE.min(2 * len));
+            job.beat();
+            job.in_bands(part, |job, band| {
+                walk(job, band, sums).map(ControlFlow::Continue)
+            })?;
+        }
+        Ok(())
+    })
 }
 
 /// Sets bit `start` plus each offset of `pairs`, with eight bits to a byte.

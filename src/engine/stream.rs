@@ -19,30 +19,42 @@ pub(crate) struct Open<S> {
     pub state: S,
     pub received: u64,
     pub declared: Option<u64>,
+    /// Whether a chunk has come, even an empty one.
+    pub has_chunk: bool,
     /// Set for parts that travel, which may go on, or be merged, on any back end.
     mixes_backends: bool,
     /// Set during a step, and so left set if a caller's predicate panics halfway through one.
     is_mid_step: bool,
 }
 
+impl<S> Open<S> {
+    /// Whether this is known to be the stream of empty arrays, and not one that was never fed.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.received == 0 && (self.has_chunk || self.declared.is_some())
+    }
+}
+
 impl<S: OnBackend> Stream<S> {
     #[inline]
-    pub(super) fn new(state: S) -> Self {
+    pub fn new(state: S) -> Self {
         Self(Ok(Open {
             state,
             received: 0,
             declared: None,
+            has_chunk: false,
             mixes_backends: false,
             is_mid_step: false,
         }))
     }
 
     /// One that goes on from a decoded state.
-    pub fn resumed(state: S, received: u64, declared: Option<u64>) -> Self {
+    pub fn resumed(state: S, received: u64, declared: Option<u64>, has_chunk: bool) -> Self {
         Self(Ok(Open {
             state,
             received,
             declared,
+            has_chunk,
             mixes_backends: true,
             is_mid_step: false,
         }))
@@ -59,7 +71,7 @@ impl<S: OnBackend> Stream<S> {
 
     /// Takes one step. An error from it ends the stream for good.
     #[inline]
-    pub(super) fn step(
+    pub fn step(
         &mut self,
         step: impl FnOnce(&mut Open<S>) -> Result<(), Error>,
     ) -> Result<(), Error> {
@@ -75,7 +87,7 @@ impl<S: OnBackend> Stream<S> {
 
     /// Changes a setting, which is too late once there are pairs. A refusal shows at the next call.
     #[inline]
-    pub(super) fn configure(
+    pub fn configure(
         &mut self,
         setting: &'static str,
         change: impl FnOnce(&mut S) -> Result<(), Error>,
@@ -126,7 +138,7 @@ impl<S: OnBackend> Stream<S> {
 
     /// Adds `len` pairs. `add` is given the index of the first.
     #[inline]
-    pub(super) fn extend(
+    pub fn extend(
         &mut self,
         len: u64,
         add: impl FnOnce(&mut S, u64) -> Result<(), Error>,
@@ -141,14 +153,14 @@ impl<S: OnBackend> Stream<S> {
                 return Err(Error::StreamLength { declared, received });
             }
             add(&mut open.state, first_index)?;
-            open.received = received;
+            (open.received, open.has_chunk) = (received, true);
             Ok(())
         })
     }
 
     /// Adds the part that follows. `join` is given its state and the index of its first pair.
     #[inline]
-    pub(super) fn merge(
+    pub fn merge(
         &mut self,
         later: &Self,
         join: impl FnOnce(&mut S, &S, u64) -> Result<(), Error>,
@@ -171,26 +183,31 @@ impl<S: OnBackend> Stream<S> {
                 &later.declared.or(open.declared),
             )
         })?;
+        let has_chunk = later.has_chunk || self.open()?.has_chunk;
         self.extend(later.received, |state, offset| {
             join(state, &later.state, offset)
+        })?;
+        self.step(|open| {
+            open.has_chunk = has_chunk;
+            Ok(())
         })
     }
 
     /// The state, if no call was refused and no pair is missing.
     #[inline]
-    pub fn complete(&self) -> Result<&S, Error> {
+    pub fn complete(&self) -> Result<&Open<S>, Error> {
         let open = self.open()?;
         match open.declared {
             Some(declared) if declared != open.received => Err(Error::StreamLength {
                 declared,
                 received: open.received,
             }),
-            _ => Ok(&open.state),
+            _ => Ok(open),
         }
     }
 }
 
-pub(super) fn require_same<T: PartialEq>(
+pub(crate) fn require_same<T: PartialEq>(
     setting: &'static str,
     ours: &T,
     theirs: &T,

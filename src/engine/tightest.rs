@@ -110,6 +110,7 @@ pub(crate) fn tightest(
     form.tightest(settings.tolerance, |tolerance| {
         let settings = Settings {
             tolerance,
+            default_check: None,
             ..*settings
         };
         match settings.request(data).check(scan, report) {

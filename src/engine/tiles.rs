@@ -53,7 +53,7 @@ impl Tile {
 }
 
 /// A shape, and the sum of the prints of the tiles so far.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Tiles {
     pub shape: Axes,
     pub prints: u64,

@@ -15,16 +15,19 @@ use core::ops::ControlFlow;
 
 impl Gating<'_> {
     pub(crate) fn pearson(&self) -> Result<Option<f64>, Error> {
-        let totals = self.totals(self.lookups.sum)?;
+        let totals = self
+            .settings
+            .request(&self.data)
+            .norms(self.lookups.sum)?
+            .totals;
         with_default_floats(|| self.pearson_given(&totals))
     }
 
-    pub(super) fn pearson_for_gate(&self) -> Result<Figure, Error> {
-        let totals = self.totals(self.lookups.sum)?;
+    pub(super) fn pearson_for_gate(&self, totals: &Totals) -> Result<Figure, Error> {
         // The relative error is zero for equal arrays alone: it never underflows.
         Ok(totals.with_failures(match totals.relative(Order::L2) {
             0.0 => 1.0,
-            _ => self.pearson_given(&totals)?.unwrap_or(f64::NAN),
+            _ => self.pearson_given(totals)?.unwrap_or(f64::NAN),
         }))
     }
 

@@ -1,55 +1,42 @@
 //! Holding each slice along an axis to a gate. A slice is a comparison of its own, between two views.
 
-use super::{Baseline, Gating};
+use super::{Baseline, Gating, needs_all_sums};
 use crate::data::{Axes, Slice};
 use crate::error::Error;
-use crate::gates::{Figure, Gate};
+use crate::outcome::GateVerdict;
 use crate::walk::Data;
 
 impl Gating<'_> {
-    /// Gives the figure of the worst slice. Of equally bad ones, that is the first.
-    pub(super) fn check_slices(
+    pub(super) fn judge_slices(
         &self,
         shape: &Axes,
         axis: usize,
-        gate: Gate,
-    ) -> Result<Figure, Error> {
+        gates: &mut [Option<GateVerdict>],
+    ) -> Result<(), Error> {
         let extent = *shape.as_slice().get(axis).ok_or(Error::NoSuchAxis {
             axis,
             rank: shape.rank.into(),
         })?;
         // An empty array can have any number of slices.
         let extent = extent.min(self.data.actual.len);
-        let (mut worst, mut slices, mut failed, mut left_out) = (None, 0, 0, 0);
+        let (mut has_slices, mut left_out) = (false, 0);
         for at in 0..extent {
-            let figure = match self.figure_of(&Slice::new(shape, axis, at), gate) {
-                Err(Error::NoFinitePairs { compared }) => {
-                    left_out += compared;
-                    continue;
-                }
-                figure => figure?,
-            };
-            slices += 1;
-            failed += usize::from(gate.check(figure).is_err());
-            if worst.is_none_or(|(_, worst)| gate.badness(figure) > gate.badness(worst)) {
-                worst = Some((at, figure));
+            match self.judge_slice(&Slice::new(shape, axis, at), at, gates) {
+                Err(Error::NoFinitePairs { compared }) => left_out += compared,
+                judged => has_slices = judged.map(|()| true)?,
             }
         }
-        match worst.ok_or(Error::NoFinitePairs { compared: left_out })? {
-            (_, figure) if failed == 0 => Ok(figure),
-            (worst, figure) => Err(Error::SlicesFailed {
-                gate,
-                axis,
-                slices,
-                failed,
-                worst,
-                measured: figure.value,
-                non_finite_failures: figure.non_finite_failures,
-            }),
-        }
+        has_slices
+            .then_some(())
+            .ok_or(Error::NoFinitePairs { compared: left_out })
     }
 
-    fn figure_of(&self, slice: &Slice, gate: Gate) -> Result<Figure, Error> {
+    fn judge_slice(
+        &self,
+        slice: &Slice,
+        at: usize,
+        gates: &mut [Option<GateVerdict>],
+    ) -> Result<(), Error> {
         let [room_e, room_a, room_t] = &mut [None; 3];
         let data = Data {
             expected: slice.of(&self.data.expected, room_e)?,
@@ -66,11 +53,12 @@ impl Gating<'_> {
             }),
             None => None,
         };
-        Gating {
+        let part = &Gating {
             data,
             baseline,
             ..*self
-        }
-        .figure(gate)
+        };
+        part.measure(needs_all_sums(gates))?
+            .judge(gates, at, Some(part))
     }
 }

@@ -306,7 +306,7 @@ impl Plan {
 pub(crate) struct NonFinite {
     pub nan_equal: bool,
     overflows_to_nan: bool,
-    /// The least size that rounds beyond the largest value.
+    /// The least size that rounds beyond the largest value, or infinity if no overflow passes.
     overflow: u64,
 }
 
@@ -338,11 +338,15 @@ impl NonFinite {
         let midpoint = nearest::<L>(actual.limit(false)) + (1u64 << spare_bits).div_ceil(2);
         // The midpoint above the largest value is a tie, which stays with that value if it is even.
         let tie_stays = actual.last_position(false).is_multiple_of(2);
+        let overflows_to_nan =
+            tolerance.has(Flag::OverflowToNan) && actual.has_nan_but_no_infinity();
         Self {
             nan_equal: tolerance.has(Flag::NanEqual),
-            overflows_to_nan: tolerance.has(Flag::OverflowToNan)
-                && actual.has_nan_but_no_infinity(),
-            overflow: midpoint + u64::from(tie_stays),
+            overflows_to_nan,
+            overflow: match overflows_to_nan || tolerance.flags.allow_overflow() {
+                true => midpoint + u64::from(tie_stays),
+                false => L::INFINITY,
+            },
         }
     }
 }

@@ -12,7 +12,7 @@ pub(crate) trait Summable: Lane + Load<f64, Code = <Self as Lane>::Code> {}
 impl<L: Lane + Load<f64, Code = <L as Lane>::Code>> Summable for L {}
 
 /// Adds every lane of a block to `partials`, the first to lane 0, and raises `largest`: the bits of
-/// the largest |e|, |a| and |a − e|. Unless `ALL`, only the two series of a gate are kept up.
+/// the largest |e|, |a| and |a − e|. Unless `ALL`, only e² and (a − e)² are summed, and |a| is left out.
 ///
 /// If the block holds a NaN or an infinity, this returns `false`, and changes nothing if [`SUMS_ARE_UNDONE`].
 #[cfg_attr(ulpcmp_compact, inline(never))]
@@ -102,10 +102,8 @@ fn add_columns<S: Isa, L: Summable, const ALL: bool, const COLUMNS: usize>(
             }
         }
     }
-    if ALL {
-        for (largest, peak) in largest.iter_mut().zip(peaks) {
-            *largest = peak.largest().max(*largest);
-        }
+    for (largest, peak) in largest.iter_mut().zip(peaks) {
+        *largest = peak.largest().max(*largest);
     }
     true
 }
@@ -194,10 +192,9 @@ fn add_terms<V: Vector, L: Lane, const ALL: bool>(
         *sums.abs_d = d.abs().mul_add(one, *sums.abs_d);
         *sums.abs_a = a.abs().mul_add(one, *sums.abs_a);
         *sums.d = *sums.d + d;
-        *peaks = [
-            peaks[0].max(e.abs()),
-            peaks[1].max(a.abs()),
-            peaks[2].max(d.abs()),
-        ];
+        peaks[1] = peaks[1].int_max(a.abs());
     }
+    // Sizes order as their bits do, and a float comparison may be a call on a microcontroller.
+    peaks[0] = peaks[0].int_max(e.abs());
+    peaks[2] = peaks[2].int_max(d.abs());
 }

@@ -3,9 +3,10 @@
 use super::{Context, Failures, Metric, Mismatch, Tally};
 use crate::backend::{Backend, MadeBy};
 use crate::data::Axes;
+use crate::default_check::Largest;
 use crate::error::Error;
 use crate::format::{DType, Formats};
-use crate::policy::{Policy, share_is_within};
+use crate::policy::{Policy, require_compared, share_is_within};
 use crate::tolerance::{Flag, Tolerance};
 use core::fmt;
 use core::ops::Range;
@@ -29,6 +30,8 @@ pub struct Report {
     pub(crate) policy: Policy,
     pub(crate) shape: Option<Axes>,
     pub(crate) has_own_bounds: bool,
+    /// What the default check goes by, while that may fail. A finished report has it only if it does.
+    pub(crate) default_check: Option<Largest>,
     /// The two fractions are judged once, under the default floating-point environment.
     over_budget: bool,
     too_many_zeros: bool,
@@ -37,7 +40,7 @@ pub struct Report {
 
 impl Report {
     /// The report of an empty array. After filling in the tally, call [`lengthen`](Self::lengthen)
-    /// and [`weigh`](Self::weigh).
+    /// and [`finish`](Self::finish).
     pub(crate) fn empty(
         formats: Formats,
         tolerance: &Tolerance,
@@ -53,6 +56,7 @@ impl Report {
             policy: *policy,
             shape: shape.copied(),
             has_own_bounds: false,
+            default_check: None,
             over_budget: false,
             too_many_zeros: false,
             made_by: MadeBy(backend),
@@ -68,9 +72,15 @@ impl Report {
         }
     }
 
-    /// Holds the counts to the budget and the guards. This needs the default floating-point mode.
-    pub(crate) fn weigh(&mut self) {
+    /// Holds the counts to the budget and the guards, and ends the default check. `is_empty` says that
+    /// the arrays are known to have no pair. This needs the default floating-point mode.
+    pub(crate) fn finish(&mut self, is_empty: bool) {
         let (compared, failures, zeros) = (self.compared(), self.failures(), self.actual_zeros());
+        // The least count is written down only where it decides, so that it travels with the report.
+        let least = self.policy.least_compared(is_empty || compared > 0);
+        self.policy.min_compared = (least > 0).then_some(least);
+        self.default_check
+            .take_if(|largest| failures > 0 || !largest.fails());
         self.over_budget = self
             .policy
             .budget
@@ -90,7 +100,8 @@ impl Report {
         }
     }
 
-    /// Whether the array passed: no pair failed, or the budget covers those that did; and no guard tripped.
+    /// Whether the array passed: no pair failed, or the budget covers those that did; and no guard tripped,
+    /// nor the [default check](crate::Comparison::new).
     #[must_use]
     pub fn passed(&self) -> bool {
         self.check().is_ok()
@@ -111,13 +122,15 @@ impl Report {
                 first,
                 failures: self.failures(),
             }),
-            _ => self.check_guards(),
+            _ => self
+                .check_guards()
+                .and((self.default_check).map_or(Ok(()), |largest| Err(largest.failure()))),
         }
     }
 
     pub(crate) fn check_guards(&self) -> Result<(), Error> {
         let compared = self.compared();
-        self.policy.check_compared(compared)?;
+        require_compared(compared, self.policy.min_compared.unwrap_or(0))?;
         match self.policy.max_zero_fraction {
             Some(most) if self.too_many_zeros => Err(Error::TooManyZeros {
                 zeros: self.actual_zeros(),

@@ -106,20 +106,20 @@ impl Totals {
         self.unless_failed(f64::INFINITY, || relative(diff, expected))
     }
 
-    /// A norm of the difference over that of a `baseline`, which has no totals without a finite pair.
-    pub fn ratio(&self, gate: Gate, baseline: Option<&Self>) -> Result<Figure, Error> {
+    /// A norm of the difference over that of a `baseline`.
+    pub fn ratio(&self, gate: Gate, baseline: &Self) -> Result<Figure, Error> {
         let unsupported = |requirement| Err(Error::Unsupported { requirement });
         let order = match gate {
             Gate::MaxL2Ratio(_) => Order::L2,
             Gate::MaxLinfRatio(_) => Order::Linf,
-            _ => return unsupported("only MaxL2Ratio and MaxLinfRatio take a baseline"),
+            _ => return Err(Gate::TAKES_NO_BASELINE),
         };
-        if baseline.is_some_and(|baseline| baseline.non_finite_failures > 0) {
+        if baseline.non_finite_failures > 0 {
             return unsupported(
                 "the baseline's own error must be finite, but it has a NaN or an infinity that fails",
             );
         }
-        let baseline = baseline.map_or(Dyadic::ZERO, |baseline| baseline.norms(order)[2]);
+        let baseline = baseline.norms(order)[2];
         let ratio = self.unless_failed(f64::INFINITY, || relative(self.norms(order)[2], baseline));
         Ok(self.with_failures(ratio))
     }
@@ -172,6 +172,7 @@ impl Totals {
         let unsupported = |requirement| Err(Error::Unsupported { requirement });
         Ok(self.with_failures(match gate {
             Gate::MaxRelL2(_) => self.relative(Order::L2),
+            Gate::MaxRelLinf(_) => self.relative(Order::Linf),
             Gate::MaxNmse(_) => self.nmse(),
             Gate::MinSnrDb(_) => self.snr_db(),
             Gate::MinCosine(_) => self.cosine(),

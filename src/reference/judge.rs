@@ -42,7 +42,9 @@ impl Pair {
             (Finite(e), Finite(a)) => return Settled::Finite { e, a },
             (Nan, Nan) => flags.has(Flag::NanEqual),
             (Infinite { negative: left }, Infinite { negative: right }) => left == right,
-            (Finite(e), Infinite { negative }) => e.negative == negative && format.overflows(e),
+            (Finite(e), Infinite { negative }) => {
+                flags.allow_overflow() && e.negative == negative && format.overflows(e)
+            }
             (Finite(e), Nan) => overflows_to_nan && format.overflows(e),
             (Infinite { .. }, Nan) => overflows_to_nan,
             _ => false,

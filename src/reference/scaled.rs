@@ -116,7 +116,9 @@ pub(super) fn assess(pair: &FullPair, formats: &Formats, flags: Flags) -> Assess
         flags.has(Flag::OverflowToNan) && format.has_nan_but_no_infinity() && has_range;
     let passes = match (e, a, actual.code) {
         (Nan, Nan, _) => flags.has(Flag::NanEqual),
-        (Finite(_), Infinite { .. }, Infinite { negative }) => overflow == Some(negative),
+        (Finite(_), Infinite { .. }, Infinite { negative }) => {
+            flags.allow_overflow() && overflow == Some(negative)
+        }
         (Finite(_), Nan, _) => may_overflow && overflow.is_some(),
         (Infinite { .. }, Nan, _) => may_overflow,
         _ => is_same_infinity,

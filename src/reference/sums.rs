@@ -7,6 +7,7 @@
 
 use super::total::Total;
 use super::{Assessed, Settled};
+use crate::default_check::Largest;
 use crate::dyadic::Dyadic;
 use crate::format::{F64Bits, Format, Formats};
 use core::ops::Range;
@@ -202,12 +203,27 @@ impl Sums {
         self.largest_d = self.largest_d.larger(d);
     }
 
+    /// The largest |e| and |a − e|.
+    pub fn largest(&self) -> Largest {
+        Largest {
+            expected: Format::F64.point(false, self.largest[0]).into(),
+            error: self.largest_d.into(),
+        }
+    }
+
     /// Empties the lanes into the totals.
     pub fn end_segment(&mut self) {
         for (total, lanes) in self.totals.iter_mut().zip(&mut self.partials) {
             total.add(sum_of(lanes));
             lanes.fill(0.0);
         }
+    }
+
+    /// Adds another part of a stream. The jump in the index may skip a segment's end, and a longer
+    /// segment would err more, so this one ends here.
+    pub fn append(&mut self, later: &Self) {
+        self.end_segment();
+        self.join(later);
     }
 
     /// Adds everything that `other` holds.

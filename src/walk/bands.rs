@@ -13,7 +13,7 @@ use core::ops::{ControlFlow, Range};
 type Work<'a> = &'a mut dyn FnMut(&Job, Range<usize>) -> Result<ControlFlow<()>, Fault>;
 
 #[repr(align(64))]
-struct Room<const BYTES: usize>([u8; BYTES]);
+struct Room([u8; BAND_BYTES]);
 
 impl Job<'_> {
     /// Gives `work` the parts of `range` in order, each with a job that holds it, until `work` breaks.
@@ -30,15 +30,12 @@ impl Job<'_> {
             && self.executor.cpu().is_some();
         match may_gain.then(|| self.band()).flatten() {
             None => work(self, range).map(|_| ()),
-            Some((len, bytes)) if bytes <= BAND_BYTES[0] => {
-                self.each_band::<{ BAND_BYTES[0] }>(range, len, &mut work)
-            }
-            Some((len, _)) => self.each_band::<{ BAND_BYTES[1] }>(range, len, &mut work),
+            Some(len) => self.each_band(range, len, &mut work),
         }
     }
 
-    /// The pairs in a band, and the bytes that it takes. `None` if no side needs staging.
-    fn band(&self) -> Option<(usize, usize)> {
+    /// The pairs in a band. `None` if no side needs staging.
+    fn band(&self) -> Option<usize> {
         let staged = [&self.data.expected, &self.data.actual]
             .into_iter()
             .filter_map(|side| Some((side.best_gathered()?, side.format.width())));
@@ -48,28 +45,22 @@ impl Job<'_> {
         if self.formats().has_scales() && row * rows == 1 {
             return None;
         }
-        let [usual, most] = BAND_BYTES.map(|bytes| bytes / width.max(1));
-        let usual = usual.min(BAND);
-        let len = match (row * rows, most / row.max(1)) {
+        let most = BAND_BYTES / width.max(1);
+        let usual = most.min(BAND);
+        Some(match (row * rows, most / row.max(1)) {
             (best, _) if best <= usual => usual - usual % best.max(1),
             (_, fitting @ 2..) => row * rows.min(fitting),
             _ => usual,
-        };
-        Some((len, len * width))
+        })
     }
 
     #[inline(never)]
-    fn each_band<const BYTES: usize>(
-        &self,
-        mut rest: Range<usize>,
-        longest: usize,
-        work: Work,
-    ) -> Result<(), Fault> {
-        let room = &mut Room([0; BYTES]).0;
+    fn each_band(&self, mut rest: Range<usize>, longest: usize, work: Work) -> Result<(), Fault> {
+        let room = &mut Room([0; BAND_BYTES]).0;
         while !rest.is_empty() {
             let range = rest.start..rest.end.min(rest.start - rest.start % longest + longest);
             rest.start = range.end;
-            if BYTES > BAND_BYTES[0] {
+            if longest > BAND {
                 // No prefetcher can guess where the rows of a strip start. They arrive while the other side is staged.
                 let rows = [&self.data.expected, &self.data.actual]
                     .map(|side| side.rows_in_place(range.clone()));

@@ -8,7 +8,7 @@ use crate::kernel::convert::Widen;
 use crate::kernel::own_bounds::{drop_within, keep_suspect};
 use crate::kernel::pairs::{Group, LanePairs};
 use crate::kernel::plan::Plan;
-use crate::simd::{Cpu, Lane};
+use crate::simd::{Cpu, Lane, with_default_floats};
 use crate::tolerance::Flag;
 use crate::tuning::BLOCK;
 use core::ops::Range;
@@ -113,10 +113,11 @@ fn validate(bounds: &ElementBounds, job: &Job) -> Result<(), Error> {
             tolerance: *job.tolerance,
         });
     }
-    match source.format.width() {
+    // A mask by value compares floats.
+    with_default_floats(|| match source.format.width() {
         4 => validate_values::<f32>(bounds, job),
         _ => validate_values::<f64>(bounds, job),
-    }
+    })
 }
 
 fn validate_values<L: Lane>(bounds: &ElementBounds, job: &Job) -> Result<(), Error> {

@@ -33,10 +33,12 @@ impl<'a> Excuse<'a> {
 
 type FindBelow = fn(&Job, &Floor, &Range<usize>) -> Result<PairSet, Fault>;
 
-/// A mask by value: it leaves out the pairs that are both below a limit.
+/// A mask by value.
 #[derive(Clone, Copy)]
 pub(crate) struct Floor<'a> {
-    pub limit: F64Bits,
+    /// It leaves out the pairs that are both below this, and those whose |e| is at least that.
+    pub below: Option<F64Bits>,
+    pub huge: Option<F64Bits>,
     /// The pairs that decide, if not the job's own.
     pub decided_by: Option<&'a Data<'a>>,
     /// A pointer, so that a program without such a mask links no code for it.
@@ -45,12 +47,9 @@ pub(crate) struct Floor<'a> {
 
 impl Floor<'_> {
     pub(super) fn validate(&self, formats: &Formats) -> Result<(), Error> {
-        let requirement = if formats.actual.is_complex() {
-            "ignore_below needs real values, since complex ones have no order"
-        } else if !self.limit.get().is_finite() {
-            "the limit of ignore_below must be finite"
-        } else {
-            return Ok(());
+        let requirement = match formats.actual.is_complex() {
+            true => "ignore_below needs real values, since complex ones have no order",
+            false => return self.below.map_or(Ok(()), validate_limit),
         };
         Err(Error::Unsupported { requirement })
     }
@@ -59,6 +58,15 @@ impl Floor<'_> {
     pub fn pairs_below(&self, job: &Job, range: &Range<usize>) -> Result<PairSet, Fault> {
         (self.find)(job, self, range)
     }
+}
+
+/// A limit of zero or more would leave out every negative pair, however wrong.
+pub(crate) fn validate_limit(limit: F64Bits) -> Result<(), Error> {
+    let negative = F64Bits::new(-0.0).bits() + 1..F64Bits::new(f64::NEG_INFINITY).bits();
+    negative.contains(&limit.bits()).then_some(()).ok_or(Error::Unsupported {
+        requirement: "the limit of ignore_below must be finite and negative, since it goes by value, \
+                      as for the scores under a mask; to pass pairs that are small in size, give both_below",
+    })
 }
 
 /// The arrays, and all else that is given for each element.
@@ -92,6 +100,12 @@ impl<'a> Data<'a> {
     #[inline]
     pub fn selects_all(&self) -> bool {
         self.mask.is_none() && self.floor.is_none()
+    }
+
+    /// Whether bounds or a predicate may pass pairs that the tolerance fails.
+    #[inline]
+    pub fn has_own_rules(&self) -> bool {
+        self.bounds.is_some() || self.excuse.is_some()
     }
 
     #[inline]

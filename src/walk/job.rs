@@ -105,8 +105,8 @@ impl<'a> Job<'a> {
         (self.shape, self.cover) = (Some(shape), Region::cover);
     }
 
-    /// The same pairs under a budget's valid `limit` alone.
-    pub(super) fn held_to(&self, limit: &'a Tolerance) -> Self {
+    /// The same pairs under another valid tolerance alone, such as a budget's `limit`.
+    pub fn held_to(&self, limit: &'a Tolerance) -> Self {
         Self {
             tolerance: limit,
             bounds: None,
@@ -143,6 +143,11 @@ impl<'a> Job<'a> {
     #[inline]
     pub fn formats(&self) -> &Formats {
         &self.route.formats
+    }
+
+    #[inline]
+    pub fn tolerance(&self) -> &'a Tolerance {
+        self.tolerance
     }
 
     #[inline]

@@ -28,7 +28,7 @@ pub(crate) use buffer::{Buffer, SideReader};
 pub(crate) use compiled::{BoundsFn, ReportFn, ScanFn, StepsFn, SumFn, Walks, compiled_here};
 pub(crate) use compound::{Spread, entry_at, scale_widener};
 pub(crate) use element_bounds::ElementBounds;
-pub(crate) use given::{Data, Excuse, Floor};
+pub(crate) use given::{Data, Excuse, Floor, validate_limit};
 pub(crate) use job::{Job, Route};
 pub(crate) use reader::Reader;
 pub(crate) use scan::scan_without_blocks;

@@ -6,7 +6,7 @@ use crate::error::Fault;
 use crate::kernel::convert::{Widen, saturate};
 use crate::kernel::pairs::{Group, LanePairs};
 use crate::kernel::plan::limits;
-use crate::simd::{Code, Cpu, Lane};
+use crate::simd::{Code, Cpu, Lane, with_default_floats};
 use crate::tolerance::Flag;
 use crate::tuning::{BLOCK, GROUP, GROUPS};
 use core::ops::Range;
@@ -104,6 +104,20 @@ impl<'a> Job<'a> {
             selected = selected - floor.pairs_below(self, range)?;
         }
         Ok(selected & PairSet::first(range.len()))
+    }
+
+    /// The number of pairs that are not masked out, up to `most`.
+    pub fn count_selected(&self, most: u64) -> Result<u64, Fault> {
+        if self.data.selects_all() {
+            return Ok(most.min(self.len() as u64));
+        }
+        let (mut count, mut start) = (0, 0);
+        while count < most && start < self.len() {
+            let block = start..self.len().min(start + BLOCK);
+            count += with_default_floats(|| self.selected(&block))?.len();
+            start = block.end;
+        }
+        Ok(count.min(most))
     }
 
     /// As [`in_place`](Self::in_place), if those codes are lanes just as they are, and all selected.

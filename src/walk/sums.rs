@@ -22,6 +22,8 @@ pub(super) fn sum<L: Summable, const ALL: bool>(
     mut range: Range<usize>,
     sums: &mut Sums,
 ) -> Result<(), Fault> {
+    let tolerance = job.tolerance.for_norms();
+    let job = &job.held_to(&tolerance);
     let mut adder = Adder::<L, ALL> {
         job,
         sums,

@@ -3,6 +3,7 @@
 use super::require;
 use crate::api::can_be_codes;
 use crate::data::{Axes, MAX_RANK};
+use crate::default_check::Largest;
 use crate::error::Defect;
 use crate::format::{DType, F64Bits, Formats, ValueType};
 use crate::policy::{Allowance, Budget, Policy};
@@ -12,11 +13,17 @@ use crate::tolerance::{Flag, Flags, Tolerance};
 pub(crate) struct Writer<'a> {
     buffer: &'a mut [u8],
     position: usize,
+    /// The least version that has all the fields so far.
+    pub(super) version: u8,
 }
 
 impl<'a> Writer<'a> {
     pub(super) fn new(buffer: &'a mut [u8], position: usize) -> Self {
-        Self { buffer, position }
+        Self {
+            buffer,
+            position,
+            version: 1,
+        }
     }
 
     pub(super) fn position(&self) -> usize {
@@ -37,13 +44,35 @@ impl<'a> Writer<'a> {
     pub(super) fn put(&mut self, field: &impl Field) {
         field.write(self);
     }
+
+    /// As [`Reader::get_ending`] reads it. Earlier releases can then read all that they have a meaning for.
+    pub(super) fn put_ending<T: Field + Default + PartialEq>(&mut self, ending: &T) {
+        if *ending != T::default() {
+            self.version = 2;
+            self.put(ending);
+        }
+    }
 }
 
-pub(crate) struct Reader<'a>(&'a [u8]);
+/// The rest of a payload, and its version.
+pub(crate) struct Reader<'a>(&'a [u8], u8);
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(payload: &'a [u8]) -> Self {
-        Self(payload)
+    pub(super) fn new(payload: &'a [u8], version: u8) -> Self {
+        Self(payload, version)
+    }
+
+    /// The field that ends a payload of version 2. One of version 1 stands for its default.
+    pub(super) fn get_ending<T: Field + Default + PartialEq>(&mut self) -> Result<T, Defect> {
+        if self.1 == 1 {
+            return Ok(T::default());
+        }
+        let ending = self.get()?;
+        require(
+            ending != T::default(),
+            "a value has the least version that holds it",
+        )
+        .map(|()| ending)
     }
 
     pub(super) fn get<T: Field>(&mut self) -> Result<T, Defect> {
@@ -96,8 +125,36 @@ macro_rules! record {
 }
 pub(super) use record;
 
-record!(Policy: budget, min_compared, max_zero_fraction);
 record!(Budget: allowance, limit);
+
+/// A `min_compared` that is not given has the form of 0, and comes back as 0.
+impl Field for Policy {
+    fn write(&self, out: &mut Writer) {
+        out.put(&self.budget);
+        out.put(&self.min_compared.unwrap_or(0));
+        out.put(&self.max_zero_fraction);
+    }
+
+    fn read(from: &mut Reader) -> Result<Self, Defect> {
+        Ok(Self {
+            budget: from.get()?,
+            min_compared: Some(from.get()?),
+            max_zero_fraction: from.get()?,
+        })
+    }
+}
+
+impl Field for Largest {
+    fn write(&self, out: &mut Writer) {
+        out.put(&[self.expected.bits(), self.error.bits()]);
+    }
+
+    fn read(from: &mut Reader) -> Result<Self, Defect> {
+        let (expected, error): (F64Bits, F64Bits) = (from.get()?, from.get()?);
+        let are_sizes = expected.max(error).bits() <= F64Bits::INFINITY.bits();
+        require(are_sizes, "a size is not negative").map(|()| Self { expected, error })
+    }
+}
 
 impl Field for bool {
     fn write(&self, out: &mut Writer) {

@@ -6,7 +6,7 @@ use crate::error::{Defect, Error, Fault};
 use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
 
 const MAGIC: [u8; 4] = *b"ULPC";
-const VERSION: u8 = 1;
+const VERSION: u8 = 2;
 const HEADER: usize = 10;
 const CHECKSUM: usize = size_of::<u32>();
 
@@ -21,6 +21,16 @@ pub(crate) enum Kind {
     NormAccumulator,
     TiledAccumulator,
     TiledNormAccumulator,
+}
+
+impl Kind {
+    /// Those of a stream's report, and of its norms.
+    pub(super) fn of_streams(is_tiled: bool) -> [Self; 2] {
+        match is_tiled {
+            true => [Self::TiledAccumulator, Self::TiledNormAccumulator],
+            false => [Self::Accumulator, Self::NormAccumulator],
+        }
+    }
 }
 
 /// By number, from 1.
@@ -40,7 +50,7 @@ pub(super) fn seal<'b>(
 ) -> Result<&'b [u8], Error> {
     let (found, mut out) = (buffer.len(), Writer::new(buffer, HEADER));
     write(&mut out)?;
-    let required = out.position() + CHECKSUM;
+    let (required, version) = (out.position() + CHECKSUM, out.version);
     let frame = buffer.get_mut(..required).ok_or(Error::WrongLength {
         what: "bytes of buffer",
         required,
@@ -49,7 +59,7 @@ pub(super) fn seal<'b>(
     let (covered, checksum) = frame.split_last_chunk_mut().ok_or(Fault)?;
     let header = &mut Writer::new(covered, 0);
     header.bytes(&MAGIC);
-    header.bytes(&[VERSION, kind as u8]);
+    header.bytes(&[version, kind as u8]);
     // Given twice, a length that was changed can be told from data that was cut.
     header.put(&[required as u16, !required as u16]);
     *checksum = CRC.checksum(covered).to_le_bytes();
@@ -87,8 +97,13 @@ pub(super) fn open(kind: Kind, bytes: &[u8]) -> Result<Reader<'_>, Defect> {
         return Err(Defect::NewerVersion(version));
     }
     require(version > 0, "versions start at 1")?;
+    let has_report = found % 2 == 1;
+    require(
+        version == 1 || has_report,
+        "a value has the least version that holds it",
+    )?;
     match KIND_NAMES.get(usize::from(found).wrapping_sub(1)) {
-        _ if found == kind as u8 => Ok(Reader::new(payload)),
+        _ if found == kind as u8 => Ok(Reader::new(payload, version)),
         Some(name) => Err(Defect::OtherKind(name)),
         None => Err(Defect::Inconsistent(
             "the kind of value must be a known one",

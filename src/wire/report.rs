@@ -18,29 +18,41 @@ impl Payload for Report {
     const KIND: Kind = Kind::Report;
 
     fn write(&self, out: &mut Writer) -> Result<(), Error> {
-        let (tally, formats) = (&self.tally, &self.formats);
-        out.put(&Types(formats.types()));
-        out.put(&self.tolerance);
-        out.put(&self.policy);
-        out.put(&self.shape);
-        out.put(&self.has_own_bounds);
-        out.put(&[self.len, tally.compared, tally.excused, tally.zeros]);
-        out.put(&[tally.nans, tally.infinities]);
-        tally
-            .peaks
-            .iter()
-            .for_each(|peak| write_peak(out, formats, peak));
-        write_peak(out, formats, &tally.worst);
-        write_failures(out, formats, &tally.failures);
-        write_failures(out, formats, &tally.beyond_limit);
+        write_part(out, self);
+        out.put_ending(&self.default_check);
         Ok(())
     }
 
     fn read(from: &mut Reader) -> Result<Self, Defect> {
-        let report = read_part(from)?;
+        let mut report = read_part(from)?;
         let is_whole = report.len == report_rules::places(&report);
-        require(is_whole, "a report covers its whole shape").map(|()| report)
+        require(is_whole, "a report covers its whole shape")?;
+        let default_check = from.get_ending()?;
+        report.default_check = default_check;
+        report.finish(false);
+        let has_failed = report.default_check == default_check;
+        require(
+            has_failed,
+            "a report has the default check only if that fails",
+        )
+        .map(|()| report)
     }
+}
+
+pub(super) fn write_part(out: &mut Writer, report: &Report) {
+    let (tally, formats) = (&report.tally, &report.formats);
+    out.put(&Types(formats.types()));
+    out.put(&report.tolerance);
+    out.put(&report.policy);
+    out.put(&report.shape);
+    out.put(&report.has_own_bounds);
+    out.put(&[report.len, tally.compared, tally.excused, tally.zeros]);
+    out.put(&[tally.nans, tally.infinities]);
+    for peak in tally.peaks.iter().chain([&tally.worst]) {
+        write_peak(out, formats, peak);
+    }
+    write_failures(out, formats, &tally.failures);
+    write_failures(out, formats, &tally.beyond_limit);
 }
 
 /// A report that may cover only some of its shape.
@@ -65,9 +77,7 @@ pub(super) fn read_part(from: &mut Reader) -> Result<Report, Defect> {
     }
     read_failures(from, formats, &mut tally.failures)?;
     read_failures(from, formats, &mut tally.beyond_limit)?;
-    report_rules::check(&report)?;
-    report.weigh();
-    Ok(report)
+    report_rules::check(&report).map(|()| report)
 }
 
 #[inline(never)]

@@ -1,108 +1,166 @@
 //! The fields of the accumulators.
 
 use super::fields::{Field, Reader, Types, Writer, record};
-use super::report::read_part;
+use super::report::{read_part, write_part};
 use super::sums::check_sums;
-use super::{Kind, Payload, Wire, require};
-use crate::api::{Accumulator, Item, NormAccumulator, PairsWith, Tiled};
+use super::{Kind, MAX_BYTES, Payload, Wire, frame, require};
+use crate::api::{Accumulator, Item, NormAccumulator, OutcomeAccumulator, PairsWith, Rules, Tiled};
 use crate::backend::Backend;
-use crate::data::Axes;
-use crate::engine::{NormState, OnBackend, Stream, Tiles};
+use crate::default_check::Largest;
+use crate::engine::{NormState, Open, Stream, Tiles};
 use crate::error::{Defect, Error};
 use crate::format::{Formats, ValueType};
+use crate::gates::Gate;
+use crate::gating::{Measured, OutcomeState};
 use crate::outcome::Report;
-use crate::tolerance::Tolerance;
+use crate::reference::Sums;
+use crate::simd::with_default_floats;
+use crate::tolerance::{Flags, Tolerance};
 use core::marker::PhantomData;
 
 record!(Tiles: shape, prints);
+record!(Ending: default_check, may_compare_none, has_empty_chunk);
 
-/// The state of a kind of stream.
-trait State: OnBackend + Sized {
-    fn write(&self, out: &mut Writer) -> Result<(), Error>;
-    /// The state of a stream that has `received` pairs, and the types of its sides.
-    fn read(
-        from: &mut Reader,
-        received: u64,
-        shape: Option<Axes>,
-    ) -> Result<(Self, [ValueType; 2]), Defect>;
+/// What version 2 adds to a stream of reports.
+#[derive(Default, PartialEq)]
+struct Ending {
+    default_check: Option<Largest>,
+    /// `min_compared` was set to 0.
+    may_compare_none: bool,
+    /// There were chunks, and all were empty.
+    has_empty_chunk: bool,
 }
 
-impl State for Report {
-    fn write(&self, out: &mut Writer) -> Result<(), Error> {
-        Payload::write(self, out)
+/// What comes before the state of any stream.
+#[derive(PartialEq)]
+struct Header {
+    tiles: Option<Tiles>,
+    received: u64,
+    declared: Option<u64>,
+}
+
+impl Header {
+    fn write<S>(out: &mut Writer, tiles: Option<&Tiles>, open: &Open<S>) {
+        tiles.into_iter().for_each(|tiles| out.put(tiles));
+        out.put(&open.received);
+        out.put(&open.declared);
     }
 
-    fn read(
-        from: &mut Reader,
-        received: u64,
-        shape: Option<Axes>,
-    ) -> Result<(Self, [ValueType; 2]), Defect> {
-        let report = read_part(from)?;
+    fn read(from: &mut Reader, is_tiled: bool) -> Result<Self, Defect> {
+        let tiles: Option<Tiles> = is_tiled.then(|| from.get()).transpose()?;
+        let (received, declared): (u64, Option<u64>) = (from.get()?, from.get()?);
         require(
-            (report.len, report.shape) == (received, shape),
+            tiles.as_ref().is_none_or(Tiles::is_valid),
+            "the tiles' print is in range",
+        )?;
+        require(
+            declared.is_none_or(|declared| received <= declared),
+            "a stream is no longer than was declared",
+        )?;
+        let fills =
+            |tiles: &Tiles| tiles.shape.element_count().ok().map(|len| len as u64) == declared;
+        require(
+            tiles.as_ref().is_none_or(fills),
+            "a stream's length is that of its shape",
+        )?;
+        Ok(Self {
+            tiles,
+            received,
+            declared,
+        })
+    }
+
+    /// The report that follows, and whether its stream has had a chunk.
+    fn read_report(&self, from: &mut Reader) -> Result<(Report, bool), Defect> {
+        let (mut report, ending): (_, Ending) = (read_part(from)?, from.get_ending()?);
+        require(
+            (report.len, report.shape)
+                == (self.received, self.tiles.as_ref().map(|tiles| tiles.shape)),
             "a stream's report has its length and its shape",
         )?;
-        let types = report.formats.types();
-        Ok((report, types))
-    }
-}
-
-impl State for NormState {
-    fn write(&self, out: &mut Writer) -> Result<(), Error> {
-        out.put(&Types(self.types));
-        out.put(&self.modifiers);
-        out.put(&self.sums);
-        Ok(())
+        let least = &mut report.policy.min_compared;
+        require(
+            (!ending.may_compare_none || *least == Some(0))
+                && (!ending.has_empty_chunk || self.received == 0),
+            "a stream's flags agree with its counts",
+        )?;
+        least.take_if(|least| *least == 0 && !ending.may_compare_none);
+        report.default_check = ending.default_check;
+        Ok((report, self.received > 0 || ending.has_empty_chunk))
     }
 
-    fn read(
-        from: &mut Reader,
-        received: u64,
-        _: Option<Axes>,
-    ) -> Result<(Self, [ValueType; 2]), Defect> {
-        let Types(types) = from.get()?;
-        let state = Self {
-            types,
+    fn read_sums(&self, from: &mut Reader) -> Result<NormState, Defect> {
+        let state = NormState {
+            types: from.get::<Types>()?.0,
             modifiers: from.get()?,
             sums: from.get()?,
             backend: Backend::detect(),
         };
-        let is_valid = state.modifiers == state.modifiers.before_bounds()
-            && Tolerance::of_modifiers(state.modifiers)
-                .validate(&Formats::of_types(types))
-                .is_ok();
+        let tolerance = Tolerance::of_modifiers(state.modifiers);
+        let is_valid = tolerance == tolerance.for_norms()
+            && tolerance.validate(&Formats::of_types(state.types)).is_ok();
         require(is_valid, "the modifiers are valid for norms of the types")?;
-        check_sums(&state.sums, received).map(|()| (state, types))
+        check_sums(&state.sums, self.received).map(|()| state)
     }
 }
 
-fn write(out: &mut Writer, stream: &Stream<impl State>) -> Result<(), Error> {
-    let open = stream.open()?;
-    out.put(&open.received);
-    out.put(&open.declared);
-    open.state.write(out)
+fn write_report<S>(out: &mut Writer, open: &Open<S>, report: &Report) {
+    write_part(out, report);
+    out.put_ending(&Ending {
+        default_check: report.default_check,
+        // Once a pair has been compared, it makes no difference.
+        may_compare_none: report.policy.min_compared == Some(0) && report.compared() == 0,
+        has_empty_chunk: open.has_chunk && open.received == 0,
+    });
 }
 
-/// `formats` gives those of the accumulator's type: the stored types if it is dynamic, or else its own.
-fn read<S: State>(
-    from: &mut Reader,
-    formats: fn([ValueType; 2]) -> Formats,
-    shape: Option<Axes>,
-) -> Result<Stream<S>, Defect> {
-    let (received, declared): (u64, Option<u64>) = (from.get()?, from.get()?);
-    require(
-        declared.is_none_or(|declared| received <= declared),
-        "a stream is no longer than was declared",
-    )?;
-    let fills = |shape: Axes| shape.element_count().ok().map(|len| len as u64) == declared;
-    require(
-        shape.is_none_or(fills),
-        "a stream's length is that of its shape",
-    )?;
-    let (state, types) = S::read(from, received, shape)?;
-    match formats(types).types() == types {
-        true => Ok(Stream::resumed(state, received, declared)),
-        false => Err(Defect::OtherKind("an accumulator of other types")),
+fn write_sums(out: &mut Writer, types: [ValueType; 2], modifiers: Flags, sums: &Sums) {
+    out.put(&Types(types));
+    out.put(&modifiers);
+    out.put(sums);
+}
+
+/// An accumulator reads the stored types if it is dynamic, and else only its own.
+fn require_types<E: Item, A: PairsWith<E>>(types: [ValueType; 2]) -> Result<(), Defect> {
+    (A::formats(types).types() == types)
+        .then_some(())
+        .ok_or(Defect::OtherKind("an accumulator of other types"))
+}
+
+impl<E: Item, A: PairsWith<E>> Accumulator<E, A> {
+    fn write_with(&self, out: &mut Writer, tiles: Option<&Tiles>) -> Result<(), Error> {
+        let open = self.stream.open()?;
+        Header::write(out, tiles, open);
+        write_report(out, open, &open.state);
+        Ok(())
+    }
+
+    fn read_after(from: &mut Reader, header: &Header) -> Result<Self, Defect> {
+        let (report, has_chunk) = header.read_report(from)?;
+        require_types::<E, A>(report.formats.types())?;
+        Ok(Self {
+            stream: Stream::resumed(report, header.received, header.declared, has_chunk),
+            default_check: Some(A::sum_for_gate),
+            elements: PhantomData,
+        })
+    }
+}
+
+impl<E: Item, A: PairsWith<E>> NormAccumulator<E, A> {
+    fn write_with(&self, out: &mut Writer, tiles: Option<&Tiles>) -> Result<(), Error> {
+        let open @ Open { state, .. } = self.stream.open()?;
+        Header::write(out, tiles, open);
+        write_sums(out, state.types, state.modifiers, &state.sums);
+        Ok(())
+    }
+
+    fn read_after(from: &mut Reader, header: &Header) -> Result<Self, Defect> {
+        let state = header.read_sums(from)?;
+        require_types::<E, A>(state.types)?;
+        Ok(Self {
+            stream: Stream::resumed(state, header.received, header.declared, true),
+            elements: PhantomData,
+        })
     }
 }
 
@@ -115,11 +173,11 @@ macro_rules! accumulators {
             const KIND: Kind = Kind::$name;
 
             fn write(&self, out: &mut Writer) -> Result<(), Error> {
-                write(out, &self.stream)
+                self.write_with(out, None)
             }
 
             fn read(from: &mut Reader) -> Result<Self, Defect> {
-                read(from, A::formats, None).map(|stream| Self { stream, elements: PhantomData })
+                Header::read(from, false).and_then(|header| Self::read_after(from, &header))
             }
         }
 
@@ -127,15 +185,13 @@ macro_rules! accumulators {
             const KIND: Kind = Kind::$tiled;
 
             fn write(&self, out: &mut Writer) -> Result<(), Error> {
-                out.put(&self.tiles);
-                write(out, &self.whole.stream)
+                self.whole.write_with(out, Some(&self.tiles))
             }
 
             fn read(from: &mut Reader) -> Result<Self, Defect> {
-                let tiles: Tiles = from.get()?;
-                require(tiles.is_valid(), "the tiles' print is in range")?;
-                let stream = read(from, A::formats, Some(tiles.shape))?;
-                Ok(Self { whole: $name { stream, elements: PhantomData }, tiles })
+                let header = Header::read(from, true)?;
+                let whole = $name::read_after(from, &header)?;
+                Ok(Self { whole, tiles: header.tiles.unwrap_or_default() })
             }
         }
     )*};
@@ -144,4 +200,102 @@ macro_rules! accumulators {
 accumulators! {
     Accumulator, TiledAccumulator;
     NormAccumulator, TiledNormAccumulator;
+}
+
+impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
+    /// Gives `write` the binary form of each part: the report's accumulator, and then up to four of norms.
+    /// The rules are not among them.
+    ///
+    /// # Errors
+    ///
+    /// The stream has had an error.
+    pub fn encode(&self, write: &mut dyn FnMut(&[u8])) -> Result<(), Error> {
+        let (open @ Open { state, .. }, tiles) = (self.stream.open()?, self.tiles.as_ref());
+        let ([report_kind, sums_kind], buffer) =
+            (Kind::of_streams(tiles.is_some()), &mut [0; MAX_BYTES]);
+        let mut part = |kind, state: &dyn Fn(&mut Writer)| {
+            let fields = |out: &mut Writer| {
+                Header::write(out, tiles, open);
+                state(out);
+                Ok(())
+            };
+            frame::seal(kind, buffer, &fields).map(&mut *write)
+        };
+        part(report_kind, &|out| write_report(out, open, &state.report))?;
+        let modifiers = state.report.tolerance.flags.before_bounds();
+        for Measured { own, baseline } in [&state.all].into_iter().chain(&state.others) {
+            let baseline = state.baseline.zip(baseline.as_ref());
+            for (formats, sums) in [(state.report.formats, own)].into_iter().chain(baseline) {
+                part(sums_kind, &|out| {
+                    write_sums(out, formats.types(), modifiers, sums)
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Goes on from those `parts`, under the `rules` that they had. The tolerance comes from the parts.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Wire::decode`], or the parts are not those of one stream.
+    pub fn decode(rules: &Rules, mut parts: &[&[u8]]) -> Result<Self, Error> {
+        const LOST: Defect = Defect::Inconsistent("the parts are those of one stream");
+        let first = *parts.split_off_first().ok_or(LOST)?;
+        let is_tiled = frame::open(Kind::TiledAccumulator, first).is_ok();
+        let [report_kind, sums_kind] = Kind::of_streams(is_tiled);
+        with_default_floats(|| {
+            let from = &mut frame::open(report_kind, first)?;
+            let header = Header::read(from, is_tiled)?;
+            let (report, has_chunk) = header.read_report(from)?;
+            from.finish()
+                .and(require_types::<E, A>(report.formats.types()))?;
+
+            let has_baseline = rules.gates().any(Gate::needs_baseline);
+            let sums = |bytes: &[u8]| {
+                let from = &mut frame::open(sums_kind, bytes)?;
+                (Header::read(from, is_tiled)? == header)
+                    .then_some(())
+                    .ok_or(LOST)?;
+                header
+                    .read_sums(from)
+                    .and_then(|state| from.finish().map(|()| state))
+            };
+            let mut baseline_types = None;
+            let mut measured = parts.chunks(1 + usize::from(has_baseline)).map(|parts| {
+                let (own, baseline) = (
+                    sums(parts[0])?,
+                    parts.get(1).copied().map(sums).transpose()?,
+                );
+                let fits =
+                    own.types == report.formats.types() && baseline.is_some() == has_baseline;
+                baseline_types = baseline
+                    .as_ref()
+                    .map(|state| Formats::of_types(state.types));
+                let baseline = baseline.map(|state| state.sums);
+                fits.then_some(Measured {
+                    own: own.sums,
+                    baseline,
+                })
+                .ok_or(LOST)
+            });
+            let (all, others) = (measured.next().ok_or(LOST)??, measured.next().transpose()?);
+            measured.next().is_none().then_some(()).ok_or(LOST)?;
+
+            let mut rules = *rules;
+            rules.tolerance = report.tolerance;
+            let state = OutcomeState {
+                report,
+                baseline: baseline_types,
+                all,
+                others,
+            };
+            Ok(Self {
+                rules,
+                stream: Stream::resumed(state, header.received, header.declared, has_chunk),
+                tiles: header.tiles,
+                elements: PhantomData,
+            })
+        })
+    }
 }

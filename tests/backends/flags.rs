@@ -10,8 +10,8 @@ use std::fmt::Display;
 use std::hint::black_box;
 use ulpcmp::compat::{kokkos, ngraph, niutrans, onednn, opencl};
 use ulpcmp::{
-    Accumulator, Backend, Budget, ComparableTo, Comparison, Element, Error, Gate, Mismatch,
-    NormAccumulator, Tolerance, bf16, f16, round_to,
+    Accumulator, Backend, Budget, Chunk, ComparableTo, Comparison, Element, Error, Gate, Mismatch,
+    NormAccumulator, OutcomeAccumulator, Rules, Tolerance, bf16, f16, round_to,
 };
 
 fn can_read_flags() -> bool {
@@ -171,6 +171,19 @@ fn assert_typed_calls<E: Element, A: ComparableTo<E>>(
         stream.merge(&stream.clone())?;
         stream.norms()
     };
+    let rules = || {
+        let mut rules = Rules::new(Tolerance::EXACT);
+        (rules.has_default_check, rules.backend) = (true, backend);
+        rules.set_gate(Gate::MaxRelLinf(limit));
+        rules
+    };
+    let outcomes = || {
+        let chunk = &Chunk::new(e, a);
+        let mut stream = OutcomeAccumulator::new(&rules(), chunk, None, None);
+        stream.update(&[], chunk, None)?;
+        stream.merge(&stream.clone())?;
+        stream.outcome()
+    };
     let raising = |_: &Mismatch| black_box(black_box(0f32) / black_box(0f32)).is_nan();
     assert_flags_kept!(context;
         ulpcmp::all_close(e, a, tolerance()),
@@ -182,6 +195,13 @@ fn assert_typed_calls<E: Element, A: ComparableTo<E>>(
         verdict(comparison.budget(budget()).check()),
         verdict(comparison.max_zero_fraction(limit).check()),
         verdict(comparison.bounds(&[limit; 19]).check()),
+        verdict(comparison.bounds(&[limit; 19]).ignore_below(-1.0).check()),
+        verdict(comparison.ignore_below(-limit).check()),
+        text(comparison.ignore_below(-1.0).report()),
+        verdict(comparison.check()),
+        text(comparison.report()),
+        text(rules().run(&Chunk::new(e, a), None)),
+        text(outcomes()),
         verdict(comparison.excuse(&raising).check()),
         text(comparison.excuse(&raising).report()),
         text(reports()),

@@ -91,3 +91,27 @@ impl Rule {
         tolerance
     }
 }
+
+impl Rule {
+    /// Only the two bounds that speak of rounding pass an overflow.
+    pub fn passes_overflow(&self) -> bool {
+        self.ulps.is_some() || self.ulp_error.is_some()
+    }
+
+    /// Norms fail every overflow.
+    pub fn for_norms(&self) -> Self {
+        Self {
+            ulps: None,
+            ulp_error: None,
+            ..*self
+        }
+    }
+
+    /// An overflow is always 0 steps.
+    pub fn for_steps(&self) -> Self {
+        Self {
+            ulps: Some(0),
+            ..*self
+        }
+    }
+}

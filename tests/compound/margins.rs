@@ -412,7 +412,12 @@ fn an_infinite_code_passes_only_an_overflow_of_its_own_sign() {
         (1e9, -2.0, false),
     ] {
         let actual = Scaled::per_tensor(&codes, scale).unwrap();
-        assert_verdict(Comparison::new(&[e; GROUP], &actual), EQUAL, passes);
+        assert_verdict(
+            Comparison::new(&[e; GROUP], &actual),
+            EQUAL.or_ulps(0),
+            passes,
+        );
+        assert_verdict(Comparison::new(&[e; GROUP], &actual), EQUAL, false);
     }
 }
 

@@ -175,7 +175,7 @@ fn scales_that_are_not_finite_make_nans_and_a_zero_scale_has_no_steps() {
     assert!(all_close(
         &[-1e6f32],
         &Scaled::per_tensor(&infinite, -1.0).unwrap(),
-        EQUAL
+        EQUAL.or_ulps(0)
     ));
 
     let nothing = Scaled::per_tensor(&[5i8; 200], 0.0).unwrap();

@@ -327,7 +327,7 @@ fn any_bits_of_any_types_get_a_finding() {
         };
         let mut found = summary(comparison.diagnose());
         found.retain(|&(name, _)| name != "dominated");
-        assert_eq!(found.is_empty(), report.passed(), "{report}");
+        assert_eq!(found.is_empty(), report.failures() == 0, "{report}");
         assert!(
             found
                 .iter()

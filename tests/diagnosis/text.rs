@@ -45,7 +45,7 @@ fn the_warning_points_to_the_mask_by_value() {
             .diagnose()
             .unwrap()
             .to_string(),
-        "3 expected values near -10000 carry the norm, so a gate cannot see the rest: \
+        "3 expected values near -10000 carry the norm, which then says little of the rest: \
          leave them out with `ignore_below(limit)` or a mask"
     );
 }

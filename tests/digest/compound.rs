@@ -10,7 +10,7 @@ use ulpcmp::{
 };
 
 /// What [`digest`] gives everywhere. It may change with the workload, but never with the kernels.
-pub const COMMITTED: u64 = 0xe0e5_fc52_ec18_18c8;
+pub const COMMITTED: u64 = 0xb11b_1eb9_6040_ecc4;
 
 /// Several groups, and no multiple of a vector or of a block of scales.
 const SHAPE: [usize; 2] = [7, 37];

@@ -10,7 +10,7 @@ use ulpcmp::{
 };
 
 /// What [`digest`] gives everywhere. It may change with the workload, but never with the kernels.
-pub const COMMITTED: u64 = 0x492c_e974_92c9_7560;
+pub const COMMITTED: u64 = 0xcd32_53c3_6300_f12d;
 /// The same for [`long_digest`].
 pub const COMMITTED_LONG: u64 = 0xb254_1fee_2262_89b1;
 

@@ -8,6 +8,7 @@ fn a_mask_by_value_gives_all_that_the_same_mask_written_out_does() {
     for _ in 0..200 {
         let case = Case::new(dice);
         let limit = dice.pick(&[&case.expected, &case.actual])[dice.below(case.mask.len())];
+        let limit = -limit.abs().max(f64::MIN_POSITIVE);
         let pairs = case.expected.iter().zip(&case.actual).zip(&case.mask);
         let mask =
             Vec::from_iter(pairs.map(|((&e, &a), &is_in)| is_in && !(e < limit && a < limit)));
@@ -84,13 +85,12 @@ fn a_pair_stays_in_unless_both_are_below() {
 }
 
 #[test]
-fn a_limit_that_is_not_finite_is_refused() {
-    for limit in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY] {
-        let comparison = Comparison::new(&[1], &[1]).ignore_below(limit);
-        assert!(!comparison.all_close());
-        assert_eq!(
-            comparison.check().unwrap_err().to_string(),
-            "the limit of ignore_below must be finite"
-        );
+fn a_limit_that_is_not_finite_and_negative_is_refused() {
+    let wrong = Comparison::new(&[-300, 1], &[-5, 1]);
+    for limit in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 1e-6, 0.0, -0.0] {
+        assert!(!wrong.ignore_below(limit).all_close());
+        let refusal = wrong.ignore_below(limit).check().unwrap_err();
+        assert!(!refusal.is_failure() && refusal.to_string().contains("give both_below"));
     }
+    assert_eq!(wrong.ignore_below(-1.0).check(), Ok(()));
 }

@@ -155,11 +155,11 @@ fn a_limit_beyond_one_is_refused() {
     let error = |limit| gate(&[1, 2], &[1, 2], limit).unwrap_err().to_string();
     assert_eq!(
         error(Gate::MinCosine(99.0)),
-        "invalid gate: MinCosine is 99.0, but must be from -1 to 1"
+        "invalid gate: min_cosine is 99.0, but must be from -1 to 1"
     );
     assert_eq!(
         error(Gate::MinPearson(f64::NAN)),
-        "invalid gate: MinPearson is NaN, but must be from -1 to 1"
+        "invalid gate: min_pearson is NaN, but must be from -1 to 1"
     );
 }
 

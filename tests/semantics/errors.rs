@@ -222,15 +222,15 @@ fn bad_fractions_and_gates() {
     let gates = [
         (
             Gate::MaxRelL2(-1.0),
-            "MaxRelL2 is -1.0, but must not be negative",
+            "max_rel_l2 is -1.0, but must not be negative",
         ),
         (
             Gate::MaxNmse(f64::INFINITY),
-            "MaxNmse is inf, but must be finite",
+            "max_nmse is inf, but must be finite",
         ),
         (
             Gate::MinSnrDb(f64::NAN),
-            "MinSnrDb is NaN, but must be finite",
+            "min_snr_db is NaN, but must be finite",
         ),
     ];
     for (bad, fault) in gates {

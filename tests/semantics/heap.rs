@@ -67,8 +67,8 @@ fn no_call_uses_the_heap() {
             Ok(report.failures())
         );
         comparison.step_distances(&mut steps).unwrap();
-        let gating = comparison.ignore_below(9.0).each_slice(1);
-        assert!(gating.gate(Gate::MinPearson(1.0)).is_err());
+        let gating = comparison.ignore_below(-9.0).each_slice(1);
+        assert!(gating.gate(Gate::MinPearson(1.0)).unwrap_err().is_failure());
         assert!(
             comparison.tightest(ulpcmp::BoundForm::Abs).is_ok() && comparison.diagnose().is_ok()
         );

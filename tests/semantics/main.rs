@@ -1,6 +1,7 @@
 //! Answers worked out on paper, through the API as a user writes it.
 
 mod arrays;
+mod defaults;
 mod errors;
 mod heap;
 #[cfg(feature = "std")]
@@ -13,6 +14,7 @@ mod operands;
 mod overflow;
 mod padding;
 mod pairs;
+mod rules;
 mod streams;
 mod text;
 mod verdict_stream;

@@ -187,6 +187,7 @@ fn a_predicate_that_panics_ends_the_stream() {
 #[test]
 fn an_empty_chunk_changes_nothing() {
     let mut stream = reports().budget(Budget::count(1, Tolerance::EXACT));
+    stream.update(&[1], &[2]).unwrap();
     let before = stream.report();
     stream.update(&[], &[]).unwrap();
     assert_eq!(stream.report(), before);

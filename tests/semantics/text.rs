@@ -32,7 +32,7 @@ fn a_passing_report_says_how_much_was_compared() {
         "PASSED  0 of 2 i32 values exceed abs=1.0\n  max    abs 1.000e0 at [1] (passing pairs included)"
     );
     assert_eq!(
-        text(comparison.mask(&[false; 2])),
+        text(comparison.mask(&[false; 2]).min_compared(0)),
         "PASSED  nothing was compared\n  counts 2 masked out"
     );
 

@@ -35,10 +35,10 @@ fn each_defect_is_named() {
     assert_eq!(defect(Report::decode(&header)), Defect::CutShort);
     assert_eq!(defect(Norms::decode(&bytes)), Defect::OtherKind("a report"));
     let mut newer = bytes;
-    newer[4] = 2;
+    newer[4] = 3;
     assert_eq!(
         Report::decode(&sealed(newer)).unwrap_err().to_string(),
-        "cannot decode: the data is of version 2, which needs a later release of ulpcmp"
+        "cannot decode: the data is of version 3, which needs a later release of ulpcmp"
     );
 }
 

@@ -5,15 +5,18 @@ use std::fmt::Debug;
 use ulpcmp::wire::{self, MAX_BYTES, Wire};
 use ulpcmp::{
     Accumulator, Budget, Comparison, Complex, DType, Dynamic, Layout, NormAccumulator, Operand,
-    Scaled, Tolerance, View, bf16, norms,
+    Rules, Scaled, Tolerance, View, bf16, norms,
 };
 
-const VERSION_1: &str = include_str!("../vectors/wire-1.txt");
+const LINES: &str = concat!(
+    include_str!("../vectors/wire-1.txt"),
+    include_str!("../vectors/wire-2.txt")
+);
 
 /// Holds the line of this `name` to `value`, as `show` sees it, and to the bytes that are written today.
 fn assert_golden<T: Wire, S: PartialEq + Debug>(name: &str, value: &T, show: impl Fn(T) -> S) {
     let today = encoded(value);
-    let line = VERSION_1
+    let line = LINES
         .lines()
         .find(|line| line.split(' ').next() == Some(name));
     let line = line.unwrap_or_else(|| panic!("the file lacks\n{name} {}", wire::line(&today)));
@@ -115,6 +118,33 @@ fn tiled_norm_accumulator() {
             .update(&[0], &[1.0], &[1])
             .and(stream.norms())
             .unwrap()
+    });
+}
+
+#[test]
+fn a_report_that_fails_only_the_default_check() {
+    let report = Comparison::new(&[2e-6f32, -1e-6], &[0f32; 2])
+        .report()
+        .unwrap();
+    assert_golden("default_check", &report, |report| {
+        assert_eq!(report.check().unwrap_err().kind(), "default_too_loose");
+        report
+    });
+}
+
+#[test]
+fn an_accumulator_with_the_default_check() {
+    let mut rules = Rules::new(Tolerance::EXACT);
+    rules.has_default_check = true;
+    let bytes = 0.4f32.to_le_bytes();
+    let expected = Operand::new(DType::F32, &bytes, Layout::new(&[1])).unwrap();
+    let actual = Operand::new(DType::I8, &[0], Layout::new(&[1])).unwrap();
+    let mut stream = rules.accumulator(DType::F32, DType::I8);
+    stream.update(&expected, &actual).unwrap();
+    assert_golden("default_stream", &stream, |mut stream| {
+        stream.update(&expected, &actual).unwrap();
+        assert_eq!(stream.check().unwrap_err().kind(), "default_too_loose");
+        stream.report()
     });
 }
 

@@ -118,12 +118,27 @@
 #define ULPCMP_MAX_LINF_RATIO 7
 
 /**
+ * The largest |a - e| is at most so many times the largest |e|.
+ */
+#define ULPCMP_MAX_REL_LINF 8
+
+/**
+ * In place of an axis of slices.
+ */
+#define ULPCMP_WHOLE_ARRAY INT32_MAX
+
+/**
+ * In place of a least count: one pair must be compared, unless the arrays are empty.
+ */
+#define ULPCMP_ANY_UNLESS_EMPTY UINT64_MAX
+
+/**
  * A flag of the options: the result is to have norms.
  */
 #define ULPCMP_WANT_NORMS 1
 
 /**
- * After a failure, the result is to have findings. On a host, allow that 256 KiB of stack.
+ * After a failure, the result is to have findings.
  */
 #define ULPCMP_WANT_DIAGNOSIS 2
 
@@ -271,7 +286,7 @@ typedef struct ulpcmp_pairs {
    */
   const struct ulpcmp_array *bounds;
   /**
-   * With its flag, this leaves out the pairs whose values are both below it.
+   * With its flag, this leaves out the pairs whose values are both below it. It must be negative.
    */
   double ignore_below;
 } ulpcmp_pairs;
@@ -292,7 +307,7 @@ typedef struct ulpcmp_gate {
   size_t struct_size;
   uint32_t kind;
   /**
-   * -1 for the whole array, or the axis along which each slice is held to the gate on its own.
+   * ULPCMP_WHOLE_ARRAY, or the axis along which each slice is held to the gate on its own. -1 is the last.
    */
   int32_t each_slice;
   double limit;
@@ -312,7 +327,7 @@ typedef struct ulpcmp_gate {
 typedef struct ulpcmp_options {
   size_t struct_size;
   /**
-   * By default that of PyTorch for the types, which suits one operation on values near 1.
+   * By default that of PyTorch for the types, and the largest error is at most 5% of the largest |e|.
    */
   struct ulpcmp_tolerance tolerance;
   /**
@@ -325,7 +340,7 @@ typedef struct ulpcmp_options {
   double outlier_fraction;
   struct ulpcmp_tolerance outlier_limit;
   /**
-   * A guard: fewer pairs than this fail.
+   * A guard: fewer pairs than this fail. By default ULPCMP_ANY_UNLESS_EMPTY.
    */
   uint64_t min_compared;
   /**
@@ -1111,7 +1126,7 @@ extern "C" {
  *
  * ulpcmp_check_P               The verdict.
  * ulpcmp_report_P              The verdict, and a report in `result`.
- * ulpcmp_gate_P                The verdict of ULPCMP_MAX_REL_L2, _MAX_NMSE or _MIN_SNR_DB, and of no tolerance.
+ * ulpcmp_gate_P                The verdict of ULPCMP_MAX_REL_L2, _MAX_REL_LINF, _MAX_NMSE or _MIN_SNR_DB alone.
  * ulpcmp_accumulator_init_P    Starts a stream of `total_len` pairs, which only the two calls below can take.
  * ulpcmp_accumulator_update_P  Adds the next pairs. A refusal shows at the check.
  * ulpcmp_accumulator_check_P   The verdict, and a report in `result` unless that is NULL.
@@ -1174,7 +1189,7 @@ static inline ulpcmp_gate ulpcmp_gate_of(uint32_t kind, double limit) {
   ulpcmp_gate gate = ULPCMP_ZERO;
   gate.struct_size = sizeof gate;
   gate.kind = kind;
-  gate.each_slice = -1;
+  gate.each_slice = ULPCMP_WHOLE_ARRAY;
   gate.limit = limit;
   return gate;
 }
@@ -1182,6 +1197,7 @@ static inline ulpcmp_gate ulpcmp_gate_of(uint32_t kind, double limit) {
 static inline ulpcmp_options ulpcmp_default_options(void) {
   ulpcmp_options options = ULPCMP_ZERO;
   options.struct_size = sizeof options;
+  options.min_compared = ULPCMP_ANY_UNLESS_EMPTY;
   options.max_zero_fraction = 1;
   options.threads = 1;
   return options;

@@ -2,10 +2,10 @@
 
 use crate::array::{Array, Described};
 use crate::boundary::{set, sized, values};
-use crate::options::{Gate, Options, ULPCMP_WANT_DIAGNOSIS, ULPCMP_WANT_NORMS};
+use crate::options::{Gate, Options, ULPCMP_WANT_DIAGNOSIS, ULPCMP_WANT_NORMS, ULPCMP_WHOLE_ARRAY};
 use crate::result::{Outcome, Results, conclude};
 use crate::status::*;
-use ulpcmp::{Comparison, DType, Dynamic, Gating, View};
+use ulpcmp::{Chunk, DType, Dynamic, Input, View};
 
 /// A flag of the pairs: the mask has a bit for each, least significant first.
 pub const ULPCMP_MASK_BITS: u32 = 1;
@@ -25,16 +25,16 @@ pub struct Pairs {
     /// NULL, or an f32 or f64 for each pair: it also passes if |a - e| is at most that. Set the tolerance to
     /// ulpcmp_abs(0) for these to decide alone.
     pub bounds: *const Array,
-    /// With its flag, this leaves out the pairs whose values are both below it.
+    /// With its flag, this leaves out the pairs whose values are both below it. It must be negative.
     pub ignore_below: f64,
 }
 
-pub(crate) enum Mask<'a> {
+enum Mask<'a> {
     Bools(&'a [bool]),
     Bits(&'a [u8]),
 }
 
-pub(crate) enum Bounds<'a> {
+enum Bounds<'a> {
     F32(View<'a, f32>),
     F64(View<'a, f64>),
 }
@@ -42,9 +42,9 @@ pub(crate) enum Bounds<'a> {
 /// [`Pairs`] whose pointers have been checked.
 pub(crate) struct Checked<'a> {
     pub sides: [Described<'a>; 2],
-    pub mask: Option<Mask<'a>>,
-    pub bounds: Option<Bounds<'a>>,
-    pub floor: Option<f64>,
+    mask: Option<Mask<'a>>,
+    bounds: Option<Bounds<'a>>,
+    ignore_below: Option<f64>,
 }
 
 impl Checked<'_> {
@@ -60,9 +60,9 @@ impl Checked<'_> {
                 bounds.transpose()?,
             )
         };
-        let has_floor = pairs.flags & ULPCMP_IGNORE_BELOW != 0;
+        let has_limit = pairs.flags & ULPCMP_IGNORE_BELOW != 0;
         require(
-            has_floor || pairs.ignore_below == 0.0,
+            has_limit || pairs.ignore_below == 0.0,
             ULPCMP_INVALID_OPTION,
             "ignore_below is set without its flag",
         )?;
@@ -94,117 +94,78 @@ impl Checked<'_> {
             sides,
             mask,
             bounds: bounds.transpose()?,
-            floor: has_floor.then_some(pairs.ignore_below),
+            ignore_below: has_limit.then_some(pairs.ignore_below),
         })
     }
-}
 
-/// Evaluates `$work` with `$subject` as the `Comparison` or the `Chunk` of some checked pairs.
-macro_rules! with_pairs {
-    ($pairs:expr, |$subject:ident: $type:ident| $work:expr) => {{
-        use $crate::compare::{Bounds, Mask};
-        let pairs = &$pairs;
-        pairs.sides[0].open(|expected| {
-            pairs.sides[1].open(|actual| {
-                // It is large, so it is moved only for an option that is set.
-                let $subject = &mut $type::new(expected, actual);
-                match pairs.mask {
-                    Some(Mask::Bools(mask)) => *$subject = $subject.mask(mask),
-                    Some(Mask::Bits(mask)) => *$subject = $subject.mask_bits(mask),
+    /// Gives `work` the pairs, as the core takes them.
+    pub fn open(
+        &self,
+        work: impl FnOnce(&Chunk<Dynamic, Dynamic>) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        self.sides[0].open(|expected| {
+            self.sides[1].open(|actual| {
+                let mut chunk = Chunk::new(expected, actual);
+                match self.mask {
+                    Some(Mask::Bools(mask)) => chunk = chunk.mask(mask),
+                    Some(Mask::Bits(mask)) => chunk = chunk.mask_bits(mask),
                     None => {}
                 }
-                match &pairs.bounds {
-                    Some(Bounds::F32(bounds)) => *$subject = $subject.bounds(bounds),
-                    Some(Bounds::F64(bounds)) => *$subject = $subject.bounds(bounds),
+                match &self.bounds {
+                    Some(Bounds::F32(bounds)) => chunk = chunk.bounds(bounds),
+                    Some(Bounds::F64(bounds)) => chunk = chunk.bounds(bounds),
                     None => {}
                 }
-                if let Some(limit) = pairs.floor {
-                    *$subject = $subject.ignore_below(limit);
+                if let Some(limit) = self.ignore_below {
+                    chunk = chunk.ignore_below(limit);
                 }
-                $work
+                work(&chunk)
             })
         })
-    }};
-}
-pub(crate) use with_pairs;
+    }
 
-type Subject<'a> = Comparison<'a, Dynamic, Dynamic>;
-
-fn set_rule(comparison: &mut Subject, options: &Options) -> Result<(), Stop> {
-    if let Some(tolerance) = options.tolerance.unless_none()? {
-        *comparison = comparison.tolerance(tolerance);
-    }
-    #[cfg(not(target_os = "none"))]
-    if options.threads != 1 {
-        *comparison = comparison.threads(options.threads);
-    }
-    Ok(())
-}
-
-fn set_budget_and_guards(comparison: &mut Subject, options: &Options) -> Result<(), Stop> {
-    if let Some(budget) = options.budget()? {
-        *comparison = comparison.budget(budget);
-    }
-    if let Some(fraction) = options.zero_guard() {
-        *comparison = comparison.max_zero_fraction(fraction);
-    }
-    if options.min_compared > 0 {
-        *comparison = comparison.min_compared(options.min_compared);
-    }
-    Ok(())
-}
-
-fn figure(comparison: &Subject, actual: &Described, gate: &Gate) -> Result<f64, Stop> {
-    let check = |gating: Gating| {
-        let axis = (gate.each_slice != -1).then_some(gate.each_slice as usize);
-        Ok(axis
-            .into_iter()
-            .fold(gating, Gating::each_slice)
-            .gate(gate.get()?)?)
-    };
-    if gate.baseline.is_null() {
-        return check(comparison.gating());
-    }
-    // SAFETY: the gate came under the contract, which covers what it points to.
-    let baseline = unsafe { Described::new(gate.baseline) }?.beside(actual);
-    baseline.open(|trusted| check(comparison.baseline(trusted)))
-}
-
-fn judge(
-    comparison: &mut Subject,
-    actual: &Described,
-    options: &Options,
-    mut outcome: Option<&mut Outcome>,
-) -> Result<(), Stop> {
-    set_rule(comparison, options)?;
-    // Before the guards are set, which each gate would check again, and which would hide its figure.
-    let mut gates = Ok(());
-    // SAFETY: the options came under the contract, which covers what they point to.
-    for gate in unsafe { Gate::each(options.gates, options.gate_count) }? {
-        let gate = gate?;
-        let figure = figure(comparison, actual, gate);
-        gate.note(&figure);
-        gates = worse(gates, figure.map(drop));
-    }
-    set_budget_and_guards(comparison, options)?;
-    let pairs = match &mut outcome {
-        Some(outcome) => outcome.report.insert(comparison.report()?).check(),
-        None => comparison.check(),
-    };
-    let has_failed_gate = gates.is_err();
-    let verdict = worse(pairs.map_err(Stop::Core), gates);
-    if let Some(outcome) = outcome {
-        if options.flags & ULPCMP_WANT_NORMS != 0 {
-            outcome.norms = comparison.norms().ok();
+    /// Holds the pairs to the options, with `gates` that go with each other.
+    fn judge(
+        &self,
+        options: &Options,
+        gates: &[Gate],
+        kept: Option<&mut Outcome>,
+    ) -> Result<(), Stop> {
+        let mut rules = options.rules(self.sides[0].dtype, self.sides[1].dtype)?;
+        rules.wants_norms = options.flags & ULPCMP_WANT_NORMS != 0;
+        for gate in gates {
+            rules.set_gate(gate.get()?);
+            rules.each_slice =
+                (gate.each_slice != ULPCMP_WHOLE_ARRAY).then_some(gate.each_slice as isize);
         }
-        if options.flags & ULPCMP_WANT_DIAGNOSIS != 0 && status_of(&verdict) == ULPCMP_FAILED {
-            outcome.diagnosis = Some(match has_failed_gate {
-                true => comparison.diagnose_gate(),
-                false => comparison.diagnose(),
-            }?);
+        let run = |baseline: Option<&dyn Input<Dynamic>>| {
+            self.open(|chunk| {
+                if kept.is_none() && gates.iter().all(|gate| gate.figure.is_null()) {
+                    return Ok(rules.check(chunk, baseline)?);
+                }
+                let outcome = rules.run(chunk, baseline)?;
+                for (gate, verdict) in gates.iter().zip(outcome.gates()) {
+                    // SAFETY: the gate came under the contract, which covers what it points to.
+                    unsafe { set(gate.figure, verdict.figure()) };
+                }
+                if let Some(kept) = kept {
+                    (kept.report, kept.norms) = (Some(outcome.report().clone()), outcome.norms);
+                    let wants_diagnosis = options.flags & ULPCMP_WANT_DIAGNOSIS != 0;
+                    if wants_diagnosis && kept.diagnosis.is_none() && !outcome.passed() {
+                        kept.diagnosis = Some(outcome.diagnose(&rules.comparison(chunk))?);
+                    }
+                }
+                Ok(outcome.check()?)
+            })
+        };
+        match gates.first().filter(|gate| !gate.baseline.is_null()) {
+            // SAFETY: as above.
+            Some(gate) => unsafe { Described::new(gate.baseline) }?
+                .beside(&self.sides[1])
+                .open(|trusted| run(Some(trusted))),
+            None => run(None),
         }
     }
-    verdict
 }
 
 /// Compares two arrays of any types and layouts, and returns the verdict.
@@ -220,15 +181,15 @@ pub unsafe extern "C" fn ulpcmp_compare(
 ) -> Status {
     // SAFETY: the contract.
     unsafe {
-        conclude(result, |outcome| {
+        conclude(result, |mut outcome| {
             let options = Options::or_default(options)?;
-            for gate in Gate::each(options.gates, options.gate_count)? {
-                set(gate?.figure, f64::NAN);
-            }
+            let gates = Gate::all(options.gates, options.gate_count)?;
+            gates.iter().for_each(|gate| set(gate.figure, f64::NAN));
             let pairs = Checked::new(pairs)?;
-            with_pairs!(pairs, |comparison: Comparison| {
-                judge(comparison, &pairs.sides[1], options, outcome)
-            })
+            let mut runs = gates.chunk_by(Gate::goes_with);
+            let mut judge = |gates| pairs.judge(options, gates, outcome.as_deref_mut());
+            let first = judge(runs.next().unwrap_or_default());
+            runs.map(judge).fold(first, worse)
         })
     }
 }

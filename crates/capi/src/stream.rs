@@ -2,13 +2,13 @@
 
 use crate::array::{Type, dtype};
 use crate::boundary::{caught, guarded, mark, store, stored, stored_mut, values};
-use crate::compare::{Checked, Pairs, with_pairs};
-use crate::options::{Gate, Options};
+use crate::compare::{Checked, Pairs};
+use crate::options::{Gate, Options, ULPCMP_WHOLE_ARRAY};
 use crate::result::{Outcome, Results, conclude, keep};
 use crate::status::*;
 use crate::travel::{ONLY_NORMS, decoded, give_bytes};
 use ulpcmp::wire::Wire;
-use ulpcmp::{Accumulator, Chunk, Dynamic, NormAccumulator, Tiled, Tolerance, ValueType};
+use ulpcmp::{Accumulator, Dynamic, NormAccumulator, Tiled, ValueType};
 
 /// Takes a stream: an array that arrives in pieces. It points to nothing of the caller's, and can be copied or thrown away.
 /// Once a call that changes it is refused, every later call gives that status, so none can be overlooked.
@@ -101,12 +101,9 @@ fn empty(
     total_len: u64,
     options: &Options,
 ) -> Result<State, Stop> {
-    let total_len = Some(total_len)
-        .filter(|&length| length != ULPCMP_UNKNOWN_LENGTH)
-        .into_iter();
-    let tolerance = (options.tolerance.unless_none()?)
-        .unwrap_or(Tolerance::default_between(expected.dtype, actual.dtype));
-    let (budget, zero_guard) = (options.budget()?, options.zero_guard());
+    let total_len = Some(total_len).filter(|&length| length != ULPCMP_UNKNOWN_LENGTH);
+    let rules = options.rules(expected.dtype, actual.dtype)?;
+    let has_guards = rules.min_compared > Some(0) || rules.max_zero_fraction.is_some();
     let is_plain = options.gates.is_null() && options.gate_count == 0 && options.flags == 0;
     require(
         is_plain,
@@ -115,22 +112,18 @@ fn empty(
     )?;
     match kind {
         ULPCMP_ACCUMULATE_REPORT => {
-            let stream = Accumulator::of_types(expected, actual, tolerance)
-                .min_compared(options.min_compared);
-            let stream = budget
-                .into_iter()
-                .fold(total_len.fold(stream, Reports::total_len), Reports::budget);
-            Ok(State::Reports(
-                zero_guard
-                    .into_iter()
-                    .fold(stream, Reports::max_zero_fraction),
-            ))
+            let mut stream = rules.accumulator(expected, actual);
+            if let Some(len) = total_len {
+                stream = stream.total_len(len);
+            }
+            Ok(State::Reports(stream))
         }
-        ULPCMP_ACCUMULATE_NORMS
-            if budget.is_none() && zero_guard.is_none() && options.min_compared == 0 =>
-        {
-            let stream = NormAccumulator::of_types(expected, actual).tolerance(tolerance);
-            Ok(State::Sums(total_len.fold(stream, Sums::total_len)))
+        ULPCMP_ACCUMULATE_NORMS if rules.budget.is_none() && !has_guards => {
+            let mut stream = Sums::of_types(expected, actual).tolerance(rules.tolerance);
+            if let Some(len) = total_len {
+                stream = stream.total_len(len);
+            }
+            Ok(State::Sums(stream))
         }
         _ => Err(Stop::Own(
             ULPCMP_INVALID_OPTION,
@@ -207,7 +200,7 @@ pub unsafe extern "C" fn ulpcmp_accumulator_update(
         let pairs = unsafe { Checked::new(pairs) }?;
         // SAFETY: the contract.
         let place = || unsafe { values(origin, pairs.sides[0].shape.map_or(1, <[_]>::len)) };
-        with_pairs!(pairs, |chunk: Chunk| {
+        pairs.open(|chunk| {
             let added = match state {
                 State::TiledReports(stream) => stream.update_chunk(place()?, chunk),
                 State::TiledSums(stream) => stream.update_chunk(place()?, chunk),
@@ -283,10 +276,10 @@ pub unsafe extern "C" fn ulpcmp_accumulator_check(
             Ok(())
         };
         // SAFETY: the contract.
-        for gate in unsafe { Gate::each(gates, gate_count) }? {
-            let gate = gate?;
-            let is_plain =
-                gate.each_slice == -1 && gate.baseline.is_null() && gate.figure.is_null();
+        for gate in unsafe { Gate::all(gates, gate_count) }? {
+            let is_plain = gate.each_slice == ULPCMP_WHOLE_ARRAY
+                && gate.baseline.is_null()
+                && gate.figure.is_null();
             require(
                 is_plain,
                 ULPCMP_INVALID_OPTION,

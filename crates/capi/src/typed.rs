@@ -3,7 +3,9 @@
 //! cbindgen cannot see into macros, so `cbindgen.toml` declares these. The tests hold the two lists together.
 
 use crate::boundary::{guarded, mark, values};
-use crate::options::{ULPCMP_MAX_NMSE, ULPCMP_MAX_REL_L2, ULPCMP_MIN_SNR_DB, UNKNOWN_GATE};
+use crate::options::{
+    ULPCMP_MAX_NMSE, ULPCMP_MAX_REL_L2, ULPCMP_MAX_REL_LINF, ULPCMP_MIN_SNR_DB, UNKNOWN_GATE,
+};
 use crate::result::{Results, conclude, keep};
 use crate::status::*;
 use crate::stream::{Stream, ULPCMP_UNKNOWN_LENGTH, begin, state, step};
@@ -55,6 +57,7 @@ macro_rules! calls {
                     // Each call names its gate, so that no other kind is linked.
                     with_sides((e, a, count), |e, a| match kind {
                         ULPCMP_MAX_REL_L2 => Ok(ulpcmp::gate(e, a, Gate::MaxRelL2(limit))?),
+                        ULPCMP_MAX_REL_LINF => Ok(ulpcmp::gate(e, a, Gate::MaxRelLinf(limit))?),
                         ULPCMP_MAX_NMSE => Ok(ulpcmp::gate(e, a, Gate::MaxNmse(limit))?),
                         ULPCMP_MIN_SNR_DB => Ok(ulpcmp::gate(e, a, Gate::MinSnrDb(limit))?),
                         _ => Err(UNKNOWN_GATE),
@@ -64,8 +67,10 @@ macro_rules! calls {
 
             #[unsafe(export_name = concat!("ulpcmp_accumulator_init_", stringify!($name)))]
             unsafe extern "C" fn init(stream: *mut Stream, tolerance: Tolerance, length: u64) -> Status {
-                let length = Some(length).filter(|&length| length != ULPCMP_UNKNOWN_LENGTH);
-                let empty = || Ok(length.into_iter().fold(Reports::new(tolerance.get()?), Reports::total_len));
+                let empty = || {
+                    let stream = Reports::new(tolerance.get()?);
+                    Ok(if length == ULPCMP_UNKNOWN_LENGTH { stream } else { stream.total_len(length) })
+                };
                 // SAFETY: the contract.
                 unsafe { begin(stream, MARK, empty) }
             }

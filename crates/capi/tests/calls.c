@@ -82,11 +82,10 @@ static void layouts_and_options(void) {
   const uint8_t mask[] = {1, 1, 1, 1, 1, 0}, bits = 0x1f;
   const double slack[] = {0, 0, 0, 0, 0, 3};
   const ulpcmp_array bounds = ARRAY(ULPCMP_F64, slack);
-  ulpcmp_pairs passing[] = {plain, plain, plain, plain};
+  ulpcmp_pairs passing[] = {plain, plain, plain};
   passing[0].mask = mask, passing[0].mask_bytes = sizeof mask;
   passing[1].mask = &bits, passing[1].mask_bytes = 1, passing[1].flags = ULPCMP_MASK_BITS;
   passing[2].bounds = &bounds;
-  passing[3].ignore_below = 10, passing[3].flags = ULPCMP_IGNORE_BELOW;
   for (size_t i = 0; i < COUNT(passing); i++) GIVES(ULPCMP_PASSED, compared(&passing[i], NULL, &result));
 
   ulpcmp_options options = ulpcmp_default_options();
@@ -137,6 +136,16 @@ static void gates_norms_and_findings(void) {
   GIVES(ULPCMP_NO_VERDICT, ulpcmp_encode_report(&result, bytes, sizeof bytes, NULL));
   GIVES(ULPCMP_NULL_POINTER, ulpcmp_compare(NULL, &options, NULL));
   CHECK(isnan(ratio));
+
+  gates[1].each_slice = -1;
+  GIVES(ULPCMP_FAILED, compared(&pairs, &options, &result));
+  CHECK(says(&result, "2 of 3 slices along axis 1"));
+  gates[1].each_slice = -3;
+  GIVES(ULPCMP_INVALID_OPTION, compared(&pairs, &options, &result));
+  gates[1] = ulpcmp_gate_of(ULPCMP_MAX_REL_LINF, 0.9), gates[1].figure = &ratio;
+  GIVES(ULPCMP_FAILED, compared(&pairs, &options, &result));
+  CHECK(ratio == 1);
+  GIVES(ULPCMP_PASSED, ulpcmp_gate_f32(golden, doubled, 6, ULPCMP_MAX_REL_LINF, 1));
 
   ulpcmp_norms norms;
   ulpcmp_finding finding;
@@ -209,7 +218,40 @@ static void streams_and_lines(void) {
   }
 }
 
+/* The verdict of two f32 arrays under `options`, on which a stream agrees. */
+static ulpcmp_status streamed(const float *e, const float *a, double below, const ulpcmp_options *options) {
+  const ulpcmp_array expected = ulpcmp_array_of(ULPCMP_F32, e, 2 * sizeof *e), actual = ulpcmp_array_of(ULPCMP_F32, a, 2 * sizeof *a);
+  ulpcmp_pairs pairs = ulpcmp_pairs_of(&expected, &actual);
+  pairs.ignore_below = below, pairs.flags = ULPCMP_IGNORE_BELOW;
+  ulpcmp_accumulator stream;
+  GIVES(ULPCMP_OK, ulpcmp_accumulator_init(&stream, ULPCMP_ACCUMULATE_REPORT, ULPCMP_F32, ULPCMP_F32, 2, options));
+  ulpcmp_accumulator_update(&stream, &pairs, NULL);
+  const ulpcmp_status status = compared(&pairs, options, &result);
+  GIVES(status, ulpcmp_accumulator_check(&stream, NULL, 0, NULL));
+  return status;
+}
+
+static void safe_defaults(void) {
+  const float small[] = {2e-6f, -1e-6f}, near[] = {2.01e-6f, -1e-6f}, zeros[] = {0, 0}, low[] = {-300, -5};
+  ulpcmp_options options = ulpcmp_default_options();
+  GIVES(ULPCMP_PASSED, streamed(small, near, -1, &options));
+  GIVES(ULPCMP_FAILED, streamed(small, zeros, -1, &options));
+  GIVES(ULPCMP_FAILED, streamed(small, zeros, -1, NULL));
+  CHECK(says(&result, "give a tolerance"));
+  GIVES(ULPCMP_INVALID_OPTION, streamed(low, low, 1e-6, NULL));
+  GIVES(ULPCMP_PASSED, streamed(low, low, -100, NULL));
+  GIVES(ULPCMP_FAILED, streamed(low, low, -1, NULL));
+  GIVES(ULPCMP_FAILED, streamed(low, low, -1, &options));
+  options.min_compared = 0;
+  GIVES(ULPCMP_PASSED, streamed(low, low, -1, &options));
+
+  ulpcmp_accumulator unfed;
+  GIVES(ULPCMP_OK, ulpcmp_accumulator_init_f32(&unfed, ulpcmp_ulps(0), ULPCMP_UNKNOWN_LENGTH));
+  GIVES(ULPCMP_FAILED, ulpcmp_accumulator_check_f32(&unfed, NULL));
+}
+
 int main(void) {
+  safe_defaults();
   short_calls();
   tolerances();
   layouts_and_options();

@@ -20,7 +20,7 @@ static const float ones[] = {1, 1, 1, 1};
 static void descriptors(void) {
   const size_t five[] = {5}, three[] = {3}, huge[] = {SIZE_MAX / 2, 4};
   const ptrdiff_t far[] = {2};
-  const uint8_t mask[] = {1, 1, 2, 1};
+  const uint8_t mask[] = {1, 1, 2, 1, 0, 0, 0, 0};
   ulpcmp_scales scales = ulpcmp_scales_of(1);
   ulpcmp_gate gates[] = {ulpcmp_gate_of(ULPCMP_MIN_SNR_DB, 1), ulpcmp_gate_of(99, 1)};
   REFUSED(ULPCMP_NULL_POINTER, pairs.actual = NULL, "null");
@@ -60,7 +60,7 @@ static void descriptors(void) {
   REFUSED(ULPCMP_INVALID_OPTION, options.max_zero_fraction = NAN, "max_zero_fraction");
   REFUSED(ULPCMP_INVALID_OPTION, options.gates = gates, "count");
   REFUSED(ULPCMP_INVALID_OPTION, (options.gates = gates, options.gate_count = 2), "gate");
-  REFUSED(ULPCMP_NO_FINITE_PAIRS, (options.gates = gates, options.gate_count = 1, pairs.ignore_below = 2, pairs.flags = ULPCMP_IGNORE_BELOW), "finite");
+  REFUSED(ULPCMP_NO_FINITE_PAIRS, (options.gates = gates, options.gate_count = 1, pairs.mask = mask + 4, pairs.mask_bytes = 4), "finite");
   GIVES(ULPCMP_NULL_POINTER, ulpcmp_compare(NULL, NULL, NULL));
 }
 

@@ -10,8 +10,8 @@ use crate::values::{
 use crate::{integers, tightest};
 use anyhow::{Result, anyhow, bail, ensure};
 use indicatif::ProgressBar;
-use ulpcmp::{Error, Tolerance};
-use ulpcmp_host::{Outcome, Rules, Verdict};
+use ulpcmp::{Error, Gate, Outcome, Rules, Tolerance};
+use ulpcmp_host::{Verdict, worst_place};
 
 pub fn row(job: &Job, options: &Options, progress: &ProgressBar) -> Row {
     let describe = |entry: &Option<Entry>| match entry.as_ref().map(|entry| &entry.dump) {
@@ -36,9 +36,10 @@ pub fn prepare(job: &Job, options: &Options) -> Result<(Vec<Values>, Rules)> {
     }
     if sides[0].shape().contains(&0) {
         // An empty tensor has no norms, and must not spoil the gates of a whole run.
-        (rules.gates, rules.each_slice) = (Vec::new(), None);
+        rules = rules.without_gates();
     }
-    sides.truncate(if rules.needs_baseline() { 3 } else { 2 });
+    rules.wants_norms = true;
+    sides.truncate(2 + usize::from(rules.gates().any(Gate::needs_baseline)));
     if options.squeezes {
         rules.each_slice = squeeze(&mut sides, rules.each_slice)?;
     }
@@ -67,7 +68,6 @@ fn judge(job: &Job, options: &Options, progress: &ProgressBar, row: &mut Row) ->
     {
         bail!("the baseline has the shape {baseline:?}, and the others {expected:?}");
     }
-    let is_empty = expected.contains(&0);
     row.is_flattened = flatten_if_deep(&mut sides)?;
     ensure!(
         !row.is_flattened || rules.each_slice.is_none(),
@@ -75,7 +75,7 @@ fn judge(job: &Job, options: &Options, progress: &ProgressBar, row: &mut Row) ->
     );
 
     let tiling = Tiling::for_pass(&sides, options.memory_bytes);
-    let (outcome, tightest) = match tiling.is_whole() || rules.beyond_streams().is_some() {
+    let (verdict, tightest) = match tiling.is_whole() || rules.needs_whole_arrays() {
         true => as_a_whole(&sides, &rules, options),
         false => in_tiles(&sides, &tiling, &rules, options, progress),
     }
@@ -84,40 +84,32 @@ fn judge(job: &Job, options: &Options, progress: &ProgressBar, row: &mut Row) ->
         _ => error,
     })?;
     row.tightest = tightest;
-    let is_masked_out = !is_empty && outcome.report.compared() == 0;
-    ensure!(
-        !(is_masked_out && outcome.passed()),
-        "--ignore-below leaves no values to compare; give it to --skip"
-    );
-    Ok(outcome.into())
+    Ok(verdict)
 }
 
 /// With the tightest tolerance, if that is asked for.
-type Found = (Outcome, Option<Option<Tolerance>>);
+type Found = (Verdict, Option<Option<Tolerance>>);
 
 /// A pass has at most a warning, which concerns gates.
 fn needs_findings(outcome: &Outcome) -> bool {
-    !outcome.passed() || !outcome.gates.is_empty()
+    !outcome.passed() || outcome.gates().next().is_some()
 }
 
 fn as_a_whole(sides: &[Values], rules: &Rules, options: &Options) -> Result<Found> {
-    let tiling = Tiling::largest(sides, options.memory_bytes);
-    if let Some(what) = rules.beyond_streams().filter(|_| !tiling.is_whole()) {
-        let bytes = Tiling::bytes_per_pair(sides).saturating_mul(sides[0].codes.len() as u64);
-        bail!(
-            "{what} needs the whole tensor in memory: give --memory {}",
-            bytes.div_ceil(1 << 20)
-        );
-    }
+    let bytes = Tiling::bytes_per_pair(sides).saturating_mul(sides[0].codes.len() as u64);
+    ensure!(
+        !rules.needs_whole_arrays() || Tiling::largest(sides, options.memory_bytes).is_whole(),
+        "a gate on each slice, or on the correlation, needs the whole tensor in memory: give --memory {}",
+        bytes.div_ceil(1 << 20)
+    );
     let whole = sides[0].shape().iter().map(|&extent| 0..extent).collect();
-    in_one_tile(sides, whole, |pairs, _| {
-        let mut outcome = pairs.outcome(rules)?;
-        pairs.add_norms(rules, &mut outcome)?;
-        if needs_findings(&outcome) || options.is_json {
-            pairs.add_findings(rules, &mut outcome, None)?;
-        }
-        let tightest = |form| pairs.whole(rules, |subject| subject.tightest(form));
-        Ok((outcome, options.tightest.map(tightest).transpose()?))
+    in_one_tile(sides, whole, |pairs, origin| {
+        let outcome = pairs.outcome(rules)?;
+        let findings = (needs_findings(&outcome) || options.is_json)
+            .then(|| pairs.findings(rules, &outcome, origin));
+        let verdict = Verdict::Compared(outcome.into(), findings.transpose()?);
+        let tightest = |form| pairs.compare(rules, |subject| subject.tightest(form));
+        Ok((verdict, options.tightest.map(tightest).transpose()?))
     })
 }
 
@@ -128,14 +120,15 @@ fn in_tiles(
     options: &Options,
     progress: &ProgressBar,
 ) -> Result<Found> {
-    let mut outcome = stream(sides, tiling, rules, progress)?;
+    let outcome = stream(sides, tiling, rules, progress)?;
     let sides = &sides[..2];
-    if needs_findings(&outcome) {
-        let part = Tiling::largest(sides, options.memory_bytes).around(outcome.worst_place());
+    let findings = needs_findings(&outcome).then(|| {
+        let part = Tiling::largest(sides, options.memory_bytes).around(worst_place(&outcome));
         in_one_tile(sides, part, |pairs, origin| {
-            pairs.add_findings(rules, &mut outcome, Some(origin))
-        })?;
-    }
+            Ok(pairs.findings(rules, &outcome, origin)?)
+        })
+    });
+    let verdict = Verdict::Compared(outcome.into(), findings.transpose()?);
     let tightest = |form| tightest::find(form, sides, rules, options.memory_bytes);
-    Ok((outcome, options.tightest.map(tightest).transpose()?))
+    Ok((verdict, options.tightest.map(tightest).transpose()?))
 }

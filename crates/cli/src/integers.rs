@@ -5,8 +5,7 @@ use crate::flags::Options;
 use crate::output::Row;
 use crate::pairing::Job;
 use crate::values::are_whole;
-use ulpcmp::Tolerance;
-use ulpcmp_host::Rules;
+use ulpcmp::{Rules, Tolerance};
 
 /// Marks the jobs in which integers must be equal.
 pub fn hold_equal(jobs: &mut [Job], options: &Options) {
@@ -21,12 +20,11 @@ pub fn hold_equal(jobs: &mut [Job], options: &Options) {
 
 /// Equality, with only the guards of `rules`.
 pub fn equality(rules: &Rules) -> Rules {
-    Rules {
-        min_compared: rules.min_compared,
-        max_zero_fraction: rules.max_zero_fraction,
-        backend: rules.backend,
-        ..Rules::new(Tolerance::abs(0.0))
-    }
+    let mut equality = Rules::new(Tolerance::abs(0.0));
+    equality.min_compared = rules.min_compared;
+    equality.max_zero_fraction = rules.max_zero_fraction;
+    equality.backend = rules.backend;
+    equality
 }
 
 /// For the first tensor that was held to equality, and differs.
@@ -34,7 +32,7 @@ pub fn advice(rows: &[Row]) -> Option<String> {
     let differs = |row: &&Row| {
         row.verdict
             .outcome()
-            .is_some_and(|outcome| outcome.report.failures() > 0)
+            .is_some_and(|outcome| outcome.report().failures() > 0)
     };
     let name = &rows
         .iter()

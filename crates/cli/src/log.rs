@@ -6,9 +6,10 @@ use anyhow::{Context, Result, ensure};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use ulpcmp::Outcome;
 use ulpcmp::wire::{self, Defect, Wire};
 use ulpcmp::{Error, Norms, Report};
-use ulpcmp_host::{Outcome, Verdict};
+use ulpcmp_host::Verdict;
 
 /// Only so much of a line's end is kept: room for the longest value, and as much again around it.
 const MOST_LINE_BYTES: usize = 4 * wire::MAX_BYTES;
@@ -97,7 +98,9 @@ fn add_report(report: Report, name: &str, run: &mut Run) {
 
 fn add_norms(norms: Norms, name: &str, run: &mut Run) {
     match run.rows.last_mut().map(|row| &mut row.verdict) {
-        Some(Verdict::Compared(outcome)) if outcome.norms.is_none() => outcome.norms = Some(norms),
+        Some(Verdict::Compared(outcome, _)) if outcome.norms.is_none() => {
+            outcome.norms = Some(norms)
+        }
         _ => run.notes.push(format!(
             "{name} has norms without a report: relative L2 error {:.3e}",
             norms.rel_l2()

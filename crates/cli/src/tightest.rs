@@ -4,8 +4,7 @@ use crate::values::{Tiling, Values, in_one_tile, stream, visit};
 use anyhow::Result;
 use indicatif::ProgressBar;
 use std::cell::Cell;
-use ulpcmp::{BoundForm, Tolerance};
-use ulpcmp_host::Rules;
+use ulpcmp::{BoundForm, Rules, Tolerance};
 
 pub fn find(
     form: BoundForm,
@@ -16,23 +15,21 @@ pub fn find(
     let largest = Tiling::largest(sides, memory_bytes);
     if largest.is_whole() {
         return in_one_tile(sides, largest.around(None), |pairs, _| {
-            pairs.whole(rules, |subject| subject.tightest(form))
+            Ok(pairs.compare(rules, |subject| subject.tightest(form))?)
         });
     }
     let tiling = Tiling::for_pass(sides, memory_bytes);
     let passes = |tolerance| {
-        let rules = Rules {
-            tolerance,
-            gates: Vec::new(),
-            ..*rules
-        };
+        let mut rules = rules.without_gates();
+        (rules.tolerance, rules.has_default_check) = (tolerance, false);
         stream(sides, &tiling, &rules, &ProgressBar::hidden()).map(|outcome| outcome.passed())
     };
     if rules.budget.is_some() {
         // All the tiles share the budget, so each candidate takes a pass of its own.
         return form.tightest(rules.tolerance, passes);
     }
-    let has_guards = rules.min_compared > 0 || rules.max_zero_fraction.is_some();
+    let has_guards =
+        rules.min_compared.is_some() || rules.max_zero_fraction.or(rules.ignore_below).is_some();
     Ok(match loosest_of_tiles(form, sides, &tiling, rules)? {
         // A guard that fails does so under every tolerance.
         Some(tolerance) if has_guards && !passes(tolerance)? => None,
@@ -48,17 +45,18 @@ fn loosest_of_tiles(
     rules: &Rules,
 ) -> Result<Option<Tolerance>> {
     let (mut loosest, is_hopeless) = (None, Cell::new(false));
+    // The guards are for the whole: a mask may leave nothing of one tile.
+    let mut rules = *rules;
+    (rules.min_compared, rules.max_zero_fraction) = (Some(0), None);
     let tiles = tiling.tiles().take_while(|_| !is_hopeless.get());
     visit(sides, tiles, tiling.is_in_order(), |pairs, _| {
-        pairs.each_pair(rules, |subject| {
-            // A mask may leave nothing of one tile.
-            let subject = subject.min_compared(0);
+        Ok(pairs.compare(&rules, |subject| {
             if !loosest.is_some_and(|tolerance| subject.tolerance(tolerance).all_close()) {
                 loosest = subject.tightest(form)?;
                 is_hopeless.set(loosest.is_none());
             }
             Ok(())
-        })
+        })?)
     })?;
     Ok(loosest)
 }

@@ -1,9 +1,9 @@
 //! The JSON form of results, which `docs/json.md` describes. Keys may be added; none may change.
 
-use crate::outcome::{GateVerdict, Outcome, Verdict};
+use crate::Verdict;
 use serde_json::{Value, json};
 use std::ops::Range;
-use ulpcmp::{Cause, DType, Finding, Mismatch, Norm, Norms, Peak, Report};
+use ulpcmp::{Cause, DType, Finding, GateVerdict, Mismatch, Norm, Norms, Outcome, Peak, Report};
 
 pub const VERSION: u32 = 1;
 
@@ -45,29 +45,24 @@ pub fn result(verdict: &Verdict) -> Value {
         "norms": null,
         "findings": [],
     });
-    verdict
-        .outcome()
-        .map(outcome)
-        .into_iter()
-        .fold(least, joined)
+    match verdict.outcome() {
+        Some(compared) => joined(least, outcome(compared, verdict)),
+        None => least,
+    }
 }
 
-fn outcome(outcome: &Outcome) -> Value {
-    let report = &outcome.report;
+fn outcome(outcome: &Outcome, verdict: &Verdict) -> Value {
+    let report = outcome.report();
     let pair = |pair: Option<Mismatch>| pair.map(|pair| self::pair(report, &pair));
     let peak = |peak: Option<Peak<f64>>| peak.map(|peak| self::peak(number(peak.value()), &peak));
-    let part = outcome
-        .findings
-        .as_ref()
-        .and_then(|findings| findings.part.clone());
     json!({
         "compared": report.compared(),
         "failures": report.failures(),
         "first_failure": pair(report.first_failure()),
         "max_abs": peak(report.max_abs()),
         "norms": outcome.norms.as_ref().map(norms),
-        "findings": Value::from_iter(outcome.each_finding().map(finding)),
-        "diagnosed_part": part.map(|part| ranges(part.into_iter())),
+        "findings": Value::from_iter(verdict.findings().map(finding)),
+        "diagnosed_part": verdict.diagnosed_part().map(|part| ranges(part.iter().cloned())),
         "expected_type": report.expected_type().name(),
         "actual_type": report.actual_type().name(),
         "shape": report.shape(),
@@ -83,7 +78,7 @@ fn outcome(outcome: &Outcome) -> Value {
         "expected_infinities": report.expected_infinities(),
         "actual_infinities": report.actual_infinities(),
         "actual_zeros": report.actual_zeros(),
-        "gates": Value::from_iter(outcome.gates.iter().map(gate)),
+        "gates": Value::from_iter(outcome.gates().map(gate)),
     })
 }
 
@@ -120,12 +115,12 @@ fn pair(report: &Report, pair: &Mismatch) -> Value {
     object
 }
 
-fn gate(gate: &GateVerdict) -> Value {
+fn gate(verdict: &GateVerdict) -> Value {
     json!({
-        "gate": gate.limit.name,
-        "limit": number(gate.limit.limit),
-        "figure": number(gate.figure),
-        "passed": gate.failure.is_none(),
+        "gate": verdict.gate().name(),
+        "limit": number(verdict.gate().limit()),
+        "figure": number(verdict.figure()),
+        "passed": verdict.check().is_ok(),
     })
 }
 

@@ -1,17 +1,15 @@
-//! What the command and the Python package share: options as values, a result that joins the report
-//! with the gates, and its text and JSON. The API serves those two alone, and may change.
+//! What the command and the Python package share: the names of options, arrays with their scales, and a
+//! verdict with its findings, as text and as JSON. The API serves those two alone, and may change.
 
 pub mod json;
 
-mod outcome;
+mod options;
 mod pairs;
-mod rules;
-mod stream;
+mod verdict;
 
-pub use outcome::{Findings, GateVerdict, Outcome, Status, Verdict};
-pub use pairs::{Array, Bounds, Factors, Pairs, Scaling, Subject};
-pub use rules::{GATES, Limit, Rules, parse_form};
-pub use stream::Stream;
+pub use options::{GATES, parse_form};
+pub use pairs::{Array, Bounds, Factors, Pairs, Scaling, Stream, Subject};
+pub use verdict::{Findings, Status, Verdict, worst_place};
 
 use std::fmt::{self, Display, Write};
 

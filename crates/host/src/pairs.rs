@@ -1,10 +1,12 @@
 //! Arrays in memory, with all that is given for each of their elements.
 
-use crate::outcome::{Findings, GateVerdict, Outcome};
-use crate::rules::{Limit, Rules, with_policy};
-use anyhow::{Context, Result};
-use ulpcmp::{Chunk, Comparison, Dynamic, Error, Input, Operand, Scaled, ValueType, View};
+use crate::Findings;
+use ulpcmp::{
+    Chunk, Comparison, Dynamic, Error, Input, Operand, Outcome, OutcomeAccumulator, Rules, Scaled,
+    View,
+};
 
+pub type Stream = OutcomeAccumulator<Dynamic, Dynamic>;
 pub type Subject<'a> = Comparison<'a, Dynamic, Dynamic>;
 
 /// One value for all the codes, or one for each block.
@@ -28,13 +30,6 @@ pub struct Array<'a> {
 }
 
 impl Array<'_> {
-    pub fn value_type(&self) -> ValueType {
-        match self.scaling {
-            Some(_) => self.elements.dtype().scaled(),
-            None => self.elements.dtype().into(),
-        }
-    }
-
     fn input(&self) -> Result<Box<dyn Input<Dynamic> + '_>, Error> {
         let Some(scaling) = &self.scaling else {
             return Ok(Box::new(&self.elements));
@@ -68,32 +63,7 @@ pub struct Pairs<'a> {
     pub baseline: Option<Array<'a>>,
     pub mask_bits: Option<&'a [u8]>,
     pub bounds: Option<Bounds<'a>>,
-    /// The most threads, and the heartbeat.
-    #[cfg(feature = "threads")]
-    pub threads: Option<(usize, fn())>,
-}
-
-/// Gives a `Comparison` or a `Chunk` what goes with each element.
-macro_rules! with_elements {
-    ($subject:expr, $pairs:expr, $rules:expr) => {{
-        let mut subject = $subject;
-        if let Some(bits) = $pairs.mask_bits {
-            subject = subject.mask_bits(bits);
-        }
-        match &$pairs.bounds {
-            Some(Bounds::F32(bounds)) => subject = subject.bounds(bounds),
-            Some(Bounds::F64(bounds)) => subject = subject.bounds(bounds),
-            None => {}
-        }
-        if let Some(limit) = $rules.ignore_below {
-            subject = subject.ignore_below(limit);
-        }
-        #[cfg(feature = "threads")]
-        if let Some((_, beat)) = $pairs.threads {
-            subject = subject.heartbeat(beat);
-        }
-        subject
-    }};
+    pub heartbeat: Option<fn()>,
 }
 
 impl<'a> Pairs<'a> {
@@ -104,118 +74,63 @@ impl<'a> Pairs<'a> {
             baseline,
             mask_bits: None,
             bounds: None,
-            #[cfg(feature = "threads")]
-            threads: None,
+            heartbeat: None,
         }
     }
 
-    /// Gives `work` the comparison, without the budget and the guards.
-    pub fn each_pair<T>(
+    /// Gives `work` the pairs and the baseline, as the core takes them.
+    pub fn open<T>(
         &self,
-        rules: &Rules,
-        work: impl FnOnce(Subject) -> Result<T, Error>,
-    ) -> Result<T> {
+        work: impl FnOnce(&Chunk<Dynamic, Dynamic>, Option<&dyn Input<Dynamic>>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         let (expected, actual) = (self.expected.input()?, self.actual.input()?);
-        let subject = Comparison::new(&*expected, &*actual)
-            .tolerance(rules.tolerance)
-            .backend(rules.backend);
-        #[cfg(feature = "threads")]
-        let subject = subject.threads(self.threads.map_or(1, |(count, _)| count));
-        Ok(work(with_elements!(subject, self, rules))?)
+        let baseline = self.baseline.as_ref().map(Array::input).transpose()?;
+        let mut chunk = Chunk::new(&*expected, &*actual);
+        if let Some(bits) = self.mask_bits {
+            chunk = chunk.mask_bits(bits);
+        }
+        match &self.bounds {
+            Some(Bounds::F32(bounds)) => chunk = chunk.bounds(bounds),
+            Some(Bounds::F64(bounds)) => chunk = chunk.bounds(bounds),
+            None => {}
+        }
+        if let Some(beat) = self.heartbeat {
+            chunk = chunk.heartbeat(beat);
+        }
+        work(&chunk, baseline.as_deref())
     }
 
-    /// Gives `work` the comparison, with the budget and the guards.
-    pub fn whole<T>(
+    /// Gives `work` the comparison under all the rules but the gates.
+    pub fn compare<T>(
         &self,
         rules: &Rules,
         work: impl FnOnce(Subject) -> Result<T, Error>,
-    ) -> Result<T> {
-        self.each_pair(rules, |subject| work(with_policy!(subject, rules)))
+    ) -> Result<T, Error> {
+        self.open(|chunk, _| work(rules.comparison(chunk)))
     }
 
-    /// Gives `work` the chunk of the expected values against `side`.
-    pub(crate) fn chunk(
-        &self,
-        side: &Array,
-        rules: &Rules,
-        work: impl FnOnce(&Chunk<Dynamic, Dynamic>) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let (expected, side) = (self.expected.input()?, side.input()?);
-        work(&with_elements!(Chunk::new(&*expected, &*side), self, rules))
-    }
-
-    /// The verdict alone. It stops at the first failure, unless there are gates, which may yet refuse.
-    pub fn passes(&self, rules: &Rules) -> Result<bool> {
-        rules.check_baseline(self.baseline.is_some())?;
-        if !rules.gates.is_empty() {
-            return Ok(self.outcome(rules)?.passed());
-        }
-        self.whole(rules, |subject| match subject.check() {
-            Err(refusal) if !refusal.is_failure() => Err(refusal),
-            verdict => Ok(verdict.is_ok()),
-        })
-    }
-
-    /// The report and the gates, without norms or findings.
-    pub fn outcome(&self, rules: &Rules) -> Result<Outcome> {
-        rules.check_baseline(self.baseline.is_some())?;
-        let mut outcome = Outcome::from(self.whole(rules, |subject| subject.report())?);
-        for &limit in &rules.gates {
-            outcome.gates.push(self.gate(rules, limit)?);
-        }
-        Ok(outcome)
-    }
-
-    fn gate(&self, rules: &Rules, limit: Limit) -> Result<GateVerdict> {
-        let rank = self.expected.elements.shape().len();
-        let axis = rules.each_slice.map(|axis| {
-            let from_start = usize::try_from(axis).ok().or(rank.checked_add_signed(axis));
-            from_start
-                .with_context(|| format!("there is no axis {axis} in an array of rank {rank}"))
-        });
-        let axis = axis.transpose()?;
-        let baseline = self.baseline.as_ref().filter(|_| limit.needs_baseline());
-        let baseline = baseline.map(Array::input).transpose()?;
-        self.each_pair(rules, |subject| {
-            let gating = baseline
-                .as_ref()
-                .map_or(subject.gating(), |trusted| subject.baseline(&**trusted));
-            let gating = axis.map_or(gating, |axis| gating.each_slice(axis));
-            GateVerdict::new(limit, gating.gate(limit.gate))
-        })
-    }
-
-    /// Works out the norms. Arrays without a finite pair have none.
-    pub fn add_norms(&self, rules: &Rules, outcome: &mut Outcome) -> Result<()> {
-        self.each_pair(rules, |subject| outcome.set_norms(subject.norms()))
+    pub fn outcome(&self, rules: &Rules) -> Result<Outcome, Error> {
+        self.open(|chunk, baseline| rules.run(chunk, baseline))
     }
 
     /// Diagnoses the `outcome` of these pairs, or of a whole in which they are the tile at `origin`.
-    pub fn add_findings(
+    pub fn findings(
         &self,
         rules: &Rules,
-        outcome: &mut Outcome,
-        origin: Option<&[usize]>,
-    ) -> Result<()> {
-        let mut diagnosis =
-            self.each_pair(rules, |subject| match outcome.failed_gates().next() {
-                Some(_) => subject.diagnose_gate(),
-                None => subject.diagnose(),
-            })?;
+        outcome: &Outcome,
+        origin: &[usize],
+    ) -> Result<Box<Findings>, Error> {
+        let mut diagnosis = self.compare(rules, |subject| outcome.diagnose(&subject))?;
         let (shape, mut part) = (self.expected.elements.shape(), None);
-        if let Some((origin, whole)) = origin
-            .zip(outcome.report.shape())
-            .filter(|(_, whole)| *whole != shape)
-        {
+        if let Some(whole) = outcome.report().shape().filter(|&whole| whole != shape) {
             diagnosis = diagnosis.of_tile_at(origin, whole)?;
-            part = Some(Vec::from_iter(
-                origin
-                    .iter()
-                    .zip(shape)
-                    .map(|(&start, extent)| start..start + extent),
-            ));
+            let sides = origin.iter().zip(shape);
+            part = Some(
+                sides
+                    .map(|(&start, extent)| start..start + extent)
+                    .collect(),
+            );
         }
-        outcome.findings = Some(Findings { diagnosis, part });
-        Ok(())
+        Ok(Box::new(Findings { diagnosis, part }))
     }
 }

@@ -4,7 +4,6 @@ use crate::array::{Array, Elements};
 use crate::rules::{Rules, torch_default};
 use crate::running::{detached, heartbeat};
 use crate::verdict::Verdict;
-use anyhow::Result;
 use pyo3::buffer::{Element, PyBuffer};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -18,8 +17,7 @@ pub struct Job {
     baseline: Option<Array>,
     mask_bits: Option<Elements>,
     bounds: Option<Array>,
-    rules: host::Rules,
-    threads: usize,
+    rules: ulpcmp::Rules,
 }
 
 /// The least and the greatest distance of each bucket with its count, and the pairs that are not finite.
@@ -51,12 +49,16 @@ impl Job {
                 .transpose()?,
             bounds,
             rules: rules.with_default(default),
-            threads: rules.threads,
         })
     }
 
     fn passes(&self, py: Python<'_>) -> PyResult<bool> {
-        self.run(py, |pairs, rules| pairs.passes(rules))
+        self.run(py, |pairs, rules| {
+            match pairs.open(|chunk, baseline| rules.check(chunk, baseline)) {
+                Err(refusal) if !refusal.is_failure() => Err(refusal),
+                verdict => Ok(verdict.is_ok()),
+            }
+        })
     }
 
     fn verdict(&self, py: Python<'_>) -> PyResult<Verdict> {
@@ -65,16 +67,18 @@ impl Job {
     }
 
     fn still_gives(&self, py: Python<'_>, verdict: &Verdict) -> PyResult<bool> {
-        let report = self.run(py, |pairs, rules| {
-            pairs.whole(rules, |subject| subject.report())
-        })?;
-        Ok(report == verdict.outcome()?.report)
+        Ok(self.compare(py, |subject| subject.report())? == *verdict.outcome()?.report())
     }
 
     fn with_norms(&self, py: Python<'_>, verdict: &Verdict) -> PyResult<Verdict> {
-        let mut outcome = verdict.outcome()?.clone();
-        self.run(py, |pairs, rules| pairs.add_norms(rules, &mut outcome))?;
-        Ok(outcome.into())
+        let mut verdict = verdict.0.clone();
+        if let host::Verdict::Compared(outcome, _) = &mut verdict {
+            outcome.norms = self.compare(py, |subject| match subject.norms() {
+                Err(Error::NoFinitePairs { .. }) => Ok(None),
+                norms => norms.map(Some),
+            })?;
+        }
+        Ok(Verdict(verdict))
     }
 
     fn with_findings(
@@ -83,11 +87,12 @@ impl Job {
         verdict: &Verdict,
         origin: Vec<usize>,
     ) -> PyResult<Verdict> {
-        let mut outcome = verdict.outcome()?.clone();
-        self.run(py, |pairs, rules| {
-            pairs.add_findings(rules, &mut outcome, Some(&origin))
-        })?;
-        Ok(outcome.into())
+        let outcome = verdict.outcome()?;
+        let findings = self.run(py, |pairs, rules| pairs.findings(rules, outcome, &origin))?;
+        Ok(Verdict(host::Verdict::Compared(
+            outcome.clone().into(),
+            Some(findings),
+        )))
     }
 
     fn write_failure_bits(&self, py: Python<'_>, out: PyBuffer<u8>) -> PyResult<()> {
@@ -101,9 +106,7 @@ impl Job {
     }
 
     fn histogram(&self, py: Python<'_>) -> PyResult<Histogram> {
-        let histogram = self.run(py, |pairs, rules| {
-            pairs.each_pair(rules, |subject| subject.histogram())
-        })?;
+        let histogram = self.compare(py, |subject| subject.histogram())?;
         let buckets = histogram
             .buckets()
             .map(|(steps, count)| (*steps.start(), *steps.end(), count));
@@ -113,9 +116,7 @@ impl Job {
     fn error_map(&self, py: Python<'_>, axes: [usize; 2], most: [u8; 2]) -> PyResult<ErrorMap> {
         let most = most.map(usize::from);
         let cells = &mut vec![MapCell::default(); most[0] * most[1]];
-        let map = self.run(py, |pairs, rules| {
-            pairs.each_pair(rules, |subject| subject.error_map(axes, most, cells))
-        })?;
+        let map = self.compare(py, |subject| subject.error_map(axes, most, cells))?;
         let error = |cell: &MapCell| {
             if cell.compared == 0 {
                 f64::NAN
@@ -135,7 +136,7 @@ impl Job {
     pub fn run<T: Send>(
         &self,
         py: Python<'_>,
-        work: impl FnOnce(&Pairs, &host::Rules) -> Result<T> + Send,
+        work: impl FnOnce(&Pairs, &ulpcmp::Rules) -> Result<T, Error> + Send,
     ) -> PyResult<T> {
         detached(py, || {
             let pairs = Pairs {
@@ -144,10 +145,18 @@ impl Job {
                 baseline: self.baseline.as_ref().map(Array::borrow).transpose()?,
                 mask_bits: self.mask_bits.as_ref().map(Elements::bytes).transpose()?,
                 bounds: self.bounds.as_ref().map(Array::as_bounds).transpose()?,
-                threads: Some((self.threads, heartbeat)),
+                heartbeat: Some(heartbeat),
             };
-            work(&pairs, &self.rules)
+            Ok(work(&pairs, &self.rules)?)
         })
+    }
+
+    fn compare<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(Subject) -> Result<T, Error> + Send,
+    ) -> PyResult<T> {
+        self.run(py, |pairs, rules| pairs.compare(rules, work))
     }
 
     /// `out` is an array that has just been made for this.
@@ -164,8 +173,6 @@ impl Job {
         // SAFETY: pyo3 has checked the type and the alignment, `out` keeps the memory in place, and no
         // other code has seen the array yet.
         let values = unsafe { values.as_mut() };
-        self.run(py, |pairs, rules| {
-            pairs.each_pair(rules, |subject| fill(subject, values))
-        })
+        self.compare(py, |subject| fill(subject, values))
     }
 }

@@ -15,7 +15,10 @@ mod _native {
     use std::ffi::OsString;
 
     #[pymodule_export]
-    use crate::{job::Job, rules::Rules, stream::Stream, verdict::Verdict};
+    use crate::{job::Job, rules::Rules, verdict::Verdict};
+
+    #[pymodule_export]
+    use crate::stream::{merge_streams, stream_with, verdict_of_stream};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

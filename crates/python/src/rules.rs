@@ -6,7 +6,7 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use ulpcmp::{Budget, DType, Tolerance};
-use ulpcmp_host::{self as host, GATES, Limit, parse_form};
+use ulpcmp_host::{GATES, parse_form};
 
 #[pyclass(frozen, module = "ulpcmp._native")]
 pub struct Rules {
@@ -16,8 +16,7 @@ pub struct Rules {
     #[pyo3(get)]
     allows_narrower: bool,
     /// All but the tolerance.
-    pub rest: host::Rules,
-    pub threads: usize,
+    rest: ulpcmp::Rules,
 }
 
 const TOLERANCE_ADVICE: &str =
@@ -89,8 +88,10 @@ fn budget(
 
 #[pymethods]
 impl Rules {
+    /// Options that were stored with an accumulator were valid then, and are not validated again.
     #[new]
-    fn new(options: &Bound<'_, PyDict>) -> PyResult<Self> {
+    #[pyo3(signature = (options, *, were_stored = false))]
+    fn new(options: &Bound<'_, PyDict>, were_stored: bool) -> PyResult<Self> {
         let options = Unread(options.copy()?);
         let equal_nan = options.take("equal_nan")?;
         let bounds = bounds(
@@ -99,32 +100,29 @@ impl Rules {
             options.take("atol")?,
         )
         .map_err(exception)?;
-        let mut rules = Self {
+        let mut rest = ulpcmp::Rules::new(Tolerance::EXACT);
+        rest.budget = budget(
+            options.take("outliers")?,
+            options.take("outlier_fraction")?,
+            options.tolerance("outlier_limit")?,
+        )
+        .map_err(exception)?;
+        rest.min_compared = options.take("min_compared")?;
+        rest.max_zero_fraction = options.take("max_zero_fraction")?;
+        rest.ignore_below = options.take("ignore_below")?;
+        rest.each_slice = options.take("each_slice")?;
+        rest.threads = options.take("threads")?.unwrap_or(0);
+        for (gate, _) in GATES {
+            if let Some(limit) = options.take(gate(0.0).name())? {
+                rest.set_gate(gate(limit));
+            }
+        }
+        let rules = Self {
             bounds,
             allows_narrower: options.take("check_dtype")? == Some(false) || bounds.is_some(),
             equal_nan: equal_nan == Some(true),
-            threads: options.take("threads")?.unwrap_or(0),
-            rest: host::Rules {
-                budget: budget(
-                    options.take("outliers")?,
-                    options.take("outlier_fraction")?,
-                    options.tolerance("outlier_limit")?,
-                )
-                .map_err(exception)?,
-                min_compared: options.take("min_compared")?.unwrap_or(0),
-                max_zero_fraction: options.take("max_zero_fraction")?,
-                ignore_below: options.take("ignore_below")?,
-                each_slice: options.take("each_slice")?,
-                ..host::Rules::new(Tolerance::EXACT)
-            },
+            rest,
         };
-        for (name, ..) in GATES {
-            rules.rest.gates.extend(
-                options
-                    .take(name)?
-                    .and_then(|limit| Limit::named(name, limit)),
-            );
-        }
         if let Some((name, _)) = options.0.iter().next() {
             let advice = match &*name.to_string() {
                 name if name.starts_with("check_") => "; devices and strides are never checked",
@@ -145,22 +143,32 @@ impl Rules {
                 "equal_nan is False, but the tolerance has nan_equal",
             ));
         }
-        rules
-            .with_default(Tolerance::EXACT)
-            .validate()
-            .map_err(exception)?;
+        if !were_stored {
+            rules
+                .with_default(Tolerance::EXACT)
+                .validate()
+                .map_err(exception)?;
+        }
         Ok(rules)
     }
 
     fn same_as(&self, other: &Self) -> bool {
-        let own = |rules: &Self| (rules.bounds, rules.equal_nan, rules.allows_narrower);
-        own(self) == own(other) && self.rest == other.rest
+        let of_verdicts = |options: &Self| {
+            let mut rest = options.rest;
+            rest.threads = 0;
+            (
+                options.bounds,
+                options.equal_nan,
+                options.allows_narrower,
+                rest,
+            )
+        };
+        of_verdicts(self) == of_verdicts(other)
     }
 
     #[getter]
     fn is_any_finite(&self) -> bool {
-        self.bounds
-            .is_some_and(|bounds| bounds.to_string().starts_with("any_finite"))
+        self.bounds.is_some_and(|bounds| bounds.is_any_finite())
     }
 
     /// `passes` gives the verdict under the text of a tolerance.
@@ -175,17 +183,14 @@ impl Rules {
 }
 
 impl Rules {
-    pub fn with_default(&self, default: Tolerance) -> host::Rules {
-        let tolerance = self.bounds.unwrap_or(default);
-        let tolerance = if self.equal_nan {
-            tolerance.nan_equal()
-        } else {
-            tolerance
-        };
-        host::Rules {
-            tolerance,
-            ..self.rest.clone()
+    pub fn with_default(&self, default: Tolerance) -> ulpcmp::Rules {
+        let mut rules = self.rest;
+        rules.has_default_check = self.bounds.is_none();
+        rules.tolerance = self.bounds.unwrap_or(default);
+        if self.equal_nan {
+            rules.tolerance = rules.tolerance.nan_equal();
         }
+        rules
     }
 }
 

@@ -1,69 +1,65 @@
-//! The state of an accumulator, or of a part of a Dask array. Each step gives a new one.
+//! The state of an accumulator, or of a part of a Dask array. It stays in its binary form, which pickles.
 
 use crate::job::Job;
 use crate::rules::Rules;
 use crate::running::exception;
 use crate::verdict::Verdict;
 use pyo3::prelude::*;
-use ulpcmp_host as host;
+use ulpcmp::{Error, Tolerance};
+use ulpcmp_host::Stream;
 
-#[pyclass(frozen, module = "ulpcmp._native")]
-pub struct Stream {
-    inner: host::Stream,
-    has_shape: bool,
+type Frames = Vec<Vec<u8>>;
+
+fn decode(rules: &ulpcmp::Rules, frames: &Frames) -> Result<Stream, Error> {
+    Stream::decode(rules, &Vec::from_iter(frames.iter().map(Vec::as_slice)))
 }
 
-/// The binary form of each accumulator, and whether they take tiles.
-type Encoded = (Vec<Vec<u8>>, bool);
+fn encode(stream: &Stream) -> Result<Frames, Error> {
+    let mut frames = Vec::new();
+    stream.encode(&mut |frame| frames.push(frame.into()))?;
+    Ok(frames)
+}
 
-#[pymethods]
-impl Stream {
-    #[new]
-    fn new(frames: Vec<Vec<u8>>, has_shape: bool) -> PyResult<Self> {
-        let frames = Vec::from_iter(frames.iter().map(Vec::as_slice));
-        Ok(Self {
-            inner: host::Stream::decode(&frames, has_shape).map_err(exception)?,
-            has_shape,
+/// The stream so far, if any, and then the job's pairs: the next chunk, or the tile of `shape` at `origin`.
+/// Without an `origin`, the job gives only its types.
+#[pyfunction]
+pub fn stream_with(
+    py: Python<'_>,
+    so_far: Option<Frames>,
+    job: &Job,
+    shape: Option<Vec<usize>>,
+    origin: Option<Vec<usize>>,
+) -> PyResult<Frames> {
+    job.run(py, |pairs, rules| {
+        pairs.open(|chunk, baseline| {
+            let mut stream = Stream::new(rules, chunk, baseline, shape.as_deref());
+            if let Some(frames) = &so_far {
+                let earlier = decode(rules, frames)?;
+                // This refuses a chunk whose default tolerance is another, as where only it has bounds.
+                stream.merge(&earlier)?;
+                stream = earlier;
+            }
+            if let Some(origin) = &origin {
+                stream.update(origin, chunk, baseline)?;
+            }
+            encode(&stream)
         })
-    }
+    })
+}
 
-    fn frames(&self) -> PyResult<Vec<Vec<u8>>> {
-        self.inner.encode().map_err(exception)
-    }
+#[pyfunction]
+pub fn merge_streams(rules: &Rules, first: Frames, later: Frames) -> PyResult<Frames> {
+    let rules = &rules.with_default(Tolerance::EXACT);
+    let merged = decode(rules, &first).and_then(|mut stream| {
+        stream.merge(&decode(rules, &later)?)?;
+        encode(&stream)
+    });
+    merged.map_err(exception)
+}
 
-    fn __getnewargs__(&self) -> PyResult<Encoded> {
-        Ok((self.frames()?, self.has_shape))
-    }
-
-    #[staticmethod]
-    fn empty(py: Python<'_>, like: &Job, shape: Option<Vec<usize>>) -> PyResult<Self> {
-        let inner = like.run(py, |pairs, rules| {
-            host::Stream::new(pairs, rules, shape.as_deref())
-        })?;
-        Ok(Self {
-            inner,
-            has_shape: shape.is_some(),
-        })
-    }
-
-    fn updated(&self, py: Python<'_>, job: &Job, origin: Vec<usize>) -> PyResult<Self> {
-        let inner = job.run(py, |pairs, rules| {
-            self.inner.clone().update(pairs, rules, &origin)
-        })?;
-        Ok(Self { inner, ..*self })
-    }
-
-    fn merged(&self, later: &Self) -> PyResult<Self> {
-        Ok(Self {
-            inner: self.inner.clone().merge(&later.inner).map_err(exception)?,
-            ..*self
-        })
-    }
-
-    fn verdict(&self, rules: &Rules) -> PyResult<Verdict> {
-        self.inner
-            .outcome(&rules.rest)
-            .map(Verdict::from)
-            .map_err(exception)
-    }
+#[pyfunction]
+pub fn verdict_of_stream(rules: &Rules, frames: Frames) -> PyResult<Verdict> {
+    let stream = decode(&rules.with_default(Tolerance::EXACT), &frames);
+    let outcome = stream.and_then(|stream| stream.outcome());
+    outcome.map(Verdict::from).map_err(exception)
 }

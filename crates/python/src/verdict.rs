@@ -3,12 +3,12 @@
 use crate::running::exception;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use ulpcmp::Report;
 use ulpcmp::wire::{self, Wire};
-use ulpcmp_host::{self as host, Outcome, Status, json};
+use ulpcmp::{Outcome, Report};
+use ulpcmp_host::{self as host, Status, json};
 
 #[pyclass(frozen, module = "ulpcmp._native")]
-pub struct Verdict(host::Verdict);
+pub struct Verdict(pub host::Verdict);
 
 impl From<Outcome> for Verdict {
     fn from(outcome: Outcome) -> Self {
@@ -63,7 +63,7 @@ impl Verdict {
     }
 
     fn worst_place(&self) -> Option<Vec<usize>> {
-        self.0.outcome()?.worst_place()
+        host::worst_place(self.0.outcome()?)
     }
 
     fn json(&self) -> String {

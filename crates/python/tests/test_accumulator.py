@@ -89,6 +89,15 @@ def test_a_pickle_of_version_1_goes_on():
     assert found["gates"] == [{"gate": "max_nmse", "limit": 0.5, "figure": 0.25 / 30, "passed": True}]
 
 
+def test_a_pickle_of_version_1_opens_with_a_limit_that_is_now_refused():
+    """It holds [2.5, -5] against [2, -300], with ignore_below=1e-6."""
+    total = pickle.loads((Path(__file__).parent / "accumulator-1-limit.pickle").read_bytes())
+    found = pickle.loads(pickle.dumps(total)).result().to_dict()
+    assert (found["compared"], found["failures"], found["masked_out"]) == (1, 1, 1)
+    with pytest.raises(ValueError, match="both_below"):
+        total.update([1.0], [1.0])
+
+
 def test_an_accumulator_cannot_be_taken_for_its_verdict():
     total = Accumulator()
     total.update([1.0], [2.0])

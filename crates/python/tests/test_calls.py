@@ -36,14 +36,15 @@ def test_the_actual_array_comes_first():
         ({"mask": [[True, True], [False, False]]}, {"mask": [[True], [True]]}),
         ({"bounds": [[0], [1]]}, {"bounds": [[0, 0], [1, 1 - 1e-9]]}),
         ({"bounds": np.float32(1)}, {"bounds": np.float32([[1, 0.5]])}),
-        ({"ignore_below": 3}, {"ignore_below": 2}),
+        ({"ignore_below": -27}, {"ignore_below": -28}),
         ({"outliers": 2, "outlier_limit": "abs=1"}, {"outliers": 1, "outlier_limit": "abs=1"}),
         ({"outlier_fraction": 0.5, "outlier_limit": "abs=1"}, {"outlier_fraction": 0.5, "outlier_limit": "abs=0.5"}),
-        ({"ignore_below": 3, "min_compared": 2}, {"ignore_below": 3, "min_compared": 3}),
+        ({"ignore_below": -27, "min_compared": 2}, {"ignore_below": -27, "min_compared": 3}),
     ],
 )
 def test_each_option_turns_a_verdict(met, missed):
-    arrays = np.float32([[10, 20], [2, 1]]), np.float32([[10, 20], [1, 2]])
+    offset = -30 if "ignore_below" in met else 0
+    arrays = np.float32([[10, 20], [2, 1]]) + offset, np.float32([[10, 20], [1, 2]]) + offset
     assert all_close(*arrays, **met) is True
     assert all_close(*arrays, **missed) is False
     assert compare(*arrays, **met).passed
@@ -57,6 +58,7 @@ def test_each_option_turns_a_verdict(met, missed):
     ("gate", "met", "missed", "more"),
     [
         ("max_rel_l2", 0.07, 0.06, {}),
+        ("max_rel_linf", 0.05, 0.04, {}),
         ("max_nmse", 0.004, 0.003, {}),
         ("min_snr_db", 24, 25, {}),
         ("min_cosine", 0.99, 0.999, {}),

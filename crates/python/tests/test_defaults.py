@@ -130,3 +130,30 @@ def test_an_accumulator_that_got_nothing_passes_only_if_that_is_allowed():
     assert not total.result()
     with pytest.raises(ValueError, match="declared to have 4"):
         Accumulator((2, 2), min_compared=0).result()
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32", ml_dtypes.bfloat16, "complex64"])
+def test_zeros_fail_against_small_values(dtype):
+    expected = (VALUES * 1e-8).astype(dtype)
+    assert_verdict(np.zeros_like(expected), expected, "give a tolerance")
+    assert_verdict(np.zeros_like(expected), expected, "give a tolerance", equal_nan=True)
+    assert_verdict((expected * 1.01).astype(dtype), expected)
+    assert_verdict(np.zeros_like(expected), expected, rtol=0, atol=1e-5)
+    assert_verdict(expected, np.zeros_like(expected))
+
+
+def test_a_gate_holds_for_the_scores_beside_a_mask():
+    expected = np.float32([1, -3e4, 2, -3e4, -1, -3e4])
+    options = {"tolerance": "any_finite", "max_rel_l2": 0.05}
+    assert_verdict(np.where(expected < -9, expected, -expected), expected, "huge", **options)
+    assert_verdict(expected * np.float32(1.01), expected, **options)
+
+
+def test_a_mask_that_leaves_nothing_fails():
+    values = VALUES * -9.0
+    for options in [{"mask": np.zeros(4, bool)}, {"ignore_below": -1}]:
+        assert_verdict(values, values, "min_compared", **options)
+        assert_verdict(values, values, min_compared=0, **options)
+    assert all_close([], [])
+    with pytest.raises(ValueError, match="both_below"):
+        all_close([-5.0, 1.0], [-300.0, 1.0], ignore_below=1e-6)

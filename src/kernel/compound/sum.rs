@@ -7,7 +7,7 @@ use crate::simd::{Cpu, Isa, Mask, Vector, dispatch};
 use crate::tuning::GROUP;
 
 /// Adds the `open` pairs to `partials`, the block's first to lane 0, and raises `largest`: the bits of the
-/// largest |e|, |a| and |a − e|. Unless `ALL`, only the two series of a gate are kept up.
+/// largest |e|, |a| and |a − e|. Unless `ALL`, only e² and (a − e)² are summed, and |a| is left out.
 ///
 /// Each lane must get its terms in order, so this stops at a vector with a pair that it cannot take,
 /// and returns its offset.
@@ -60,6 +60,7 @@ fn add_on<S: Isa, const ALL: bool>(
                 let e = Vector::select(is_open, pair.size_e, zero);
                 let d = Vector::select(is_open, pair.difference, zero);
                 add_terms::<_, GATE_SERIES>(partials, offset, [e * e, d * d]);
+                (peaks[0], peaks[2]) = (peaks[0].int_max(e), peaks[2].int_max(d));
                 continue;
             }
             let mut factors = [

@@ -19,6 +19,8 @@ pub(crate) fn sum<S: Stager<f64>, const ALL: bool>(
     mut range: Range<usize>,
     sums: &mut Sums,
 ) -> Result<(), Fault> {
+    let tolerance = job.tolerance.for_norms();
+    let job = &job.held_to(&tolerance);
     // The reference takes a turn wherever the kernel stops. Starting the kernel is costly, so the turns
     // grow while it gets nowhere.
     let mut turn = SUM_LANES;

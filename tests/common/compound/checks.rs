@@ -48,6 +48,7 @@ pub fn assert_exact(case: &Case) {
             fails.is_none_or(|fails| fails == failed.contains(index)),
             "[{index}] {e:?}, {a:?}: {case:?}"
         );
+        let truth = case.truth(&case.rule.for_steps(), *index);
         let steps = truth
             .gap
             .as_ref()
@@ -71,7 +72,10 @@ pub fn assert_exact(case: &Case) {
     assert_counts(case, report, &truths);
     assert_peaks(case, report, &truths, &failed);
     assert_budget(case, &outcome.check, &failed);
-    Sums::of_compound(truths.iter().map(|(_, truth)| truth)).assert_norms(&outcome.norms, case);
+    let for_norms = truths
+        .iter()
+        .map(|(index, _)| case.truth(&case.rule.for_norms(), *index));
+    Sums::of_compound(Vec::from_iter(for_norms).iter()).assert_norms(&outcome.norms, case);
     assert_eq!(
         outcome.gate,
         outcome.norms.and_then(|norms| norms.gate(Case::GATE)),
@@ -223,7 +227,17 @@ fn assert_peaks(case: &Case, report: &Report, truths: &[(usize, Truth)], failed:
     }
 }
 
+fn is_masked_out(case: &Case) -> bool {
+    case.len() > 0 && !(0..case.len()).any(|index| case.selects(index))
+}
+
 fn assert_budget(case: &Case, verdict: &Result<(), Error>, failed: &[usize]) {
+    if is_masked_out(case) {
+        return assert!(
+            matches!(verdict, Err(Error::TooFewCompared { .. })),
+            "{case:?}"
+        );
+    }
     let Some((count, limit)) = &case.budget else {
         return assert_eq!(verdict.is_ok(), failed.is_empty(), "{case:?}");
     };
@@ -275,10 +289,12 @@ pub fn assert_stream_is_one_pass(dice: &mut Dice, case: &Case) {
     assert_eq!(merged.report().unwrap(), stream, "{case:?}");
     assert_eq!(norms.norms(), whole.norms, "{case:?}");
     assert_eq!(figures(&stream), figures(&whole.report), "{case:?}");
-    let first = verdicts
-        .check()
-        .err()
-        .map(|error| place(error.mismatch().unwrap()));
+    let failure = verdicts.check().err();
+    assert_eq!(
+        matches!(failure, Some(Error::TooFewCompared { .. })),
+        is_masked_out(case)
+    );
+    let first = failure.and_then(|error| error.mismatch()).map(place);
     assert_eq!(first, whole.report.first_failure().map(place), "{case:?}");
 }
 

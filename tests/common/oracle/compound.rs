@@ -172,10 +172,11 @@ fn scaled(rule: &Rule, expected: &Value, actual: &Value) -> Truth {
         });
     }
     let (Finite(x), Finite(y)) = (&e, &a) else {
-        let is_matched = matches!(&e, Finite(e) if {
-            let rank = rounded_rank(format, &e.divided_by(scale.as_ref().unwrap()));
-            if format.is_negative(actual.code) { rank < least.into() } else { rank > greatest.into() }
-        });
+        let is_matched = rule.passes_overflow()
+            && matches!(&e, Finite(e) if {
+                let rank = rounded_rank(format, &e.divided_by(scale.as_ref().unwrap()));
+                if format.is_negative(actual.code) { rank < least.into() } else { rank > greatest.into() }
+            });
         return Truth::non_finite(e, a, is_matched);
     };
     let distance = y.minus(x).abs();

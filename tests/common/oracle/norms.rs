@@ -55,7 +55,7 @@ impl Sums {
     pub fn repeated(case: &Case, repeats: u64) -> Self {
         let (mut sums, times) = (Self::default(), Exact::new(repeats, 0));
         for index in (0..case.len()).filter(|&index| case.selects(index)) {
-            let settled = Settled::of(case.types, &case.rule, case.pair(index));
+            let settled = Settled::of(case.types, &case.rule.for_norms(), case.pair(index));
             sums.counts[settled.verdict.map_or(0, |passes| 2 - usize::from(passes))] += repeats;
             if let Some((e, a)) = settled.finite() {
                 sums.expected.add(e, &times);

@@ -101,6 +101,7 @@ impl Settled {
         }
         let verdict = match (&e, &a) {
             (Finite(_), Finite(_)) => None,
+            _ if !rule.passes_overflow() => Some(false),
             (Finite(e), Infinite { negative: true }) => {
                 Some(rounded_rank(format, e) < least.into())
             }
@@ -166,7 +167,7 @@ pub fn ulp_error(types: &Types, pair: Pair) -> f64 {
         nan_equal: true,
         ..Rule::default()
     };
-    let settled = Settled::of(types, &rule, pair);
+    let settled = Settled::of(types, &rule.for_steps(), pair);
     match settled.finite() {
         Some((e, a)) => a.minus(e).over(&Exact::new(1, ulp(types.actual, e))),
         None if settled.verdict == Some(true) => 0.0,

@@ -378,7 +378,8 @@ fn assert_beyond_limit(case: &Case, report: &Report, beyond: &[&Compared]) {
 
 fn assert_steps(case: &Case, outcome: &Outcome, compared: &[Compared]) {
     let (mut distances, mut finite) = (vec![0; case.len()], Vec::new());
-    for Compared { index, settled } in compared {
+    for Compared { index, .. } in compared {
+        let settled = Settled::of(case.types, &case.rule.for_steps(), case.pair(*index));
         distances[*index] = match settled.finite() {
             Some((e, a)) => steps(case.types.actual, e, a).unwrap_or(u64::MAX),
             None if settled.verdict == Some(true) => 0,

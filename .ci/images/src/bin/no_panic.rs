@@ -47,7 +47,7 @@ fn long_form<E: Element, A: ComparableTo<E>>() {
                 .excuse(&|failure| failure.index() == 0)
                 .budget(Budget::fraction(black_box(0.0), tolerance));
             let comparison = black_box(comparison);
-            let gating = comparison.ignore_below(black_box(0.0)).baseline(a);
+            let gating = comparison.ignore_below(black_box(-1.0)).baseline(a);
             black_box(
                 &gating
                     .each_slice(black_box(0))

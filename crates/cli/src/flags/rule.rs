@@ -3,8 +3,8 @@
 use super::{one, switch, valued};
 use anyhow::{Result, anyhow};
 use clap::{ArgGroup, ArgMatches, Command, value_parser};
-use ulpcmp::{Backend, Budget, Tolerance};
-use ulpcmp_host::{GATES, Limit, Rules};
+use ulpcmp::{Backend, Budget, Gate, Rules, Tolerance};
+use ulpcmp_host::GATES;
 
 /// Each bound, with the names of its values. `outlier-` before it gives the budget's limit.
 const BOUNDS: [(&str, &[&str], &str); 5] = [
@@ -128,15 +128,16 @@ pub fn add_flags(command: Command) -> Command {
                 .requires("budget"),
         )
         .next_help_heading("Guards and gates (each tensor must meet these besides its bounds)")
-        .arg(count("min-compared", "At least N pairs were compared"))
+        .arg(count(
+            "min-compared",
+            "At least N pairs were compared; by default 1, unless the tensor is empty",
+        ))
         .arg(float(
             "max-zero-fraction",
             "F",
             "At most this share (0 to 1) of a is zero",
         ))
-        .args(GATES.map(|(name, help, _)| {
-            valued(&name.replace('_', "-"), &["X"], value_parser!(f64), help)
-        }))
+        .args(GATES.map(|(gate, help)| valued(&flag_of(gate), &["X"], value_parser!(f64), help)))
         .arg(valued(
             "each-slice",
             &["AXIS"],
@@ -146,8 +147,12 @@ pub fn add_flags(command: Command) -> Command {
         .arg(float(
             "ignore-below",
             "X",
-            "Leave out the pairs that are both below X, such as masked scores",
+            "Leave out the pairs that are both below a negative X, such as masked scores",
         ))
+}
+
+fn flag_of(gate: fn(f64) -> Gate) -> String {
+    gate(0.0).name().replace('_', "-")
 }
 
 /// Joins the bounds whose flags start with `prefix`.
@@ -196,10 +201,8 @@ pub struct Rule {
 
 impl Rule {
     pub fn on(backend: Backend) -> Self {
-        let rest = Rules {
-            backend,
-            ..Rules::new(Tolerance::EXACT)
-        };
+        let mut rest = Rules::new(Tolerance::EXACT);
+        rest.backend = backend;
         Self {
             bounds: None,
             both_below: None,
@@ -226,34 +229,26 @@ impl Rule {
                     .or(one(matches, "outlier-fraction")
                         .map(|share| Budget::fraction(share, limit)))
             });
-        let gate = |(name, ..): (&str, _, _)| match one(matches, &name.replace('_', "-")) {
-            Some(limit) => Limit::named(name, limit),
-            None => base
-                .rest
-                .gates
-                .iter()
-                .copied()
-                .find(|gate| gate.name == name),
-        };
+        let mut rest = base.rest;
+        rest.budget = budget.or(kept.and_then(|base| base.rest.budget));
+        rest.min_compared = one(matches, "min-compared").or(rest.min_compared);
+        rest.max_zero_fraction = one(matches, "max-zero-fraction").or(rest.max_zero_fraction);
+        rest.ignore_below = one(matches, "ignore-below").or(rest.ignore_below);
+        rest.each_slice = one(matches, "each-slice").or(rest.each_slice);
+        for (gate, _) in GATES {
+            if let Some(limit) = one(matches, &flag_of(gate)) {
+                rest.set_gate(gate(limit));
+            }
+        }
         let rule = Self {
             bounds: own_bounds.or(base.bounds),
             both_below: one(matches, "both-below").or(kept.and_then(|base| base.both_below)),
             modifiers: modifiers
                 .chain(kept.into_iter().flat_map(|base| base.modifiers.clone()))
                 .collect(),
-            rest: Rules {
-                budget: budget.or(kept.and_then(|base| base.rest.budget)),
-                min_compared: one(matches, "min-compared").unwrap_or(base.rest.min_compared),
-                max_zero_fraction: one(matches, "max-zero-fraction")
-                    .or(base.rest.max_zero_fraction),
-                ignore_below: one(matches, "ignore-below").or(base.rest.ignore_below),
-                gates: GATES.into_iter().filter_map(gate).collect(),
-                each_slice: one(matches, "each-slice").or(base.rest.each_slice),
-                ..base.rest
-            },
+            rest,
         };
-        let rules = rule.with_default(Tolerance::EXACT);
-        rules.validate()?;
+        rule.with_default(Tolerance::EXACT).validate()?;
         Ok(rule)
     }
 
@@ -281,13 +276,13 @@ impl Rule {
     }
 
     pub fn is_any_finite(&self) -> bool {
-        let tolerance = self.with_default(Tolerance::EXACT).tolerance;
-        // `any_finite` is this bound and this modifier, which add nothing where they are there already.
-        tolerance.or_rel(4.0).symmetric() == tolerance
+        self.with_default(Tolerance::EXACT)
+            .tolerance
+            .is_any_finite()
     }
 
     pub fn needs_baseline(&self) -> bool {
-        self.rest.needs_baseline()
+        self.rest.gates().any(Gate::needs_baseline)
     }
 
     pub fn with_default(&self, default: Tolerance) -> Rules {
@@ -299,9 +294,8 @@ impl Rule {
             .modifiers
             .iter()
             .fold(bounds, |rule, modify| modify(rule));
-        Rules {
-            tolerance,
-            ..self.rest.clone()
-        }
+        let mut rules = self.rest;
+        (rules.tolerance, rules.has_default_check) = (tolerance, self.bounds.is_none());
+        rules
     }
 }

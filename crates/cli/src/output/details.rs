@@ -37,7 +37,7 @@ pub fn write(row: &Row, title: &str, options: &Options, out: &mut dyn Write) -> 
             )?;
         }
         if options.has_figures {
-            write_figures(out, &outcome.report, outcome.norms.as_ref())?;
+            write_figures(out, outcome.report(), outcome.norms.as_ref())?;
         }
     }
     writeln!(out)

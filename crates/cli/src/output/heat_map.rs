@@ -10,8 +10,9 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use std::ops::Range;
 use std::path::Path;
+use ulpcmp::Outcome;
 use ulpcmp::{ErrorMap, MapCell};
-use ulpcmp_host::{Outcome, printable};
+use ulpcmp_host::{printable, worst_place};
 
 /// The most rows and columns of cells.
 const GRID: [usize; 2] = [64, 128];
@@ -35,7 +36,7 @@ pub fn draw(path: &Path, jobs: &[Job], run: &Run, options: &Options) -> Result<b
         let outcome = row
             .verdict
             .outcome()
-            .filter(|outcome| outcome.report.compared() > 0)?;
+            .filter(|outcome| outcome.report().compared() > 0)?;
         let error = outcome
             .norms
             .as_ref()
@@ -62,7 +63,7 @@ pub fn draw(path: &Path, jobs: &[Job], run: &Run, options: &Options) -> Result<b
     };
 
     let tiling = Tiling::largest(&sides, options.memory_bytes);
-    let tile = tiling.around(outcome.worst_place());
+    let tile = tiling.around(worst_place(outcome));
     let part = if tiling.is_whole() {
         String::new()
     } else {
@@ -75,7 +76,7 @@ pub fn draw(path: &Path, jobs: &[Job], run: &Run, options: &Options) -> Result<b
     let mut svg = String::new();
     in_one_tile(&sides, tile.clone(), |pairs, _| {
         let mut cells = vec![MapCell::default(); GRID[0] * GRID[1]];
-        let map = pairs.each_pair(&rules, |subject| subject.error_map(axes, GRID, &mut cells))?;
+        let map = pairs.compare(&rules, |subject| subject.error_map(axes, GRID, &mut cells))?;
         let [mut rows, mut columns] = axes.map(|axis| {
             (
                 format!("axis {axis}"),
@@ -111,16 +112,17 @@ pub fn draw(path: &Path, jobs: &[Job], run: &Run, options: &Options) -> Result<b
 }
 
 fn subtitle(outcome: &Outcome, shape: &[usize], part: &str) -> String {
-    let (failures, tolerance) = (outcome.report.failures(), outcome.report.tolerance());
-    let verdict = match (
-        outcome.passed(),
-        outcome.gates.iter().find(|gate| gate.failure.is_some()),
-    ) {
-        (true, _) => format!("passed {tolerance}"),
-        (false, Some(gate)) if failures == 0 => {
-            format!("failed {} with {:.4}", gate.limit.name, gate.figure)
-        }
-        (false, _) => format!("failed: {failures} values exceed {tolerance}"),
+    let (failures, tolerance) = (outcome.report().failures(), outcome.report().tolerance());
+    let failed_gate = outcome.gates().find(|verdict| verdict.check().is_err());
+    let verdict = match (outcome.check(), failed_gate) {
+        (Ok(()), _) => format!("passed {tolerance}"),
+        _ if failures > 0 => format!("failed: {failures} values exceed {tolerance}"),
+        (_, Some(verdict)) => format!(
+            "failed {} with {:.4}",
+            verdict.gate().name(),
+            verdict.figure()
+        ),
+        (Err(failure), None) => format!("failed: {}", failure.kind()),
     };
     format!("{verdict}; shape {shape:?}{part}")
 }

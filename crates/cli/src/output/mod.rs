@@ -48,12 +48,12 @@ impl Row {
 
     /// Whether its failures are what a narrow type's rounding gives, under a tolerance too tight for it.
     fn is_rounding(&self) -> bool {
-        let outcome = self
+        let has_gates = self
             .verdict
             .outcome()
-            .filter(|outcome| outcome.gates.is_empty() && !self.is_held_equal);
-        let best = outcome.and_then(|outcome| outcome.each_finding().next());
-        best.is_some_and(|finding| finding.cause() == Cause::Noise)
+            .is_some_and(|outcome| outcome.gates().count() > 0);
+        let best = self.verdict.findings().next();
+        !has_gates && !self.is_held_equal && best.is_some_and(|best| best.cause() == Cause::Noise)
     }
 }
 
@@ -78,7 +78,10 @@ impl Run {
         let is_vacuous = |row: &Row| {
             row.verdict
                 .outcome()
-                .is_some_and(|outcome| outcome.passed() && outcome.report.compared() == 0)
+                .filter(|outcome| outcome.passed())
+                .is_some_and(|outcome| {
+                    outcome.report().compared() + outcome.report().masked_out() == 0
+                })
         };
         match self.errors.is_empty() && self.rows.iter().all(is_vacuous) {
             true => vec!["there are no values to compare".into()],

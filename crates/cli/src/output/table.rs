@@ -21,20 +21,16 @@ fn cells(row: &Row) -> [String; 9] {
     let mut types = Vec::from_iter(row.sides.iter().flatten().map(|(dtype, _)| dtype.as_str()));
     types.dedup();
     let cause = match &row.verdict {
-        Verdict::Compared(outcome) => {
-            let gates = outcome
-                .gates
-                .iter()
-                .filter(|gate| gate.failure.is_some())
-                .map(|gate| gate.limit.name);
-            let guard = outcome
-                .report
-                .check()
-                .err()
+        Verdict::Compared(outcome, _) => {
+            let failed = outcome.gates().filter(|verdict| verdict.check().is_err());
+            let gates = failed.map(|verdict| verdict.gate().name());
+            let failure = outcome.report().check().err();
+            let guard = failure
                 .filter(|error| error.mismatch().is_none())
                 .map(|error| error.kind());
-            let finding = outcome
-                .each_finding()
+            let finding = row
+                .verdict
+                .findings()
                 .next()
                 .map(|finding| finding.cause().name());
             Vec::from_iter(finding.into_iter().chain(guard).chain(gates)).join(", ")
@@ -55,10 +51,12 @@ fn cells(row: &Row) -> [String; 9] {
             .flatten()
             .next()
             .map_or("-".into(), |(_, shape)| format!("{shape:?}")),
-        outcome.map_or("-".into(), |outcome| outcome.report.failures().to_string()),
+        outcome.map_or("-".into(), |outcome| {
+            outcome.report().failures().to_string()
+        }),
         figure(
             outcome
-                .and_then(|outcome| outcome.report.max_abs())
+                .and_then(|outcome| outcome.report().max_abs())
                 .map(|peak| peak.value()),
         ),
         figure(

@@ -3,7 +3,8 @@
 use super::{Tiling, Values, visit};
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
-use ulpcmp_host::{Outcome, Pairs, Rules, Stream};
+use ulpcmp::{Outcome, Rules};
+use ulpcmp_host::{Pairs, Stream};
 
 /// The report, the norms and the gates.
 pub fn stream(
@@ -14,16 +15,15 @@ pub fn stream(
 ) -> Result<Outcome> {
     let mut stream = None;
     let add = |pairs: &Pairs, origin: &[usize]| {
-        let empty = || Stream::new(pairs, rules, Some(sides[0].shape()));
-        stream = Some(
+        pairs.open(|tile, baseline| {
+            let empty = || Stream::new(rules, tile, baseline, Some(sides[0].shape()));
             stream
-                .take()
-                .map_or_else(empty, Ok)?
-                .update(pairs, rules, origin)?,
-        );
+                .get_or_insert_with(empty)
+                .update(origin, tile, baseline)
+        })?;
         progress.inc(pairs.expected.elements.shape().iter().product::<usize>() as u64);
         Ok(())
     };
     visit(sides, tiling.tiles(), tiling.is_in_order(), add)?;
-    stream.context("no tile was read")?.outcome(rules)
+    Ok(stream.context("no tile was read")?.outcome()?)
 }

@@ -173,12 +173,7 @@ fn comparing_nothing_is_no_pass() {
         ("x.npy", good()),
         ("none.txt", b"# x".into()),
     ]);
-    for arguments in [
-        "none.npz none.npz",
-        "folder folder",
-        "x.npy x.npy --skip *",
-        "x.npy x.npy --ignore-below 9",
-    ] {
+    for arguments in ["none.npz none.npz", "folder folder", "x.npy x.npy --skip *"] {
         folder.expect(arguments, REFUSED, "no values to compare");
         assert_eq!(folder.json(arguments)["passed"], false);
     }

@@ -2,6 +2,7 @@
 
 mod bad_files;
 mod bounds;
+mod defaults;
 mod files;
 mod folders;
 mod formats;

@@ -142,11 +142,7 @@ fn each_gate_turns_a_verdict() {
             "--baseline trusted.npy --max-l2-ratio 2",
             "over the baseline's",
         ),
-        (
-            "--max-nmse 0 --ignore-below 3",
-            "--max-nmse 0 --ignore-below 2",
-            "NMSE",
-        ),
+        ("--max-rel-linf 0.05", "--max-rel-linf 0.04", "largest"),
     ] {
         folder.expect(
             &format!("e.npy a.npy --tolerance any_finite {met}"),
@@ -173,13 +169,13 @@ fn each_gate_turns_a_verdict() {
             "the baseline has the shape [4]",
         ),
         ("--each-slice 0", "no gate"),
-        ("--each-slice -3 --max-nmse 1", "no axis -3"),
+        ("--each-slice -3 --max-nmse 1", "before the first"),
         ("--min-cosine 2", "from -1 to 1"),
         ("--tolerance ulps=1 --abs 1", "cannot be used with"),
         ("--actual-permute 0,0", "each axis"),
         ("--actual-permute 0,2,1", "has the 3 axes"),
         ("--heat-map ./a.npy", "would be overwritten"),
-        ("--abs 0 --ignore-below 99", "leaves no values"),
+        ("--abs 0 --ignore-below 1e-6", "give both_below"),
         ("--tightest most", "not a form of bound"),
     ] {
         folder.expect(&format!("e.npy a.npy {flags}"), REFUSED, cause);

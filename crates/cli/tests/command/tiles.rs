@@ -3,8 +3,8 @@
 use crate::files::{npz, safetensors};
 use crate::*;
 use serde_json::{Value, json};
-use ulpcmp::{Comparison, Scaled, Tolerance, View};
-use ulpcmp_host::{Outcome, json::result};
+use ulpcmp::{Comparison, Outcome, Scaled, Tolerance, View};
+use ulpcmp_host::json::result;
 
 const SHAPE: [usize; 3] = [5, 301, 403];
 const LEN: usize = SHAPE[0] * SHAPE[1] * SHAPE[2];

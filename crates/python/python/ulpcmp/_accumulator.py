@@ -7,7 +7,7 @@ from typing import Any, NoReturn, Unpack
 
 from ._arrays import to_operand
 from ._entries import is_container
-from ._native import Rules, Stream
+from ._native import Rules, merge_streams, stream_with, verdict_of_stream
 from ._objections import Objections
 from ._options import WholeOptions
 from ._pairs import InMemory, Pairs, pair
@@ -32,7 +32,7 @@ class Accumulator:
         self._shape = None if shape is None else _counts(shape, "shape")
         self._options = options
         self._rules = Rules(options)
-        self._stream: Stream | None = None
+        self._stream: list[bytes] | None = None
         self._objections = Objections()
         self._error: str | None = None
         self._lock = threading.Lock()
@@ -59,11 +59,8 @@ class Accumulator:
             if pairs.has_dask():
                 raise TypeError("give Dask arrays to `compare`, which takes them chunk by chunk")
             chunk = InMemory(pairs, dict(self._options))
-            empty = Stream.empty(chunk.job, self._shape)
-            stream = self._stream or empty
-            # This refuses a chunk whose default tolerance is another, as where only it has bounds.
-            stream.merged(empty)
-            self._stream = stream.updated(chunk.job, () if origin is None else _counts(origin, "origin"))
+            start = () if origin is None else _counts(origin, "origin")
+            self._stream = stream_with(self._stream, chunk.job, self._shape, start)
             self._objections = self._objections.merged(chunk.objections)
 
     def merge(self, later: "Accumulator") -> None:
@@ -74,8 +71,9 @@ class Accumulator:
             later._require_whole()
             if self._shape != later._shape or not self._rules.same_as(later._rules):
                 raise ValueError("the two parts differ in their shape or their options")
-            if later._stream is not None:
-                self._stream = later._stream if self._stream is None else self._stream.merged(later._stream)
+            if self._stream and later._stream:
+                self._stream = merge_streams(self._rules, self._stream, later._stream)
+            self._stream = self._stream or later._stream
             self._objections = self._objections.merged(later._objections)
 
     def result(self) -> Result:
@@ -83,13 +81,13 @@ class Accumulator:
         with self._lock:
             self._require_whole()
             if self._stream is not None:
-                return Result(self._stream.verdict(self._rules), objections=self._objections)
+                return Result(verdict_of_stream(self._rules, self._stream), objections=self._objections)
             if self._options.get("min_compared") != 0:
                 raise ValueError("nothing has been added; if that may be so, give min_compared=0")
             # Gates have no figure here, but a shape must still be covered.
             options, nothing = {"min_compared": 0}, to_operand([])
             job = InMemory(Pairs(nothing, nothing, None, None, None), options).job
-            return Result(Stream.empty(job, self._shape).verdict(Rules(options)))
+            return Result(verdict_of_stream(Rules(options), stream_with(None, job, self._shape, None)))
 
     def __bool__(self) -> NoReturn:
         raise TypeError("an Accumulator is no verdict: ask for its result()")
@@ -111,16 +109,14 @@ class Accumulator:
     def __reduce__(self) -> tuple[Any, ...]:
         with self._lock:
             self._require_whole()
-            frames = None if self._stream is None else self._stream.frames()
-            return type(self), (), (_PICKLE_VERSION, self._shape, self._options, frames, *self._objections)
+            return type(self), (), (_PICKLE_VERSION, self._shape, self._options, self._stream, *self._objections)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         if state[0] not in (1, _PICKLE_VERSION):
             raise ValueError(f"this accumulator is of version {state[0]}, which needs a later release of ulpcmp")
-        _, self._shape, self._options, frames, *objections = state
+        _, self._shape, self._options, self._stream, *objections = state
         self._objections = Objections(*objections)
-        self._rules = Rules(self._options)
-        self._stream = None if frames is None else Stream(frames, self._shape is not None)
+        self._rules = Rules(self._options, were_stored=True)
 
 
 # A pickle names this module, so it must be one that stays.

@@ -10,12 +10,13 @@ import dask.array as da
 import numpy as np
 from dask.delayed import delayed
 
-from ._native import Rules, Stream, Verdict
+from ._native import Rules, Verdict, merge_streams, stream_with, verdict_of_stream
 from ._objections import Objections
 from ._operand import Operand, Scaling, from_numpy, is_dask
 from ._pairs import Histogram, InMemory, Pairs
 
 _T = TypeVar("_T")
+_Stream = tuple[list[bytes], Objections]
 
 # So many parts of 2 KB meet in one task.
 _FAN_IN = 32
@@ -61,8 +62,8 @@ class Chunked:
         return verdict.passed and not objections.reasons()
 
     def verdict(self) -> tuple[Verdict, Objections]:
-        stream, objections = self._reduce(partial(_stream_of, self.shape), _join_streams)
-        return stream.verdict(self._rules), objections
+        stream, objections = self._reduce(partial(_stream_of, self.shape), partial(_join_streams, self._options))
+        return verdict_of_stream(self._rules, stream), objections
 
     def still_gives(self, verdict: Verdict) -> bool:
         """A second look would take as long as the first."""
@@ -156,12 +157,12 @@ def _merged(merge: Callable[[Any, Any], object], first: Any, *rest: Any) -> Any:
     return box
 
 
-def _stream_of(shape: tuple[int, ...], tile: InMemory, origin: tuple[int, ...]) -> tuple[Stream, Objections]:
-    return Stream.empty(tile.job, shape).updated(tile.job, origin), tile.objections
+def _stream_of(shape: tuple[int, ...], tile: InMemory, origin: tuple[int, ...]) -> _Stream:
+    return stream_with(None, tile.job, shape, origin), tile.objections
 
 
-def _join_streams(first: tuple[Stream, Objections], later: tuple[Stream, Objections]) -> tuple[Stream, Objections]:
-    return first[0].merged(later[0]), first[1].merged(later[1])
+def _join_streams(options: dict[str, Any], first: _Stream, later: _Stream) -> _Stream:
+    return merge_streams(Rules(options), first[0], later[0]), first[1].merged(later[1])
 
 
 def _join_histograms(first: Histogram, later: Histogram) -> Histogram:

@@ -18,6 +18,7 @@ class WholeOptions(TypedDict, total=False):
     max_zero_fraction: float | None
     ignore_below: float | None
     max_rel_l2: float | None
+    max_rel_linf: float | None
     max_nmse: float | None
     min_snr_db: float | None
     min_cosine: float | None
@@ -32,14 +33,15 @@ class Options(WholeOptions, total=False):
     """What `assert_close`, `all_close`, `compare` and `tightest` take as keywords.
 
     Each pair must meet:
-        tolerance: text such as "ulps=2,abs=1e-6,nan_equal". By default that of torch.testing.assert_close.
+        tolerance: text such as "ulps=2,abs=1e-6,nan_equal". By default that of torch.testing.assert_close,
+            and the largest error must then be at most 5% of the largest |expected|.
         rtol, atol: together, |actual - expected| <= atol + rtol * |expected|.
         equal_nan: a NaN passes against a NaN.
         bounds: an array. A pair also passes if |actual - expected| is at most its entry.
 
     Pairs are left out by:
         mask: an array of bools, which is True for those to compare.
-        ignore_below: a limit that both values are below.
+        ignore_below: a negative limit that both values are below.
 
     Some pairs of each array may fail:
         outliers or outlier_fraction: how many.
@@ -47,7 +49,7 @@ class Options(WholeOptions, total=False):
 
     Each array must also meet:
         min_compared, max_zero_fraction: guards against comparing nothing, or zeros.
-        max_rel_l2, max_nmse, min_snr_db, min_cosine, min_pearson: gates.
+        max_rel_l2, max_rel_linf, max_nmse, min_snr_db, min_cosine, min_pearson: gates.
         max_l2_ratio, max_linf_ratio: gates on the error over that of `baseline`, a trusted result.
         each_slice: an axis, along which each slice must meet the gates.
 
