@@ -50,19 +50,14 @@
 #[cfg(feature = "std")]
 extern crate std;
 
-// Each layer uses only those below it.
-#[doc(hidden)]
-pub mod assert;
+// Each layer uses only those below it, which a test sees to. `docs/architecture.md` has the map.
 pub mod compat;
+
 pub mod wire;
 
 mod api;
-mod display;
 
 mod diagnose;
-mod gating;
-
-mod points;
 
 mod engine;
 
@@ -70,46 +65,38 @@ mod walk;
 
 mod kernel;
 
+mod data;
+
+mod outcome;
+
 mod simd;
 
-// The vocabulary, and the scalar definition of everything.
-mod backend;
-mod data;
-mod default_check;
-mod dyadic;
-mod error;
+mod rule;
+
 mod format;
-mod gates;
-mod outcome;
-mod policy;
-mod reference;
-mod tolerance;
+
 mod tuning;
 
+#[doc(hidden)]
+pub use api::assert;
 pub use api::{
     Accumulator, Chunk, Code, Codes, ComparableTo, Comparison, Dynamic, Element, Float, Input,
-    Item, Norm, NormAccumulator, Operand, OutcomeAccumulator, PairsWith, Rules, Scale, Scaled,
-    Storable, Tiled, VerdictAccumulator, View, all_close, check, check_padding, gate, norms,
-    report, round_to, ulp_distance, ulp_error,
+    Item, NormAccumulator, Operand, OutcomeAccumulator, PairsWith, Rules, Scale, Scaled, Storable,
+    Tiled, VerdictAccumulator, View, all_close, check, check_padding, gate, norms, report,
+    round_to, ulp_distance, ulp_error,
 };
-pub use backend::Backend;
 pub use data::Layout;
 pub use diagnose::{Cause, Diagnosis, ErrorMap, Finding, IndexBox, MapCell};
-pub use display::ParseError;
-pub use engine::BoundForm;
-pub use error::Error;
+pub use engine::{BoundForm, Gating};
 pub use format::{
     Complex, DType, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, I4, U4, ValueType,
 };
-pub use gates::Gate;
-pub use gating::Gating;
 pub use half::{bf16, f16};
-pub use outcome::{GateVerdict, Histogram, Mismatch, Norms, Outcome, Peak, Report};
-pub use policy::Budget;
-pub use tolerance::Tolerance;
-
-#[cfg(doctest)]
-mod refused;
+pub use outcome::{
+    Error, GateVerdict, Histogram, Mismatch, Norm, Norms, Outcome, ParseError, Peak, Report,
+};
+pub use rule::{Budget, Gate, Tolerance};
+pub use simd::Backend;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/tolerances.md")]

@@ -1,13 +1,11 @@
 //! A report over a stream.
 
 use super::{Chunk, Dynamic, Input, Item, PairsWith, Tiled};
-use crate::backend::Backend;
 use crate::engine::{Lookup, Stream};
-use crate::error::Error;
 use crate::format::{F64Bits, Formats, Typed, ValueType};
-use crate::outcome::Report;
-use crate::policy::Budget;
-use crate::tolerance::Tolerance;
+use crate::outcome::{Error, Report};
+use crate::rule::{Budget, Tolerance};
+use crate::simd::Backend;
 use crate::walk::SumFn;
 use core::marker::PhantomData;
 

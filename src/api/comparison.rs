@@ -1,14 +1,11 @@
 //! The long form of a comparison.
 
 use super::{Chunk, Float, Input, Item, PairsWith};
-use crate::backend::Backend;
 use crate::engine::{BoundForm, Request, Settings, default_tolerance, tightest};
-use crate::error::Error;
 use crate::format::F64Bits;
-use crate::gates::Gate;
-use crate::outcome::{Histogram, Mismatch, Norms, Report};
-use crate::policy::Budget;
-use crate::tolerance::Tolerance;
+use crate::outcome::{Error, Histogram, Mismatch, Norms, Report};
+use crate::rule::{Budget, Gate, Tolerance};
+use crate::simd::Backend;
 
 /// A comparison of two arrays, with every option.
 ///

@@ -2,8 +2,7 @@
 
 use super::{Comparison, Item, PairsWith};
 use crate::diagnose::{Diagnosis, ErrorMap, MapCell, diagnose, error_map};
-use crate::error::Error;
-use crate::outcome::Outcome;
+use crate::outcome::{Error, Outcome};
 
 impl Outcome {
     /// The diagnosis that suits this outcome, given its [`comparison`](crate::Rules::comparison) or that of

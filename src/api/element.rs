@@ -5,8 +5,8 @@ use crate::format::{
     DType, Encoded, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, Formats, I4, Typed, U4,
     ValueType,
 };
+use crate::rule::Tolerance;
 use crate::simd::Plain;
-use crate::tolerance::Tolerance;
 use crate::walk::{BoundsFn, ReportFn, ScanFn, StepsFn, SumFn};
 use half::{bf16, f16};
 

@@ -1,12 +1,10 @@
 //! The short forms. Each links only the walk that it needs.
 
 use super::{Chunk, Comparison, Input, Item, PairsWith};
-use crate::backend::Backend;
 use crate::engine::Request;
-use crate::error::Error;
-use crate::gates::Gate;
-use crate::outcome::{Norms, Report};
-use crate::tolerance::Tolerance;
+use crate::outcome::{Error, Norms, Report};
+use crate::rule::{Gate, Tolerance};
+use crate::simd::Backend;
 
 /// Whether every pair passes. It stops at the first failure.
 ///

@@ -1,8 +1,8 @@
 //! The final calls that take more than one pass of sums.
 
 use super::{Comparison, Input, Item, PairsWith};
-use crate::error::Error;
-use crate::gating::{Baseline, Gating, Lookups};
+use crate::engine::gating::{Baseline, Gating, Lookups};
+use crate::outcome::Error;
 
 impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
     /// Gates on the whole array, which give their figure on a pass too.

@@ -1,8 +1,8 @@
 //! The forms in which arrays are given.
 
 use super::{Item, Operand, Storable};
-use crate::data::{Arrangement, Layout, MAX_RANK, Source, Storage};
-use crate::error::Error;
+use crate::data::{Arrangement, Layout, Source, Storage};
+use crate::outcome::{Error, MAX_RANK};
 use crate::simd::bytes_of;
 use core::fmt;
 use core::marker::PhantomData;

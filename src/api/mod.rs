@@ -1,6 +1,7 @@
 //! The entry points. Generic code here only erases the element types, and leaves the work to the engine.
 
 mod accumulator;
+pub mod assert;
 mod chunk;
 mod comparison;
 mod complex;
@@ -12,10 +13,11 @@ mod input;
 #[cfg(feature = "ndarray")]
 mod ndarray;
 mod norm_accumulator;
-mod norms;
 mod operand;
 mod outcome_accumulator;
 mod padding;
+#[cfg(doctest)]
+mod refused;
 mod rules;
 mod scalar;
 mod scaled;
@@ -29,7 +31,6 @@ pub use element::{ComparableTo, Dynamic, Element, Float, Item, PairsWith, Storab
 pub use functions::{all_close, check, gate, norms, report};
 pub use input::{Input, View};
 pub use norm_accumulator::NormAccumulator;
-pub use norms::Norm;
 pub use operand::Operand;
 pub use outcome_accumulator::OutcomeAccumulator;
 pub use padding::check_padding;

@@ -1,7 +1,7 @@
 //! The arrays of `ndarray` as views.
 
 use super::{Storable, View};
-use crate::error::Error;
+use crate::outcome::Error;
 use ndarray::{ArrayRef, Dimension};
 
 impl<'a, T: Storable> View<'a, T> {

@@ -1,13 +1,11 @@
 //! Norms over a stream.
 
 use super::{Chunk, Dynamic, Input, Item, PairsWith, Tiled};
-use crate::backend::Backend;
 use crate::engine::{NormState, Stream, Tiles};
-use crate::error::Error;
 use crate::format::{Formats, Typed, ValueType};
-use crate::gates::Gate;
-use crate::outcome::Norms;
-use crate::tolerance::Tolerance;
+use crate::outcome::{Error, Norms};
+use crate::rule::{Gate, Tolerance};
+use crate::simd::Backend;
 use core::marker::PhantomData;
 
 /// Builds [`Norms`] from chunks of any size, in at most 1 KiB.

@@ -3,8 +3,8 @@
 use super::input::Sourced;
 use super::{Dynamic, Input, Storable, View};
 use crate::data::{Arrangement, Layout, Source};
-use crate::error::Error;
 use crate::format::{DType, Format};
+use crate::outcome::Error;
 use core::fmt;
 
 /// An array whose element type is known only at run time: a [`DType`], bytes and a [`Layout`].

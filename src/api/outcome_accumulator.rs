@@ -1,12 +1,11 @@
 //! A whole outcome over a stream.
 
 use super::{Chunk, Input, Item, PairsWith, Rules};
+use crate::engine::gating::OutcomeState;
 use crate::engine::{Place, Stream, Tiles, require_same};
-use crate::error::Error;
 use crate::format::Formats;
-use crate::gates::Gate;
-use crate::gating::OutcomeState;
-use crate::outcome::{Outcome, Report};
+use crate::outcome::{Error, Outcome, Report};
+use crate::rule::Gate;
 use crate::simd::with_default_floats;
 use core::marker::PhantomData;
 

@@ -1,7 +1,7 @@
 //! Catching writes outside an array.
 
 use super::{Element, Input, Item};
-use crate::error::Error;
+use crate::outcome::Error;
 use crate::simd::bytes_of;
 
 /// Checks that nothing in `buffer` was written but the elements of `array`, a view or a slice of it.

@@ -2,8 +2,8 @@
 
 use super::{ComparableTo, Element};
 use crate::format::{F64Bits, Format, Formats, Value};
-use crate::reference::{Pair, Settled, steps};
-use crate::tolerance::{Flag, Flags};
+use crate::rule::reference::{Pair, Settled, steps};
+use crate::rule::{Flag, Flags};
 
 /// The steps between two values of one type, counted through zero. +0 and −0 are the same point.
 ///

@@ -3,13 +3,12 @@
 use super::element::Sealed;
 use super::input::Sourced;
 use super::{Dynamic, Element, Input, Item, PairsWith};
-use crate::data::{Axes, Blocks, Factors, MAX_RANK, Scales, Source};
-use crate::dyadic::Dyadic;
-use crate::error::Error;
+use crate::data::{Blocks, Factors, Scales, Source};
 use crate::format::{
-    DType, Encoded, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, Format, I4, Typed, U4,
-    Value,
+    DType, Dyadic, Encoded, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, Format, I4,
+    Typed, U4, Value,
 };
+use crate::outcome::{Axes, Error, MAX_RANK};
 use core::fmt;
 use core::marker::PhantomData;
 use half::{bf16, f16};

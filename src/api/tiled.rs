@@ -2,9 +2,8 @@
 
 use super::{Accumulator, Chunk, Input, Item, NormAccumulator, PairsWith};
 use crate::engine::Tiles;
-use crate::error::Error;
-use crate::gates::Gate;
-use crate::outcome::{Norms, Report};
+use crate::outcome::{Error, Norms, Report};
+use crate::rule::Gate;
 
 /// An [`Accumulator`] or a [`NormAccumulator`] that takes an array as tiles, in any order.
 ///

@@ -1,11 +1,11 @@
 //! A verdict over a stream.
 
 use super::{Chunk, Dynamic, Input, Item, PairsWith};
-use crate::backend::Backend;
 use crate::engine::{Stream, VerdictState};
-use crate::error::Error;
 use crate::format::{Formats, Typed, ValueType};
-use crate::tolerance::Tolerance;
+use crate::outcome::Error;
+use crate::rule::Tolerance;
+use crate::simd::Backend;
 use core::marker::PhantomData;
 
 /// The verdict and the first failure of a stream, as [`check`](crate::check) gives them for whole arrays.

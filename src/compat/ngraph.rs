@@ -31,15 +31,12 @@
 use super::preset::{Arrays, Block, Preset, Values, route, source};
 use super::sieve::{left_among, left_by};
 use crate::api::{Float, Input};
-use crate::backend::Backend;
-use crate::data::PairSet;
-use crate::error::{Error, Fault};
 use crate::format::Format;
 use crate::kernel::grid::{Grid, Kind};
 use crate::kernel::screen::Nearby;
 use crate::kernel::skip::Test;
-use crate::outcome::Mismatch;
-use crate::simd::{Vector, with_default_floats};
+use crate::outcome::{Error, Fault, Mismatch};
+use crate::simd::{Backend, PairSet, Vector, with_default_floats};
 
 /// The mantissa and tolerance bits. The default is 8 and 2: four steps of bf16.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

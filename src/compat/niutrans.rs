@@ -28,10 +28,9 @@
 
 use super::preset::{Arrays, Block, Preset, Values, route, source};
 use crate::api::Input;
-use crate::backend::Backend;
-use crate::data::{PairSet, Source};
-use crate::error::{Error, Fault};
-use crate::simd::{Cpu, Executor, dispatch, with_default_floats};
+use crate::data::Source;
+use crate::outcome::{Error, Fault};
+use crate::simd::{Backend, Cpu, PairSet, dispatch, with_default_floats};
 use core::iter::zip;
 use core::ops::Range;
 
@@ -187,7 +186,7 @@ impl Relation {
         with_default_floats(|| {
             let Some([expected, actual]) = arrays else {
                 // The reference has no kernels, and the portable loop is its scalar rule.
-                let cpu = Executor::of(self.backend)?.cpu().unwrap_or(Cpu::Portable);
+                let cpu = self.backend.executor()?.cpu().unwrap_or(Cpu::Portable);
                 rule.fill(cpu, 0..rule.out.len(), &[], &[]);
                 return Ok(());
             };

@@ -5,15 +5,13 @@
 
 use super::sieve::left_by;
 use crate::api::{Element, Input};
-use crate::backend::Backend;
-use crate::data::{Axes, PairSet, Source};
+use crate::data::Source;
 use crate::engine::{Kernels, Lookup, Request};
-use crate::error::{Error, Fault};
 use crate::format::Formats;
 use crate::kernel::skip::Test;
-use crate::outcome::{IndexedPair, Mismatch};
-use crate::simd::{Executor, Lane, with_default_floats};
-use crate::tolerance::Tolerance;
+use crate::outcome::{Axes, Error, Fault, IndexedPair, Mismatch};
+use crate::rule::Tolerance;
+use crate::simd::{Backend, Executor, Lane, PairSet, with_default_floats};
 use crate::tuning::GROUP;
 pub(super) use crate::walk::{Blanked, Block, Buffer, Route, SideReader};
 use crate::walk::{Data, Job, Reader, ScanFn};

@@ -1,10 +1,9 @@
 //! The passes over a block that the presets' screens share.
 
 use super::preset::Block;
-use crate::data::PairSet;
 use crate::kernel::pairs::{Group, LanePairs, MaskOf, VectorOf, keep_unless};
 use crate::kernel::skip::Test;
-use crate::simd::{Cpu, Isa, Lane, Mask, Vector, dispatch};
+use crate::simd::{Cpu, Isa, Lane, Mask, PairSet, Vector, dispatch};
 use core::iter::zip;
 
 /// The pairs of a block that `test` does not pass.

@@ -1,9 +1,9 @@
 //! A layout that has been checked against its buffer.
 
 use super::gather::{Gather, gather_of_width};
-use super::{Axes, Cover, Layout, Loop, Loops, Region};
-use crate::error::{Error, Fault};
+use super::{Layout, Loop, Loops};
 use crate::format::{DType, Format};
+use crate::outcome::{Axes, Cover, Error, Fault, Region};
 use crate::tuning::{COLUMN_BYTES, LEAST_FAR_PITCH, LEAST_ROW_IN_PLACE};
 use core::ops::Range;
 

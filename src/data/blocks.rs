@@ -1,7 +1,7 @@
 //! Which scale covers each element.
 
-use super::{Axes, MAX_RANK, SliceIndices, Source};
-use crate::error::Error;
+use super::{SliceIndices, Source};
+use crate::outcome::{Axes, Error, MAX_RANK};
 use core::num::NonZeroUsize;
 
 /// An axis, or several that act as one, cut into blocks.

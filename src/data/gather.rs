@@ -1,7 +1,7 @@
 //! Copying the elements of a view into a dense buffer.
 
 use super::{Arrangement, Loop, Storage, copy, window};
-use crate::error::Fault;
+use crate::outcome::Fault;
 use crate::simd::Runs;
 use crate::tuning::{CACHE_LINE, SPECIALISED_LOOPS};
 

@@ -1,6 +1,6 @@
 //! Mapping row-major indices to places in a strided buffer.
 
-use super::MAX_RANK;
+use crate::outcome::MAX_RANK;
 
 /// One level of a nest of loops: so many turns, each this many places further.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 //! Places are counted in nibbles, since a packed element may share its byte with padding.
 
 use super::{Loop, Loops, Source};
-use crate::error::{Error, Fault};
+use crate::outcome::{Error, Fault};
 use core::ops::Range;
 
 /// Checks that `buffer` holds `fill`, repeated from its start, wherever `array` has no element.

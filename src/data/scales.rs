@@ -1,8 +1,8 @@
 //! The scales and zero points of an array of codes.
 
 use super::{Blocks, Source};
-use crate::error::Fault;
 use crate::format::{F64Bits, Format, Value};
+use crate::outcome::Fault;
 
 /// A number for each block.
 #[derive(Clone, Copy, Debug)]

@@ -1,7 +1,7 @@
 //! Selecting pairs, a group at a time.
 
 use super::SliceIndices;
-use crate::error::Error;
+use crate::outcome::Error;
 use crate::tuning::{GROUP, Word};
 
 /// Fills words from a mask, from the given pair on.

@@ -1,7 +1,7 @@
 //! The elements of an array that share their coordinate on one axis.
 
-use super::{Arrangement, Axes, Loop, Loops, Scales, Source};
-use crate::error::Fault;
+use super::{Arrangement, Loop, Loops, Scales, Source};
+use crate::outcome::{Axes, Fault};
 use core::num::NonZeroUsize;
 
 /// Where the elements of a slice lie in row-major order: in runs, at a fixed distance.

@@ -1,9 +1,9 @@
 //! One side of a comparison, as bytes.
 
 use super::arrangement::dense;
-use super::{Arrangement, Axes, Cover, Loops, Scales, Storage};
-use crate::error::Fault;
+use super::{Arrangement, Loops, Scales, Storage};
 use crate::format::Format;
+use crate::outcome::{Axes, Cover, Fault};
 use core::ops::Range;
 
 /// An array of codes.
@@ -171,7 +171,7 @@ impl<'a> Source<'a> {
         read_code(&bytes, width, 0)
     }
 
-    /// One side of a [`FullPair`](crate::reference::FullPair): the code and the extra bits.
+    /// One side of a [`FullPair`](crate::rule::reference::FullPair): the code and the extra bits.
     pub(crate) fn full_code(&self, index: usize) -> Result<[u64; 2], Fault> {
         if self.format.is_complex() {
             let (mut bytes, width) = ([0; 16], self.format.width());

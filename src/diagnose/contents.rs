@@ -2,9 +2,8 @@
 
 use super::finding::{Cause, Finding};
 use super::survey::Survey;
-use crate::error::Fault;
-use crate::outcome::Report;
-use crate::points::pairs::Pairs;
+use crate::diagnose::points::pairs::Pairs;
+use crate::outcome::{Fault, Report};
 
 pub(super) fn non_finite(survey: &Survey, report: &Report) -> Option<Finding> {
     let cause = Cause::NonFinite {

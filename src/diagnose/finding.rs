@@ -1,8 +1,7 @@
 //! What a diagnosis returns.
 
 use super::few::Few;
-use crate::data::{Axes, Region};
-use crate::error::Error;
+use crate::outcome::{Axes, Error, Region};
 use core::fmt;
 use core::ops::Range;
 

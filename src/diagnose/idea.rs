@@ -6,8 +6,8 @@ use super::sizes::Sizes;
 use super::undo::{Correction, Move, Undo};
 use super::yardstick::Yardstick;
 use crate::data::{Loop, Loops};
-use crate::points::pairs::{Axis, Pairs};
-use crate::points::run::Point;
+use crate::diagnose::points::pairs::{Axis, Pairs};
+use crate::diagnose::points::run::Point;
 
 /// Further than an index is off by mistake, or than a small filter pads. Each costs two ideas an axis.
 const LONGEST_SHIFT: isize = 8;

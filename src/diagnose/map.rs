@@ -1,11 +1,10 @@
 //! The failures and the errors of an array, gathered into a grid over two of its axes.
 
-use crate::data::PairSet;
+use crate::diagnose::points::pairs::{Axis, Pairs, Pass};
+use crate::diagnose::points::run::{Point, Run};
 use crate::engine::{Lookup, Settings};
-use crate::error::{Error, Fault};
-use crate::points::pairs::{Axis, Pairs, Pass};
-use crate::points::run::{Point, Run};
-use crate::simd::with_default_floats;
+use crate::outcome::{Error, Fault};
+use crate::simd::{PairSet, with_default_floats};
 use crate::tuning::GROUP;
 use crate::walk::{Data, ScanFn};
 use core::ops::ControlFlow;

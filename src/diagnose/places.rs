@@ -4,8 +4,8 @@ use super::finding::{Cause, Finding, Findings, IndexBox};
 use super::sample::Sample;
 use super::sizes::Sizes;
 use super::survey::{Level, Survey};
-use crate::error::Fault;
-use crate::points::pairs::{Axis, Pairs};
+use crate::diagnose::points::pairs::{Axis, Pairs};
+use crate::outcome::Fault;
 
 /// Failures *fill* some places if they take this share of them. A bug does not show where the right
 /// and the wrong value are both small, as in most of a softmax. The noise of one very large channel is

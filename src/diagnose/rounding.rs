@@ -3,10 +3,10 @@
 use super::finding::{Cause, Finding};
 use super::sample::Points;
 use super::survey::Survey;
-use crate::error::Fault;
-use crate::points::pairs::{Pairs, Pass};
-use crate::points::reading::{Spacing, greater};
-use crate::points::run::Point;
+use crate::diagnose::points::pairs::{Pairs, Pass};
+use crate::diagnose::points::reading::{Spacing, greater};
+use crate::diagnose::points::run::Point;
+use crate::outcome::Fault;
 use core::ops::ControlFlow;
 
 /// A format that values may have passed through.

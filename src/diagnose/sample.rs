@@ -1,11 +1,11 @@
 //! A bounded sample of a set of pairs, which is met once, in order.
 
 use super::few::Few;
-use crate::data::{PairSet, set_bits};
-use crate::error::Fault;
-use crate::points::pairs::Pairs;
-use crate::points::run::Point;
-use crate::points::values::Place;
+use crate::diagnose::points::pairs::Pairs;
+use crate::diagnose::points::run::Point;
+use crate::diagnose::points::values::Place;
+use crate::outcome::Fault;
+use crate::simd::{PairSet, set_bits};
 use crate::tuning::GROUP;
 
 /// A sample holds about half of this or more, or the whole set. What holds for nine pairs in ten

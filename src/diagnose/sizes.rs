@@ -2,11 +2,11 @@
 
 use super::finding::{Cause, Finding};
 use super::sample::Sample;
-use crate::error::Fault;
-use crate::gating::{LEAST_HUGE, are_dominating, least_huge};
-use crate::points::pairs::{Pairs, Pass};
-use crate::points::reading::{greater, lesser, nan_unless_finite};
-use crate::points::run::{Folds, Run};
+use crate::diagnose::points::pairs::{Pairs, Pass};
+use crate::diagnose::points::reading::{greater, lesser, nan_unless_finite};
+use crate::diagnose::points::run::{Folds, Run};
+use crate::engine::gating::{LEAST_HUGE, are_dominating, least_huge};
+use crate::outcome::Fault;
 use core::ops::ControlFlow;
 
 /// Huge values are worth a warning only at this many times the root mean square of the rest.

@@ -3,9 +3,8 @@
 use super::sample::Sample;
 use super::sizes::Sizes;
 use super::yardstick::Yardstick;
-use crate::data::Region;
-use crate::error::Fault;
-use crate::points::pairs::{Pairs, Pass};
+use crate::diagnose::points::pairs::{Pairs, Pass};
+use crate::outcome::{Fault, Region};
 use core::ops::ControlFlow;
 
 /// The failures beyond a yardstick: how many, a sample, and the box around them.

@@ -8,9 +8,9 @@ use super::sizes::Sizes;
 use super::survey::Level;
 use super::undo::Undo;
 use super::yardstick::Yardstick;
-use crate::error::Fault;
-use crate::points::pairs::{Pairs, Pass};
-use crate::points::run::Folds;
+use crate::diagnose::points::pairs::{Pairs, Pass};
+use crate::diagnose::points::run::Folds;
+use crate::outcome::Fault;
 use core::ops::ControlFlow;
 
 /// So many of the best ideas may be checked on the whole, which bounds the cost.

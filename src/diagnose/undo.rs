@@ -1,12 +1,13 @@
 //! The ways to undo a bug: at one place, for a sample, and in a whole run.
 
 use super::yardstick::Yardstick;
-use crate::data::{Loops, PairSet, Source, read_code};
-use crate::error::Fault;
-use crate::points::pairs::Pairs;
-use crate::points::reading::{greater, lesser};
-use crate::points::run::{Point, Run};
-use crate::points::values::{Place, Values};
+use crate::data::{Loops, Source, read_code};
+use crate::diagnose::points::pairs::Pairs;
+use crate::diagnose::points::reading::{greater, lesser};
+use crate::diagnose::points::run::{Point, Run};
+use crate::diagnose::points::values::{Place, Values};
+use crate::outcome::Fault;
+use crate::simd::PairSet;
 use core::mem::swap;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,11 +1,11 @@
 //! The size of an error that rounding does not account for.
 
 use super::sizes::Sizes;
-use crate::data::PairSet;
-use crate::error::Fault;
-use crate::points::pairs::Pairs;
-use crate::points::reading::lesser;
-use crate::points::run::{Point, Run};
+use crate::diagnose::points::pairs::Pairs;
+use crate::diagnose::points::reading::lesser;
+use crate::diagnose::points::run::{Point, Run};
+use crate::outcome::Fault;
+use crate::simd::PairSet;
 
 /// Rounding errors have about a bell curve, which never reaches eight times its median size.
 const ABOVE_MEDIAN: f64 = 8.0;

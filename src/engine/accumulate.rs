@@ -1,18 +1,15 @@
 //! The three kinds of stream, which build a report, a verdict or norms.
 
+use super::coverage::Tile;
 use super::request::{Lookup, finish};
 use super::stream::{OnBackend, Open, require_same};
-use super::tiles::Tile;
 use super::{Request, Stream, Tiles};
-use crate::backend::Backend;
-use crate::default_check::most_error;
-use crate::error::Error;
 use crate::format::{Formats, ValueType};
-use crate::outcome::{Context, Entry, Norms, Report, Tally};
-use crate::policy::{Policy, require_compared};
-use crate::reference::Sums;
-use crate::simd::with_default_floats;
-use crate::tolerance::{Flag, Flags, Tolerance};
+use crate::outcome::{Context, Entry, Error, Norms, Report, Tally, require_compared};
+use crate::rule::default_check::most_error;
+use crate::rule::reference::Sums;
+use crate::rule::{Flag, Flags, Policy, Tolerance};
+use crate::simd::{Backend, with_default_floats};
 use crate::walk::{Data, ReportFn, ScanFn, SumFn};
 
 const TYPES: &str = "the type of each side";

@@ -2,17 +2,16 @@
 
 use super::threads::{self, Merge};
 use super::{Op, Threads};
-use crate::backend::Backend;
-use crate::data::{PairSet, set_bits};
-use crate::default_check::{self, Largest, most_error};
-use crate::error::{Error, Fault};
 use crate::format::Formats;
-use crate::gates::Gate;
-use crate::outcome::{Entry, Histogram, Mismatch, Norms, Report, Tally, Totals};
-use crate::policy::{Policy, require_compared};
-use crate::reference::Sums;
-use crate::simd::{DefaultFloats, Executor, built_in_place, with_default_floats};
-use crate::tolerance::Tolerance;
+use crate::outcome::{
+    Entry, Error, Fault, Histogram, Mismatch, Norms, Report, Tally, Totals, require_compared,
+};
+use crate::rule::default_check::{Largest, most_error};
+use crate::rule::reference::Sums;
+use crate::rule::{Gate, Policy, Tolerance, default_check};
+use crate::simd::{
+    Backend, DefaultFloats, Executor, PairSet, built_in_place, set_bits, with_default_floats,
+};
 use crate::tuning::{GROUP, LONGEST_WITHOUT_JOB, PEAKS_IN_ORDER, PIECE};
 use crate::walk::{Data, Distances, Job, ReportFn, ScanFn, StepsFn, SumFn};
 use core::hint::black_box;
@@ -136,7 +135,7 @@ impl<'a> Request<'a> {
             && self.tolerance.validate(&route.formats).is_ok();
         if is_plain
             && let (Some(expected), Some(actual)) = (expected.dense(), actual.dense())
-            && let Ok(Executor::Kernels(cpu)) = Executor::of(self.backend)
+            && let Some(Executor::Kernels(cpu)) = Executor::of(self.backend)
             && let Some(screen) = route.screen
         {
             // The screen is a call that the compiler cannot see into.

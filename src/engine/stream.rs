@@ -1,8 +1,7 @@
 //! What the accumulators share: counting pairs, and remembering a refusal.
 
-use crate::backend::Backend;
-use crate::error::Error;
-use crate::simd::Executor;
+use crate::outcome::Error;
+use crate::simd::Backend;
 
 /// The state `S` of a stream, or the error that ended it.
 #[derive(Clone, Debug)]
@@ -120,7 +119,7 @@ impl<S: OnBackend> Stream<S> {
 
     pub fn set_backend(&mut self, backend: Backend) {
         let change =
-            |open: &mut Open<S>| Executor::of(backend).map(|_| open.state.set_backend(backend));
+            |open: &mut Open<S>| backend.executor().map(|_| open.state.set_backend(backend));
         match self.open() {
             Ok(open) if open.mixes_backends => _ = self.step(change),
             _ => self.before_pairs("the back end", change),

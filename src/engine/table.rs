@@ -3,15 +3,16 @@
 //! It is all `const fn`. Typed code looks its pair up at compile time, and so links only the walk
 //! that it calls. Run-time types call the same functions, which links them all.
 
-use crate::error::Fault;
 use crate::format::{
     DType, Encoded, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, Format, Formats, I4, U4,
 };
-use crate::kernel::codes::{self, Bits};
+use crate::kernel::codes;
+use crate::kernel::codes::Bits;
 use crate::kernel::convert::{Widen, narrow_toward_zero, widen, widen_by_load};
 use crate::kernel::screen::{Screen, screen, screen_fixed_point, screen_lanes};
+use crate::outcome::Fault;
+use crate::rule::{Flag, Tolerance};
 use crate::simd::{Cpu, Lane};
-use crate::tolerance::{Flag, Tolerance};
 use crate::tuning::SHORT_VERDICTS_USE_BLOCKS;
 use crate::walk::{
     BoundsFn, ReportFn, Route, ScanFn, StepsFn, SumFn, Walks, compiled_here, entry_at,

@@ -1,12 +1,11 @@
 //! Slips that no caller can make are refused too.
 
 use super::{Kernels, Op, Request, Threads, wideners};
-use crate::backend::Backend;
 use crate::data::Source;
-use crate::error::Error;
 use crate::format::{DType, Formats};
-use crate::gates::Gate;
-use crate::tolerance::Tolerance;
+use crate::outcome::Error;
+use crate::rule::{Gate, Tolerance};
+use crate::simd::Backend;
 use crate::walk::Data;
 
 const LEN: usize = 200;

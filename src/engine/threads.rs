@@ -1,7 +1,7 @@
 //! Sharing the pieces of a job among threads. Without `std` there is only the caller's.
 
-use crate::error::Fault;
-use crate::reference::SEGMENT;
+use crate::outcome::Fault;
+use crate::rule::reference::SEGMENT;
 use crate::simd::with_default_floats;
 use crate::tuning::PIECE;
 use crate::walk::Job;

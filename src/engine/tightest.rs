@@ -1,9 +1,9 @@
 //! The tightest tolerance that passes. It is searched for by verdicts, so it cannot be a step too tight.
 
 use super::{Lookup, Settings};
-use crate::error::{Error, Fault};
+use crate::outcome::{Error, Fault};
+use crate::rule::Tolerance;
 use crate::simd::with_default_floats;
-use crate::tolerance::Tolerance;
 use crate::walk::{Data, ReportFn, ScanFn};
 
 /// The form of bound that [`Comparison::tightest`](crate::Comparison::tightest) looks for.

@@ -1,7 +1,7 @@
 //! Passing between exact values and machine floats, and arithmetic with an unbounded exponent.
 
 use super::{Format, Value};
-use crate::dyadic::Dyadic;
+use crate::format::Dyadic;
 
 /// An f64 kept as its bits, so that equality is by bits and flush-to-zero cannot touch it.
 #[derive(Clone, Copy, PartialEq, Eq)]

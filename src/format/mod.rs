@@ -7,6 +7,7 @@
 
 mod complex;
 mod dtype;
+mod dyadic;
 mod encoded;
 mod f64_bits;
 mod small;
@@ -14,11 +15,10 @@ mod widen;
 
 pub use complex::Complex;
 pub use dtype::{DType, ValueType};
+pub(crate) use dyadic::{Dyadic, shift_sticky, sum_is_nonnegative};
 pub(crate) use encoded::{Encoded, Typed};
 pub(crate) use f64_bits::F64Bits;
 pub use small::{F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, I4, U4};
-
-use crate::dyadic::Dyadic;
 
 /// An integer grid has step 1 out to 2^66. Beyond that every value of the type is more than
 /// `u64::MAX` steps away, so giving all such numbers one position changes no count and no verdict.

@@ -2,8 +2,7 @@
 
 use super::pairs::{LanePairs, Sieve, keep_if, keep_unless};
 use super::plan::{Plan, Slope};
-use crate::data::PairSet;
-use crate::simd::{Cpu, Isa, Lane, Vector, dispatch};
+use crate::simd::{Cpu, Isa, Lane, PairSet, Vector, dispatch};
 use crate::tuning::{FAILURES_COME_FIRST, SPECIALISED_LOOPS};
 
 /// The pairs of a block that did not surely pass. The two sets are disjoint.

@@ -2,10 +2,9 @@
 //!
 //! These are plain loops, which the compiler vectorises for the instruction set in use.
 
-use crate::data::PairSet;
 use crate::format::{Encoded, Encoding, F64Bits, Format};
-use crate::simd::{Code, Cpu, Isa, dispatch, pack_bools};
-use crate::tolerance::{Flag, Tolerance};
+use crate::rule::{Flag, Tolerance};
+use crate::simd::{Code, Cpu, Isa, PairSet, dispatch, pack_bools};
 use crate::tuning::{BLOCK, GROUP, GROUPS, SPECIALISED_LOOPS};
 use core::ops::{BitAnd, BitOr, BitXor};
 

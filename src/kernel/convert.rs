@@ -1,8 +1,8 @@
 //! Bringing a block of codes into lanes.
 
 use super::pairs::{Group, Load, VectorOf, prefetch};
-use crate::error::Fault;
 use crate::format::Encoded;
+use crate::outcome::Fault;
 use crate::simd::{Code, Cpu, Isa, Lane, Vector, dispatch};
 
 /// Decodes whole groups of codes into exactly as many lanes.

@@ -1,10 +1,9 @@
 //! The absolute bounds that pairs may each have of their own.
 
 use super::classify::opposite_zero;
-use super::pairs::{Group, LanePairs, Pairs, VectorOf, bits, keep_if};
+use super::pairs::{Group, LanePairs, Loads, VectorOf, bits, keep_if};
 use super::plan::{Plan, subtracts_exactly};
-use crate::data::PairSet;
-use crate::simd::{Cpu, Isa, Lane, Mask, Vector, dispatch};
+use crate::simd::{Cpu, Isa, Lane, Mask, PairSet, Vector, dispatch};
 use crate::tuning::Word;
 
 /// Keeps those of `open` whose bound is a NaN or has its sign set. As unsigned integers, they come after +∞.
@@ -43,7 +42,7 @@ pub(crate) fn drop_within<L: Lane>(
 #[inline(always)]
 fn drop_from_group<S: Isa, L: Lane>(
     plan: &Plan,
-    pairs: &Pairs<S, L>,
+    pairs: &Loads<S, L>,
     bounds: &Group<L>,
     open: &mut Word,
 ) -> Word {

@@ -1,7 +1,6 @@
 //! Loops over the vectors of a run of pairs.
 
-use crate::data::PairSet;
-use crate::simd::{Code, Isa, Lane, Mask, Vector};
+use crate::simd::{Code, Isa, Lane, Mask, PairSet, Vector};
 use crate::tuning::{CACHE_LINE, GROUP, PREFETCH_AHEAD, Word};
 use half::{bf16, f16};
 
@@ -70,13 +69,13 @@ macro_rules! integer_loads {
 integer_loads!(i8 => f32, u8 => f32, i16 => f32, i32 => f64);
 
 /// At most a group of pairs, in formats `E` and `A`. Any beyond the last whole vector are ignored.
-pub(crate) struct Pairs<'a, S, L: Lane, E: Load<L> = L, A: Load<L> = L> {
+pub(crate) struct Loads<'a, S, L: Lane, E: Load<L> = L, A: Load<L> = L> {
     pub isa: S,
     pub expected: &'a [E::Code],
     pub actual: &'a [A::Code],
 }
 
-impl<S: Isa, L: Lane, E: Load<L>, A: Load<L>> Pairs<'_, S, L, E, A> {
+impl<S: Isa, L: Lane, E: Load<L>, A: Load<L>> Loads<'_, S, L, E, A> {
     /// Visits each vector of pairs, with the offset of its first lane.
     #[inline(always)]
     pub fn each(&self, mut visit: impl FnMut(usize, VectorOf<L, S>, VectorOf<L, S>)) {
@@ -270,7 +269,7 @@ pub(crate) struct Groups<'a, S, L: Lane> {
 }
 
 impl<'a, S: Isa, L: Lane> Iterator for Groups<'a, S, L> {
-    type Item = Pairs<'a, S, L>;
+    type Item = Loads<'a, S, L>;
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
@@ -278,7 +277,7 @@ impl<'a, S: Isa, L: Lane> Iterator for Groups<'a, S, L> {
             self.rest.expected.split_off_first()?,
             self.rest.actual.split_off_first()?,
         );
-        Some(Pairs {
+        Some(Loads {
             isa: self.isa,
             expected,
             actual,

@@ -3,11 +3,10 @@
 //! Metrics are non-negative, so their bits order as integers, with a NaN above all others.
 
 use super::grid::{Grid, Kind};
-use super::pairs::{Group, LanePairs, Pairs, VectorOf, bits};
+use super::pairs::{Group, LanePairs, Loads, VectorOf, bits};
 use super::plan::Plan;
-use crate::data::PairSet;
 use crate::outcome::Metric;
-use crate::simd::{Cpu, Isa, Lane, Mask, Vector, dispatch};
+use crate::simd::{Cpu, Isa, Lane, Mask, PairSet, Vector, dispatch};
 use crate::tuning::SPECIALISED_LOOPS;
 
 /// Marks the bits of a *far* quotient, one that f32 lanes hold only when it is scaled by 2^-200.
@@ -262,7 +261,7 @@ pub(crate) fn write_steps<L: Lane>(
     out: &mut [Group<L>],
 ) {
     #[inline(always)]
-    fn on<S: Isa, L: Lane>(grid: &Grid, pairs: &Pairs<S, L>, out: &mut Group<L>) {
+    fn on<S: Isa, L: Lane>(grid: &Grid, pairs: &Loads<S, L>, out: &mut Group<L>) {
         let mut out = VectorOf::<L, S>::arrays_mut(out).iter_mut();
         pairs.each(
             #[inline(always)]

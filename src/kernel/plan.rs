@@ -1,10 +1,9 @@
 //! A tolerance's bounds as lane constants, with the tests that surely pass or surely fail a pair.
 
 use super::grid::Grid;
-use crate::dyadic::Dyadic;
-use crate::format::{F64Bits, Format, Value};
+use crate::format::{Dyadic, F64Bits, Format, Value};
+use crate::rule::{Flag, Tolerance};
 use crate::simd::{Lane, Mask, Vector};
-use crate::tolerance::{Flag, Tolerance};
 use crate::tuning::SPECIALISED_LOOPS;
 use core::num::NonZeroU64;
 

@@ -7,8 +7,8 @@ use super::screen::{AnyBound, FewUlps, Nearby};
 use super::skip::{Skipped, Test, skip};
 use crate::format::Format;
 use crate::outcome::Metric;
+use crate::rule::Tolerance;
 use crate::simd::{Code, Cpu, Lane, Vector, dispatch};
-use crate::tolerance::Tolerance;
 use crate::tuning::SPECIALISED_LOOPS;
 
 #[derive(Clone, Copy)]

@@ -5,8 +5,8 @@ use super::pairs::Load;
 use super::plan::{Line, Ramp, limits};
 use super::skip::{Test, skip};
 use crate::format::Format;
+use crate::rule::{Flag, Tolerance};
 use crate::simd::{Code, Cpu, Lane, Mask, Vector, dispatch};
-use crate::tolerance::{Flag, Tolerance};
 use crate::tuning::SPECIALISED_LOOPS;
 
 /// Takes equally many expected and actual codes, and returns how many leading pairs surely pass.

@@ -1,9 +1,8 @@
 //! Setting aside the pairs that the measuring and summing kernels cannot take.
 
-use super::pairs::{Group, LanePairs, Pairs, VectorOf, bits, keep_if, keep_unless};
+use super::pairs::{Group, LanePairs, Loads, VectorOf, bits, keep_if, keep_unless};
 use super::plan::NonFinite;
-use crate::data::PairSet;
-use crate::simd::{Cpu, Isa, Lane, Vector, dispatch};
+use crate::simd::{Cpu, Isa, Lane, PairSet, Vector, dispatch};
 use crate::tuning::Word;
 
 /// The pairs of a block with a NaN or an infinity.
@@ -69,7 +68,7 @@ fn take_non_finite_on<S: Isa, L: Lane>(
                 .zip(&mut counts.infinities)
                 .zip(sides)
             {
-                let side = Pairs::<S, L> {
+                let side = Loads::<S, L> {
                     isa,
                     expected: side,
                     actual: side,
@@ -144,7 +143,7 @@ pub(crate) fn blank<L: Lane>(
 
 #[inline(always)]
 fn blank_group<S: Isa, L: Lane>(
-    pairs: &Pairs<S, L>,
+    pairs: &Loads<S, L>,
     keep: Word,
     expected: &mut Group<L>,
     actual: &mut Group<L>,

@@ -1,6 +1,6 @@
 //! The loop of every screen: skipping the leading pairs that one test passes.
 
-use super::pairs::{Load, Pairs, VectorOf};
+use super::pairs::{Load, Loads, VectorOf};
 use crate::simd::{Isa, Lane, Mask, Portable, Vector};
 use crate::tuning::{GROUP, SPECIALISED_LOOPS};
 
@@ -35,7 +35,7 @@ pub(crate) fn skip<S: Isa, L: Lane, E: Load<L>, A: Load<L>>(
             (expected.as_chunks::<GROUP>(), actual.as_chunks::<GROUP>());
         let mut groups = (groups_e, groups_a);
         while let ([expected, later_e @ ..], [actual, later_a @ ..]) = groups {
-            let group = Pairs::<S, L, E, A> {
+            let group = Loads::<S, L, E, A> {
                 isa,
                 expected,
                 actual,
@@ -51,7 +51,7 @@ pub(crate) fn skip<S: Isa, L: Lane, E: Load<L>, A: Load<L>>(
         }
         (expected, actual) = (tail_e, tail_a);
         if !all_pass(
-            &Pairs::<S, L, E, A> {
+            &Loads::<S, L, E, A> {
                 isa,
                 expected,
                 actual,
@@ -72,7 +72,7 @@ pub(crate) fn skip<S: Isa, L: Lane, E: Load<L>, A: Load<L>>(
     while let (Some((e, later_e)), Some((a, later_a))) =
         (expected.split_at_checked(1), actual.split_at_checked(1))
         && all_pass(
-            &Pairs::<_, L, E, A> {
+            &Loads::<_, L, E, A> {
                 isa: Portable,
                 expected: e,
                 actual: a,
@@ -92,7 +92,7 @@ pub(crate) fn skip<S: Isa, L: Lane, E: Load<L>, A: Load<L>>(
 /// Counts the zeros only if all pass.
 #[inline(always)]
 fn all_pass<S: Isa, L: Lane, E: Load<L>, A: Load<L>, T: Test>(
-    pairs: &Pairs<S, L, E, A>,
+    pairs: &Loads<S, L, E, A>,
     test: T,
     zeros: &mut VectorOf<L, S>,
 ) -> bool {

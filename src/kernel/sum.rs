@@ -1,7 +1,7 @@
 //! Adding a block to the sums behind the norms, in the order that the reference defines.
 
 use super::pairs::{LanePairs, Load, prefetch};
-use crate::reference::{GATE_SERIES, LaneSums, SERIES, SUM_LANES, Series};
+use crate::rule::reference::{GATE_SERIES, LaneSums, SERIES, SUM_LANES, Series};
 use crate::simd::{Code, Cpu, Isa, Lane, Mask, Vector, bytes_of, dispatch};
 use crate::tuning::SUMS_ARE_UNDONE;
 use core::hint::black_box;

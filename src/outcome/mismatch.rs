@@ -1,10 +1,9 @@
 //! One failing pair.
 
-use crate::data::{Axes, MAX_RANK};
-use crate::dyadic::Dyadic;
-use crate::format::{F64Bits, Format, Formats, Value, ValueType};
-use crate::reference::{Assessed, Distance, FullPair, Gap, Pair, Settled, Side};
-use crate::tolerance::{Flag, Flags, Tolerance};
+use crate::format::{Dyadic, F64Bits, Format, Formats, Value, ValueType};
+use crate::outcome::{Axes, MAX_RANK};
+use crate::rule::reference::{Assessed, Distance, FullCode, FullPair, Gap, Pair, Settled};
+use crate::rule::{Flag, Flags, Tolerance};
 
 /// A pair and its index. The default stands for no pair, and comes after all others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -183,7 +182,7 @@ impl Mismatch {
         Formats::of_types(self.types)
     }
 
-    pub(crate) fn sides(&self) -> [Side; 2] {
+    pub(crate) fn sides(&self) -> [FullCode; 2] {
         self.entry.bits().sides(&self.formats())
     }
 
@@ -201,7 +200,7 @@ impl Mismatch {
         &self,
         modifiers: Flags,
         plain: impl FnOnce(&Formats, Settled) -> T,
-        compound: impl FnOnce(&Assessed) -> T,
+        compound: impl FnOnce(&Assessed<Gap>) -> T,
     ) -> T {
         #[inline(never)]
         fn apart<T>(work: impl FnOnce() -> T) -> T {

@@ -1,13 +1,11 @@
 //! The whole picture of a comparison.
 
 use super::{Context, Failures, Metric, Mismatch, Tally};
-use crate::backend::{Backend, MadeBy};
-use crate::data::Axes;
-use crate::default_check::Largest;
-use crate::error::Error;
 use crate::format::{DType, Formats};
-use crate::policy::{Policy, require_compared, share_is_within};
-use crate::tolerance::{Flag, Tolerance};
+use crate::outcome::{Axes, Error, require_compared};
+use crate::rule::default_check::Largest;
+use crate::rule::{Flag, Policy, Tolerance, share_is_within};
+use crate::simd::{Backend, MadeBy};
 use core::fmt;
 use core::ops::Range;
 

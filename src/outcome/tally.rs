@@ -1,9 +1,9 @@
 //! The running state behind a report. Pairs and parts may arrive in any order.
 
 use super::{Entry, IndexedPair};
-use crate::data::{Axes, Region};
 use crate::format::{F64Bits, Formats, Value};
-use crate::reference::{Distance, Pair, Settled};
+use crate::outcome::{Axes, Region};
+use crate::rule::reference::{Distance, Pair, Settled};
 
 /// A measure of error whose peak is kept.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,12 +2,11 @@
 //!
 //! The figures need the default floating-point mode.
 
-use crate::backend::Backend;
-use crate::dyadic::Dyadic;
-use crate::error::Error;
-use crate::format::{F64Bits, Format};
-use crate::gates::{Figure, Gate};
-use crate::reference::{Series, Sums};
+use crate::format::{Dyadic, F64Bits, Format};
+use crate::outcome::Error;
+use crate::rule::reference::{Series, Sums};
+use crate::rule::{Figure, Gate};
+use crate::simd::Backend;
 
 /// Norms of the expected values, the actual values and their differences, and figures built on them.
 ///

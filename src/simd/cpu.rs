@@ -1,8 +1,7 @@
 //! Choosing a back end, and running a kernel on it.
 
 use super::native::Native;
-use crate::backend::Backend;
-use crate::error::Error;
+use crate::simd::Backend;
 
 /// An instruction set that is known to be available.
 #[derive(Clone, Copy, Debug)]
@@ -28,15 +27,13 @@ impl Executor {
         }
     }
 
+    /// `None` if the back end cannot run here.
     #[inline]
-    pub(crate) fn of(backend: Backend) -> Result<Self, Error> {
+    pub(crate) fn of(backend: Backend) -> Option<Self> {
         match backend {
-            Backend::Reference => Ok(Self::Reference),
-            Backend::Portable => Ok(Self::Kernels(Cpu::Portable)),
-            _ => match Native::new(backend) {
-                Some(native) => Ok(Self::Kernels(Cpu::Native(native))),
-                None => Err(Error::BackendUnavailable { backend }),
-            },
+            Backend::Reference => Some(Self::Reference),
+            Backend::Portable => Some(Self::Kernels(Cpu::Portable)),
+            _ => Native::new(backend).map(|native| Self::Kernels(Cpu::Native(native))),
         }
     }
 }
@@ -59,7 +56,7 @@ impl Backend {
             Self::Avx512,
         ];
         all.into_iter()
-            .filter(|&backend| Executor::of(backend).is_ok())
+            .filter(|&backend| Executor::of(backend).is_some())
     }
 }
 

@@ -6,10 +6,12 @@
 
 #![allow(unsafe_code)]
 
+mod backend;
 mod cpu;
 mod float_env;
 mod lane;
 mod memory;
+mod pair_set;
 mod portable;
 mod strided;
 mod table;
@@ -38,11 +40,13 @@ pub(crate) mod native;
 #[path = "no_vectors.rs"]
 pub(crate) mod native;
 
-pub(crate) use cpu::dispatch;
-pub(crate) use cpu::{Cpu, Executor};
+pub use backend::Backend;
+pub(crate) use backend::MadeBy;
+pub(crate) use cpu::{Cpu, Executor, dispatch};
 pub(crate) use float_env::{DefaultFloats, with_default_floats};
 pub(crate) use lane::{Code, Lane};
 pub(crate) use memory::{Plain, built_in_place, bytes_of, complex_values, pack_bools};
+pub(crate) use pair_set::{PairSet, low_bits, set_bits};
 pub(crate) use portable::Portable;
 pub(crate) use strided::{Runs, prefetch_all};
 pub(crate) use vector::{Isa, Mask, Vector};

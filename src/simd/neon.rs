@@ -2,7 +2,7 @@
 
 use super::Isa;
 use super::table::vector;
-use crate::backend::Backend;
+use crate::simd::Backend;
 use core::arch::aarch64::{
     float16x4_t, float32x4_t, float64x2_t, uint32x4_t, uint64x2_t, vcvt_f32_f16, vuzp1q_f32,
     vuzp1q_f64, vuzp2q_f32, vuzp2q_f64,

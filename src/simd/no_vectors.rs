@@ -1,6 +1,6 @@
 //! Targets with no vector back end of their own.
 
-use crate::backend::Backend;
+use crate::simd::Backend;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Native {}

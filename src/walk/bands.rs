@@ -5,7 +5,7 @@
 
 use super::{Data, Job};
 use crate::data::Arrangement;
-use crate::error::Fault;
+use crate::outcome::Fault;
 use crate::simd::prefetch_all;
 use crate::tuning::{BAND, BAND_BYTES, LEAST_LAID_OUT, SUITS_CACHES};
 use core::ops::{ControlFlow, Range};

@@ -2,16 +2,15 @@
 
 use super::reader::expected_lanes;
 use super::{Buffer, Job};
-use crate::data::{PairSet, read_code};
-use crate::error::Fault;
+use crate::data::read_code;
 use crate::format::Format;
 use crate::kernel::codes::differing;
 use crate::kernel::grid::Grid;
 use crate::kernel::pairs::LanePairs;
 use crate::kernel::set_aside::{blank, outside};
-use crate::outcome::IndexedPair;
-use crate::reference::Pair;
-use crate::simd::{Cpu, Lane};
+use crate::outcome::{Fault, IndexedPair};
+use crate::rule::reference::Pair;
+use crate::simd::{Cpu, Lane, PairSet};
 use core::ops::Range;
 
 pub(crate) struct Block<'a, L: Lane> {

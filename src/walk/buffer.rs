@@ -1,9 +1,9 @@
 //! Room on the stack for a block of one array, as codes and as lanes.
 
 use crate::data::{Source, window};
-use crate::error::Fault;
 use crate::kernel::convert::Widen;
 use crate::kernel::pairs::Group;
+use crate::outcome::Fault;
 use crate::simd::{Code, Cpu, Lane};
 use crate::tuning::{GROUP, GROUPS};
 use core::ops::Range;

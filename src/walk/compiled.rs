@@ -4,13 +4,11 @@ use super::compound::{self, ComplexStager, ScaledStager, fits_f32_lanes};
 use super::scan::Sink;
 use super::steps::Distances;
 use super::{ElementBounds, Job, element_bounds, report, scan, steps, sums};
-use crate::data::PairSet;
-use crate::error::Fault;
 use crate::kernel::plan::Plan;
-use crate::outcome::Tally;
-use crate::reference::Sums;
-use crate::simd::Cpu;
-use crate::tolerance::Tolerance;
+use crate::outcome::{Fault, Tally};
+use crate::rule::Tolerance;
+use crate::rule::reference::Sums;
+use crate::simd::{Cpu, PairSet};
 use core::ops::Range;
 
 /// Gives the sink the failures of a range that are not excused, in order, until it breaks.

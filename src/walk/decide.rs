@@ -2,12 +2,11 @@
 
 use super::Block;
 use super::integers::Integers;
-use crate::data::PairSet;
-use crate::error::Fault;
 use crate::kernel::classify::classify;
 use crate::kernel::plan::Plan;
-use crate::simd::Lane;
-use crate::tolerance::Flag;
+use crate::outcome::Fault;
+use crate::rule::Flag;
+use crate::simd::{Lane, PairSet};
 
 impl<L: Lane> Block<'_, L> {
     /// Keeps those of `open` that fail, before any excuse. The first `screened` groups are known to

@@ -1,15 +1,15 @@
 //! An absolute bound for each element.
 
 use super::{Block, BoundsFn, Job, SideReader};
-use crate::data::{PairSet, Source};
-use crate::error::{Error, Fault};
+use crate::data::Source;
 use crate::format::Value;
 use crate::kernel::convert::Widen;
 use crate::kernel::own_bounds::{drop_within, keep_suspect};
 use crate::kernel::pairs::{Group, LanePairs};
 use crate::kernel::plan::Plan;
-use crate::simd::{Cpu, Lane, with_default_floats};
-use crate::tolerance::Flag;
+use crate::outcome::{Error, Fault};
+use crate::rule::Flag;
+use crate::simd::{Cpu, Lane, PairSet, with_default_floats};
 use crate::tuning::BLOCK;
 use core::ops::Range;
 

@@ -1,11 +1,11 @@
 //! What a caller gives for each element: the arrays, masks, bounds and a predicate.
 
 use super::{ElementBounds, Job};
-use crate::data::{PairSet, Selection, Source};
-use crate::error::{Error, Fault};
+use crate::data::{Selection, Source};
 use crate::format::{F64Bits, Formats};
-use crate::outcome::{IndexedPair, Mismatch};
-use crate::reference::Pair;
+use crate::outcome::{Error, Fault, IndexedPair, Mismatch};
+use crate::rule::reference::Pair;
+use crate::simd::PairSet;
 use core::ops::Range;
 
 pub(crate) type Predicate<'a> = &'a (dyn Fn(&Mismatch) -> bool + Sync);

@@ -1,13 +1,11 @@
 //! Pairs of integers too large for f64 lanes. Machine integers hold them, which is far faster than the reference.
 
 use super::{Block, Job};
-use crate::data::PairSet;
-use crate::error::Fault;
 use crate::format::{Encoding, Format};
 use crate::kernel::codes::loud_integers;
-use crate::outcome::{IndexedPair, Metric, RawPeak, Tally};
-use crate::simd::Lane;
-use crate::tolerance::Flag;
+use crate::outcome::{Fault, IndexedPair, Metric, RawPeak, Tally};
+use crate::rule::Flag;
+use crate::simd::{Lane, PairSet};
 
 /// The share by which a difference must miss its bound for f64 to decide. That is far more than their four
 /// roundings of 2^-53: converting the difference and the size, the product, and the sum.

@@ -2,17 +2,13 @@
 
 use super::order::Order;
 use super::{Data, ElementBounds, Floor};
-use crate::backend::Backend;
-use crate::data::{Axes, Cover, Region};
-use crate::dyadic::Dyadic;
-use crate::error::{Error, Fault};
-use crate::format::{Formats, Value};
+use crate::format::{Dyadic, Formats, Value};
 use crate::kernel::convert::Widen;
 use crate::kernel::screen::Screen;
-use crate::outcome::{Context, Entry, IndexedPair};
-use crate::reference::{Pair, Settled};
-use crate::simd::Executor;
-use crate::tolerance::{Flag, Tolerance};
+use crate::outcome::{Axes, Context, Cover, Entry, Error, Fault, IndexedPair, Region};
+use crate::rule::reference::{Pair, Settled};
+use crate::rule::{Flag, Tolerance};
+use crate::simd::{Backend, Executor};
 use crate::tuning::{SUITS_CACHES, Word};
 use core::ops::Range;
 
@@ -56,7 +52,7 @@ impl<'a> Job<'a> {
         backend: Backend,
         place_in_stream: Option<u64>,
     ) -> Result<Self, Error> {
-        let executor = Executor::of(backend)?;
+        let executor = backend.executor()?;
         let (expected, actual) = (&data.expected, &data.actual);
         if route.formats != data.formats() {
             return Err(Fault.into());

@@ -5,12 +5,10 @@
 //! once at the end. A rearranged job has it searched at once, since there a later tie may win.
 
 use super::{Block, Job, Reader};
-use crate::data::PairSet;
-use crate::error::Fault;
 use crate::kernel::grid::Grid;
 use crate::kernel::peaks::find;
-use crate::outcome::{Metric, RawPeak, Tally};
-use crate::simd::Lane;
+use crate::outcome::{Fault, Metric, RawPeak, Tally};
+use crate::simd::{Lane, PairSet};
 use crate::tuning::PEAKS_IN_ORDER;
 use core::ops::Range;
 

@@ -1,9 +1,9 @@
 //! Walking views in the order that suits their memory, where the result does not depend on order.
 
 use super::{Data, Job};
-use crate::data::{Loops, PairSet, rearrange};
-use crate::error::Fault;
-use crate::outcome::Tally;
+use crate::data::{Loops, rearrange};
+use crate::outcome::{Fault, Tally};
+use crate::simd::PairSet;
 use crate::tuning::{LEAST_LAID_OUT, PAIRS_PER_REARRANGED_FAILURE, SUITS_CACHES};
 
 /// The order of a rearranged job.

@@ -1,13 +1,13 @@
 //! Cutting a job into blocks of lanes. Every walk and every preset reads its pairs here.
 
 use super::{Block, Buffer, Job, SideReader};
-use crate::data::{PairSet, copy};
-use crate::error::Fault;
+use crate::data::copy;
 use crate::kernel::convert::{Widen, saturate};
 use crate::kernel::pairs::{Group, LanePairs};
 use crate::kernel::plan::limits;
-use crate::simd::{Code, Cpu, Lane, with_default_floats};
-use crate::tolerance::Flag;
+use crate::outcome::Fault;
+use crate::rule::Flag;
+use crate::simd::{Code, Cpu, Lane, PairSet, with_default_floats};
 use crate::tuning::{BLOCK, GROUP, GROUPS};
 use core::ops::Range;
 

@@ -1,11 +1,9 @@
 //! Entering single pairs and blocks of failures in a tally.
 
 use super::{Block, Job};
-use crate::data::PairSet;
-use crate::error::Fault;
 use crate::kernel::plan::Plan;
-use crate::outcome::{Failures, IndexedPair, Tally};
-use crate::simd::Lane;
+use crate::outcome::{Failures, Fault, IndexedPair, Tally};
+use crate::simd::{Lane, PairSet};
 
 /// A job under its budget's limit.
 #[derive(Clone, Copy)]

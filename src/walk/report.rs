@@ -8,15 +8,14 @@ use super::integers::Integers;
 use super::leaders::{Leaders, WORST, tie_may_win, value_in};
 use super::record::{Limit, Recorder};
 use super::{Block, Job, Reader};
-use crate::data::{PairSet, window};
-use crate::error::Fault;
+use crate::data::window;
 use crate::kernel::peaks::{BlockPeaks, Optional, find, largest_difference, measure};
 use crate::kernel::plan::Plan;
 use crate::kernel::quiet::Quiet;
 use crate::kernel::set_aside::take_non_finite;
-use crate::outcome::{Metric, Tally};
-use crate::simd::{Cpu, Lane};
-use crate::tolerance::{Flag, Tolerance};
+use crate::outcome::{Fault, Metric, Tally};
+use crate::rule::{Flag, Tolerance};
+use crate::simd::{Cpu, Lane, PairSet};
 use crate::tuning::{
     FIRST_LOUD_STRETCH, GROUP, GROUPS, LONGEST_LOUD_STRETCH, MEASURES_IN_F64_LANES, PIECE,
 };

@@ -1,11 +1,10 @@
 //! Finding the failures.
 
 use super::{Job, Reader};
-use crate::data::PairSet;
-use crate::error::Fault;
 use crate::kernel::plan::Plan;
 use crate::kernel::screen::screen_lanes;
-use crate::simd::{Cpu, Executor, Lane};
+use crate::outcome::Fault;
+use crate::simd::{Cpu, Executor, Lane, PairSet};
 use crate::tuning::{GROUP, UNSCREENED_BLOCKS};
 use core::ops::{ControlFlow, Range};
 

@@ -1,15 +1,14 @@
 //! The step distance of each pair.
 
 use super::{Buffer, Job, Reader};
-use crate::data::{PairSet, low_bits, set_bits, window};
-use crate::error::Fault;
+use crate::data::window;
 use crate::kernel::grid::Grid;
 use crate::kernel::peaks::write_steps;
 use crate::kernel::plan::NonFinite;
 use crate::kernel::set_aside::take_non_finite;
-use crate::outcome::IndexedPair;
-use crate::reference::{Settled, steps};
-use crate::simd::{Code, Executor, Lane};
+use crate::outcome::{Fault, IndexedPair};
+use crate::rule::reference::{Settled, steps};
+use crate::simd::{Code, Executor, Lane, PairSet, low_bits, set_bits};
 use crate::tuning::{GROUP, Word};
 
 /// Up to a group of consecutive distances.

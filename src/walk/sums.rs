@@ -2,16 +2,14 @@
 
 use super::block::Blanked;
 use super::{Block, Job, Reader};
-use crate::data::PairSet;
-use crate::error::Fault;
 use crate::format::{Format, Formats};
 use crate::kernel::pairs::LanePairs;
 use crate::kernel::plan::NonFinite;
 use crate::kernel::set_aside::{outside, take_non_finite};
 use crate::kernel::sum::{Summable, add};
-use crate::outcome::IndexedPair;
-use crate::reference::{LANE_RANGE, LaneSums, SEGMENT, SUM_LANES, Sums};
-use crate::simd::{Cpu, Lane};
+use crate::outcome::{Fault, IndexedPair};
+use crate::rule::reference::{LANE_RANGE, LaneSums, SEGMENT, SUM_LANES, Sums};
+use crate::simd::{Cpu, Lane, PairSet};
 use crate::tuning::{GROUP, LONGEST_UNSTAGED_SUM, SUMS_ARE_UNDONE};
 use core::ops::Range;
 

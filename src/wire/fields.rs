@@ -2,12 +2,10 @@
 
 use super::require;
 use crate::api::can_be_codes;
-use crate::data::{Axes, MAX_RANK};
-use crate::default_check::Largest;
-use crate::error::Defect;
 use crate::format::{DType, F64Bits, Formats, ValueType};
-use crate::policy::{Allowance, Budget, Policy};
-use crate::tolerance::{Flag, Flags, Tolerance};
+use crate::outcome::{Axes, Defect, MAX_RANK};
+use crate::rule::default_check::Largest;
+use crate::rule::{Allowance, Budget, Flag, Flags, Policy, Tolerance};
 
 /// Fills a buffer. It counts on past the end of its buffer, so that only the last step can fail.
 pub(crate) struct Writer<'a> {

@@ -2,7 +2,7 @@
 
 use super::fields::{Reader, Writer};
 use super::require;
-use crate::error::{Defect, Error, Fault};
+use crate::outcome::{Defect, Error, Fault};
 use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
 
 const MAGIC: [u8; 4] = *b"ULPC";

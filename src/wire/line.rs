@@ -1,6 +1,6 @@
 //! The binary form as one line of text.
 
-use crate::error::{Defect, Error};
+use crate::outcome::{Defect, Error};
 use core::fmt::{self, Display, Write};
 
 /// What the digits of a [`line()`] follow.

@@ -25,10 +25,10 @@ mod report_rules;
 mod streams;
 mod sums;
 
-pub use crate::error::Defect;
+pub use crate::outcome::Defect;
 pub use line::{PREFIX, from_line, line, line_bytes};
 
-use crate::error::Error;
+use crate::outcome::Error;
 use crate::simd::with_default_floats;
 use fields::{Reader, Writer};
 use frame::Kind;

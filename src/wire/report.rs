@@ -2,12 +2,10 @@
 
 use super::fields::{Field, Reader, Types, Writer, record};
 use super::{Kind, Payload, Wire, report_rules, require};
-use crate::backend::Backend;
-use crate::data::Region;
-use crate::error::{Defect, Error};
 use crate::format::Formats;
-use crate::outcome::{Entry, Failures, IndexedPair, RawPeak, Report};
-use crate::reference::Pair;
+use crate::outcome::{Defect, Entry, Error, Failures, IndexedPair, RawPeak, Region, Report};
+use crate::rule::reference::Pair;
+use crate::simd::Backend;
 
 record!(Pair: expected, actual);
 record!(IndexedPair: index, codes);

@@ -2,16 +2,14 @@
 //! that counts which were tampered with cannot hide a failure.
 
 use super::require;
-use crate::data::Region;
-use crate::error::Defect;
 use crate::format::{DType, F64Bits, Format, Value};
-use crate::outcome::{Failures, Metric, Mismatch, Report, Tally};
-use crate::reference::Side;
-use crate::tolerance::Flag;
+use crate::outcome::{Defect, Failures, Metric, Mismatch, Region, Report, Tally};
+use crate::rule::Flag;
+use crate::rule::reference::FullCode;
 
 /// Whether an array of the side's type can hold these bits.
-pub(super) fn is_value(side: &Side) -> bool {
-    let Side {
+pub(super) fn is_value(side: &FullCode) -> bool {
+    let FullCode {
         format,
         code,
         extra,

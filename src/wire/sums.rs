@@ -2,12 +2,10 @@
 
 use super::fields::{Field, Reader, Writer, record};
 use super::{Kind, Payload, Wire, require};
-use crate::backend::Backend;
-use crate::dyadic::Dyadic;
-use crate::error::{Defect, Error};
-use crate::format::{F64Bits, Format};
-use crate::outcome::{Norms, Order, Totals};
-use crate::reference::{Series, Sums, Total};
+use crate::format::{Dyadic, F64Bits, Format};
+use crate::outcome::{Defect, Error, Norms, Order, Totals};
+use crate::rule::reference::{Series, Sums, Total};
+use crate::simd::Backend;
 
 record!(Series<Dyadic>: squared_e, squared_d, squared_a, abs_e, abs_d, abs_a, d, product);
 record!(Totals: sums, largest, finite, non_finite_passes, non_finite_failures);

@@ -3,8 +3,8 @@
 use super::Value;
 use crate::api::View;
 use crate::compat::preset::source;
-use crate::data::{MAX_RANK, Source};
-use crate::error::Error;
+use crate::data::Source;
+use crate::outcome::{Error, MAX_RANK};
 use core::fmt;
 
 /// A vector or a matrix. A slice converts to a flat vector, and a [`View`] to its shape.

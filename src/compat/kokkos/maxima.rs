@@ -4,11 +4,10 @@ use super::Equal;
 use super::peak::{Peak, Precision};
 use crate::compat::preset::{Arrays, Blanked, Block, Preset, Values};
 use crate::compat::sieve::{left_among, left_by};
-use crate::data::PairSet;
-use crate::error::{Error, Fault};
 use crate::kernel::pairs::{LanePairs, VectorOf};
 use crate::kernel::skip::Test;
-use crate::simd::{Cpu, Isa, Lane, Vector, dispatch, with_default_floats};
+use crate::outcome::{Error, Fault};
+use crate::simd::{Cpu, Isa, Lane, PairSet, Vector, dispatch, with_default_floats};
 use crate::tuning::Word;
 use core::iter::zip;
 

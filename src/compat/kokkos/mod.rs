@@ -49,10 +49,9 @@ pub use array::Array;
 pub use value::{Against, Inexact, Value, tolerance};
 
 use super::preset::{Arrays, own_scan};
-use crate::backend::Backend;
-use crate::error::Error;
 use crate::kernel::skip::Test;
-use crate::simd::Vector;
+use crate::outcome::Error;
+use crate::simd::{Backend, Vector};
 use core::fmt;
 use maxima::{Differences, Form};
 use value::sealed;

@@ -2,10 +2,10 @@
 
 use crate::api::Element;
 use crate::compat::preset::Route;
-use crate::error::Fault;
 use crate::format::{Encoded, F4E2M1, F8E4M3, F8E5M2, F8E8M0, Format, I4, U4};
 use crate::kernel::convert::Widen;
 use crate::kernel::pairs::{Group, VectorOf};
+use crate::outcome::Fault;
 use crate::simd::{Cpu, Isa, Lane, Portable, Vector, dispatch, with_default_floats};
 use crate::walk::compiled_here;
 use half::{bf16, f16};

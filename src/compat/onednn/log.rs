@@ -1,8 +1,7 @@
 //! benchdnn's log lines, in its layout.
 
 use super::{Compare, Point};
-use crate::data::Axes;
-use crate::error::Error;
+use crate::outcome::{Axes, Error};
 use core::fmt::{self, Display, Write};
 
 /// The verbosity from which a line is printed.

@@ -60,9 +60,8 @@ pub use point::Point;
 
 use super::preset::{Arrays, source};
 use crate::api::Input;
-use crate::backend::Backend;
-use crate::error::Error;
-use crate::simd::with_default_floats;
+use crate::outcome::Error;
+use crate::simd::{Backend, with_default_floats};
 use core::fmt;
 use log::{Kind, Log};
 

@@ -11,11 +11,10 @@ use super::point::{Excuses, S32_MAX, rounded};
 use super::{Compare, DataType, Outcome, Point, RelativeNorms, State};
 use crate::compat::preset::{Blanked, Block, Buffer, Checked, Preset, Values};
 use crate::compat::sieve::{TestBeside, left_among, left_beside};
-use crate::data::PairSet;
-use crate::error::{Error, Fault};
 use crate::kernel::pairs::{LanePairs, MaskOf};
 use crate::kernel::skip::Test;
-use crate::simd::{Cpu, Isa, Portable, Vector, dispatch};
+use crate::outcome::{Error, Fault};
+use crate::simd::{Cpu, Isa, PairSet, Portable, Vector, dispatch};
 use core::hint::black_box;
 use core::iter::zip;
 

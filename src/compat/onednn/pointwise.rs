@@ -8,9 +8,8 @@ use super::screens::Quick;
 use super::{Compare, DEFAULT_ZERO_TRUST, DataType, Outcome, Point, State};
 use crate::compat::preset::{Blanked, Block, Buffer, Checked, Preset, Values};
 use crate::compat::sieve::left_beside;
-use crate::data::PairSet;
-use crate::error::{Error, Fault};
-use crate::simd::dispatch;
+use crate::outcome::{Error, Fault};
+use crate::simd::{PairSet, dispatch};
 
 /// The failures that the log shows at any verbosity.
 const FAILURES_PRINTED: u64 = 10;

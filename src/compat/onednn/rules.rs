@@ -2,7 +2,7 @@
 
 use super::attributes::Conditions;
 use super::{Compare, DataType, Engine, MathMode, Point};
-use crate::error::Error;
+use crate::outcome::Error;
 
 /// Up to this size of the expected value, the threshold is absolute.
 pub(super) const SMALL: f32 = 1e-5;

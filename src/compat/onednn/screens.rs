@@ -5,9 +5,8 @@ use super::maxima::{is_within, relative};
 use super::point::Excuses;
 use super::rules::{LARGE, NEAR_TIE, Rules, SMALL, Slack};
 use crate::compat::sieve::TestBeside;
-use crate::data::PairSet;
 use crate::kernel::pairs::{LanePairs, MaskOf};
-use crate::simd::{Isa, Mask, Vector};
+use crate::simd::{Isa, Mask, PairSet, Vector};
 use crate::tuning::Word;
 
 /// Rules 1 and 3, and the slack unless the predicate has to be asked first. It does not divide.

@@ -5,12 +5,12 @@ use super::screens::{Exact, Quick};
 use super::ulps::error_in;
 use crate::compat::preset::{Arrays, Block, Checked, Preset, SideReader, Values};
 use crate::compat::sieve::left_beside;
-use crate::data::{PairSet, Source};
+use crate::data::Source;
 use crate::engine::wideners;
-use crate::error::{Error, Fault};
 use crate::format::Format;
 use crate::kernel::pairs::{Group, LanePairs};
-use crate::simd::Lane;
+use crate::outcome::{Error, Fault};
+use crate::simd::{Lane, PairSet};
 use crate::tuning::SPECIALISED_LOOPS;
 
 /// The arrays' lanes are those of their actual type.

@@ -52,7 +52,7 @@ pub use ulps::{ulp_error, ulp_error_half};
 
 use super::preset::{Arrays, own_scan, route, source};
 use crate::api::{Element, Float, Input};
-use crate::backend::Backend;
+use crate::simd::Backend;
 use results::Kind;
 
 /// OpenCL's integer types, of 8 to 64 bits. The trait is sealed.

@@ -1,9 +1,9 @@
 //! Complex values, in f64 lanes.
 
 use super::{Figures, Measurable, Needs, load_or, squares_safely};
-use crate::error::Fault;
 use crate::kernel::pairs::{Group, VectorOf};
 use crate::kernel::plan::subtracts_exactly;
+use crate::outcome::Fault;
 use crate::simd::{Code, Cpu, Isa, Lane, Vector, dispatch};
 
 /// A block of complex pairs.

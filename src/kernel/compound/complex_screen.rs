@@ -6,8 +6,8 @@ use crate::kernel::grid::Grid;
 use crate::kernel::pairs::{Load, VectorOf, prefetch};
 use crate::kernel::screen::Nearby;
 use crate::kernel::skip::Skipped;
+use crate::rule::{Flag, Tolerance};
 use crate::simd::{Code, Cpu, Isa, Lane, Mask, Vector, dispatch};
-use crate::tolerance::{Flag, Tolerance};
 use crate::tuning::GROUP;
 
 /// Steps by which each bound and peak is lowered. One undoes its conversion, and the rest take thirty

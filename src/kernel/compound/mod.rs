@@ -18,9 +18,9 @@ use super::grid::Grid;
 use super::pairs::{Group, Load, VectorOf};
 use crate::format::Format;
 use crate::outcome::Metric;
-use crate::reference::LANE_RANGE;
+use crate::rule::reference::LANE_RANGE;
+use crate::rule::{Flag, Tolerance};
 use crate::simd::{Cpu, Isa, Lane, Vector, dispatch};
-use crate::tolerance::{Flag, Tolerance};
 use crate::tuning::GROUP;
 
 /// What is known about a vector of pairs. A kernel computes only the fields that it reads.

@@ -6,8 +6,8 @@ use crate::format::{F64Bits, Format};
 use crate::kernel::pairs::{Group, Load, prefetch};
 use crate::kernel::plan::{Bracket, Line, limits, within_steps};
 use crate::kernel::skip::Skipped;
+use crate::rule::{Flag, Tolerance};
 use crate::simd::{Code, Cpu, Isa, Lane, Mask, Vector, dispatch};
-use crate::tolerance::{Flag, Tolerance};
 use crate::tuning::{GROUP, SPECIALISED_LOOPS};
 
 const INFINITY: u64 = <f32 as Lane>::INFINITY;

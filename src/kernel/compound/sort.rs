@@ -1,13 +1,12 @@
 //! Sorting compound pairs into passing, failing and too close to call, and measuring them on the way.
 
 use super::{Figures, Measurable, Needs, load_or};
-use crate::data::PairSet;
 use crate::format::{F64Bits, Format};
 use crate::kernel::pairs::{Group, VectorOf};
 use crate::kernel::plan::Bracket;
 use crate::outcome::Metric;
-use crate::simd::{Cpu, Isa, Lane, Mask, Vector, dispatch};
-use crate::tolerance::{Flag, Tolerance};
+use crate::rule::{Flag, Tolerance};
+use crate::simd::{Cpu, Isa, Lane, Mask, PairSet, Vector, dispatch};
 use crate::tuning::{GROUP, Word};
 
 /// Steps by which a parameter is moved to the safe side. One undoes its conversion. Each of the rest

@@ -1,9 +1,8 @@
 //! Adding compound pairs to the sums behind the norms, in the order that the reference defines.
 
 use super::{Measurable, Needs, squares_safely};
-use crate::data::PairSet;
-use crate::reference::{GATE_SERIES, LaneSums, SERIES, SUM_LANES, Series};
-use crate::simd::{Cpu, Isa, Mask, Vector, dispatch};
+use crate::rule::reference::{GATE_SERIES, LaneSums, SERIES, SUM_LANES, Series};
+use crate::simd::{Cpu, Isa, Mask, PairSet, Vector, dispatch};
 use crate::tuning::GROUP;
 
 /// Adds the `open` pairs to `partials`, the block's first to lane 0, and raises `largest`: the bits of the

@@ -3,7 +3,7 @@
 mod avx2;
 mod avx512;
 
-use crate::backend::Backend;
+use crate::simd::Backend;
 use core::arch::x86_64::{__cpuid, _MM_HINT_T0, _MM_HINT_T1, _mm_prefetch, _xgetbv};
 use core::sync::atomic::{AtomicU8, Ordering};
 

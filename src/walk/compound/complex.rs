@@ -2,13 +2,13 @@
 
 use super::{Job, Stager};
 use crate::data::{Source, window};
-use crate::error::Fault;
 use crate::format::DType;
 use crate::kernel::compound::Peaks;
 use crate::kernel::compound::complex::{ComplexLanes, split};
 use crate::kernel::compound::complex_screen::ComplexScreen;
 use crate::kernel::pairs::Group;
 use crate::kernel::skip::Skipped;
+use crate::outcome::Fault;
 use crate::simd::Cpu;
 use crate::tuning::{BLOCK, GROUP, PIECE};
 use crate::walk::Buffer;

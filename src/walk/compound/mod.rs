@@ -12,14 +12,12 @@ mod steps;
 mod sums;
 
 use super::Job;
-use crate::data::PairSet;
-use crate::error::Fault;
 use crate::kernel::compound::sort::{Bounds, Sorted, sort};
 use crate::kernel::compound::{Measurable, Peaks};
 use crate::kernel::skip::Skipped;
-use crate::outcome::{Entry, IndexedPair};
-use crate::reference::{Assessed, Pair};
-use crate::simd::{Cpu, Lane};
+use crate::outcome::{Entry, Fault, IndexedPair};
+use crate::rule::reference::{Assessed, Gap, Pair};
+use crate::simd::{Cpu, Lane, PairSet};
 use crate::tuning::{BLOCK, GROUP};
 use core::ops::Range;
 
@@ -180,7 +178,7 @@ pub(crate) fn entry_at(job: &Job, position: usize) -> Result<Entry, Fault> {
 }
 
 impl Job<'_> {
-    fn assess(&self, entry: &Entry) -> Assessed {
+    fn assess(&self, entry: &Entry) -> Assessed<Gap> {
         entry.bits().assess(self.formats(), self.tolerance.flags)
     }
 

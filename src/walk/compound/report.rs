@@ -2,14 +2,12 @@
 
 use super::scan::failing;
 use super::{Job, Pacer, Stager, Unfinished, sort_block};
-use crate::data::{PairSet, set_bits};
-use crate::error::Fault;
 use crate::kernel::compound::sort::Bounds;
 use crate::kernel::compound::{Measurable, Needs, Peaks, write};
-use crate::outcome::{Failures, Metric, RawPeak, Tally};
-use crate::reference::Assessed;
-use crate::simd::{Code, Cpu, Lane};
-use crate::tolerance::Tolerance;
+use crate::outcome::{Failures, Fault, Metric, RawPeak, Tally};
+use crate::rule::Tolerance;
+use crate::rule::reference::Assessed;
+use crate::simd::{Code, Cpu, Lane, PairSet, set_bits};
 use crate::tuning::GROUP;
 use crate::walk::Buffer;
 use core::ops::Range;

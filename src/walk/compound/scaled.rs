@@ -3,7 +3,6 @@
 use super::spread::{Spread, lane_of};
 use super::{Job, Stager};
 use crate::data::{Factors, Scales, Source};
-use crate::error::Fault;
 use crate::format::{DType, F8E4M3, F8E8M0, Format};
 use crate::kernel::compound::Peaks;
 use crate::kernel::compound::scaled::ScaledSide;
@@ -12,6 +11,7 @@ use crate::kernel::convert::{Widen, widen, widen_by_load};
 use crate::kernel::grid::Grid;
 use crate::kernel::pairs::Load;
 use crate::kernel::skip::Skipped;
+use crate::outcome::Fault;
 use crate::simd::{Cpu, Lane};
 use crate::tuning::{BLOCK, GROUP, PIECE};
 use crate::walk::SideReader;
@@ -40,7 +40,7 @@ pub(crate) fn scale_widener(scales: &Scales) -> Result<Option<Widen>, Fault> {
 }
 
 /// The buffers of one side, whose codes the route brings to values `T`.
-struct Side<T: Lane> {
+struct SideBuffers<T: Lane> {
     codes: SideReader<T, T::Code>,
     zero_points: Spread<T>,
     scales: Spread<f32>,
@@ -48,7 +48,7 @@ struct Side<T: Lane> {
 
 type ScaleReader = SideReader<f32, [u8; 4]>;
 
-impl<T: Lane> Side<T> {
+impl<T: Lane> SideBuffers<T> {
     #[inline(always)]
     fn new() -> Self {
         Self {
@@ -103,7 +103,7 @@ impl<T: Lane> Side<T> {
 }
 
 pub(crate) struct ScaledStager<T: Lane> {
-    sides: [Side<T>; 2],
+    sides: [SideBuffers<T>; 2],
     scale_reader: ScaleReader,
 }
 
@@ -161,7 +161,7 @@ where
     #[inline(always)]
     fn new() -> Self {
         Self {
-            sides: [Side::new(), Side::new()],
+            sides: [SideBuffers::new(), SideBuffers::new()],
             scale_reader: SideReader::new(),
         }
     }

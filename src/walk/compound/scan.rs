@@ -1,10 +1,9 @@
 //! Finding the failures among compound pairs.
 
 use super::{Job, Pacer, Stager, Unfinished, next_block, sort_block};
-use crate::data::PairSet;
-use crate::error::Fault;
 use crate::kernel::compound::sort::Bounds;
-use crate::simd::{Cpu, Lane};
+use crate::outcome::Fault;
+use crate::simd::{Cpu, Lane, PairSet};
 use crate::walk::scan::Sink;
 use core::ops::Range;
 

@@ -1,10 +1,10 @@
 //! Giving each element of a block the scale, or the zero point, that covers it.
 
 use crate::data::{Blocks, Factors, window};
-use crate::error::Fault;
 use crate::kernel::compound::scaled::repeat_each;
 use crate::kernel::convert::Widen;
 use crate::kernel::pairs::Group;
+use crate::outcome::Fault;
 use crate::simd::{Code, Cpu, Lane};
 use crate::tuning::{GROUP, GROUPS};
 use crate::walk::{Buffer, SideReader};

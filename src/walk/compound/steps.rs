@@ -1,13 +1,12 @@
 //! The step distance of each compound pair.
 
 use super::{Job, Stager, next_block, sort_block};
-use crate::data::{set_bits, window};
-use crate::error::Fault;
+use crate::data::window;
 use crate::kernel::compound::sort::Bounds;
 use crate::kernel::compound::write;
-use crate::outcome::Metric;
-use crate::reference::Assessed;
-use crate::simd::{Code, Lane};
+use crate::outcome::{Fault, Metric};
+use crate::rule::reference::Assessed;
+use crate::simd::{Code, Lane, set_bits};
 use crate::tuning::GROUP;
 use crate::walk::{Buffer, Distances};
 

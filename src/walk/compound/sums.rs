@@ -1,13 +1,12 @@
 //! Filling in the sums behind the norms of compound pairs.
 
 use super::{Job, Stager, next_block};
-use crate::data::PairSet;
-use crate::error::Fault;
 use crate::format::Format;
 use crate::kernel::compound::Needs;
 use crate::kernel::compound::sum::add;
-use crate::reference::{SEGMENT, SUM_LANES, Sums};
-use crate::simd::Cpu;
+use crate::outcome::Fault;
+use crate::rule::reference::{SEGMENT, SUM_LANES, Sums};
+use crate::simd::{Cpu, PairSet};
 use crate::tuning::BLOCK;
 use crate::walk::sums::rotate;
 use core::ops::Range;

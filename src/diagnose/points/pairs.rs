@@ -1,0 +1,162 @@
+//! Reading a comparison: one pair at an index, or all of them in runs, with the failures of each.
+
+use super::run::{Point, Run};
+use super::values::{Place, Values};
+use crate::engine::{Lookup, Settings};
+use crate::format::F64Bits;
+use crate::outcome::{Axes, Error, Fault};
+use crate::simd::PairSet;
+use crate::tuning::{BLOCK, GROUP, Word};
+use crate::walk::{Data, Job, ScanFn, SideReader};
+use core::ops::{ControlFlow, Range};
+
+pub(crate) struct Pairs<'a> {
+    job: Job<'a>,
+    scan: ScanFn,
+    pub expected: Values<'a>,
+    pub actual: Values<'a>,
+    /// One axis, if neither side has a shape.
+    pub shape: Axes,
+}
+
+/// Takes a run and its failures.
+type Visit<'a> = &'a mut dyn FnMut(&mut Run, PairSet) -> Result<ControlFlow<()>, Fault>;
+
+/// What a pass over the arrays needs.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Pass {
+    /// Only the runs that have failures.
+    Failures,
+    /// Every run, without its failures.
+    Values,
+    /// Every run, with its failures.
+    Both,
+}
+
+impl<'a> Pairs<'a> {
+    pub fn new(
+        settings: &'a Settings,
+        data: &'a Data<'a>,
+        scan: Lookup<ScanFn>,
+    ) -> Result<Self, Error> {
+        let (job, scan) = settings.request(data).job(scan)?;
+        Ok(Self {
+            job,
+            scan,
+            expected: Values::new(data.expected),
+            actual: Values::new(data.actual),
+            shape: match job.shape() {
+                Some(shape) if shape.rank > 0 => *shape,
+                _ => Axes::new(&[job.len()])?,
+            },
+        })
+    }
+
+    pub fn len(&self) -> usize {
+        self.job.len()
+    }
+
+    /// Each axis, outermost first.
+    pub fn axes(&self) -> impl DoubleEndedIterator<Item = Axis> + Clone {
+        let extents = self.shape.as_slice();
+        extents.iter().enumerate().map(|(number, &extent)| Axis {
+            number,
+            extent: extent.max(1),
+            stride: self.shape.stride(number),
+        })
+    }
+
+    pub fn selects(&self, index: usize) -> bool {
+        self.job.selects(index)
+    }
+
+    /// The pair at an index. A complex one is represented by the part with the larger error.
+    pub fn at(&self, index: usize) -> Result<(Place, Point), Fault> {
+        let mut worst: Option<(Place, Point)> = None;
+        for place in self.actual.places(index) {
+            let point = Point::new(self.expected.at(place)?, self.actual.at(place)?);
+            if worst.is_none_or(|(_, worst)| point.error() > worst.error()) {
+                worst = Some((place, point));
+            }
+        }
+        worst.ok_or(Fault)
+    }
+
+    /// Gives `visit` the runs in order, until it breaks.
+    pub fn each_run(&self, pass: Pass, visit: Visit) -> Result<(), Fault> {
+        let mut reader = SideReader::new();
+        let mut run = Run::new(&self.job);
+        let longest = if run.parts == 1 { BLOCK } else { BLOCK / 2 };
+        while run.range.end < self.len() {
+            self.job.beat();
+            run.range = run.range.end..self.len().min(run.range.end + longest);
+            let failed = match pass {
+                Pass::Values => PairSet::EMPTY,
+                _ => self.failures(&run.range)?,
+            };
+            if pass != Pass::Failures || !failed.is_empty() {
+                self.load(&mut run, &mut reader)?;
+                if visit(&mut run, failed)?.is_break() {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn load(&self, run: &mut Run, reader: &mut SideReader<f64>) -> Result<(), Fault> {
+        run.read([&self.expected, &self.actual], reader)?;
+        run.selected = self.job.selected(&run.range)?;
+        run.blank_the_rest();
+        Ok(())
+    }
+
+    /// Clamps the expected values of a run as `saturating` does, by asking the reference for each.
+    pub fn saturate(&self, run: &mut Run) -> Result<(), Fault> {
+        for offset in { run.selected }.offsets() {
+            let entry = self.job.entry_at(run.range.start + offset)?;
+            if let Some([e, _]) = self.job.context().mismatch(entry).settled().finite() {
+                let expected = F64Bits::from(e).get();
+                run.set(
+                    offset,
+                    Point {
+                        expected,
+                        ..run.at(offset)
+                    },
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// The scan gives the failures in pieces, each of which counts from its own start.
+    fn failures(&self, range: &Range<usize>) -> Result<PairSet, Fault> {
+        let mut failed = PairSet::EMPTY;
+        (self.scan)(&self.job, range.clone(), &mut |start, piece| {
+            let skipped = start - range.start;
+            let mut carry = 0;
+            for (word, &own) in failed.0.iter_mut().skip(skipped / GROUP).zip(&piece.0) {
+                let moved = u128::from(own) << (skipped % GROUP) | carry;
+                *word |= moved as Word;
+                carry = moved >> GROUP;
+            }
+            ControlFlow::Continue(())
+        })?;
+        Ok(failed)
+    }
+}
+
+/// An axis of a shape. Its coordinate rises every `stride` row-major indices.
+#[derive(Clone, Copy)]
+pub(crate) struct Axis {
+    pub number: usize,
+    pub extent: usize,
+    pub stride: usize,
+}
+
+impl Axis {
+    #[inline]
+    pub fn coordinate(self, index: usize) -> usize {
+        index / self.stride.max(1) % self.extent.max(1)
+    }
+}

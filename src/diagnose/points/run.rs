@@ -1,0 +1,225 @@
+//! Consecutive pairs as f64, and the loops over them, which the compiler vectorises.
+
+use super::reading::{Reading, Readings, greater, lesser};
+use super::values::Values;
+use crate::outcome::Fault;
+use crate::simd::{Cpu, PairSet, dispatch, pack_bools};
+use crate::tuning::{BLOCK, GROUP, GROUPS};
+use crate::walk::{Job, SideReader};
+use core::array::from_fn;
+use core::ops::Range;
+
+/// The values of one pair, or of one of its parts.
+#[derive(Clone, Copy)]
+pub(crate) struct Point {
+    pub expected: f64,
+    pub actual: f64,
+    /// The step of the side that is coarser here.
+    pub step: f64,
+}
+
+impl Point {
+    /// Stands for a pair that is masked out, or past the end. It has no error and no size.
+    pub const ABSENT: Self = Self {
+        expected: f64::NAN,
+        actual: f64::NAN,
+        step: 0.0,
+    };
+
+    #[inline(always)]
+    pub fn new(expected: Reading, actual: Reading) -> Self {
+        Self {
+            expected: expected.value,
+            actual: actual.value,
+            step: greater(expected.step, actual.step),
+        }
+    }
+
+    /// |a − e|. It is zero for equal infinities and for two NaNs, and infinite for any other pair with one.
+    #[inline(always)]
+    pub fn error(self) -> f64 {
+        let (e, a) = (self.expected, self.actual);
+        match (e == a) | (e.is_nan() & a.is_nan()) {
+            true => 0.0,
+            false => lesser((a - e).abs(), f64::INFINITY),
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_finite(self) -> bool {
+        self.expected.is_finite() & self.actual.is_finite()
+    }
+}
+
+/// At most a block of points, padded to whole groups. A complex pair takes two in a row.
+pub(crate) struct Run {
+    /// The indices of the pairs, and the points to each.
+    pub range: Range<usize>,
+    pub parts: usize,
+    pub selected: PairSet,
+    pub cpu: Cpu,
+    pub expected: Readings,
+    pub actual: Readings,
+}
+
+impl Run {
+    /// One that holds none of the job's pairs yet.
+    #[inline(always)]
+    pub fn new(job: &Job) -> Self {
+        Self {
+            range: 0..0,
+            parts: 1 + usize::from(job.formats().actual.is_complex()),
+            selected: PairSet::EMPTY,
+            cpu: job.executor().cpu().unwrap_or(Cpu::Portable),
+            expected: Readings::ZERO,
+            actual: Readings::ZERO,
+        }
+    }
+
+    /// Reads the pairs of its range.
+    pub fn read(
+        &mut self,
+        [expected, actual]: [&Values; 2],
+        reader: &mut SideReader<f64>,
+    ) -> Result<(), Fault> {
+        expected.read(self.cpu, reader, &self.range, &mut self.expected)?;
+        actual.read(self.cpu, reader, &self.range, &mut self.actual)
+    }
+
+    #[inline(always)]
+    pub fn at(&self, offset: usize) -> Point {
+        Point::new(self.expected.at(offset), self.actual.at(offset))
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, offset: usize, point: Point) {
+        let Point {
+            expected,
+            actual,
+            step,
+        } = point;
+        self.expected.set(
+            offset,
+            Reading {
+                value: expected,
+                step,
+            },
+        );
+        self.actual.set(
+            offset,
+            Reading {
+                value: actual,
+                step,
+            },
+        );
+    }
+
+    /// The groups that have points. Capping them at `GROUPS` lets the compiler drop every check of an offset.
+    #[inline(always)]
+    fn groups(&self) -> usize {
+        (self.range.len() * self.parts).div_ceil(GROUP).min(GROUPS)
+    }
+
+    /// The offsets of the points of a pair, given its own offset.
+    #[inline(always)]
+    pub fn points_of(&self, pair: usize) -> Range<usize> {
+        pair * self.parts..(pair + 1) * self.parts
+    }
+
+    /// Makes every pair that is not selected [`Point::ABSENT`].
+    pub fn blank_the_rest(&mut self) {
+        let rest = PairSet::first(self.groups() * GROUP / self.parts.max(1)) - self.selected;
+        rest.offsets().for_each(|pair| {
+            (self.points_of(pair)).for_each(|offset| self.set(offset, Point::ABSENT));
+        });
+    }
+
+    /// Replaces every point.
+    pub fn map(&mut self, change: impl Fn(usize, Point) -> Point) {
+        dispatch!(self.cpu, |_isa| {
+            for offset in 0..self.groups() * GROUP {
+                self.set(offset, change(offset, self.at(offset)));
+            }
+        });
+    }
+
+    /// For each of `N` tests, the selected pairs with a point that meets it.
+    pub fn sets<const N: usize>(&self, tests: impl Fn(Point) -> [bool; N]) -> [PairSet; N] {
+        let mut answers = [[0; BLOCK]; N];
+        dispatch!(self.cpu, |_isa| {
+            for offset in 0..self.groups() * GROUP {
+                for (answers, answer) in answers.iter_mut().zip(tests(self.at(offset))) {
+                    answers[offset % BLOCK] = u8::from(answer);
+                }
+            }
+        });
+        answers.each_ref().map(|answers| self.pack(answers))
+    }
+
+    fn pack(&self, answers: &[u8; BLOCK]) -> PairSet {
+        let (mut set, mut either) = (PairSet::EMPTY, [0; BLOCK]);
+        let answers = if self.parts == 1 {
+            answers
+        } else {
+            for (either, [real, imaginary]) in either.iter_mut().zip(answers.as_chunks().0) {
+                *either = real | imaginary;
+            }
+            &either
+        };
+        for (word, group) in set.0.iter_mut().zip(answers.as_chunks().0) {
+            *word = pack_bools(group);
+        }
+        set & self.selected
+    }
+
+    /// Takes every point into `folds`. `add` must ignore [`Point::ABSENT`].
+    pub fn fold<const N: usize>(
+        &self,
+        folds: &mut Folds<N>,
+        add: impl Fn([f64; N], Point) -> [f64; N],
+    ) {
+        dispatch!(self.cpu, |_isa| {
+            let mut lanes = folds.0;
+            for turn in 0..self.groups() * (GROUP / LANES) {
+                let start = turn % (BLOCK / LANES) * LANES;
+                for lane in 0..LANES {
+                    let figures = add(from_fn(|n| lanes[n][lane]), self.at(start + lane));
+                    for (lanes, figure) in lanes.iter_mut().zip(figures) {
+                        lanes[lane] = figure;
+                    }
+                }
+            }
+            folds.0 = lanes;
+        });
+    }
+}
+
+const LANES: usize = 8;
+
+/// `N` running figures. Point `i` goes to lane `i mod 8` of each, as for the norms, so that no vector
+/// width or block size changes a sum.
+pub(crate) struct Folds<const N: usize>([[f64; LANES]; N]);
+
+impl<const N: usize> Folds<N> {
+    pub fn new(start: f64) -> Self {
+        Self([[start; LANES]; N])
+    }
+
+    pub fn sums(&self) -> [f64; N] {
+        self.0.map(|lanes| lanes.into_iter().sum())
+    }
+
+    /// Adds each figure to its sums for the real and the imaginary parts, of which pairs have `parts`.
+    pub fn add_to_parts(&self, parts: usize, sums: &mut [[f64; 2]; N]) {
+        for (lanes, sums) in self.0.iter().zip(sums) {
+            for (lane, term) in lanes.iter().enumerate() {
+                sums[lane & (parts - 1) & 1] += term;
+            }
+        }
+    }
+
+    pub fn maxima(&self) -> [f64; N] {
+        self.0
+            .map(|[first, rest @ ..]| rest.into_iter().fold(first, greater))
+    }
+}

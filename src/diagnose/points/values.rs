@@ -1,0 +1,152 @@
+//! One side of a comparison as f64 values.
+
+use super::reading::{Reading, Readings, Spacing};
+use crate::data::{Scales, Source, read_code};
+use crate::engine::wideners;
+use crate::format::Format;
+use crate::kernel::convert::Widen;
+use crate::outcome::Fault;
+use crate::simd::{Cpu, Lane, dispatch};
+use crate::tuning::BLOCK;
+use crate::walk::{SideReader, Spread, scale_widener};
+use core::ops::Range;
+
+/// An element, and which of its parts: 0, or 1 for an imaginary part.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    pub index: usize,
+    pub part: usize,
+}
+
+pub(crate) struct Values<'a> {
+    pub source: Source<'a>,
+    /// All the codes, if they lie in order.
+    dense: Option<&'a [u8]>,
+    /// That of a code, or of a part.
+    pub format: &'static Format,
+    /// 2 for complex values, and else 1.
+    pub parts: usize,
+    spacing: Spacing,
+}
+
+impl<'a> Values<'a> {
+    pub fn new(source: Source<'a>) -> Self {
+        Self {
+            source,
+            dense: source.dense(),
+            format: source.format.part(),
+            parts: 1 + usize::from(source.format.is_complex()),
+            spacing: Spacing::of(source.format),
+        }
+    }
+
+    /// The parts of the element at an index.
+    pub fn places(&self, index: usize) -> impl Iterator<Item = Place> + use<> {
+        (0..self.parts).map(move |part| Place { index, part })
+    }
+
+    #[inline(always)]
+    pub fn code(&self, Place { index, part }: Place) -> Result<u64, Fault> {
+        match self.dense {
+            Some(codes) => read_code(codes, self.format.width(), index * self.parts + part),
+            None if self.parts == 1 => self.source.code(index),
+            None => Ok(self.source.full_code(index)?[part % 2]),
+        }
+    }
+
+    #[inline(always)]
+    pub fn at(&self, place: Place) -> Result<Reading, Fault> {
+        self.decode(place, self.code(place)?)
+    }
+
+    /// What a code would stand for at a place.
+    #[inline(always)]
+    pub fn decode(&self, place: Place, code: u64) -> Result<Reading, Fault> {
+        let reading = self.spacing.reading(self.format.widen_to_f64(code));
+        let Some(scales) = self.source.scales else {
+            return Ok(reading);
+        };
+        let [zero_point, scale] = scales.at(place.index)?;
+        Ok(reading.scaled(self.format.widen_to_f64(zero_point), f64::from_bits(scale)))
+    }
+
+    /// Reads the elements of `range`, whose parts follow one another in `out`.
+    pub fn read(
+        &self,
+        cpu: Cpu,
+        reader: &mut SideReader<f64>,
+        range: &Range<usize>,
+        out: &mut Readings,
+    ) -> Result<(), Fault> {
+        if self.parts > 1 {
+            let fill = |codes: &mut [u8]| self.source.gather(range.start, codes);
+            return self.read_filled(cpu, range, &fill, out);
+        }
+        let lanes = reader.beside(cpu, &self.source, self.widen(), range)?;
+        let (lanes, spacing) = (lanes.as_flattened(), self.spacing);
+        dispatch!(cpu, |_isa| {
+            for (offset, lane) in lanes.iter().enumerate().take(BLOCK) {
+                out.set(offset, spacing.reading(f64::from_ne_bytes(*lane)));
+            }
+        });
+        (self.source.scales).map_or(Ok(()), |scales| self.scale(cpu, reader, scales, range, out))
+    }
+
+    fn widen(&self) -> Option<Widen> {
+        wideners(self.format.dtype)[<f64 as Lane>::INDEX]
+    }
+
+    /// As [`read`](Self::read), with the codes that `fill` gives in place of those in `range`.
+    ///
+    /// Out of line, as is [`scale`](Self::scale), so that plain values do not pay for its stack.
+    #[inline(never)]
+    pub fn read_filled(
+        &self,
+        cpu: Cpu,
+        range: &Range<usize>,
+        fill: &dyn Fn(&mut [u8]) -> Result<(), Fault>,
+        out: &mut Readings,
+    ) -> Result<(), Fault> {
+        let (mut room, len) = ([0; BLOCK * size_of::<f64>()], self.parts * range.len());
+        let codes = room.get_mut(..len * self.format.width()).ok_or(Fault)?;
+        fill(codes)?;
+        let reader = &mut SideReader::new();
+        Values::new(Source::flat(codes, self.format, len)).read(cpu, reader, &(0..len), out)?;
+        (self.source.scales).map_or(Ok(()), |scales| self.scale(cpu, reader, scales, range, out))
+    }
+
+    #[inline(never)]
+    fn scale(
+        &self,
+        cpu: Cpu,
+        reader: &mut SideReader<f64>,
+        all: &Scales,
+        range: &Range<usize>,
+        out: &mut Readings,
+    ) -> Result<(), Fault> {
+        static NONE: [[u8; 8]; BLOCK] = [[0; 8]; BLOCK];
+        let (mut scales, mut zero_points) = (Spread::<f32>::new(), Spread::<f64>::new());
+        let scale_reader = (&mut SideReader::<f32, [u8; 4]>::new(), scale_widener(all)?);
+        let scales = scales.of(cpu, (&all.blocks, &all.scales), scale_reader, range)?;
+        let zero_points = match &all.zero_points {
+            Some(each) => {
+                (zero_points.of(cpu, (&all.blocks, each), (reader, self.widen()), range)?)
+                    .as_flattened()
+            }
+            None => &NONE,
+        };
+        let further = f64::from(all.tensor_scale.map_or(1.0, f32::from_bits));
+        dispatch!(cpu, |_isa| {
+            let factors = scales.as_flattened().iter().zip(zero_points);
+            for (offset, (scale, zero_point)) in factors.enumerate().take(BLOCK) {
+                let scale = f64::from(f32::from_ne_bytes(*scale)) * further;
+                out.set(
+                    offset,
+                    out.at(offset)
+                        .scaled(f64::from_ne_bytes(*zero_point), scale),
+                );
+            }
+        });
+        Ok(())
+    }
+}

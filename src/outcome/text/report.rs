@@ -1,0 +1,258 @@
+//! The text of a report.
+
+use super::{Place, describe};
+use crate::outcome::{Error, Failures, Mismatch, Outcome, Peak, Report};
+use crate::rule::Flag;
+use crate::rule::reference::Settled;
+use core::fmt::{self, Formatter};
+
+/// How many of the first failures are printed.
+const SHOWN: usize = 5;
+
+describe!(Outcome);
+describe!(Report);
+
+impl Outcome {
+    fn describe(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut failures = self.gates().filter_map(|verdict| verdict.check().err());
+        failures.try_for_each(|failure| writeln!(f, "FAILED  gate: {failure}"))?;
+        // The pairs' own verdict must not read as that of the whole.
+        match self.report.passed() && !self.passed() {
+            true => self.report.write_after("  pairs  ", f),
+            false => self.report.describe(f),
+        }?;
+        for verdict in self.gates().filter(|verdict| verdict.check().is_ok()) {
+            let (name, limit) = (verdict.gate().name(), verdict.gate().limit());
+            write!(
+                f,
+                "\n  gate   {name}={limit:?} holds, at {:.4e}",
+                verdict.figure()
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl Report {
+    fn describe(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.write_after(
+            if self.passed() {
+                "PASSED  "
+            } else {
+                "FAILED  "
+            },
+            f,
+        )
+    }
+
+    fn write_after(&self, verdict: &str, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(verdict)?;
+        self.write_headline(f)?;
+        if let Some(budget) = &self.policy.budget {
+            let state = match self.check() {
+                Err(Error::OverBudget { .. }) => "missed (too many outliers)",
+                Err(Error::BeyondLimit { .. }) => "missed (an outlier is beyond the limit)",
+                _ => "met",
+            };
+            write!(f, "\n  budget {state}: {budget}")?;
+        }
+        if let Err(guard) = self.check_guards() {
+            write!(f, "\n  {guard}")?;
+        }
+        if let Some(largest) = self.default_check {
+            write!(f, "\n  {}", largest.failure())?;
+        }
+        self.write_pairs(f)?;
+        self.write_peaks(f)?;
+        self.write_counts(f)?;
+        self.hint()
+            .map_or(Ok(()), |(_, hint)| write!(f, "\n  hint   {hint}"))
+    }
+
+    fn write_headline(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (failures, compared, name) = (
+            self.failures(),
+            self.compared(),
+            self.formats.actual.value_type(),
+        );
+        if compared == 0 {
+            return f.write_str("nothing was compared");
+        }
+        write!(f, "{failures} of {compared} {name} values ")?;
+        match 100.0 * failures as f64 / compared as f64 {
+            0.0 => Ok(()),
+            ..0.01 => f.write_str("(<0.01%) "),
+            99.99.. if failures < compared => f.write_str("(>99.99%) "),
+            percent => write!(f, "({percent:.2}%) "),
+        }?;
+        let verb = if self.tolerance.has(Flag::Bitwise) {
+            "differ"
+        } else {
+            "exceed"
+        };
+        write!(f, "{verb} {}", self.tolerance)?;
+        if self.has_own_bounds {
+            f.write_str(" or their own bounds")?;
+        }
+        // Outliers that a budget would cover only stretch the box.
+        let boxed: &Failures = match self.tally.beyond_limit.count {
+            0 => &self.tally.failures,
+            count => {
+                write!(f, "; {count} beyond the budget's limit")?;
+                &self.tally.beyond_limit
+            }
+        };
+        let Some(ranges) = self.box_of(boxed).filter(|ranges| ranges.len() > 0) else {
+            return Ok(());
+        };
+        f.write_str(", all within [")?;
+        for (axis, range) in ranges.enumerate() {
+            f.write_str(if axis == 0 { "" } else { ", " })?;
+            if range.len() == 1 {
+                write!(f, "{}", range.start)
+            } else {
+                write!(f, "{range:?}")
+            }?;
+        }
+        f.write_str("]")
+    }
+
+    fn write_pairs(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let labelled = |label| move |(row, pair)| (if row == 0 { label } else { "" }, pair);
+        let beyond = || self.first_of(&self.tally.beyond_limit);
+        // Beside the failures beyond a limit, one outlier is enough, and only if it comes before them.
+        let shown = match beyond().next() {
+            Some(pair) => usize::from(self.first_failure() != Some(pair)),
+            None => SHOWN,
+        };
+        let listed = || {
+            let first = self.first_failures().take(shown).enumerate();
+            (beyond().enumerate().map(labelled("beyond"))).chain(first.map(labelled("first")))
+        };
+        let extremes = self.extremes();
+        let pairs = listed()
+            .map(|(_, pair)| pair)
+            .chain(extremes.iter().filter_map(|(_, pair)| *pair));
+        let columns = pairs.fold([0; 3], |columns, pair| pair.fit(columns));
+        for (label, pair) in listed() {
+            pair.write_row(f, label, columns, &self.tolerance)?;
+        }
+        // A pair that is the extreme in several ways gets one row, which names them all.
+        for (row, (_, pair)) in extremes.iter().enumerate() {
+            let is_it = |(_, other): &&(&str, Option<Mismatch>)| other == pair;
+            let Some(pair) = pair.filter(|_| extremes[..row].iter().find(is_it).is_none()) else {
+                continue;
+            };
+            let has_failed =
+                self.kept_failures().any(|failure| failure == pair) || self.must_have_failed(&pair);
+            let label = if has_failed { "worst" } else { "peak" };
+            pair.write_row(f, label, columns, &self.tolerance)?;
+            for (count, (name, _)) in extremes.iter().filter(is_it).enumerate() {
+                write!(f, "{}{name}", if count == 0 { "   (by " } else { ", " })?;
+            }
+            f.write_str(")")?;
+        }
+        Ok(())
+    }
+
+    /// The pair that is furthest off in each unit of the rule, and the worst failure.
+    /// A lone failure has its row already.
+    fn extremes(&self) -> [(&'static str, Option<Mismatch>); 4] {
+        let (rel, steps) = (self.max_rel_if_used(), self.max_ulps_if_used());
+        let pair = |peak: Option<Peak<f64>>| {
+            peak.filter(|peak| peak.value() > 0.0)
+                .map(|peak| peak.pair())
+        };
+        let worst = self.worst_failure();
+        let is_finite =
+            worst.is_some_and(|worst| matches!(worst.settled(), Settled::Finite { .. }));
+        let lone = self.first_failure().filter(|_| self.failures() == 1);
+        let extremes = [
+            ("ulp_error", pair(self.max_ulp_error())),
+            (
+                "ulps",
+                steps
+                    .filter(|peak| peak.value() > 0)
+                    .map(|peak| peak.pair()),
+            ),
+            ("rel", pair(rel)),
+            (
+                if is_finite {
+                    "abs"
+                } else {
+                    "a NaN or an infinity"
+                },
+                worst,
+            ),
+        ];
+        extremes.map(|(name, pair)| (name, pair.filter(|&pair| Some(pair) != lone)))
+    }
+
+    /// Around zero, relative and ULP errors are mostly noise, so they appear only if the rule uses them.
+    fn max_rel_if_used(&self) -> Option<Peak<f64>> {
+        let has = |flag| self.tolerance.has(flag);
+        self.max_rel()
+            .filter(|_| has(Flag::Rel) || has(Flag::AbsRel))
+    }
+
+    fn max_ulps_if_used(&self) -> Option<Peak<u64>> {
+        self.max_ulps().filter(|_| self.tolerance.has(Flag::Ulps))
+    }
+
+    fn write_peaks(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Some(abs) = self.max_abs() else {
+            return Ok(());
+        };
+        write!(f, "\n  max    abs {abs}")?;
+        self.max_rel_if_used()
+            .map_or(Ok(()), |peak| write!(f, ", rel {peak}"))?;
+        self.max_ulps_if_used()
+            .map_or(Ok(()), |peak| write!(f, ", ulps {peak}"))?;
+        self.max_ulp_error()
+            .map_or(Ok(()), |peak| write!(f, ", ulp_error {peak}"))?;
+        // Without this, a peak above the worst failure, or above the rule in a pass, reads as a fault.
+        f.write_str(" (passing pairs included)")
+    }
+
+    fn write_counts(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let counts = [
+            ("masked out", self.masked_out()),
+            ("excused", self.excused()),
+            ("NaN in expected", self.expected_nans()),
+            ("NaN in actual", self.actual_nans()),
+            ("infinite in expected", self.expected_infinities()),
+            ("infinite in actual", self.actual_infinities()),
+            ("zero in actual", self.actual_zeros()),
+        ];
+        let mut lead = "\n  counts ";
+        for (name, count) in counts.into_iter().filter(|&(_, count)| count > 0) {
+            write!(f, "{}{count} {name}", core::mem::replace(&mut lead, ", "))?;
+        }
+        Ok(())
+    }
+}
+
+describe!(Peak<f64>);
+describe!(Peak<u64>);
+
+impl Peak<f64> {
+    fn describe(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{:.3e} at {}",
+            self.value(),
+            Place(self.index(), self.coordinates())
+        )
+    }
+}
+
+impl Peak<u64> {
+    fn describe(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{} at {}",
+            self.value(),
+            Place(self.index(), self.coordinates())
+        )
+    }
+}
