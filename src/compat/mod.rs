@@ -27,4 +27,3 @@ pub mod onednn;
 pub mod opencl;
 
 mod preset;
-mod sieve;

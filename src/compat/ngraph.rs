@@ -17,7 +17,7 @@
 //! |---|---|
 //! | An infinity or a NaN is not close to itself | any; `nan_equal()` for NaNs |
 //! | The default lets f32 data be 3 % off | `ulps(4)` |
-//! | There is no absolute floor: 1e-30 is far from 0 | `ulps(n).or_abs(t)` |
+//! | There is no absolute bound: 1e-30 is far from 0 | `ulps(n).or_abs(t)` |
 //! | At a power of two the band is twice as wide above as below | `rel(r)`, `ulp_error(x)` |
 //! | The tightest setting accepts one step | `EXACT` |
 //!
@@ -28,13 +28,10 @@
 //! - Tensors are [`View`](crate::View)s in host memory, and their layout is their strides.
 //! - Nothing is logged: [`Closeness::for_each_mismatch`] gives the pairs that nGraph would log.
 
-use super::preset::{Arrays, Block, Preset, Values, route, source};
-use super::sieve::{left_among, left_by};
+use super::preset::grid::{Grid, Kind};
+use super::preset::{Arrays, Block, Nearby, Preset, ScalarPair, Test, left_by, route, source};
 use crate::api::{Float, Input};
 use crate::format::Format;
-use crate::kernel::grid::{Grid, Kind};
-use crate::kernel::screen::Nearby;
-use crate::kernel::skip::Test;
 use crate::outcome::{Error, Fault, Mismatch};
 use crate::simd::{Backend, PairSet, Vector, with_default_floats};
 
@@ -155,12 +152,8 @@ impl Closeness {
         expected: &'a (impl Input<f32> + ?Sized),
         actual: &'a (impl Input<f32> + ?Sized),
     ) -> Arrays<'a> {
-        Arrays::new(
-            source(expected),
-            source(actual),
-            const { route::<f32, f32, f32>() },
-            self.backend,
-        )
+        let route = const { route::<f32, f32, f32>() };
+        Arrays::new(source(expected), source(actual), route, self.backend)
     }
 
     #[inline(never)]
@@ -211,14 +204,14 @@ struct Rule<'a> {
 
 impl Preset<f32> for Rule<'_> {
     fn screen(&mut self, block: &Block<f32>) -> Result<PairSet, Fault> {
-        let left = left_by(Nearby::new::<f32>(self.steps, 0), block);
+        let left = left_by(Nearby::new::<f32>(self.steps, 0), *block.selected, block);
         Ok(match left.is_empty() {
             true => left,
-            false => left_among(left, Close(self.steps), block.cpu, block.lanes),
+            false => left_by(Close(self.steps), left, block),
         })
     }
 
-    fn judge(&mut self, pair: &Values) -> Result<(), Error> {
+    fn judge(&mut self, pair: &ScalarPair) -> Result<(), Error> {
         let key = |value: f64| {
             let magnitude = i64::from((value as f32).abs().to_bits());
             if value < 0.0 { -magnitude } else { magnitude }

@@ -26,13 +26,12 @@
 //! - Arrays that differ in length or shape give an [`Error`], where NiuTrans ends the process.
 //! - Data is in host memory: there is no CUDA path.
 
-use super::preset::{Arrays, Block, Preset, Values, route, source};
+use super::preset::{Arrays, Block, Preset, ScalarPair, route, source};
 use crate::api::Input;
 use crate::data::Source;
 use crate::outcome::{Error, Fault};
-use crate::simd::{Backend, Cpu, PairSet, dispatch, with_default_floats};
+use crate::simd::{Backend, PairSet, dispatch, with_default_floats};
 use core::iter::zip;
-use core::ops::Range;
 
 /// What an array is compared with: an `f32`, or a reference to any [`Input`] of them. The trait is sealed.
 pub trait Operand: sealed::Operand {}
@@ -44,28 +43,28 @@ mod sealed {
     use super::{Input, Source, source};
 
     #[derive(Debug)]
-    pub enum Side<'a> {
+    pub enum Expected<'a> {
         Value(f32),
         Array(Source<'a>),
     }
 
     pub(crate) trait Operand {
-        fn side(&self) -> Side<'_>;
+        fn erase(&self) -> Expected<'_>;
     }
 
     impl Operand for f32 {
-        fn side(&self) -> Side<'_> {
-            Side::Value(*self)
+        fn erase(&self) -> Expected<'_> {
+            Expected::Value(*self)
         }
     }
 
     impl<I: Input<f32> + ?Sized> Operand for &I {
-        fn side(&self) -> Side<'_> {
-            Side::Array(source(*self))
+        fn erase(&self) -> Expected<'_> {
+            Expected::Array(source(*self))
         }
     }
 }
-use sealed::Side;
+use sealed::Expected;
 
 /// `Equal` or `NotEqual`, as IEEE 754 defines them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,7 +116,7 @@ impl Relation {
         actual: &(impl Input<f32> + ?Sized),
         out: &mut [f32],
     ) -> Result<(), Error> {
-        self.run(expected.side(), Some(source(actual)), out)
+        self.run(expected.erase(), Some(source(actual)), out)
     }
 
     /// Replaces `actual` with the mask.
@@ -134,7 +133,7 @@ impl Relation {
     ///
     /// The lengths differ. Then `actual` is unchanged.
     pub fn mask_in_place(&self, expected: impl Operand, actual: &mut [f32]) -> Result<(), Error> {
-        self.run(expected.side(), None, actual)
+        self.run(expected.erase(), None, actual)
     }
 
     /// The mask as a new vector. It needs the `std` feature.
@@ -165,124 +164,81 @@ impl Relation {
 
     /// Without `actual`, the actual values are those in `out`.
     #[inline(never)]
-    fn run(&self, expected: Side, actual: Option<Source>, out: &mut [f32]) -> Result<(), Error> {
-        let (value, arrays) = match (expected, actual) {
-            (Side::Array(expected), Some(actual)) => (None, Some([expected, actual])),
-            (Side::Array(expected), None) if expected.len != out.len() => {
-                return Err(Error::LengthMismatch {
-                    expected: expected.len,
-                    actual: out.len(),
-                });
-            }
-            (Side::Array(expected), None) => (None, Some([expected; 2])),
-            (Side::Value(value), actual) => (Some(value), actual.map(|actual| [actual; 2])),
+    fn run(
+        &self,
+        expected: Expected,
+        actual: Option<Source>,
+        out: &mut [f32],
+    ) -> Result<(), Error> {
+        let (value, expected) = match expected {
+            Expected::Value(value) => (Some(value), None),
+            Expected::Array(array) => (None, Some(array)),
         };
-        let mut rule = Rule {
+        let rule = Rule {
             equal: self.equal,
             value,
             in_place: actual.is_none(),
-            out,
         };
-        with_default_floats(|| {
-            let Some([expected, actual]) = arrays else {
-                // The reference has no kernels, and the portable loop is its scalar rule.
-                let cpu = self.backend.executor()?.cpu().unwrap_or(Cpu::Portable);
-                rule.fill(cpu, 0..rule.out.len(), &[], &[]);
-                return Ok(());
-            };
-            let arrays = Arrays::new(
-                expected,
-                actual,
-                const { route::<f32, f32, f32>() },
-                self.backend,
-            );
-            let arrays = arrays.checked()?;
-            Error::require_len("output entries", arrays.len(), rule.out.len())?;
-            arrays.walk(&mut rule)
-        })
+        // A walk takes two arrays, so one that is alone is given twice.
+        let (Some(expected), Some(actual)) = (expected.or(actual), actual.or(expected)) else {
+            self.backend.executor()?;
+            with_default_floats(|| out.iter_mut().for_each(|out| rule.mark(out, 0.0, 0.0)));
+            return Ok(());
+        };
+        if rule.in_place && expected.len != out.len() {
+            let (expected, actual) = (expected.len, out.len());
+            return Err(Error::LengthMismatch { expected, actual });
+        }
+        let route = const { route::<f32, f32, f32>() };
+        let arrays = Arrays::new(expected, actual, route, self.backend);
+        let arrays = arrays.checked()?;
+        Error::require_len("output entries", arrays.len(), out.len())?;
+        with_default_floats(|| arrays.walk(&mut Marker { rule, out }))
     }
 }
 
-struct Rule<'a> {
+#[derive(Clone, Copy)]
+struct Rule {
     equal: bool,
     /// It stands for every expected value.
     value: Option<f32>,
     /// Whether `out` holds the actual values.
     in_place: bool,
+}
+
+impl Rule {
+    #[inline(always)]
+    fn mark(self, out: &mut f32, expected: f32, actual: f32) {
+        let actual = if self.in_place { *out } else { actual };
+        let is_equal = self.value.unwrap_or(expected) == actual;
+        *out = if is_equal == self.equal { 1.0 } else { 0.0 };
+    }
+}
+
+struct Marker<'a> {
+    rule: Rule,
     out: &'a mut [f32],
 }
 
-#[inline(always)]
-fn mark(equal: bool, expected: f32, actual: f32) -> f32 {
-    f32::from_bits(if (expected == actual) == equal {
-        1f32.to_bits()
-    } else {
-        0
-    })
-}
-
-impl Rule<'_> {
-    /// Vectors store only bytes, so these loops are left to the compiler to vectorise.
-    #[inline(never)]
-    fn fill(&mut self, cpu: Cpu, range: Range<usize>, expected: &[[u8; 4]], actual: &[[u8; 4]]) {
-        #[inline(always)]
-        fn each(rule: &mut Rule, range: Range<usize>, expected: &[[u8; 4]], actual: &[[u8; 4]]) {
-            let equal = rule.equal;
-            let (out, read) = (
-                rule.out.get_mut(range).unwrap_or_default(),
-                f32::from_ne_bytes,
-            );
-            match (rule.value, rule.in_place) {
-                (Some(value), true) => {
-                    for out in out {
-                        *out = mark(equal, value, *out);
-                    }
-                }
-                (Some(value), false) => {
-                    for (out, a) in zip(out, actual) {
-                        *out = mark(equal, value, read(*a));
-                    }
-                }
-                (None, true) => {
-                    for (out, e) in zip(out, expected) {
-                        *out = mark(equal, read(*e), *out);
-                    }
-                }
-                (None, false) => {
-                    for (out, (e, a)) in zip(out, zip(expected, actual)) {
-                        *out = mark(equal, read(*e), read(*a));
-                    }
-                }
-            }
-        }
-
-        dispatch!(cpu, |_isa| each(self, range, expected, actual));
-    }
-}
-
-impl Preset<f32> for Rule<'_> {
+impl Preset<f32> for Marker<'_> {
+    /// Vectors store only bytes, so this loop is left to the compiler to vectorise.
     fn screen(&mut self, block: &Block<f32>) -> Result<PairSet, Fault> {
-        let (expected, actual) = (
-            block.lanes.expected.as_flattened(),
-            block.lanes.actual.as_flattened(),
-        );
-        self.fill(block.cpu, block.range.clone(), expected, actual);
+        let out = self.out.get_mut(block.range.clone()).ok_or(Fault)?;
+        let expected = block.lanes.expected.as_flattened();
+        let actual = block.lanes.actual.as_flattened();
+        dispatch!(block.cpu, |_isa| {
+            let rule = self.rule;
+            for (out, (&e, &a)) in zip(out, zip(expected, actual)) {
+                rule.mark(out, f32::from_ne_bytes(e), f32::from_ne_bytes(a));
+            }
+        });
         Ok(PairSet::EMPTY)
     }
 
-    fn judge(&mut self, pair: &Values) -> Result<(), Error> {
-        if let Some(out) = self.out.get_mut(pair.index()) {
-            let actual = if self.in_place {
-                *out
-            } else {
-                pair.actual as f32
-            };
-            *out = mark(
-                self.equal,
-                self.value.unwrap_or(pair.expected as f32),
-                actual,
-            );
-        }
+    fn judge(&mut self, pair: &ScalarPair) -> Result<(), Error> {
+        let out = self.out.get_mut(pair.index()).ok_or(Fault)?;
+        self.rule
+            .mark(out, pair.expected as f32, pair.actual as f32);
         Ok(())
     }
 }

@@ -1,20 +1,24 @@
 //! What the presets share: taking two arrays through a vector screen, then a scalar rule.
 //!
-//! This is their whole interface to the engine. A preset sees a [`Block`] at a time, and reads any
-//! further array beside it with a [`SideReader`].
+//! This is their whole interface to the engine, the walks and the kernels. A preset sees a [`Block`] at
+//! a time, and reads any further array beside it with a [`SideReader`].
 
-use super::sieve::left_by;
+pub(super) use crate::engine::{Lookup, wideners};
+pub(super) use crate::kernel::convert::Widen;
+pub(super) use crate::kernel::pairs::{Group, LanePairs, VectorOf};
+pub(super) use crate::kernel::{grid, screen::Nearby, skip::Test};
+pub(super) use crate::walk::{Blanked, Block, Buffer, Route, ScanFn, SideReader, compiled_here};
+
 use crate::api::{Element, Input};
 use crate::data::Source;
-use crate::engine::{Kernels, Lookup, Request};
+use crate::engine::{Kernels, Request};
 use crate::format::Formats;
-use crate::kernel::skip::Test;
+use crate::kernel::pairs::keep_unless;
 use crate::outcome::{Axes, Error, Fault, IndexedPair, Mismatch};
 use crate::rule::Tolerance;
-use crate::simd::{Backend, Executor, Lane, PairSet, with_default_floats};
+use crate::simd::{Backend, Executor, Lane, PairSet, dispatch, with_default_floats};
 use crate::tuning::GROUP;
-pub(super) use crate::walk::{Blanked, Block, Buffer, Route, SideReader};
-use crate::walk::{Data, Job, Reader, ScanFn};
+use crate::walk::{Data, Job, Reader};
 use core::fmt;
 
 /// One tool's rule, on lanes `L`. It meets the pairs in order.
@@ -23,18 +27,18 @@ pub(super) trait Preset<L: Lane> {
     fn screen(&mut self, block: &Block<L>) -> Result<PairSet, Fault>;
 
     /// The scalar rule, which alone defines the preset. An error ends the walk.
-    fn judge(&mut self, pair: &Values) -> Result<(), Error>;
+    fn judge(&mut self, pair: &ScalarPair) -> Result<(), Error>;
 }
 
 /// One pair for a scalar rule.
-pub(super) struct Values<'a> {
+pub(super) struct ScalarPair<'a> {
     pub expected: f64,
     pub actual: f64,
     pair: IndexedPair,
     job: &'a Job<'a>,
 }
 
-impl<'a> Values<'a> {
+impl<'a> ScalarPair<'a> {
     fn new(job: &'a Job<'a>, pair: IndexedPair) -> Self {
         let formats = job.formats();
         Self {
@@ -51,12 +55,11 @@ impl<'a> Values<'a> {
 
     /// Fails with this pair, unless it `passes`.
     pub fn require(&self, passes: bool) -> Result<(), Error> {
-        match passes {
-            true => Ok(()),
-            false => Err(Error::Mismatch {
-                first: self.mismatch(),
-            }),
+        if passes {
+            return Ok(());
         }
+        let first = self.mismatch();
+        Err(Error::Mismatch { first })
     }
 
     pub fn mismatch(&self) -> Mismatch {
@@ -99,9 +102,7 @@ impl<'a> Arrays<'a> {
     /// The first `len` elements of each array in row-major order, whatever their shapes.
     /// Places get coordinates from an array that is taken whole, the actual one if both are.
     pub fn prefix(mut self, len: usize) -> Self {
-        let Data {
-            expected, actual, ..
-        } = &mut self.data;
+        let (expected, actual) = (&mut self.data.expected, &mut self.data.actual);
         if actual.len != len {
             *actual = actual.prefix(len);
         }
@@ -125,14 +126,8 @@ impl<'a> Arrays<'a> {
 
     /// Requires equal shapes and lengths.
     pub fn checked(&self) -> Result<Checked<'_>, Error> {
-        Job::new(
-            self.route,
-            &self.data,
-            &Tolerance::EXACT,
-            self.backend,
-            None,
-        )
-        .map(Checked)
+        let exact = &Tolerance::EXACT;
+        Job::new(self.route, &self.data, exact, self.backend, None).map(Checked)
     }
 
     /// Fails with the first pair that is not equal.
@@ -143,12 +138,8 @@ impl<'a> Arrays<'a> {
 
 impl fmt::Debug for Arrays<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (e, a) = (self.expected(), self.actual());
-        write!(
-            f,
-            "[{}; {}] and [{}; {}]",
-            e.format.name, e.len, a.format.name, a.len
-        )
+        let [e, a] = [self.expected(), self.actual()].map(|side| (side.format.name, side.len));
+        write!(f, "[{}; {}] and [{}; {}]", e.0, e.1, a.0, a.1)
     }
 }
 
@@ -168,24 +159,28 @@ impl<'a> Checked<'a> {
         self.0.formats()
     }
 
-    /// Takes every pair through a preset. The caller has set the default floats.
+    /// Gives `judge` every pair in order, except those that the screen of their block has settled.
+    /// The caller has set the default floats.
     #[inline(never)]
     pub fn walk<L: Lane>(&self, preset: &mut dyn Preset<L>) -> Result<(), Error> {
         let job = &self.0;
         let Executor::Kernels(cpu) = job.executor() else {
-            return (0..job.len())
-                .try_for_each(|position| preset.judge(&Values::new(job, job.pair_at(position)?)));
+            for position in 0..job.len() {
+                preset.judge(&ScalarPair::new(job, job.pair_at(position)?))?;
+            }
+            return Ok(());
         };
         // Some presets narrow f64 codes to f32 lanes.
         let mut reader = Reader::<L, [u8; 8]>::new(job, cpu, 0..job.len());
         while let Some(block) = reader.next_block()? {
             // Part of a group is padded with arbitrary lanes, which would spoil maxima and counts.
-            let left = match block.range.len().is_multiple_of(GROUP) {
+            let mut left = match block.range.len().is_multiple_of(GROUP) {
                 true => preset.screen(&block)?,
                 false => *block.selected,
             };
-            for offset in left.offsets() {
-                preset.judge(&Values::new(job, block.pair_at(offset)?))?;
+            debug_assert!((left - *block.selected).is_empty());
+            while let Some(offset) = left.pop_first() {
+                preset.judge(&ScalarPair::new(job, block.pair_at(offset)?))?;
             }
         }
         Ok(())
@@ -197,14 +192,24 @@ impl<'a> Checked<'a> {
 
         impl<T: Test> Preset<f64> for Screened<T> {
             fn screen(&mut self, block: &Block<f64>) -> Result<PairSet, Fault> {
-                Ok(left_by(self.0, block))
+                Ok(left_by(self.0, *block.selected, block))
             }
 
-            fn judge(&mut self, pair: &Values) -> Result<(), Error> {
+            fn judge(&mut self, pair: &ScalarPair) -> Result<(), Error> {
                 pair.require(self.1(pair.expected, pair.actual))
             }
         }
 
         with_default_floats(|| self.walk(&mut Screened(test, rule)))
     }
+}
+
+/// The pairs of `open` that `test` does not pass.
+#[inline(always)]
+pub(super) fn left_by<L: Lane>(test: impl Test, mut open: PairSet, block: &Block<L>) -> PairSet {
+    let lanes = block.lanes;
+    dispatch!(block.cpu, |isa| {
+        keep_unless!(lanes.sieve(isa), &mut open, |e, a| test.passes(e, a));
+        open
+    })
 }

@@ -5,7 +5,7 @@ use crate::api::View;
 use crate::compat::preset::source;
 use crate::data::Source;
 use crate::outcome::{Error, MAX_RANK};
-use core::fmt;
+use core::{fmt, iter::zip};
 
 /// A vector or a matrix. A slice converts to a flat vector, and a [`View`] to its shape.
 ///
@@ -25,10 +25,7 @@ pub struct Array<'a, T: Value>(Parts<'a, T::Part>);
 
 /// A complex array has its two parts along a last axis.
 #[derive(Clone, Copy)]
-#[allow(
-    clippy::large_enum_variant,
-    reason = "there is no heap to move a view to"
-)]
+#[allow(clippy::large_enum_variant, reason = "there is no heap")]
 enum Parts<'a, P> {
     Flat(&'a [P]),
     Shaped(View<'a, P>),
@@ -41,10 +38,9 @@ impl<'a, T: Value> Array<'a, T> {
     ///
     /// `data` does not have `rows` times `columns` elements.
     pub fn matrix(data: &'a [T], rows: usize, columns: usize) -> Result<Self, Error> {
-        let shape: &[usize] = if T::IS_COMPLEX {
-            &[rows, columns, 2]
-        } else {
-            &[rows, columns]
+        let shape: &[usize] = match T::IS_COMPLEX {
+            true => &[rows, columns, 2],
+            false => &[rows, columns],
         };
         View::new(T::parts(data), shape).map(|view| Self(Parts::Shaped(view)))
     }
@@ -62,18 +58,12 @@ impl<'a, T: Value> Array<'a, T> {
         }
         Error::require_len("strides", shape.len(), strides.len())?;
         let (mut extents, mut steps, rank) = ([2; MAX_RANK], [1; MAX_RANK], shape.len() + 1);
-        extents
-            .iter_mut()
-            .zip(shape)
-            .for_each(|(slot, extent)| *slot = *extent);
-        steps
-            .iter_mut()
-            .zip(strides)
-            .for_each(|(slot, stride)| *slot = stride.saturating_mul(2));
-        let (extents, steps) = extents
-            .get(..rank)
-            .zip(steps.get(..rank))
+        let extents = extents
+            .get_mut(..rank)
             .ok_or(Error::RankTooLarge { rank })?;
+        let steps = steps.get_mut(..rank).ok_or(Error::RankTooLarge { rank })?;
+        zip(&mut *extents, shape).for_each(|(slot, extent)| *slot = *extent);
+        zip(&mut *steps, strides).for_each(|(slot, stride)| *slot = stride.saturating_mul(2));
         View::strided(parts, extents, steps).map(|view| Self(Parts::Shaped(view)))
     }
 

@@ -2,13 +2,10 @@
 
 use super::Equal;
 use super::peak::{Peak, Precision};
-use crate::compat::preset::{Arrays, Blanked, Block, Preset, Values};
-use crate::compat::sieve::{left_among, left_by};
-use crate::kernel::pairs::{LanePairs, VectorOf};
-use crate::kernel::skip::Test;
+use crate::compat::preset::{Arrays, Blanked, Block, Preset, ScalarPair};
+use crate::compat::preset::{LanePairs, Test, VectorOf, left_by};
 use crate::outcome::{Error, Fault};
 use crate::simd::{Cpu, Isa, Lane, PairSet, Vector, dispatch, with_default_floats};
-use crate::tuning::Word;
 use core::iter::zip;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,11 +24,8 @@ impl Differences {
     #[inline(never)]
     pub fn new(arrays: &Arrays, form: Form) -> Result<Self, Error> {
         let arrays = arrays.checked()?;
-        let formats = arrays.formats();
-        let (expected, actual) = (
-            Precision::of(formats.expected),
-            Precision::of(formats.actual),
-        );
+        let expected = Precision::of(arrays.formats().expected);
+        let actual = Precision::of(arrays.formats().actual);
         let common = expected.max(actual);
         let mut maxima = Maxima {
             form,
@@ -48,25 +42,14 @@ impl Differences {
                 Precision::Single => arrays.walk::<f32>(&mut maxima),
                 Precision::Double => arrays.walk::<f64>(&mut maxima),
             }?;
-            let [e, a, absolute] = maxima.peaks.map(|peak| peak.size);
-            Ok(match e.min(a) {
-                _ if maxima.unmatched => Self {
-                    absolute: f64::INFINITY,
-                    relative: f64::INFINITY,
-                },
-                0.0 => Self {
-                    absolute,
-                    relative: absolute,
-                },
-                least if least.is_infinite() && absolute.is_infinite() => Self {
-                    absolute,
-                    relative: f64::NAN,
-                },
-                least => Self {
-                    absolute,
-                    relative: common.round(absolute / least),
-                },
-            })
+            let [e, a, d] = maxima.peaks.map(|peak| peak.size);
+            let (absolute, relative) = match e.min(a) {
+                _ if maxima.unmatched => (f64::INFINITY, f64::INFINITY),
+                0.0 => (d, d),
+                least if least.is_infinite() && d.is_infinite() => (d, f64::NAN),
+                least => (d, common.round(d / least)),
+            };
+            Ok(Self { absolute, relative })
         })
     }
 
@@ -97,66 +80,35 @@ impl Maxima {
         zip(&mut self.peaks, values).for_each(|(peak, value)| peak.offer(value));
     }
 
-    /// Offers every element of a block, if they are all finite, and says whether they are.
+    /// Offers every real element of a block, if they are all finite, and says whether they are.
     fn offer_block<L: Lane>(&mut self, cpu: Cpu, lanes: LanePairs<L>) -> bool {
-        let [e, a, d] =
-            dispatch!(cpu, |isa| largest(isa, lanes)).map(|bits| L::FORMAT.widen_to_f64(bits));
-        if !(e.is_finite() && a.is_finite()) {
-            return false;
+        let bits = dispatch!(cpu, |isa| largest(isa, lanes));
+        let [e, a, d] = bits.map(|bits| L::FORMAT.widen_to_f64(bits));
+        let are_finite = e.is_finite() && a.is_finite();
+        if are_finite {
+            self.offer([[e, 0.0], [a, 0.0], [d, 0.0]]);
         }
-        if self.form == Form::Real {
-            self.offer([e, a, d].map(|size| [size, 0.0]));
-        } else {
-            let [of_e, of_a, of_d] = &mut self.peaks;
-            of_e.offer_block(
-                cpu,
-                lanes,
-                e,
-                #[inline(always)]
-                |e, _| e,
-            );
-            of_a.offer_block(
-                cpu,
-                lanes,
-                a,
-                #[inline(always)]
-                |_, a| a,
-            );
-            of_d.offer_block(
-                cpu,
-                lanes,
-                d,
-                #[inline(always)]
-                |e, a| Precision::of(L::FORMAT).round(e - a),
-            );
-        }
-        true
+        are_finite
     }
 }
 
 impl<L: Lane> Preset<L> for Maxima {
     fn screen(&mut self, block: &Block<L>) -> Result<PairSet, Fault> {
-        let (cpu, lanes) = (block.cpu, block.lanes);
-        // Once a pair is unmatched, the peaks count for nothing.
-        if self.unmatched || self.offer_block(cpu, lanes) {
-            return Ok(PairSet::EMPTY);
-        }
-        let mut special = left_by(Finite, block);
+        let (cpu, lanes, all) = (block.cpu, block.lanes, *block.selected);
         if self.form != Form::Real {
-            // If either part of an element is not finite, both are left out.
-            const REAL_PARTS: Word = Word::MAX / 3;
-            special.0 = special
-                .0
-                .map(|parts| ((parts | parts >> 1) & REAL_PARTS) * 3);
+            return Ok(all);
         }
-        self.unmatched = !left_among(special, Equal, cpu, lanes).is_empty();
-        // The zeros in their place raise no peak.
-        let finite = *block.selected - special;
-        self.offer_block(cpu, Blanked::new().copy(&finite, cpu, lanes).0);
+        // Once a pair is unmatched, the peaks count for nothing.
+        if !self.unmatched && !self.offer_block(cpu, lanes) {
+            let special = left_by(Finite, all, block);
+            self.unmatched = !left_by(Equal, special, block).is_empty();
+            // The zeros in their place raise no peak.
+            self.offer_block(cpu, Blanked::new().copy(&(all - special), cpu, lanes).0);
+        }
         Ok(PairSet::EMPTY)
     }
 
-    fn judge(&mut self, pair: &Values) -> Result<(), Error> {
+    fn judge(&mut self, pair: &ScalarPair) -> Result<(), Error> {
         let (e, a) = match (self.form, self.real_parts) {
             (Form::Real, _) => ([pair.expected, 0.0], [pair.actual, 0.0]),
             _ if pair.index().is_multiple_of(2) => {

@@ -48,8 +48,7 @@ mod value;
 pub use array::Array;
 pub use value::{Against, Inexact, Value, tolerance};
 
-use super::preset::{Arrays, own_scan};
-use crate::kernel::skip::Test;
+use super::preset::{Arrays, Test, own_scan};
 use crate::outcome::Error;
 use crate::simd::{Backend, Vector};
 use core::fmt;
@@ -113,12 +112,9 @@ impl<'a, E: Value, A: Against<E>> Comparison<'a, E, A> {
     }
 
     fn arrays(&self) -> Arrays<'_> {
-        Arrays::new(
-            self.expected.source(),
-            self.actual.source(),
-            <A as sealed::Against<E>>::ROUTE,
-            self.backend,
-        )
+        let (expected, actual) = (self.expected.source(), self.actual.source());
+        let route = <A as sealed::Against<E>>::ROUTE;
+        Arrays::new(expected, actual, route, self.backend)
     }
 }
 
@@ -166,10 +162,8 @@ impl<E: Inexact, A: Inexact + Against<E>> Comparison<'_, E, A> {
     }
 
     fn differences(&self) -> Result<Differences, Error> {
-        let form = match (
-            E::IS_COMPLEX,
-            self.expected.is_matrix() || self.actual.is_matrix(),
-        ) {
+        let is_matrix = self.expected.is_matrix() || self.actual.is_matrix();
+        let form = match (E::IS_COMPLEX, is_matrix) {
             (false, _) => Form::Real,
             (true, false) => Form::ComplexVector,
             (true, true) => Form::ComplexMatrix,

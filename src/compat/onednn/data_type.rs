@@ -1,13 +1,11 @@
 //! benchdnn's data types, and how it rounds a reference to each.
 
 use crate::api::Element;
-use crate::compat::preset::Route;
+use crate::compat::preset::{Group, Route, VectorOf, Widen, compiled_here};
 use crate::format::{Encoded, F4E2M1, F8E4M3, F8E5M2, F8E8M0, Format, I4, U4};
-use crate::kernel::convert::Widen;
-use crate::kernel::pairs::{Group, VectorOf};
 use crate::outcome::Fault;
 use crate::simd::{Cpu, Isa, Lane, Portable, Vector, dispatch, with_default_floats};
-use crate::walk::compiled_here;
+use core::iter::zip;
 use half::{bf16, f16};
 
 /// The data type of the actual tensor.
@@ -73,9 +71,8 @@ const WIDEN_E8M0: Widen = compiled_here!(|_cpu: Cpu,
                                           lanes: &mut [u8]|
  -> Result<(), Fault> {
     for (lane, &code) in lanes.as_chunks_mut().0.iter_mut().zip(codes) {
-        *lane = DataType::E8M0
-            .read(F8E8M0::FORMAT.widen_to_f64(code.into()))
-            .to_ne_bytes();
+        let value = F8E8M0::FORMAT.widen_to_f64(code.into());
+        *lane = DataType::E8M0.read(value).to_ne_bytes();
     }
     (lanes.len() == 4 * codes.len()).then_some(()).ok_or(Fault)
 });
@@ -135,20 +132,13 @@ impl DataType {
     pub(super) fn round_block(self, cpu: Cpu, expected: &[Group<f32>], out: &mut [Group<f32>]) {
         #[inline(always)]
         fn on<S: Isa>(isa: S, data_type: DataType, expected: &[[u8; 4]], out: &mut [[u8; 4]]) {
-            for (out, x) in S::F32::arrays_mut(out)
-                .iter_mut()
-                .zip(S::F32::arrays(expected))
-            {
+            for (out, x) in zip(S::F32::arrays_mut(out), S::F32::arrays(expected)) {
                 *out = data_type.round_lanes(S::F32::load(isa, x)).to_array();
             }
         }
 
-        dispatch!(cpu, |isa| on(
-            isa,
-            self,
-            expected.as_flattened(),
-            out.as_flattened_mut()
-        ));
+        let (expected, out) = (expected.as_flattened(), out.as_flattened_mut());
+        dispatch!(cpu, |isa| on(isa, self, expected, out));
     }
 
     #[inline(always)]
@@ -208,15 +198,12 @@ fn to_e2m1<V: Vector<Lane = f32>>(size: V) -> V {
     let (mut best, mut least, mut is_even) = (float(size, 0.0), size, false);
     for entry in [0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0] {
         let distance = (size - float(size, entry)).abs();
-        let wins = if is_even {
-            distance.le(least)
-        } else {
-            distance.lt(least)
+        let wins = match is_even {
+            true => distance.le(least),
+            false => distance.lt(least),
         };
-        (best, least) = (
-            V::select(wins, float(size, entry), best),
-            V::select(wins, distance, least),
-        );
+        best = V::select(wins, float(size, entry), best);
+        least = V::select(wins, distance, least);
         is_even = !is_even;
     }
     best
@@ -228,10 +215,7 @@ fn to_integer<V: Vector<Lane = f32>>(x: V, lowest: f32, highest: f32) -> V {
     // From 2^23 on every f32 is whole. Below, adding 2^23 of the same sign rounds, and a zero comes out as +0.
     let whole = float(x, 8_388_608.0);
     let shifter = whole | (clamped & x.constant(f32::SIGN));
-    let rounded = V::select(
-        clamped.abs().lt(whole),
-        (clamped + shifter) - shifter,
-        clamped,
-    );
+    let nearest = (clamped + shifter) - shifter;
+    let rounded = V::select(clamped.abs().lt(whole), nearest, clamped);
     V::select(x.is_nan(), float(x, i32::MIN as f32), rounded)
 }

@@ -11,6 +11,11 @@ pub(super) const DETAILS: u32 = 6;
 pub(super) const EVERY_FAILURE: u32 = 10;
 pub(super) const EVERY_POINT: u32 = 99;
 
+/// `level` if the line is `notable`, and else [`DETAILS`].
+pub(super) fn level_if(notable: bool, level: u32) -> u32 {
+    if notable { level } else { DETAILS }
+}
+
 pub(super) struct Log<'a> {
     /// The writer, and its verbosity.
     pub out: Option<(&'a mut dyn Write, u32)>,
@@ -30,9 +35,7 @@ impl Display for Kind<'_> {
 
 impl Log<'_> {
     pub fn prints(&self, level: u32) -> bool {
-        self.out
-            .as_ref()
-            .is_some_and(|(_, verbosity)| *verbosity >= level)
+        matches!(self.out, Some((_, verbosity)) if verbosity >= level)
     }
 
     pub fn line(&mut self, level: u32, text: fmt::Arguments) -> Result<(), Error> {
@@ -69,14 +72,8 @@ impl Log<'_> {
             Some(shape) => (shape.coordinates_of(index).as_slice().iter().enumerate())
                 .try_for_each(|(axis, at)| write!(f, "{}{at}", if axis == 0 { "" } else { ":" })),
         });
-        let [x, e, g, d, r] = [
-            point.raw,
-            point.expected,
-            point.actual,
-            point.diff,
-            point.rel_diff,
-        ]
-        .map(general);
+        let [x, e, g] = [point.raw, point.expected, point.actual].map(general);
+        let [d, r] = [point.diff, point.rel_diff].map(general);
         self.line(
             level,
             format_args!(
@@ -110,20 +107,18 @@ impl Text {
 
     fn general(value: f64) -> Result<Self, fmt::Error> {
         fn trimmed(digits: &str) -> &str {
-            if digits.contains('.') {
-                digits.trim_end_matches('0').trim_end_matches('.')
-            } else {
-                digits
+            match digits.contains('.') {
+                true => digits.trim_end_matches('0').trim_end_matches('.'),
+                false => digits,
             }
         }
 
+        if value.is_nan() {
+            return Self::of(format_args!("nan"));
+        }
         let scientific = Self::of(format_args!("{value:.5e}"))?;
         let Some((digits, exponent)) = scientific.as_str().split_once('e') else {
-            return if value.is_nan() {
-                Self::of(format_args!("nan"))
-            } else {
-                Ok(scientific)
-            };
+            return Ok(scientific);
         };
         match exponent.parse::<i32>().map_err(|_| fmt::Error)? {
             exponent @ -4..6 => {
@@ -141,12 +136,10 @@ impl Text {
 
 impl Write for Text {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        let room = self
-            .bytes
-            .get_mut(self.len..self.len + text.len())
-            .ok_or(fmt::Error)?;
+        let end = self.len + text.len();
+        let room = self.bytes.get_mut(self.len..end).ok_or(fmt::Error)?;
         crate::data::copy(room, text.as_bytes());
-        self.len += text.len();
+        self.len = end;
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Point;
 use super::data_type::float;
-use crate::kernel::pairs::LanePairs;
+use crate::compat::preset::LanePairs;
 use crate::simd::{Cpu, Isa, Mask, Vector, dispatch};
 use crate::tuning::Word;
 
@@ -17,12 +17,10 @@ pub(super) struct Maxima {
 
 impl Maxima {
     pub fn raise(&mut self, point: &Point) {
-        *self = Self {
-            expected: self.expected.max(point.expected.abs()),
-            actual: self.actual.max(point.actual.abs()),
-            diff: self.diff.max(point.diff),
-            rel_diff: self.rel_diff.max(point.rel_diff),
-        };
+        self.expected = self.expected.max(point.expected.abs());
+        self.actual = self.actual.max(point.actual.abs());
+        self.diff = self.diff.max(point.diff);
+        self.rel_diff = self.rel_diff.max(point.rel_diff);
     }
 
     /// The maxima after a block, and whether all its differences are finite.
@@ -31,6 +29,7 @@ impl Maxima {
         dispatch!(cpu, |isa| self.after_on(isa, lanes))
     }
 
+    /// As [`raise`](Self::raise) for each pair, but a group is divided only if it may hold a new maximum.
     #[inline(always)]
     fn after_on<S: Isa>(self, isa: S, lanes: LanePairs<f32>) -> (Self, bool) {
         let zero = S::F32::splat(isa, 0);
@@ -73,24 +72,24 @@ impl Maxima {
 
 /// [`Point::rel_diff`], where `size` is that of the expected value.
 #[inline(always)]
-pub(super) fn relative<V: Vector<Lane = f32>>(diff: V, size: V) -> V {
+fn relative<V: Vector<Lane = f32>>(diff: V, size: V) -> V {
     V::select(float(size, f32::MIN_POSITIVE).lt(size), diff / size, diff)
 }
 
-/// Whether `diff` is below `floor`, or its relative difference is surely at most `rate`.
+/// Whether `diff` is below `least`, or its relative difference is surely at most `rate`.
 ///
 /// Strictly below the rounded product is within the true one, and so the rounded quotient is within
 /// `rate`. Where benchdnn does not divide, `size` is below 1, so the difference itself is.
 #[inline(always)]
-pub(super) fn is_within<V: Vector>(diff: V, size: V, rate: V, floor: V) -> V::Mask {
-    // The maximum is of integers. So the floor replaces a negative product, and a NaN with its sign set;
+pub(super) fn is_within<V: Vector>(diff: V, size: V, rate: V, least: V) -> V::Mask {
+    // The maximum is of integers. So `least` replaces a negative product, and a NaN with its sign set;
     // no difference is below any other NaN.
-    diff.lt((size * rate).int_max(floor))
+    diff.lt((size * rate).int_max(least))
 }
 
 #[inline(always)]
 fn raise<V: Vector>(maxima: V, sizes: V) -> V {
-    // NaNs are dropped first, so that only one operation depends on the loop's previous turn.
+    // NaNs are dropped first, so that only one operation depends on the loop's previous iteration.
     maxima.int_max(V::select(sizes.is_nan(), sizes.constant(0), sizes))
 }
 

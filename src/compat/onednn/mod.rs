@@ -51,7 +51,7 @@ mod outcome;
 mod point;
 mod pointwise;
 mod rules;
-mod screens;
+mod screen;
 
 pub use attributes::{Binary, Eltwise, Engine, MathMode, PostOp};
 pub use data_type::{Actual, DataType};

@@ -4,17 +4,13 @@
 //! infinities must spread through the sums. So these are plain f64 sums, unlike those of
 //! [`norms`](crate::norms).
 
-use super::data_type::float;
 use super::log::{self, Log, general};
 use super::maxima::Maxima;
-use super::point::{Excuses, S32_MAX, rounded};
+use super::point::{S32_MAX, rounded};
 use super::{Compare, DataType, Outcome, Point, RelativeNorms, State};
-use crate::compat::preset::{Blanked, Block, Buffer, Checked, Preset, Values};
-use crate::compat::sieve::{TestBeside, left_among, left_beside};
-use crate::kernel::pairs::{LanePairs, MaskOf};
-use crate::kernel::skip::Test;
+use crate::compat::preset::{Block, Buffer, Checked, LanePairs, Preset, ScalarPair};
 use crate::outcome::{Error, Fault};
-use crate::simd::{Cpu, Isa, PairSet, Portable, Vector, dispatch};
+use crate::simd::{Isa, PairSet, Portable, Vector, dispatch};
 use core::hint::black_box;
 use core::iter::zip;
 
@@ -22,7 +18,7 @@ use core::iter::zip;
 const LANES: usize = 8;
 
 /// With d = e − g, the sums of |e|, |g|, |d|, e², g² and d². Each has the bytes of its lanes.
-type Sums = [[[u8; 8]; LANES]; 6];
+type LaneSums = [[[u8; 8]; LANES]; 6];
 
 pub(super) fn compare(
     settings: &Compare,
@@ -36,22 +32,15 @@ pub(super) fn compare(
         data_type,
         log,
         buffer: Buffer::new(),
-        blanks: Blanked::new(),
-        sums: Sums::default(),
-        peaks: Peaks::default(),
+        sums: LaneSums::default(),
+        maxima: Maxima::default(),
+        overflowed_diff: 0.0,
     };
     arrays.walk(&mut tensor)?;
-    let (maxima, sums) = (
-        tensor.peaks.maxima,
-        tensor
-            .sums
-            .map(|lanes| lanes.map(f64::from_ne_bytes).iter().sum::<f64>()),
-    );
-    let largest = [
-        maxima.expected.into(),
-        maxima.actual.into(),
-        tensor.peaks.overflowed_diff.max(maxima.diff.into()),
-    ];
+    let (maxima, sums) = (tensor.maxima, tensor.sums);
+    let sums = sums.map(|lanes| lanes.map(f64::from_ne_bytes).iter().sum::<f64>());
+    let largest_diff = tensor.overflowed_diff.max(maxima.diff.into());
+    let largest = [maxima.expected.into(), maxima.actual.into(), largest_diff];
     let [expected, actual, diff] =
         [0, 1, 2].map(|side| [sums[side], libm::sqrt(sums[3 + side]), largest[side]]);
     let l0 = maxima.rel_diff;
@@ -69,14 +58,11 @@ pub(super) fn compare(
         (outcome.state, outcome.errors) = (State::Failed, 1);
     }
 
-    let (kind, level) = (
-        log.kind,
-        if passes {
-            log::EVERY_POINT
-        } else {
-            log::ALWAYS
-        },
-    );
+    let kind = log.kind;
+    let level = match passes {
+        true => log::EVERY_POINT,
+        false => log::ALWAYS,
+    };
     log.line(level, format_args!("{kind}[L0] = {}", general(l0)))?;
     for (norm, name, ratio) in [(0, "L1", l1), (1, "L2", l2), (2, "L8", linf)] {
         let [e, g, d, r] = [expected[norm], actual[norm], diff[norm], ratio.into()].map(general);
@@ -85,16 +71,10 @@ pub(super) fn compare(
             format_args!("{kind}[{name}] exp:{e:8} got:{g:8} diff:{d:8} rel_diff:{r:8}"),
         )?;
     }
+    let threshold = general(settings.threshold);
     log.line(
-        if outcome.errors > 0 {
-            log::ALWAYS
-        } else {
-            log::DETAILS
-        },
-        format_args!(
-            "[COMPARE_STATS]{kind}: trh={} (compare against [L2] rel_diff)",
-            general(settings.threshold)
-        ),
+        log::level_if(outcome.errors > 0, log::ALWAYS),
+        format_args!("[COMPARE_STATS]{kind}: trh={threshold} (compare against [L2] rel_diff)"),
     )
 }
 
@@ -103,96 +83,29 @@ struct Tensor<'a, 'log> {
     data_type: DataType,
     log: &'a mut Log<'log>,
     buffer: Buffer<[u8; 4]>,
-    blanks: Blanked<f32>,
-    sums: Sums,
-    peaks: Peaks,
-}
-
-#[derive(Default)]
-struct Peaks {
+    sums: LaneSums,
     maxima: Maxima,
     /// The largest difference of finite values that is too large for an f32.
     overflowed_diff: f64,
 }
 
-impl Peaks {
-    /// Takes a pair with such a difference.
-    fn raise_overflowed(&mut self, expected: f32, actual: f32) {
-        let (e, g, maxima) = (f64::from(expected), f64::from(actual), &mut self.maxima);
-        self.overflowed_diff = self.overflowed_diff.max((e - g).abs());
-        maxima.expected = maxima.expected.max(expected.abs());
-        maxima.actual = maxima.actual.max(actual.abs());
-        maxima.rel_diff = maxima.rel_diff.max(((e - g) / e).abs() as f32);
-    }
-
-    /// Takes the `counted` pairs of a block, whatever their values.
-    #[inline(never)]
-    fn raise_by(
-        &mut self,
-        counted: PairSet,
-        cpu: Cpu,
-        lanes: LanePairs<f32>,
-        blanks: &mut Blanked<f32>,
-    ) {
-        let ordinary = left_among(counted, Overflows, cpu, lanes);
-        self.maxima = self
-            .maxima
-            .after(cpu, blanks.copy(&ordinary, cpu, lanes).0)
-            .0;
-        let (expected, actual) = (lanes.expected.as_flattened(), lanes.actual.as_flattened());
-        for offset in (counted - ordinary).offsets() {
-            if let (Some(&e), Some(&g)) = (expected.get(offset), actual.get(offset)) {
-                self.raise_overflowed(f32::from_ne_bytes(e), f32::from_ne_bytes(g));
-            }
-        }
-    }
-}
-
-/// The pairs that count for nothing.
-#[derive(Clone, Copy)]
-struct Ignored(Excuses);
-
-impl TestBeside<f32> for Ignored {
-    #[inline(always)]
-    fn passes<S: Isa>(self, e: S::F32, g: S::F32, x: S::F32) -> MaskOf<f32, S> {
-        e.abs().eq(float(e, f32::INFINITY)) | self.0.cover(e, g, x)
-    }
-}
-
-/// Finite values whose difference is not.
-#[derive(Clone, Copy)]
-struct Overflows;
-
-impl Test for Overflows {
-    #[inline(always)]
-    fn passes<V: Vector>(self, e: V, g: V) -> V::Mask {
-        e.finite_with(g) & !(e - g).is_finite()
-    }
-}
-
 impl Preset<f32> for Tensor<'_, '_> {
+    /// Settles a block whole, unless it may hold a pair that is ignored or whose difference overflows.
     fn screen(&mut self, block: &Block<f32>) -> Result<PairSet, Fault> {
         if self.log.prints(log::EVERY_POINT) {
             return Ok(*block.selected);
         }
-        let (cpu, mut lanes) = (block.cpu, rounded(self.data_type, block, &mut self.buffer));
-        let before = self.peaks.maxima;
-        let (maxima, is_finite) = Maxima {
-            expected: 0.0,
-            ..before
-        }
-        .after(cpu, lanes);
+        let (cpu, lanes) = (block.cpu, rounded(self.data_type, block, &mut self.buffer));
+        // The next test needs the largest expected value of this block alone.
+        let mut before = self.maxima;
+        before.expected = 0.0;
+        let (maxima, is_finite) = before.after(cpu, lanes);
         // Both a saturated s32 and a NaN that was rounded to an integer have the size 2^31.
         if !is_finite || self.data_type.is_integer() && maxima.expected == S32_MAX {
-            let ignored = Ignored(Excuses::new(self.settings, self.data_type));
-            let counted = left_beside(*block.selected, ignored, cpu, lanes, block.lanes.expected);
-            self.peaks.raise_by(counted, cpu, lanes, &mut self.blanks);
-            // The zeros in place of the others change no sum.
-            lanes = self.blanks.copy(&counted, cpu, lanes).0;
-        } else {
-            let expected = maxima.expected.max(before.expected);
-            self.peaks.maxima = Maxima { expected, ..maxima };
+            return Ok(*block.selected);
         }
+        let expected = maxima.expected.max(self.maxima.expected);
+        self.maxima = Maxima { expected, ..maxima };
         let (sums, first_lane) = (&mut self.sums, block.range.start % LANES);
         sums.iter_mut()
             .for_each(|lanes| lanes.rotate_left(first_lane));
@@ -205,8 +118,8 @@ impl Preset<f32> for Tensor<'_, '_> {
         Ok(PairSet::EMPTY)
     }
 
-    fn judge(&mut self, pair: &Values) -> Result<(), Error> {
-        let point = Point::new(self.settings, self.data_type, pair);
+    fn judge(&mut self, pair: &ScalarPair) -> Result<(), Error> {
+        let mut point = Point::new(self.settings, self.data_type, pair);
         self.log.point(log::EVERY_POINT, &point)?;
         if point.expected.is_infinite()
             || point.is_nan_for_integer()
@@ -215,13 +128,13 @@ impl Preset<f32> for Tensor<'_, '_> {
             return Ok(());
         }
         let (e, g) = (f64::from(point.expected), f64::from(point.actual));
-        match point.diff.is_infinite() && g.is_finite() {
-            true => self.peaks.raise_overflowed(point.expected, point.actual),
-            false => self.peaks.maxima.raise(&point),
+        if point.diff.is_infinite() && g.is_finite() {
+            self.overflowed_diff = self.overflowed_diff.max((e - g).abs());
+            (point.diff, point.rel_diff) = (0.0, ((e - g) / e).abs() as f32);
         }
-        let (lane, load) = (point.index % LANES, |code| {
-            <Portable as Isa>::F64::load(Portable, &[code])
-        });
+        self.maxima.raise(&point);
+        let lane = point.index % LANES;
+        let load = |code| <Portable as Isa>::F64::load(Portable, &[code]);
         let [e, g, one] = [e, g, 1.0].map(|value| load(value.to_ne_bytes()));
         let sums = with_pair::<_, true>(self.sums.map(|lanes| load(lanes[lane])), e, g, one);
         zip(&mut self.sums, sums).for_each(|(lanes, sum)| [lanes[lane]] = sum.to_array());
@@ -231,7 +144,7 @@ impl Preset<f32> for Tensor<'_, '_> {
 
 /// Adds a block whose first pair belongs to lane 0. Each vector of lanes takes a pass, in registers.
 #[inline(always)]
-fn add_block<S: Isa, const LOGGED: bool>(isa: S, lanes: LanePairs<f32>, sums: &mut Sums) {
+fn add_block<S: Isa, const LOGGED: bool>(isa: S, lanes: LanePairs<f32>, sums: &mut LaneSums) {
     let expected = lanes.expected.as_flattened().as_chunks::<LANES>().0;
     let actual = lanes.actual.as_flattened().as_chunks::<LANES>().0;
     let one = S::F64::splat(isa, black_box(1f64.to_bits()));

@@ -1,10 +1,7 @@
 //! One pair as benchdnn sees it, and a block of them.
 
-use super::data_type::float;
 use super::{Compare, DataType, Engine};
-use crate::compat::preset::{Block, Buffer, Values};
-use crate::kernel::pairs::LanePairs;
-use crate::simd::Vector;
+use crate::compat::preset::{Block, Buffer, LanePairs, ScalarPair};
 
 /// 2^31: the largest s32, rounded to f32.
 pub(super) const S32_MAX: f32 = i32::MAX as f32;
@@ -71,14 +68,13 @@ impl Point {
         self.threshold
     }
 
-    pub(super) fn new(settings: &Compare, data_type: DataType, pair: &Values) -> Self {
+    pub(super) fn new(settings: &Compare, data_type: DataType, pair: &ScalarPair) -> Self {
         let (raw, actual) = (pair.expected as f32, data_type.read(pair.actual));
         let expected = data_type.round_one(raw);
         let diff = (expected - actual).abs();
-        let rel_diff = if expected.abs() > f32::MIN_POSITIVE {
-            diff / expected.abs()
-        } else {
-            diff
+        let rel_diff = match expected.abs() > f32::MIN_POSITIVE {
+            true => diff / expected.abs(),
+            false => diff,
         };
         Self {
             data_type,
@@ -105,50 +101,17 @@ impl Point {
     }
 }
 
-/// [`Point::is_nan_for_integer`] and [`Point::is_saturated`], for vectors.
-#[derive(Clone, Copy)]
-pub(super) struct Excuses {
-    nans: bool,
-    saturation: bool,
-}
-
-impl Excuses {
-    #[inline(always)]
-    pub fn new(settings: &Compare, data_type: DataType) -> Self {
-        Self {
-            nans: data_type.is_integer(),
-            saturation: settings.engine == Engine::Cpu && data_type == DataType::S32,
-        }
-    }
-
-    /// `x` is the expected value before rounding.
-    #[inline(always)]
-    pub fn cover<V: Vector<Lane = f32>>(self, e: V, g: V, x: V) -> V::Mask {
-        let mut excused = V::mask_from_bits(e.isa(), 0);
-        if self.nans {
-            excused = x.is_nan();
-        }
-        if self.saturation {
-            excused = excused | (e.eq(float(e, S32_MAX)) & g.eq(float(e, S32_MAX.next_down())));
-        }
-        excused
-    }
-}
-
 /// A block's lanes, with the expected values rounded into `buffer` if they need to be.
 pub(super) fn rounded<'a>(
     data_type: DataType,
     block: &Block<'a, f32>,
     buffer: &'a mut Buffer<[u8; 4]>,
 ) -> LanePairs<'a, f32> {
-    let LanePairs { expected, actual } = block.lanes;
-    if matches!(data_type, DataType::F32 | DataType::F64) {
-        return block.lanes;
+    let mut lanes = block.lanes;
+    if !matches!(data_type, DataType::F32 | DataType::F64) {
+        let out = buffer.groups_like(lanes.expected);
+        data_type.round_block(block.cpu, lanes.expected, out);
+        lanes.expected = out;
     }
-    let out = buffer.groups_like(actual);
-    data_type.round_block(block.cpu, expected, out);
-    LanePairs {
-        expected: out,
-        actual,
-    }
+    lanes
 }

@@ -4,10 +4,9 @@ use super::log::{self, Log, general};
 use super::maxima::Maxima;
 use super::point::rounded;
 use super::rules::Rules;
-use super::screens::Quick;
+use super::screen::Quick;
 use super::{Compare, DEFAULT_ZERO_TRUST, DataType, Outcome, Point, State};
-use crate::compat::preset::{Blanked, Block, Buffer, Checked, Preset, Values};
-use crate::compat::sieve::left_beside;
+use crate::compat::preset::{Block, Buffer, Checked, Preset, ScalarPair};
 use crate::outcome::{Error, Fault};
 use crate::simd::{PairSet, dispatch};
 
@@ -26,22 +25,14 @@ pub(super) fn compare(
         rules: &rules,
         log,
         buffer: Buffer::new(),
-        blanks: Blanked::new(),
-        judged_errors: 0,
-        screened_errors: 0,
+        errors: 0,
         zeros: 0,
-        screened_to: 0,
         of_errors: Maxima::default(),
         of_all: Maxima::default(),
     };
     arrays.walk(&mut tensor)?;
-    let errors = tensor.judged_errors + tensor.screened_errors;
-    let Tensor {
-        zeros,
-        of_errors,
-        of_all,
-        ..
-    } = tensor;
+    let (errors, zeros) = (tensor.errors, tensor.zeros);
+    let (of_errors, of_all) = (tensor.of_errors, tensor.of_all);
 
     let percent = 100.0 * zeros as f32 / len as f32;
     let limit = match settings.zero_trust {
@@ -61,7 +52,7 @@ pub(super) fn compare(
 
     let kind = log.kind;
     log.line(
-        if errors > 0 { log::ALWAYS } else { log::DETAILS },
+        log::level_if(errors > 0, log::ALWAYS),
         format_args!(
             "[COMPARE_STATS]{kind}: trh={} err_max_diff:{:8} err_max_rdiff:{:8} all_max_diff:{:8} all_max_rdiff:{:8}",
             general(settings.threshold),
@@ -72,11 +63,7 @@ pub(super) fn compare(
         ),
     )?;
     log.line(
-        if mistrusted {
-            log::MISTRUST
-        } else {
-            log::DETAILS
-        },
+        log::level_if(mistrusted, log::MISTRUST),
         format_args!(
             "[COMPARE_TRUST]{kind}: z:{percent:2.0}% (>{limit:2.0}%) (z: {zeros}, total: {len})"
         ),
@@ -87,12 +74,8 @@ struct Tensor<'a, 'log> {
     rules: &'a Rules<'a>,
     log: &'a mut Log<'log>,
     buffer: Buffer<[u8; 4]>,
-    blanks: Blanked<f32>,
-    judged_errors: u64,
-    screened_errors: u64,
+    errors: u64,
     zeros: u64,
-    /// The end of the last block that was screened. Its zeros are all counted, even those left to judge.
-    screened_to: usize,
     /// Only the log shows these two.
     of_errors: Maxima,
     of_all: Maxima,
@@ -103,47 +86,28 @@ impl Preset<f32> for Tensor<'_, '_> {
         if self.log.prints(log::EVERY_POINT) {
             return Ok(*block.selected);
         }
-        let (rules, cpu, quick) = (self.rules, block.cpu, Quick::new(self.rules));
-        let lanes = rounded(rules.data_type, block, &mut self.buffer);
+        let (cpu, quick) = (block.cpu, Quick::new(self.rules));
+        let lanes = rounded(self.rules.data_type, block, &mut self.buffer);
         let (open, zeros) = dispatch!(cpu, |isa| quick.run(isa, lanes));
-        (self.zeros, self.screened_to) = (self.zeros + zeros, block.range.end);
+        self.zeros += zeros;
         if self.log.prints(log::ALWAYS) {
             self.of_all = self.of_all.after(cpu, lanes).0;
         }
-        if open.is_empty() {
-            return Ok(open);
-        }
-        let failed = left_beside(open, rules, cpu, lanes, block.lanes.expected);
-        if rules.settings.predicate.is_some() || self.log.prints(log::EVERY_FAILURE) {
-            return Ok(failed);
-        }
-        // The scalar rule gets the first few, which it prints, or for which it may give an error.
-        let mut rest = failed;
-        for _ in self.judged_errors..FAILURES_PRINTED {
-            rest.pop_first();
-        }
-        self.screened_errors += rest.len();
-        if self.log.prints(log::ALWAYS) && !rest.is_empty() {
-            let rest = self.blanks.copy(&rest, cpu, lanes).0;
-            self.of_errors = self.of_errors.after(cpu, rest).0;
-        }
-        Ok(failed - rest)
+        Ok(open)
     }
 
-    fn judge(&mut self, pair: &Values) -> Result<(), Error> {
+    fn judge(&mut self, pair: &ScalarPair) -> Result<(), Error> {
         let point = Point::new(self.rules.settings, self.rules.data_type, pair);
-        self.zeros += u64::from(point.actual == 0.0 && point.index >= self.screened_to);
+        self.zeros += u64::from(point.actual == 0.0);
         self.of_all.raise(&point);
         if self.rules.passes(&point)? {
             return self.log.point(log::EVERY_POINT, &point);
         }
-        self.judged_errors += 1;
+        self.errors += 1;
         self.of_errors.raise(&point);
-        let level = if self.judged_errors <= FAILURES_PRINTED {
-            log::ALWAYS
-        } else {
-            log::EVERY_FAILURE
-        };
-        self.log.point(level, &point)
+        match self.errors <= FAILURES_PRINTED {
+            true => self.log.point(log::ALWAYS, &point),
+            false => self.log.point(log::EVERY_FAILURE, &point),
+        }
     }
 }

@@ -5,13 +5,13 @@ use super::{Compare, DataType, Engine, MathMode, Point};
 use crate::outcome::Error;
 
 /// Up to this size of the expected value, the threshold is absolute.
-pub(super) const SMALL: f32 = 1e-5;
+const SMALL: f32 = 1e-5;
 
 /// Above this size of the expected value, an element-wise post-op allows more.
-pub(super) const LARGE: f32 = 1e5;
+const LARGE: f32 = 1e5;
 
 /// A reference that is nearer than this to a half may be rounded to either integer.
-pub(super) const NEAR_TIE: f32 = 9e-6;
+const NEAR_TIE: f32 = 9e-6;
 
 /// The loosest of the bounds that hold whatever the values' size, or 0.
 #[derive(Clone, Copy, Default)]
@@ -74,20 +74,10 @@ impl<'a> Rules<'a> {
     }
 
     pub fn passes(&self, point: &Point) -> Result<bool, Error> {
-        let Self {
-            settings,
-            data_type,
-            conditions,
-            slack,
-        } = self;
-        let Point {
-            raw: x,
-            expected: e,
-            actual: g,
-            diff: d,
-            rel_diff: r,
-            ..
-        } = *point;
+        let (settings, data_type) = (self.settings, self.data_type);
+        let (conditions, slack) = (self.conditions, self.slack);
+        let (x, e, g) = (point.raw, point.expected, point.actual);
+        let (d, r) = (point.diff, point.rel_diff);
         let is_near_tie = || {
             let (low, high) = (libm::floorf(x), libm::ceilf(x));
             (low + 0.5 - x).abs() < NEAR_TIE && ((e, g) == (low, high) || (e, g) == (high, low))
@@ -100,7 +90,7 @@ impl<'a> Rules<'a> {
             || settings.predicate.is_some_and(|accepts| accepts(point)) // 6
             || d <= slack.diff // 7, 11, 14
             || r <= slack.rel_diff // 7, 8, 9
-            || conditions.has_eltwise && e.abs() > LARGE && r <= self.large_rel_diff() // 8
+            || conditions.has_eltwise && e.abs() > LARGE && r <= data_type.epsilon().max(5e-6) // 8
             || conditions.has_binary_comparison && conditions.allows_nans // 10
             || data_type.is_integer() && is_near_tie() // 12
             || data_type.is_integer() && settings.prim_ref && conditions.has_eltwise && (x - g).abs() == 1.0; // 13
@@ -112,11 +102,5 @@ impl<'a> Rules<'a> {
             }
             _ => Ok(passes),
         }
-    }
-
-    /// The relative difference that rule 8 allows to a [large](LARGE) value.
-    #[inline(always)]
-    pub fn large_rel_diff(&self) -> f32 {
-        self.data_type.epsilon().max(5e-6)
     }
 }

@@ -1,10 +1,8 @@
 //! The absolute error that `are_equal` allows.
 
 use crate::api::{Float, Input};
-use crate::compat::preset::source;
+use crate::compat::preset::{Widen, source, wideners};
 use crate::data::Source;
-use crate::engine::wideners;
-use crate::kernel::convert::Widen;
 
 /// δ, the absolute error allowed to each float. The default is `Delta::factor(0.001)`.
 #[derive(Clone, Copy, Debug)]

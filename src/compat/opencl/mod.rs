@@ -30,7 +30,7 @@
 //! | A ULP bound of NaN passes any number of ULPs, so δ alone decides | `ulp_error(x)`, which refuses a NaN |
 //! | The ULP is taken at the result, against the expected value rounded to f32; so +∞ is one ULP from a result of `f32::MAX` | `ulp_error(x)` |
 //! | f64 data is measured in f32's ULPs, and within f32's range | `ulp_error(x)` |
-//! | A relative δ vanishes at zero, down to a floor that depends on δ's type | `rel(r).or_abs(t)` |
+//! | A relative δ vanishes at zero, down to an epsilon that depends on δ's type | `rel(r).or_abs(t)` |
 //! | The boolean rule holds for vectors only: a scalar 1 differs from −1 | [`Comparison::excuse`](crate::Comparison::excuse) |
 //! | [`ulp_error`] of a correct overflow is not 0 | [`crate::ulp_error`] |
 //!
@@ -43,7 +43,7 @@
 mod delta;
 mod floats;
 mod results;
-mod screens;
+mod screen;
 mod ulps;
 
 pub use delta::Delta;
@@ -133,10 +133,9 @@ impl Operation {
         delta: D,
     ) -> bool {
         let scalar = self.vector_size(1).backend(Backend::Reference);
-        scalar
-            .floats(&[expected], &[actual], Delta::each(&[delta]))
-            .check()
-            .is_ok()
+        let (expected, actual, delta) = ([expected], [actual], [delta]);
+        let results = scalar.floats(&expected, &actual, Delta::each(&delta));
+        results.check().is_ok()
     }
 
     /// Arrays of floats, or of vectors of them. One vector is an array of its lanes.
@@ -154,12 +153,9 @@ impl Operation {
         delta: Delta<'a>,
     ) -> Results<'a> {
         // Lanes of the actual type convert the expected values as the suite does.
-        let route = const {
-            if A::FORMAT.bits == 32 {
-                route::<E, A, f32>()
-            } else {
-                route::<E, A, f64>()
-            }
+        let route = match A::FORMAT.bits {
+            32 => const { route::<E, A, f32>() },
+            _ => const { route::<E, A, f64>() },
         };
         Results {
             operation: *self,
@@ -185,15 +181,10 @@ impl Operation {
             true => Kind::Booleans,
             false => Kind::Integers(own_scan::<T>()),
         };
-        let arrays = Arrays::new(
-            source(expected),
-            source(actual),
-            const { route::<T, T, f64>() },
-            self.backend,
-        );
+        let route = const { route::<T, T, f64>() };
         Results {
             operation: *self,
-            arrays,
+            arrays: Arrays::new(source(expected), source(actual), route, self.backend),
             kind,
         }
     }

@@ -1,14 +1,11 @@
 //! Whole arrays: their first failure, and its message.
 
 use super::{Delta, Operation, floats};
-use crate::compat::preset::{Arrays, Checked};
+use crate::compat::preset::{Arrays, Lookup, ScanFn, Test};
 use crate::data::Source;
-use crate::engine::Lookup;
 use crate::format::Format;
-use crate::kernel::skip::Test;
 use crate::outcome::{Error, Mismatch};
 use crate::simd::{Vector, with_default_floats};
-use crate::walk::ScanFn;
 use core::fmt;
 
 /// An operation's results beside the expected ones, yet to be checked.
@@ -36,11 +33,14 @@ impl Results<'_> {
     /// in length or shape, do not hold whole vectors, or do not have one δ for each lane.
     #[inline(never)]
     pub fn check(&self) -> Result<(), Error> {
-        let arrays = self.checked()?;
+        let (arrays, ulp) = (self.arrays.checked()?, self.operation.ulp);
+        if arrays.len().checked_rem(self.operation.vector_size) != Some(0) {
+            return Err(Error::Unsupported {
+                requirement: "the arrays must hold whole vectors of at least one lane",
+            });
+        }
         match &self.kind {
-            Kind::Floats(delta) => with_default_floats(|| {
-                floats::check(&self.arrays, &arrays, delta, self.operation.ulp)
-            }),
+            Kind::Floats(delta) => with_default_floats(|| floats::check(&arrays, delta, ulp)),
             Kind::Integers(scan) => self.arrays.check_exact(*scan),
             Kind::Booleans => arrays.check_each(SameTruth, |e, a| (e == 0.0) == (a == 0.0)),
         }
@@ -70,25 +70,13 @@ impl Results<'_> {
         };
         fmt::from_fn(move |f| {
             with_default_floats(|| {
-                write!(
-                    f,
-                    "ERROR: test_{operation} {declaration} failed. Error at {index}: Expected: "
-                )?;
+                write!(f, "ERROR: test_{operation} {declaration} failed. ")?;
+                write!(f, "Error at {index}: Expected: ")?;
                 element(f, self.arrays.expected())?;
                 f.write_str(", got: ")?;
                 element(f, self.arrays.actual())
             })
         })
-    }
-
-    fn checked(&self) -> Result<Checked<'_>, Error> {
-        let arrays = self.arrays.checked()?;
-        match arrays.len().checked_rem(self.operation.vector_size) {
-            Some(0) => Ok(arrays),
-            _ => Err(Error::Unsupported {
-                requirement: "the arrays must hold whole vectors of at least one lane",
-            }),
-        }
     }
 }
 
@@ -104,12 +92,8 @@ impl fmt::Debug for Results<'_> {
 fn write_value(f: &mut fmt::Formatter, format: &Format, code: u64) -> fmt::Result {
     match format.decode(code).finite() {
         Some(value) if format.is_integer() => {
-            write!(
-                f,
-                "{}{}",
-                if value.negative { "-" } else { "" },
-                value.significand
-            )
+            let sign = if value.negative { "-" } else { "" };
+            write!(f, "{sign}{}", value.significand)
         }
         _ if format.bits == 32 => write!(f, "{:?}", f32::from_bits(code as u32)),
         _ => write!(f, "{:?}", f64::from_bits(code)),

@@ -43,8 +43,6 @@ pub(super) fn error_in(format: &Format, expected: f64, actual: f64) -> f32 {
     }
     let beyond_largest = libm::scalbn(1.0, 2 - format.least_normal());
     let actual = actual.clamp(-beyond_largest, beyond_largest);
-    libm::scalbn(
-        actual - expected,
-        -format.ulp(F64Bits::new(expected).exact()),
-    ) as f32
+    let ulp = format.ulp(F64Bits::new(expected).exact());
+    libm::scalbn(actual - expected, -ulp) as f32
 }
