@@ -124,7 +124,7 @@ static void streams(void) {
 #define SPOILT(status, slip)                                                                                            \
   do {                                                                                                                  \
     GIVES(ULPCMP_OK, ulpcmp_accumulator_init(&stream, ULPCMP_ACCUMULATE_REPORT, ULPCMP_F32, ULPCMP_F32, ULPCMP_UNKNOWN_LENGTH, NULL)); \
-    GIVES(ULPCMP_PASSED, ulpcmp_accumulator_check(&stream, NULL, 0, &result));                                               \
+    GIVES(ULPCMP_FAILED, ulpcmp_accumulator_check(&stream, NULL, 0, &result));                                               \
     slip;                                                                                                               \
     ulpcmp_accumulator_update(&stream, &pairs, NULL);                                                                        \
     GIVES(status, ulpcmp_accumulator_check(&stream, NULL, 0, &result));                                                      \

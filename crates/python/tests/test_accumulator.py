@@ -76,7 +76,7 @@ def test_a_baseline_streams_and_a_correlation_does_not():
     total.update([3.0], [0.0], baseline=[1.0])
     total.update([4.0], [0.0], baseline=[0.0])
     assert pickle.loads(pickle.dumps(total)).result().to_dict()["gates"][0]["figure"] == 5
-    with pytest.raises(ValueError, match="needs the whole arrays"):
+    with pytest.raises(ValueError, match="need the whole arrays"):
         Accumulator(min_pearson=0.9).update([1.0], [1.0])
 
 

@@ -87,7 +87,7 @@ def test_what_cannot_be_chunked_is_refused(here):
     ones = da.ones(8, chunks=4)
     with pytest.raises(ValueError, match="unknown size"):
         all_close(ones[ones > 0], ones)
-    with pytest.raises(ValueError, match="needs the whole arrays"):
+    with pytest.raises(ValueError, match="need the whole arrays"):
         all_close(ones, ones, min_pearson=0.5)
     with pytest.raises(TypeError, match="has a chunk of i64"):
         all_close(ones.map_blocks(lambda chunk: chunk.view(np.int64), dtype=float), ones)
