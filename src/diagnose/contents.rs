@@ -23,13 +23,10 @@ pub(super) fn constant(pairs: &Pairs, survey: &Survey) -> Result<Option<Finding>
         bits = if lead == 0 { code } else { bits };
         lead += if code == bits { 1 } else { -1 };
     }
-    let holds_it = |index| {
-        actual
-            .places(index)
-            .all(|place| actual.code(place) == Ok(bits))
-    };
+    let is_it = |place| actual.code(place) == Ok(bits);
+    let holds_it = |index| actual.places(index).all(is_it);
     let holders = sample.indices().filter(|&index| holds_it(index)).count();
-    if !survey.is_clear() || 2 * holders <= sample.indices().count() {
+    if !survey.is_clear() || 2 * holders <= sample.len() {
         return Ok(None);
     }
     let count = survey.count_gross(pairs, holds_it)?;

@@ -54,11 +54,3 @@ impl<T: Copy, const N: usize> Extend<T> for Few<T, N> {
         items.into_iter().for_each(|item| self.push(item));
     }
 }
-
-impl<T: Copy, const N: usize> FromIterator<T> for Few<T, N> {
-    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        let mut few = Self::new();
-        few.extend(items);
-        few
-    }
-}

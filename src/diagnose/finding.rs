@@ -41,7 +41,8 @@ impl Diagnosis {
         let (whole, rank) = (Axes::new(shape)?, shape.len());
         whole.element_count()?;
         Error::require_len("coordinates of a tile's origin", rank, origin.len())?;
-        let moved = |mut finding: Finding| {
+        let mut moved = Findings::new();
+        for mut finding in self.findings.iter() {
             match &mut finding.cause {
                 Cause::Region(place) => *place = place.moved(origin, whole)?,
                 &mut Cause::Periodic {
@@ -54,13 +55,9 @@ impl Diagnosis {
                 }
                 _ => {}
             }
-            Ok(finding)
-        };
-        self.findings = self
-            .findings
-            .iter()
-            .map(moved)
-            .collect::<Result<_, Error>>()?;
+            moved.push(finding);
+        }
+        self.findings = moved;
         Ok(self)
     }
 }
@@ -249,16 +246,13 @@ impl IndexBox {
             }
         }
         // Only now is the shape known not to be empty, and so its extents to have a product that fits.
-        let corners = axes().fold([0; 2], |[low, high], ((range, start), extent)| {
-            [
-                low * extent + start + range.start,
-                high * extent + start + range.end - 1,
-            ]
-        });
-        Ok(Self {
-            region: Region::between(corners),
-            shape,
-        })
+        let (mut low, mut high) = (0, 0);
+        for ((range, start), extent) in axes() {
+            low = low * extent + start + range.start;
+            high = high * extent + start + range.end - 1;
+        }
+        let region = Region::between([low, high]);
+        Ok(Self { region, shape })
     }
 }
 

@@ -1,13 +1,14 @@
 //! Ideas of how the actual values came from the expected ones, each with the way to [undo](Undo) it.
 
 use super::finding::Cause;
-use super::sample::Points;
+use super::sample::Sample;
 use super::sizes::Sizes;
+use super::threshold::Threshold;
 use super::undo::{Correction, Move, Undo};
-use super::yardstick::Yardstick;
 use crate::data::{Loop, Loops};
 use crate::diagnose::points::pairs::{Axis, Pairs};
 use crate::diagnose::points::run::Point;
+use crate::outcome::Fault;
 
 /// Further than an index is off by mistake, or than a small filter pads. Each costs two ideas an axis.
 const LONGEST_SHIFT: isize = 8;
@@ -22,21 +23,24 @@ pub(super) struct Idea {
 pub(super) fn ideas(
     pairs: &Pairs,
     sizes: &Sizes,
-    yardstick: Yardstick,
-    sample: &Points,
-) -> impl Iterator<Item = Idea> {
-    let factor = sample.median(|point| point.actual / point.expected);
-    let offset = sample.median(|point| point.actual - point.expected);
+    threshold: Threshold,
+    sample: &Sample,
+) -> Result<impl Iterator<Item = Idea>, Fault> {
+    let factor = sample.median(pairs, |point| point.actual / point.expected)?;
+    let offset = sample.median(pairs, |point| point.actual - point.expected)?;
+    // The sizes leave out infinities, which may be all that a clamp has cut off.
+    let [mut low, mut high] = sizes.expected;
+    for index in sample.indices() {
+        let expected = pairs.at(index)?.1.expected;
+        (low, high) = (low.min(expected), high.max(expected));
+    }
     let (width, parts) = (pairs.actual.format.width(), pairs.actual.parts);
-    let exchanged = |cause, sizes| Idea {
-        cause,
-        undo: Undo::Exchange(sizes),
-    };
+    let exchanged = |cause, sizes| Idea::new(cause, Undo::Exchange(sizes));
     let neighbours = |are_parts| Cause::NeighboursSwapped { are_parts };
     let simple = [
         factor.filter(|&factor| factor != 0.0).map(Idea::scale),
         offset.map(Idea::offset),
-        Idea::clamp(sizes, yardstick, sample),
+        Idea::clamp(sizes, threshold, [low, high]),
         Some(exchanged(neighbours(false), parts * width)),
         (parts > 1).then_some(exchanged(neighbours(true), width)),
         (width > 1).then_some(exchanged(Cause::BytesSwapped, width - 1)),
@@ -50,36 +54,31 @@ pub(super) fn ideas(
         let inner_first = pairs.axes().rev();
         inner_first.filter_map(move |axis| Idea::shift(axis, by))
     });
-    simple.into_iter().flatten().chain(swaps).chain(shifts)
+    Ok(simple.into_iter().flatten().chain(swaps).chain(shifts))
 }
 
 impl Idea {
-    fn of_values(cause: Cause, correction: Correction) -> Self {
-        let undo = Undo::Values(correction);
+    fn new(cause: Cause, undo: Undo) -> Self {
         Self { cause, undo }
     }
 
     pub fn scale(factor: f64) -> Self {
         let mut correction = Correction::NONE;
         correction.inverse = 1.0 / factor;
-        Self::of_values(Cause::Scale { factor }, correction)
+        Self::new(Cause::Scale { factor }, Undo::Values(correction))
     }
 
     pub fn offset(offset: f64) -> Self {
         let mut correction = Correction::NONE;
         correction.offset = offset;
-        Self::of_values(Cause::Offset { offset }, correction)
+        Self::new(Cause::Offset { offset }, Undo::Values(correction))
     }
 
     /// A limit is an extreme of the actual values, if the expected ones go well beyond it.
-    fn clamp(sizes: &Sizes, yardstick: Yardstick, sample: &Points) -> Option<Self> {
-        // The sizes leave out infinities, which may be all that is cut off.
-        let widen = |[low, high]: [f64; 2], e: f64| [low.min(e), high.max(e)];
-        let sampled = sample.iter().map(|(_, point)| point.expected);
-        let ([e_low, e_high], [a_low, a_high]) =
-            (sampled.fold(sizes.expected, widen), sizes.actual);
+    fn clamp(sizes: &Sizes, threshold: Threshold, [e_low, e_high]: [f64; 2]) -> Option<Self> {
+        let [a_low, a_high] = sizes.actual;
         let is_cut = |expected, actual| {
-            yardstick.is_exceeded_by(Point {
+            threshold.is_exceeded_by(Point {
                 expected,
                 actual,
                 step: 0.0,
@@ -96,22 +95,16 @@ impl Idea {
         // A limit beyond all of the data would make any offset that swamps it a clamp.
         let is_within = low < sizes.expected[1] && high > sizes.expected[0];
         (correction != Correction::NONE && is_within)
-            .then(|| Self::of_values(Cause::Clamped { low, high }, correction))
+            .then(|| Self::new(Cause::Clamped { low, high }, Undo::Values(correction)))
     }
 
     fn shift(axis: Axis, by: isize) -> Option<Self> {
         let distance = by.unsigned_abs();
         let rest = axis.extent.checked_sub(distance).filter(|&rest| rest > 0)?;
-        Some(Self {
-            cause: Cause::Shift {
-                axis: axis.number,
-                by,
-            },
-            undo: Undo::Move(Move::Rotate {
-                period: axis.extent * axis.stride,
-                back: axis.stride * if by < 0 { rest } else { distance },
-            }),
-        })
+        let period = axis.extent * axis.stride;
+        let back = axis.stride * if by < 0 { rest } else { distance };
+        let (axis, undo) = (axis.number, Undo::Move(Move::Rotate { period, back }));
+        Some(Self::new(Cause::Shift { axis, by }, undo))
     }
 
     /// Either side may be the one that was laid out in the other shape. Where the extents differ,
@@ -126,19 +119,21 @@ impl Idea {
             let inner = pairs.axes().skip(partner(axis).number + 1);
             inner.map(|inner| partner(inner).extent).product()
         };
-        let order = |turn: &dyn Fn(Axis) -> (usize, usize)| {
-            let loops = pairs.axes().rev().map(turn).map(|(extent, stride)| Loop {
-                extent,
-                stride: stride as isize,
-            });
+        let order = |loop_of: &dyn Fn(Axis) -> (usize, usize)| {
+            let loops = pairs
+                .axes()
+                .rev()
+                .map(loop_of)
+                .map(|(extent, stride)| Loop {
+                    extent,
+                    stride: stride as isize,
+                });
             Undo::Move(Move::Reorder(Loops::new(0, loops)))
         };
         let forth = order(&|axis| (partner(axis).extent, partner(axis).stride));
         let back = order(&|axis| (axis.extent, stride_if_swapped(axis)));
-        let cause = Cause::AxesSwapped {
-            axes: [low.number, high.number],
-        };
+        let axes = [low.number, high.number];
         let orders = [forth].into_iter().chain((back != forth).then_some(back));
-        orders.map(move |undo| Self { cause, undo })
+        orders.map(move |undo| Self::new(Cause::AxesSwapped { axes }, undo))
     }
 }

@@ -62,12 +62,12 @@ pub struct ErrorMap<'a> {
 
 /// An axis, cut into cells of equal size.
 #[derive(Clone, Copy)]
-struct Ruler {
+struct GridAxis {
     axis: Axis,
     cell_size: usize,
 }
 
-impl Ruler {
+impl GridAxis {
     fn cells(self) -> usize {
         self.axis.extent.div_ceil(self.cell_size.max(1))
     }
@@ -77,10 +77,8 @@ impl Ruler {
         let Axis { extent, stride, .. } = self.axis;
         let place = index % (extent * stride).max(1);
         let cell = place / (self.cell_size * stride).max(1);
-        (
-            cell,
-            extent.min((cell + 1) * self.cell_size) * stride - place,
-        )
+        let end = extent.min((cell + 1) * self.cell_size) * stride;
+        (cell, end - place)
     }
 }
 
@@ -97,37 +95,33 @@ pub(crate) fn error_map<'a>(
         Error::require_len(what, count.max(1), count)?;
     }
     Error::require_len("cells", most[0].saturating_mul(most[1]), cells.len())?;
-    let ruler = |number: usize, most: usize| {
+    let cut = |number: usize, most: usize| {
         let rank = pairs.shape.rank.into();
-        let axis = pairs
-            .axes()
-            .nth(number)
-            .ok_or(Error::NoSuchAxis { axis: number, rank })?;
+        let missing = Error::NoSuchAxis { axis: number, rank };
+        let axis = pairs.axes().nth(number).ok_or(missing)?;
         let cell_size = axis.extent.div_ceil(most.max(1));
-        Ok::<_, Error>(Ruler { axis, cell_size })
+        Ok::<_, Error>(GridAxis { axis, cell_size })
     };
-    let (mut rows, mut columns) = (ruler(axes[0], most[0])?, ruler(axes[1], most[1])?);
+    let (mut rows, mut columns) = (cut(axes[0], most[0])?, cut(axes[1], most[1])?);
     let is_wrapped = axes[0] == axes[1];
     let mut width = columns.cells();
     if is_wrapped {
-        columns = ruler(axes[1], cells.len())?;
+        columns = cut(axes[1], cells.len())?;
         width = columns.cells().min(most[1]);
         rows.cell_size = width.saturating_mul(columns.cell_size);
     }
     let cells = cells.get_mut(..rows.cells() * width).ok_or(Fault)?;
     cells.fill(MapCell::default());
+    // Each pair is added to its cell. The cell is worked out once for each range of pairs that share it.
     with_default_floats(|| {
         pairs.each_run(Pass::Both, &mut |run, failed| {
             let mut offset = 0;
             while offset < run.range.len() {
-                let [(row, in_row), (column, in_column)] =
-                    [rows, columns].map(|ruler| ruler.locate(run.range.start + offset));
-                let place = if is_wrapped {
-                    column
-                } else {
-                    row * width + column
-                };
-                let cell = cells.get_mut(place).ok_or(Fault)?;
+                let (row, in_row) = rows.locate(run.range.start + offset);
+                let (column, in_column) = columns.locate(run.range.start + offset);
+                let first = if is_wrapped { 0 } else { row * width };
+                let cell = cells.get_mut(first + column).ok_or(Fault)?;
+                debug_assert!(in_row > 0 && in_column > 0);
                 let end = run.range.len().min(offset + in_row.min(in_column));
                 (offset..end).for_each(|pair| cell.add(run, pair, &failed));
                 offset = end;

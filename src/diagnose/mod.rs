@@ -19,9 +19,9 @@ mod sample;
 mod sizes;
 mod survey;
 mod text;
+mod threshold;
 mod trial;
 mod undo;
-mod yardstick;
 
 pub use finding::{Cause, Diagnosis, Finding, IndexBox};
 pub(crate) use map::error_map;
@@ -45,11 +45,8 @@ pub(crate) fn diagnose(
     report: Lookup<ReportFn>,
 ) -> Result<Diagnosis, Error> {
     let report_under = |tolerance| {
-        let settings = Settings {
-            tolerance,
-            default_check: None,
-            ..*settings
-        };
+        let mut settings = *settings;
+        (settings.tolerance, settings.default_check) = (tolerance, None);
         settings.request(data).report(report)
     };
     let report = report_under(settings.tolerance)?;
@@ -78,6 +75,7 @@ pub(crate) fn diagnose(
 }
 
 /// Adds at least one finding.
+#[inline(never)]
 fn explain(
     pairs: &Pairs,
     sizes: &Sizes,
@@ -90,14 +88,14 @@ fn explain(
     let is_rounding = |point: Point| point.error() > 0.0 && point.error() <= point.step / 2.0;
     if let Some(policy) = policy
         && survey.is_mostly(policy.explains)
-        && !survey.failed.sample.points(pairs)?.mostly(is_rounding)
+        && !survey.failed.sample.mostly(pairs, is_rounding)?
     {
         findings.push(policy);
     }
     let [narrowed, tf32_too, truncated] = rounding::find(pairs, survey)?;
     // Truncation is a small bias too, and has a finding of its own.
     find_patterns(pairs, sizes, survey, report, truncated.is_none(), findings)?;
-    if findings.is_empty() && survey.raise_the_bar() {
+    if findings.is_empty() && survey.keep_only_glaring() {
         find_patterns(pairs, sizes, survey, report, false, findings)?;
     }
     // A scale that is far too large rounds every value to zero. That is within a step, but no noise.
@@ -127,7 +125,7 @@ fn find_patterns(
     if survey.is_clear() {
         trial::find(pairs, sizes, &survey.gross, 2, findings)?;
     }
-    if findings.is_empty() && may_be_faint && survey.are_faint_telling(pairs)? {
+    if findings.is_empty() && may_be_faint && survey.are_faint_enough(pairs)? {
         trial::find(pairs, sizes, &survey.faint, 8, findings)?;
     }
     places::find(pairs, sizes, survey, findings)?;

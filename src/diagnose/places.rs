@@ -64,18 +64,14 @@ impl Places<'_> {
     /// and the one with the most failures times their density wins.
     fn region(&self) -> Result<Option<Finding>, Fault> {
         let (survey, shape) = (self.survey, self.pairs.shape);
-        let volume = |level: &Level| {
-            level
-                .region
-                .ranges(&shape)
-                .map(|range| range.len())
-                .product()
+        let volume = |level: &Level| -> usize {
+            let ranges = level.region.ranges(&shape);
+            ranges.map(|range| range.len()).product()
         };
-        let merit = |level: &Level| {
-            let volume: usize = volume(level);
-            level.count() as f64 * level.count() as f64 / volume as f64
+        let merit = |level| {
+            let count = Level::count(level) as f64;
+            count * count / volume(level) as f64
         };
-
         let is_fit = |level: &&Level| {
             let contain = |index| {
                 let mut ranges = level.region.ranges(&shape).zip(self.pairs.axes());
@@ -86,55 +82,37 @@ impl Places<'_> {
                 && survey.gross.count() as f64 >= LEAST_FILL * level.count() as f64
                 && self.are_filled(volume(level), level.count(), contain)
         };
-        let levels = [
-            &survey.glaring,
-            &survey.gross,
-            &survey.faint,
-            &survey.failed,
-        ];
-        let best = (levels.into_iter().filter(is_fit)).reduce(|best, level| {
-            if merit(level) > merit(best) {
-                level
-            } else {
-                best
-            }
-        });
-        Ok(match best {
-            Some(best) if self.has_an_edge(best)? => {
-                let region = best.region;
+        let levels = [&survey.glaring, &survey.gross, &survey.faint];
+        let fit = levels.into_iter().chain([&survey.failed]).filter(is_fit);
+        let better = |a, b| if merit(b) > merit(a) { b } else { a };
+        Ok(match fit.reduce(better) {
+            Some(best @ &Level { region, .. }) if self.has_an_edge(best)? => {
                 Some(Cause::Region(IndexBox { region, shape }).explaining(best.count()))
             }
             _ => None,
         })
     }
 
-    /// Whether the errors fall off a cliff around a level's box. Rounding errors that grow along a
+    /// Whether the errors drop sharply around a level's box. Rounding errors that grow along a
     /// signal, or toward a pole, fill a box too, but just outside it they are still a third as large.
+    ///
+    /// Each sampled failure is compared with the pairs just outside the box, in line with it on each axis.
     fn has_an_edge(&self, level: &Level) -> Result<bool, Fault> {
-        const CLIFF: f64 = 8.0;
+        const DROP: f64 = 8.0;
         // One line beside the box could be small by chance, as where a wave crosses zero.
         const DEEPEST: usize = 4;
-        let (mut near, mut large) = (0, 0);
-        for (turn, index) in level.sample.indices().enumerate() {
-            let (_, inside) = self.pairs.at(index)?;
-            for (range, axis) in level
-                .region
-                .ranges(&self.pairs.shape)
-                .zip(self.pairs.axes())
-            {
+        let (pairs, mut near, mut large) = (self.pairs, 0, 0);
+        for (number, index) in level.sample.indices().enumerate() {
+            let (error, depth) = (pairs.at(index)?.1.error(), number % DEEPEST);
+            for (range, axis) in level.region.ranges(&pairs.shape).zip(pairs.axes()) {
+                debug_assert!(range.contains(&axis.coordinate(index)));
                 let line = index - axis.coordinate(index) * axis.stride;
-                let depth = turn % DEEPEST;
-                let sides = [range.start.wrapping_sub(1 + depth), range.end + depth];
-                let indices = sides
-                    .into_iter()
-                    .filter(|&side| side < axis.extent)
-                    .map(|side| line + side * axis.stride);
-                for index in indices.filter(|&index| self.pairs.selects(index)) {
-                    let (_, outside) = self.pairs.at(index)?;
-                    near += 1;
-                    large += usize::from(
-                        CLIFF * (outside.error() - outside.step / 2.0) > inside.error(),
-                    );
+                for side in [range.start.wrapping_sub(1 + depth), range.end + depth] {
+                    if side < axis.extent && pairs.selects(line + side * axis.stride) {
+                        let (_, outside) = pairs.at(line + side * axis.stride)?;
+                        near += 1;
+                        large += usize::from(DROP * (outside.error() - outside.step / 2.0) > error);
+                    }
                 }
             }
         }

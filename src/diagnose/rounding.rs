@@ -1,7 +1,7 @@
 //! Findings on errors of less than a step or two: a narrower format, and rounding the wrong way.
 
 use super::finding::{Cause, Finding};
-use super::sample::Points;
+use super::sample::Sample;
 use super::survey::Survey;
 use crate::diagnose::points::pairs::{Pairs, Pass};
 use crate::diagnose::points::reading::{Spacing, greater};
@@ -28,23 +28,20 @@ const NARROW: [Narrow; 4] = [
 /// Gives `narrowed`, once more for tf32 where that is f16, and `truncated`.
 #[inline(never)]
 pub(super) fn find(pairs: &Pairs, survey: &Survey) -> Result<[Option<Finding>; 3], Fault> {
-    let sample = &survey.failed.sample.points(pairs)?;
+    let sample = &survey.failed.sample;
     // Fewer errors could all be short by chance. Sixteen are once in 60,000.
-    if sample.variety() < 16 {
+    if sample.variety(pairs)? < 16 {
         return Ok([None; 3]);
     }
     let own = pairs.actual.format;
     let is_narrower = |format: &&Narrow| format.precision < own.precision && !own.is_integer();
     for format in NARROW.iter().filter(is_narrower) {
-        if let Some(narrowed) = format.find(pairs, survey, sample)? {
+        if let Some(narrowed) = format.find(pairs, survey)? {
             // The two have the same precision, so values of modest size cannot tell them apart.
             let tf32 = Cause::Narrowed { format: "tf32" }.explaining(narrowed.explains);
+            let tf32 = (format.name == "f16").then_some(tf32);
             let truncated = truncated(pairs, sample, format.spacing())?;
-            return Ok([
-                Some(narrowed),
-                (format.name == "f16").then_some(tf32),
-                truncated,
-            ]);
+            return Ok([Some(narrowed), tf32, truncated]);
         }
     }
     // Between two floats of one type, a last bit that is low is just as well a sum in another order.
@@ -68,13 +65,8 @@ impl Narrow {
         Spacing::new(self.precision, self.least_step)
     }
 
-    fn find(
-        &self,
-        pairs: &Pairs,
-        survey: &Survey,
-        sample: &Points,
-    ) -> Result<Option<Finding>, Fault> {
-        let (spacing, largest, yardstick) = (self.spacing(), self.largest, survey.gross.yardstick);
+    fn find(&self, pairs: &Pairs, survey: &Survey) -> Result<Option<Finding>, Fault> {
+        let (spacing, largest, threshold) = (self.spacing(), self.largest, survey.gross.threshold);
         let fits = move |value: f64| {
             // Adding 2⁵² rounds to a whole number.
             const WHOLE: f64 = (1u64 << 52) as f64;
@@ -83,11 +75,13 @@ impl Narrow {
         };
         // A whole number fits too, but then its reference is that number, or within a step of it.
         let is_rounded = move |point: Point| {
-            let is_noise = !yardstick.is_exceeded_by(point);
+            let is_noise = !threshold.is_exceeded_by(point);
             !fits(point.expected) & (point.error() > point.step) & is_noise
         };
 
-        if !sample.iter().all(|(_, point)| fits(point.actual)) || !sample.mostly(is_rounded) {
+        let sample = &survey.failed.sample;
+        let misfits = sample.count_of(pairs, |point| !fits(point.actual))?;
+        if misfits > 0 || !sample.mostly(pairs, is_rounded)? {
             return Ok(None);
         }
         let (mut misfits, mut explained) = (0, 0);
@@ -104,7 +98,7 @@ impl Narrow {
 }
 
 /// Steps are those of the types, or of `spacing` where that is coarser.
-fn truncated(pairs: &Pairs, sample: &Points, spacing: Spacing) -> Result<Option<Finding>, Fault> {
+fn truncated(pairs: &Pairs, sample: &Sample, spacing: Spacing) -> Result<Option<Finding>, Fault> {
     // Whether `a` is short of `e` by at most a step, and whether the nearest value is another.
     let shortfall = move |point: Point| {
         let step = greater(spacing.step_at(point.actual), point.step);
@@ -112,16 +106,11 @@ fn truncated(pairs: &Pairs, sample: &Points, spacing: Spacing) -> Result<Option<
         let is_short = (short_by > 0.0) & (short_by <= step);
         [is_short, is_short & (short_by > step / 2.0)]
     };
-    if !sample.mostly(|point| shortfall(point)[0]) {
+    if !sample.mostly(pairs, |point| shortfall(point)[0])? {
         return Ok(None);
     }
-    let [
-        mut compared,
-        mut inexact,
-        mut short,
-        mut misrounded,
-        mut explained,
-    ] = [0; 5];
+    let (mut compared, mut inexact, mut explained) = (0, 0, 0);
+    let (mut short, mut misrounded) = (0, 0);
     pairs.each_run(Pass::Both, &mut |run, failed| {
         let [is_inexact, is_short, is_misrounded] = run.sets(move |point| {
             let [is_short, is_misrounded] = shortfall(point);

@@ -32,6 +32,7 @@ struct Below {
 }
 
 impl Sizes {
+    #[inline(never)]
     pub fn of(pairs: &Pairs) -> Result<Self, Fault> {
         // Minima are kept negated, so that all four are maxima.
         let mut extremes = Folds::new(f64::NEG_INFINITY);
@@ -39,12 +40,8 @@ impl Sizes {
             run.fold(&mut extremes, |[e_low, e_high, a_low, a_high], point| {
                 // `greater` ignores a NaN on its left.
                 let [e, a] = [point.expected, point.actual].map(nan_unless_finite);
-                [
-                    greater(-e, e_low),
-                    greater(e, e_high),
-                    greater(-a, a_low),
-                    greater(a, a_high),
-                ]
+                let (e_low, e_high) = (greater(-e, e_low), greater(e, e_high));
+                [e_low, e_high, greater(-a, a_low), greater(a, a_high)]
             });
         })?;
         let [e_low, e_high, a_low, a_high] = extremes.maxima();

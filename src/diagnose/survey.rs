@@ -2,23 +2,23 @@
 
 use super::sample::Sample;
 use super::sizes::Sizes;
-use super::yardstick::Yardstick;
+use super::threshold::Threshold;
 use crate::diagnose::points::pairs::{Pairs, Pass};
 use crate::outcome::{Fault, Region};
 use core::ops::ControlFlow;
 
-/// The failures beyond a yardstick: how many, a sample, and the box around them.
+/// The failures beyond a threshold: how many, a sample, and the box around them.
 #[derive(Clone)]
 pub(super) struct Level {
-    pub yardstick: Yardstick,
+    pub threshold: Threshold,
     pub sample: Sample,
     pub region: Region,
 }
 
 impl Level {
-    fn new(yardstick: Yardstick) -> Self {
+    fn new(threshold: Threshold) -> Self {
         Self {
-            yardstick,
+            threshold,
             sample: Sample::new(),
             region: Region::default(),
         }
@@ -48,9 +48,9 @@ pub(super) struct Survey {
 impl Survey {
     #[inline(never)]
     pub fn of(pairs: &Pairs, sizes: &Sizes, compared: u64) -> Result<Self, Fault> {
-        let [faint, gross, glaring] = Yardstick::all(pairs, sizes)?;
+        let [faint, gross, glaring] = Threshold::all(pairs, sizes)?;
         let mut survey = Self {
-            failed: Level::new(Yardstick::ZERO),
+            failed: Level::new(Threshold::ZERO),
             faint: Level::new(faint),
             gross: Level::new(gross),
             glaring: Level::new(glaring),
@@ -59,12 +59,9 @@ impl Survey {
         };
         pairs.each_run(Pass::Failures, &mut |run, failed| {
             let [faint, gross, glaring, not_finite] = run.sets(move |point| {
-                [
-                    faint.is_exceeded_by(point),
-                    gross.is_exceeded_by(point),
-                    glaring.is_exceeded_by(point),
-                    !point.is_finite(),
-                ]
+                let beyond = |level: Threshold| level.is_exceeded_by(point);
+                let is_special = !point.is_finite();
+                [beyond(faint), beyond(gross), beyond(glaring), is_special]
             });
             for (level, set) in [
                 (&mut survey.failed, failed),
@@ -83,7 +80,7 @@ impl Survey {
 
     /// Noise with a long tail can outnumber a few wrong values among the gross failures. If it may
     /// have, this leaves only the glaring ones as gross, and says so.
-    pub fn raise_the_bar(&mut self) -> bool {
+    pub fn keep_only_glaring(&mut self) -> bool {
         let are_outnumbered = self.glaring.count() > 0 && !self.is_mostly(self.glaring.count());
         if are_outnumbered {
             self.gross = self.glaring.clone();
@@ -112,10 +109,10 @@ impl Survey {
     /// Whether the faint failures are enough to show a law. Values that recur round alike, so it takes
     /// 8 different ones, whose errors of many steps hardly ever agree by chance. Errors of
     /// a step or so have only their sign, which 29 of 32 share once in 400,000.
-    pub fn are_faint_telling(&self, pairs: &Pairs) -> Result<bool, Fault> {
-        let sample = self.faint.sample.points(pairs)?;
-        let are_many_steps = sample.mostly(|point| point.error() > 8.0 * point.step);
-        Ok((are_many_steps || self.faint.count() >= 32) && sample.variety() >= 8)
+    pub fn are_faint_enough(&self, pairs: &Pairs) -> Result<bool, Fault> {
+        let sample = &self.faint.sample;
+        let are_many_steps = sample.mostly(pairs, |point| point.error() > 8.0 * point.step)?;
+        Ok((are_many_steps || self.faint.count() >= 32) && sample.variety(pairs)? >= 8)
     }
 
     /// Whether the failures are more than noise.
@@ -125,16 +122,15 @@ impl Survey {
 
     /// The number of gross failures at whose indices `holds` is true.
     pub fn count_gross(&self, pairs: &Pairs, holds: impl Fn(usize) -> bool) -> Result<u64, Fault> {
-        let sampled = || self.gross.sample.indices();
-        if sampled().count() as u64 == self.gross.count() {
-            return Ok(sampled().filter(|&index| holds(index)).count() as u64);
+        let sample = &self.gross.sample;
+        if sample.len() as u64 == sample.count {
+            return Ok(sample.indices().filter(|&index| holds(index)).count() as u64);
         }
         let mut count = 0;
         pairs.each_run(Pass::Failures, &mut |run, failed| {
-            let gross = self.gross.yardstick.exceeded_in(run) & failed;
-            count += (gross.offsets())
-                .filter(|offset| holds(run.range.start + offset))
-                .count() as u64;
+            let gross = self.gross.threshold.exceeded_in(run) & failed;
+            let indices = gross.offsets().map(|offset| run.range.start + offset);
+            count += indices.filter(|&index| holds(index)).count() as u64;
             Ok(ControlFlow::Continue(()))
         })?;
         Ok(count)

@@ -17,10 +17,9 @@ describe!(Finding);
 impl Finding {
     fn describe(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write_cause(f, self.cause())?;
-        let noun = if self.counts_differences {
-            "difference"
-        } else {
-            "failure"
+        let noun = match self.counts_differences {
+            true => "difference",
+            false => "failure",
         };
         match (self.cause(), self.explains(), self.failures) {
             (Cause::Noise | Cause::Unexplained | Cause::Dominated { .. }, ..) => Ok(()),
@@ -46,18 +45,13 @@ fn write_cause(f: &mut Formatter<'_>, cause: Cause) -> fmt::Result {
             let (sign, size) = sign_and_size(-by as f64);
             write!(f, "actual[i] ≈ expected[i {sign} {size}] along axis {axis}")
         }
-        Cause::AxesSwapped { axes: [low, high] } => {
-            write!(
-                f,
-                "actual holds the data with axes {low} and {high} exchanged"
-            )
+        Cause::AxesSwapped { axes: [a, b] } => {
+            write!(f, "actual holds the data with axes {a} and {b} exchanged")
         }
-        Cause::NeighboursSwapped { are_parts: true } => {
-            f.write_str("the real and the imaginary parts are exchanged")
-        }
-        Cause::NeighboursSwapped { are_parts: false } => {
-            f.write_str("elements 2k and 2k + 1 are exchanged")
-        }
+        Cause::NeighboursSwapped { are_parts } => f.write_str(match are_parts {
+            true => "the real and the imaginary parts are exchanged",
+            false => "elements 2k and 2k + 1 are exchanged",
+        }),
         Cause::BytesSwapped => f.write_str("actual is in the other byte order"),
         Cause::Clamped { low, high } => {
             f.write_str("actual is expected, cut off ")?;
@@ -79,23 +73,18 @@ fn write_cause(f: &mut Formatter<'_>, cause: Cause) -> fmt::Result {
             "the gross failures lie at index {residue} mod {period} of axis {axis}"
         ),
         Cause::Constant { bits, value } => {
-            write!(
-                f,
-                "the gross failures hold the bits {bits:#x} ({})",
-                Short(value)
-            )
+            let value = Short(value);
+            write!(f, "the gross failures hold the bits {bits:#x} ({value})")
         }
         Cause::NonFinite {
-            finite_failures,
+            finite_failures: n,
             finite_max_abs,
         } => {
             f.write_str("the gross failures are NaNs or infinities")?;
-            finite_max_abs.map_or(Ok(()), |max| {
-                write!(
-                    f,
-                    " (of the other pairs {finite_failures} fail, max abs {max:.3e})"
-                )
-            })
+            match finite_max_abs {
+                Some(max) => write!(f, " (of the other pairs {n} fail, max abs {max:.3e})"),
+                None => Ok(()),
+            }
         }
         Cause::Policy { hint } => f.write_str(hint),
         Cause::Noise => {

@@ -3,11 +3,10 @@
 use super::few::Few;
 use super::finding::{Cause, Finding, Findings};
 use super::idea::{Idea, ideas};
-use super::sample::Points;
 use super::sizes::Sizes;
 use super::survey::Level;
+use super::threshold::Threshold;
 use super::undo::Undo;
-use super::yardstick::Yardstick;
 use crate::diagnose::points::pairs::{Pairs, Pass};
 use crate::diagnose::points::run::Folds;
 use crate::outcome::Fault;
@@ -21,6 +20,9 @@ const MOST_CHECKED: usize = 3;
 const MOST_BEHIND: i32 = 8;
 
 /// Looks for ideas that leave fewer than one in `ratio` of a level's errors, counting any that they cause.
+///
+/// Every idea is ranked by the errors that it leaves in the level's sample. The best few are then checked on
+/// the whole array, in order. The first that holds wins, and a later one must rival it in the sample.
 #[inline(never)]
 pub(super) fn find(
     pairs: &Pairs,
@@ -33,25 +35,26 @@ pub(super) fn find(
     if sizes.actual[0] >= sizes.actual[1] && sizes.expected[0] < sizes.expected[1] {
         return Ok(());
     }
-    let (sample, yardstick) = (&level.sample.points(pairs)?, level.yardstick);
+    let threshold = level.threshold;
     let mut best = Few::<(Idea, f64), MOST_CHECKED>::new();
-    for idea in ideas(pairs, sizes, yardstick, sample) {
-        if let Some(residual) = residual_in_sample(pairs, yardstick, sample, &idea.undo)? {
+    for idea in ideas(pairs, sizes, threshold, &level.sample)? {
+        if let Some(residual) = residual_in_sample(pairs, level, &idea.undo)? {
             best.insert_by((idea, residual), |&(_, residual)| residual);
         }
     }
     let mut winner: Option<(Idea, f64, u64)> = None;
     for (idea, residual) in best.iter() {
-        // On a ramp a shift is an offset, and both are given: their residuals are the noise of one
-        // value or of two. But on any smooth signal a shift is nearly the next shift too, so another
-        // of the same kind must be just as good.
-        let slack = |won: Cause| 1.0 + f64::from(won.name() != idea.cause.name());
+        // On evenly rising values a shift is also an offset, and both are given: their residuals are the
+        // noise of one value or of two. But on any smooth signal a shift is nearly the next shift too,
+        // so another of the same kind must be just as good.
+        let is_same_kind = |won: Idea| won.cause.name() == idea.cause.name();
+        let slack = |won| if is_same_kind(won) { 1.0 } else { 2.0 };
         let finding = match winner {
-            Some((won, least, _)) if residual > slack(won.cause) * least => None,
+            Some((won, least, _)) if residual > slack(won) * least => None,
             // A shift of a short axis is also one the other way round.
             Some((won, _, count)) if won.undo == idea.undo => Some(idea.cause.explaining(count)),
-            _ if spoils_the_rest(pairs, sizes, yardstick, idea)? => None,
-            _ => check(pairs, level, ratio, refined(pairs, yardstick, idea)?)?,
+            _ if spoils_the_rest(pairs, sizes, threshold, idea)? => None,
+            _ => check(pairs, level, ratio, refined(pairs, threshold, idea)?)?,
         };
         findings.extend(finding);
         winner = winner.or(finding.map(|finding| (idea, residual, finding.explains)));
@@ -59,16 +62,11 @@ pub(super) fn find(
     Ok(())
 }
 
-/// The sum of the errors that an idea leaves, in yardsticks. `None` if it is hopeless.
-fn residual_in_sample(
-    pairs: &Pairs,
-    yardstick: Yardstick,
-    sample: &Points,
-    undo: &Undo,
-) -> Result<Option<f64>, Fault> {
+/// The sum of the errors that an idea leaves, in thresholds. `None` if it is hopeless.
+fn residual_in_sample(pairs: &Pairs, level: &Level, undo: &Undo) -> Result<Option<f64>, Fault> {
     let (mut residual, mut behind) = (0.0, 0);
-    for (place, point) in sample.iter() {
-        let share = yardstick.share_used_by(undo.at(pairs, place, point)?);
+    for index in level.sample.indices() {
+        let share = level.threshold.share_used_by(undo.at(pairs, index)?);
         residual += share;
         behind += if share < 1.0 { -1 } else { 1 };
         if behind >= MOST_BEHIND {
@@ -77,7 +75,7 @@ fn residual_in_sample(
     }
     // A sample may be too short to fall that far behind. The whole must have half mended, and three
     // eighths here leave room for chance.
-    Ok((4 * behind < sample.len() as i32).then_some(residual))
+    Ok((4 * behind < level.sample.len() as i32).then_some(residual))
 }
 
 /// Whether an idea makes most ordinary pairs wrong that were right, as the factor of one tile does.
@@ -85,26 +83,26 @@ fn residual_in_sample(
 fn spoils_the_rest(
     pairs: &Pairs,
     sizes: &Sizes,
-    yardstick: Yardstick,
+    threshold: Threshold,
     idea: Idea,
 ) -> Result<bool, Fault> {
     let Undo::Values(correction) = idea.undo else {
         return Ok(false);
     };
     let is_spoilt = |point| {
-        !yardstick.is_exceeded_by(point) && yardstick.is_exceeded_by(correction.undo(point))
+        !threshold.is_exceeded_by(point) && threshold.is_exceeded_by(correction.undo(point))
     };
-    Ok(sizes.ordinary.points(pairs)?.mostly(is_spoilt))
+    sizes.ordinary.mostly(pairs, is_spoilt)
 }
 
 fn check(pairs: &Pairs, level: &Level, ratio: u64, idea: Idea) -> Result<Option<Finding>, Fault> {
     let (mut left, mut explained) = (0, 0);
-    // A fitted value mends one pair for free, and another by chance.
+    // At least three must be mended: a fitted value always mends one pair, and may mend another by chance.
     let holds = |left: u64| ratio * left < level.count() && left + 3 <= level.count();
     pairs.each_run(Pass::Both, &mut |run, failed| {
         // A pair that passes with a large error, by its own bound or an excuse, is no evidence.
-        let allowed = level.yardstick.exceeded_in(run) - failed;
-        let [changed, wrong] = idea.undo.in_run(pairs, run, level.yardstick)?;
+        let allowed = level.threshold.exceeded_in(run) - failed;
+        let [changed, wrong] = idea.undo.in_run(pairs, run, level.threshold)?;
         left += (wrong - allowed).len();
         explained += ((failed & changed) - wrong).len();
         Ok(match holds(left) {
@@ -118,7 +116,7 @@ fn check(pairs: &Pairs, level: &Level, ratio: u64, idea: Idea) -> Result<Option<
 /// A factor or an offset from all the pairs that agree with it. That of a sample is a few percent
 /// off for coarse types. Each pair counts by the inverse of its noise's variance: a mask of −1e4
 /// agrees with any small offset, and says nothing of it.
-fn refined(pairs: &Pairs, yardstick: Yardstick, idea: Idea) -> Result<Idea, Fault> {
+fn refined(pairs: &Pairs, threshold: Threshold, idea: Idea) -> Result<Idea, Fault> {
     let (Cause::Scale { .. } | Cause::Offset { .. }, Undo::Values(correction)) =
         (idea.cause, idea.undo)
     else {
@@ -127,8 +125,8 @@ fn refined(pairs: &Pairs, yardstick: Yardstick, idea: Idea) -> Result<Idea, Faul
     let mut sums = Folds::new(0.0);
     pairs.each_run(Pass::Values, &mut |run, _| {
         run.fold(&mut sums, move |[count, offsets, sizes, scaled], point| {
-            let agrees = point.is_finite() & !yardstick.is_exceeded_by(correction.undo(point));
-            let (e, a, weight) = (point.expected, point.actual, yardstick.weight_of(point));
+            let agrees = point.is_finite() & !threshold.is_exceeded_by(correction.undo(point));
+            let (e, a, weight) = (point.expected, point.actual, threshold.weight_of(point));
             let term = |x: f64| if agrees { weight * x } else { 0.0 };
             [
                 count + term(1.0),

@@ -1,6 +1,6 @@
 //! The ways to undo a bug: at one place, for a sample, and in a whole run.
 
-use super::yardstick::Yardstick;
+use super::threshold::Threshold;
 use crate::data::{Loops, Source, read_code};
 use crate::diagnose::points::pairs::Pairs;
 use crate::diagnose::points::reading::{greater, lesser};
@@ -20,9 +20,10 @@ pub(super) enum Undo {
 }
 
 impl Undo {
-    /// What becomes of the point at a place.
-    pub fn at(&self, pairs: &Pairs, place: Place, point: Point) -> Result<Point, Fault> {
-        let (Place { index, part }, expected, actual) = (place, &pairs.expected, &pairs.actual);
+    /// What becomes of the point at an index.
+    pub fn at(&self, pairs: &Pairs, index: usize) -> Result<Point, Fault> {
+        let (place @ Place { part, .. }, point) = pairs.at(index)?;
+        let (expected, actual) = (&pairs.expected, &pairs.actual);
         match *self {
             Self::Values(correction) => Ok(correction.undo(point)),
             Self::Exchange(sizes) => {
@@ -32,11 +33,8 @@ impl Undo {
                 let codes = room.get_mut(..len).ok_or(Fault)?;
                 actual.source.gather(first, codes)?;
                 exchange(codes, sizes);
-                let code = read_code(
-                    codes,
-                    actual.format.width(),
-                    index % 2 * actual.parts + part,
-                )?;
+                let offset = index % 2 * actual.parts + part;
+                let code = read_code(codes, actual.format.width(), offset)?;
                 Ok(Point::new(expected.at(place)?, actual.decode(place, code)?))
             }
             Self::Move(ref order) => {
@@ -47,12 +45,12 @@ impl Undo {
         }
     }
 
-    /// The pairs of a run that undoing may change, and those that it leaves beyond a yardstick.
+    /// The pairs of a run that undoing may change, and those that it leaves beyond a threshold.
     pub fn in_run(
         &self,
         pairs: &Pairs,
         run: &mut Run,
-        yardstick: Yardstick,
+        threshold: Threshold,
     ) -> Result<[PairSet; 2], Fault> {
         match *self {
             Self::Values(correction) => {
@@ -60,7 +58,7 @@ impl Undo {
                     let new = correction.undo(point);
                     let is_changed =
                         (new.expected != point.expected) | (new.actual != point.actual);
-                    [is_changed, yardstick.is_exceeded_by(new)]
+                    [is_changed, threshold.is_exceeded_by(new)]
                 }));
             }
             Self::Exchange(sizes) => {
@@ -73,7 +71,7 @@ impl Undo {
             }
             Self::Move(ref order) => order.read(&pairs.expected, run)?,
         }
-        Ok([run.selected, yardstick.exceeded_in(run)])
+        Ok([run.selected, threshold.exceeded_in(run)])
     }
 }
 
@@ -104,21 +102,21 @@ impl Correction {
     }
 }
 
-/// For each power of two in `sizes`, exchanges neighbouring pieces of that many bytes. The width of an
+/// For each power of two in `sizes`, exchanges neighbouring fields of that many bytes. The width of an
 /// element exchanges elements, and all the sizes below it together reverse the bytes of each.
 fn exchange(codes: &mut [u8], sizes: usize) {
-    fn pieces<const SIZE: usize>(codes: &mut [u8], sizes: usize) {
+    fn fields<const SIZE: usize>(codes: &mut [u8], sizes: usize) {
         if sizes & SIZE != 0 {
             for [even, odd] in codes.as_chunks_mut::<SIZE>().0.as_chunks_mut().0 {
                 swap(even, odd);
             }
         }
     }
-    pieces::<1>(codes, sizes);
-    pieces::<2>(codes, sizes);
-    pieces::<4>(codes, sizes);
-    pieces::<8>(codes, sizes);
-    pieces::<16>(codes, sizes);
+    fields::<1>(codes, sizes);
+    fields::<2>(codes, sizes);
+    fields::<4>(codes, sizes);
+    fields::<8>(codes, sizes);
+    fields::<16>(codes, sizes);
 }
 
 /// Another order of the elements.
@@ -152,9 +150,10 @@ impl Move {
                 let fill = |mut codes: &mut [u8]| {
                     let mut index = range.start;
                     while !codes.is_empty() {
-                        // A piece ends where it or its source meets the end of the ring.
+                        // One copy ends where it or its source meets the end of the ring.
                         let from = self.source_of(index);
                         let count = period - (index % period.max(1)).max(from % period.max(1));
+                        debug_assert!(count > 0);
                         let len = codes.len().min(count.saturating_mul(source.format.width()));
                         source.gather(from, codes.split_off_mut(..len).ok_or(Fault)?)?;
                         index += count;

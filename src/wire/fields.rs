@@ -1,6 +1,7 @@
 //! The little-endian form of numbers and of the small types that payloads share.
 
-use super::require;
+use super::frame::LEAST_VERSION;
+use super::{Inconsistent, require};
 use crate::api::can_be_codes;
 use crate::format::{DType, F64Bits, Formats, ValueType};
 use crate::outcome::{Axes, Defect, MAX_RANK};
@@ -10,7 +11,7 @@ use crate::rule::{Allowance, Budget, Flag, Flags, Policy, Tolerance};
 /// Fills a buffer. It counts on past the end of its buffer, so that only the last step can fail.
 pub(crate) struct Writer<'a> {
     buffer: &'a mut [u8],
-    position: usize,
+    pub(super) position: usize,
     /// The least version that has all the fields so far.
     pub(super) version: u8,
 }
@@ -24,17 +25,12 @@ impl<'a> Writer<'a> {
         }
     }
 
-    pub(super) fn position(&self) -> usize {
-        self.position
-    }
-
     #[inline(never)]
     pub(super) fn bytes(&mut self, bytes: &[u8]) {
         for &byte in bytes {
-            self.buffer
-                .get_mut(self.position)
-                .into_iter()
-                .for_each(|slot| *slot = byte);
+            if let Some(slot) = self.buffer.get_mut(self.position) {
+                *slot = byte;
+            }
             self.position += 1;
         }
     }
@@ -53,34 +49,29 @@ impl<'a> Writer<'a> {
 }
 
 /// The rest of a payload, and its version.
-pub(crate) struct Reader<'a>(&'a [u8], u8);
+pub(crate) struct Reader<'a> {
+    pub(super) rest: &'a [u8],
+    pub(super) version: u8,
+}
 
-impl<'a> Reader<'a> {
-    pub(super) fn new(payload: &'a [u8], version: u8) -> Self {
-        Self(payload, version)
-    }
-
+impl Reader<'_> {
     /// The field that ends a payload of version 2. One of version 1 stands for its default.
     pub(super) fn get_ending<T: Field + Default + PartialEq>(&mut self) -> Result<T, Defect> {
-        if self.1 == 1 {
+        if self.version == 1 {
             return Ok(T::default());
         }
         let ending = self.get()?;
-        require(
-            ending != T::default(),
-            "a value has the least version that holds it",
-        )
-        .map(|()| ending)
+        require(ending != T::default(), LEAST_VERSION)?;
+        Ok(ending)
     }
 
     pub(super) fn get<T: Field>(&mut self) -> Result<T, Defect> {
         T::read(self)
     }
-
-    pub(super) fn finish(&self) -> Result<(), Defect> {
-        require(self.0.is_empty(), "the fields must fill the length")
-    }
 }
+
+/// A shape or an index from a CPU with wider addresses may not.
+const MUST_FIT: Defect = Inconsistent("a shape must fit this CPU's addresses");
 
 pub(super) trait Field: Sized {
     fn write(&self, out: &mut Writer);
@@ -96,9 +87,9 @@ macro_rules! numbers {
             }
 
             fn read(from: &mut Reader) -> Result<Self, Defect> {
-                let short = Defect::Inconsistent("the fields must fit the length");
-                let (bytes, rest) = from.0.split_first_chunk().ok_or(short)?;
-                from.0 = rest;
+                let short = Inconsistent("the fields must fit the length");
+                let (bytes, rest) = from.rest.split_first_chunk().ok_or(short)?;
+                from.rest = rest;
                 Ok(Self::from_le_bytes(*bytes))
             }
         }
@@ -171,8 +162,7 @@ impl Field for usize {
     }
 
     fn read(from: &mut Reader) -> Result<Self, Defect> {
-        let large = Defect::Inconsistent("a shape must fit this CPU's addresses");
-        from.get::<u64>()?.try_into().map_err(|_| large)
+        from.get::<u64>()?.try_into().map_err(|_| MUST_FIT)
     }
 }
 
@@ -224,11 +214,7 @@ impl Field for Axes {
             *extent = from.get()?;
         }
         let shape = Self { rank, values };
-        require(
-            shape.element_count().is_ok(),
-            "a shape must fit this CPU's addresses",
-        )
-        .map(|()| shape)
+        shape.element_count().map(|_| shape).map_err(|_| MUST_FIT)
     }
 }
 
@@ -239,11 +225,9 @@ pub(super) struct Types(pub [ValueType; 2]);
 
 impl Field for Types {
     fn write(&self, out: &mut Writer) {
-        out.put(
-            &self
-                .0
-                .map(|side| side.dtype as u8 | if side.is_scaled { SCALED } else { 0 }),
-        );
+        for side in self.0 {
+            out.put(&(side.dtype as u8 | if side.is_scaled { SCALED } else { 0 }));
+        }
     }
 
     fn read(from: &mut Reader) -> Result<Self, Defect> {
@@ -254,12 +238,11 @@ impl Field for Types {
                 _ => can_be_codes(dtype).then_some(dtype.scaled()),
             }
         });
-        let types = expected.zip(actual).map(<[_; 2]>::from);
-        let types =
-            types.filter(|&types| Tolerance::EXACT.validate(&Formats::of_types(types)).is_ok());
-        types.map(Self).ok_or(Defect::Inconsistent(
-            "the types must be known, and comparable",
-        ))
+        let are_comparable = |types| Tolerance::EXACT.validate(&Formats::of_types(types)).is_ok();
+        match expected.zip(actual) {
+            Some((e, a)) if are_comparable([e, a]) => Ok(Self([e, a])),
+            _ => Err(Inconsistent("the types must be known, and comparable")),
+        }
     }
 }
 
@@ -269,9 +252,7 @@ impl Field for Flags {
     }
 
     fn read(from: &mut Reader) -> Result<Self, Defect> {
-        Self::from_bits(from.get()?).ok_or(Defect::Inconsistent(
-            "a tolerance's parts must be known ones",
-        ))
+        Self::from_bits(from.get()?).ok_or(Inconsistent("a tolerance's parts must be known ones"))
     }
 }
 
@@ -296,17 +277,13 @@ impl Field for Tolerance {
 
     fn read(from: &mut Reader) -> Result<Self, Defect> {
         let flags: Flags = from.get()?;
-        let size = |from: &mut Reader| {
-            let size: f64 = from.get()?;
-            require(
-                size.to_bits() < f64::INFINITY.to_bits(),
-                "a bound is finite and not negative",
-            )
-            .map(|()| size)
+        let size = |from: &mut Reader| match from.get::<f64>()? {
+            size if size.to_bits() < f64::INFINITY.to_bits() => Ok(size),
+            _ => Err(Inconsistent("a bound is finite and not negative")),
         };
-        let mut parts = Flag::ALL.into_iter().filter(|&flag| flags.has(flag));
-        parts.try_fold(Self::NONE, |tolerance, flag| {
-            Ok(match flag {
+        let mut tolerance = Self::NONE;
+        for flag in Flag::ALL.into_iter().filter(|&flag| flags.has(flag)) {
+            tolerance = match flag {
                 Flag::AbsRel => tolerance.with_abs_rel(size(from)?, size(from)?),
                 Flag::Ulps => tolerance.or_ulps(from.get()?),
                 Flag::UlpError => tolerance.or_ulp_error(size(from)?),
@@ -314,8 +291,9 @@ impl Field for Tolerance {
                 Flag::Abs => tolerance.or_abs(size(from)?),
                 Flag::BothBelow => tolerance.or_both_below(size(from)?),
                 _ => tolerance.with(flag),
-            })
-        })
+            };
+        }
+        Ok(tolerance)
     }
 }
 

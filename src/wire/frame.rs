@@ -1,8 +1,9 @@
 //! The header and the checksum, which every version shares.
 
 use super::fields::{Reader, Writer};
-use super::require;
+use super::{Inconsistent, require};
 use crate::outcome::{Defect, Error, Fault};
+use crate::simd::with_default_floats;
 use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
 
 const MAGIC: [u8; 4] = *b"ULPC";
@@ -12,6 +13,9 @@ const CHECKSUM: usize = size_of::<u32>();
 
 /// A table would take 1 KiB of flash.
 const CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
+
+/// So that a value has one form, and earlier releases read all that they can.
+pub(super) const LEAST_VERSION: &str = "a value has the least version that holds it";
 
 #[derive(Clone, Copy)]
 pub(crate) enum Kind {
@@ -50,7 +54,7 @@ pub(super) fn seal<'b>(
 ) -> Result<&'b [u8], Error> {
     let (found, mut out) = (buffer.len(), Writer::new(buffer, HEADER));
     write(&mut out)?;
-    let (required, version) = (out.position() + CHECKSUM, out.version);
+    let (required, version) = (out.position + CHECKSUM, out.version);
     let frame = buffer.get_mut(..required).ok_or(Error::WrongLength {
         what: "bytes of buffer",
         required,
@@ -66,18 +70,25 @@ pub(super) fn seal<'b>(
     Ok(frame)
 }
 
+/// Reads a value from a sound frame of this `kind`. It must take the whole payload.
+pub(super) fn read<T>(
+    kind: Kind,
+    bytes: &[u8],
+    read: impl FnOnce(&mut Reader) -> Result<T, Defect>,
+) -> Result<T, Defect> {
+    let from = &mut open(kind, bytes)?;
+    let value = with_default_floats(|| read(from))?;
+    require(from.rest.is_empty(), "the fields must fill the length")?;
+    Ok(value)
+}
+
 /// The payload of a sound frame of this `kind`.
 pub(super) fn open(kind: Kind, bytes: &[u8]) -> Result<Reader<'_>, Defect> {
-    if bytes
-        .iter()
-        .zip(&MAGIC)
-        .any(|(found, magic)| found != magic)
-    {
+    if core::iter::zip(bytes, MAGIC).any(|(&found, magic)| found != magic) {
         return Err(Defect::Foreign);
     }
-    let (&[.., version, found, l0, l1, n0, n1], rest) = bytes
-        .split_first_chunk::<HEADER>()
-        .ok_or(Defect::CutShort)?;
+    let header = bytes.first_chunk::<HEADER>().ok_or(Defect::CutShort)?;
+    let [.., version, found, l0, l1, n0, n1] = *header;
     let len = u16::from_le_bytes([l0, l1]);
     match bytes.len().cmp(&len.into()) {
         _ if len != !u16::from_le_bytes([n0, n1]) => return Err(Defect::Changed),
@@ -85,12 +96,9 @@ pub(super) fn open(kind: Kind, bytes: &[u8]) -> Result<Reader<'_>, Defect> {
         core::cmp::Ordering::Greater => return Err(Defect::Overlong),
         core::cmp::Ordering::Equal => {}
     }
-    let (payload, checksum) = rest.split_last_chunk().ok_or(Defect::CutShort)?;
-    if bytes
-        .get(..HEADER + payload.len())
-        .map(|covered| CRC.checksum(covered))
-        != Some(u32::from_le_bytes(*checksum))
-    {
+    let (covered, checksum) = bytes.split_last_chunk().ok_or(Defect::CutShort)?;
+    let rest = covered.get(HEADER..).ok_or(Defect::CutShort)?;
+    if CRC.checksum(covered) != u32::from_le_bytes(*checksum) {
         return Err(Defect::Changed);
     }
     if version > VERSION {
@@ -98,15 +106,10 @@ pub(super) fn open(kind: Kind, bytes: &[u8]) -> Result<Reader<'_>, Defect> {
     }
     require(version > 0, "versions start at 1")?;
     let has_report = found % 2 == 1;
-    require(
-        version == 1 || has_report,
-        "a value has the least version that holds it",
-    )?;
+    require(version == 1 || has_report, LEAST_VERSION)?;
     match KIND_NAMES.get(usize::from(found).wrapping_sub(1)) {
-        _ if found == kind as u8 => Ok(Reader::new(payload, version)),
+        _ if found == kind as u8 => Ok(Reader { rest, version }),
         Some(name) => Err(Defect::OtherKind(name)),
-        None => Err(Defect::Inconsistent(
-            "the kind of value must be a known one",
-        )),
+        None => Err(Inconsistent("the kind of value must be a known one")),
     }
 }

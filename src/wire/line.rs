@@ -36,24 +36,18 @@ pub fn from_line(text: impl AsRef<[u8]>, buffer: &mut [u8]) -> Result<&[u8], Err
     if after_prefix(rest).is_some() {
         return Err(Defect::Overlong.into());
     }
-    let digits = || {
-        rest.iter()
-            .map_while(|&digit| char::from(digit).to_digit(16))
-    };
-    let (required, found) = (digits().count() / 2, buffer.len());
-    let bytes = buffer
-        .get_mut(..required)
-        .ok_or(match required > super::MAX_BYTES {
-            true => Defect::Overlong.into(),
-            false => Error::WrongLength {
-                what: "bytes of buffer",
-                required,
-                found,
-            },
-        })?;
-    let pairs = digits().step_by(2).zip(digits().skip(1).step_by(2));
-    for (byte, (high, low)) in bytes.iter_mut().zip(pairs) {
-        *byte = (high << 4 | low) as u8;
+    let digit = |&digit: &u8| char::from(digit).to_digit(16);
+    let byte = |[high, low]: &[u8; 2]| Some((digit(high)? << 4 | digit(low)?) as u8);
+    let decoded = rest.as_chunks().0.iter().map_while(byte);
+    let (required, found) = (decoded.clone().count(), buffer.len());
+    if required > found.max(super::MAX_BYTES) {
+        return Err(Defect::Overlong.into());
     }
+    let bytes = buffer.get_mut(..required).ok_or(Error::WrongLength {
+        what: "bytes of buffer",
+        required,
+        found,
+    })?;
+    core::iter::zip(&mut *bytes, decoded).for_each(|(slot, byte)| *slot = byte);
     Ok(bytes)
 }

@@ -28,8 +28,8 @@ mod sums;
 pub use crate::outcome::Defect;
 pub use line::{PREFIX, from_line, line, line_bytes};
 
+use crate::outcome::Defect::Inconsistent;
 use crate::outcome::Error;
-use crate::simd::with_default_floats;
 use fields::{Reader, Writer};
 use frame::Kind;
 
@@ -56,9 +56,7 @@ pub trait Wire: Payload {
     ///
     /// [`Error::Undecodable`], with the [`Defect`]. An accumulator of other types is another kind of value.
     fn decode(bytes: &[u8]) -> Result<Self, Error> {
-        let from = &mut frame::open(Self::KIND, bytes)?;
-        let value = with_default_floats(|| Self::read(from))?;
-        Ok(from.finish().map(|()| value)?)
+        Ok(frame::read(Self::KIND, bytes, Self::read)?)
     }
 }
 
@@ -71,5 +69,5 @@ pub(crate) trait Payload: Sized {
 
 /// Refuses decoded contents that break a `rule`.
 fn require(holds: bool, rule: &'static str) -> Result<(), Defect> {
-    holds.then_some(()).ok_or(Defect::Inconsistent(rule))
+    holds.then_some(()).ok_or(Inconsistent(rule))
 }

@@ -1,7 +1,8 @@
 //! The fields of a report. They hold no verdict: that is worked out again.
 
 use super::fields::{Field, Reader, Types, Writer, record};
-use super::{Kind, Payload, Wire, report_rules, require};
+use super::report_rules::{check, is_value, places};
+use super::{Kind, Payload, Wire, require};
 use crate::format::Formats;
 use crate::outcome::{Defect, Entry, Error, Failures, IndexedPair, RawPeak, Region, Report};
 use crate::rule::reference::Pair;
@@ -23,17 +24,13 @@ impl Payload for Report {
 
     fn read(from: &mut Reader) -> Result<Self, Defect> {
         let mut report = read_part(from)?;
-        let is_whole = report.len == report_rules::places(&report);
+        let is_whole = report.len == places(&report);
         require(is_whole, "a report covers its whole shape")?;
         let default_check = from.get_ending()?;
         report.default_check = default_check;
         report.finish(false);
-        let has_failed = report.default_check == default_check;
-        require(
-            has_failed,
-            "a report has the default check only if that fails",
-        )
-        .map(|()| report)
+        let fails = report.default_check == default_check;
+        require(fails, "a report has the default check only if that fails").map(|()| report)
     }
 }
 
@@ -57,13 +54,8 @@ pub(super) fn write_part(out: &mut Writer, report: &Report) {
 pub(super) fn read_part(from: &mut Reader) -> Result<Report, Defect> {
     let formats = &Formats::of_types(from.get::<Types>()?.0);
     let (tolerance, policy, shape): (_, _, Option<_>) = (from.get()?, from.get()?, from.get()?);
-    let mut report = Report::empty(
-        *formats,
-        &tolerance,
-        &policy,
-        Backend::detect(),
-        shape.as_ref(),
-    );
+    let backend = Backend::detect();
+    let mut report = Report::empty(*formats, &tolerance, &policy, backend, shape.as_ref());
     let tally = &mut report.tally;
     report.has_own_bounds = from.get()?;
     [report.len, tally.compared, tally.excused, tally.zeros] = from.get()?;
@@ -75,7 +67,7 @@ pub(super) fn read_part(from: &mut Reader) -> Result<Report, Defect> {
     }
     read_failures(from, formats, &mut tally.failures)?;
     read_failures(from, formats, &mut tally.beyond_limit)?;
-    report_rules::check(&report).map(|()| report)
+    check(&report).map(|()| report)
 }
 
 #[inline(never)]
@@ -92,12 +84,8 @@ fn read_entry(from: &mut Reader, formats: &Formats) -> Result<Entry, Defect> {
         entry.extras = from.get()?;
     }
     require(entry.pair.exists(), "a pair lies within the array")?;
-    let sides = entry.bits().sides(formats);
-    require(
-        sides.iter().all(report_rules::is_value),
-        "a pair's bits are values of its types",
-    )
-    .map(|()| entry)
+    let are_values = entry.bits().sides(formats).iter().all(is_value);
+    require(are_values, "a pair's bits are values of its types").map(|()| entry)
 }
 
 #[inline(never)]
@@ -113,9 +101,9 @@ fn write_peak(out: &mut Writer, formats: &Formats, peak: &RawPeak) {
 fn write_failures(out: &mut Writer, formats: &Formats, failures: &Failures) {
     out.put(&failures.count);
     out.put(&failures.region.corners());
-    failures
-        .first(formats)
-        .for_each(|entry| write_entry(out, formats, &entry));
+    for entry in failures.first(formats) {
+        write_entry(out, formats, &entry);
+    }
 }
 
 fn read_failures(

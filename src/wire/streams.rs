@@ -3,7 +3,7 @@
 use super::fields::{Field, Reader, Types, Writer, record};
 use super::report::{read_part, write_part};
 use super::sums::check_sums;
-use super::{Kind, MAX_BYTES, Payload, Wire, frame, require};
+use super::{Inconsistent, Kind, MAX_BYTES, Payload, Wire, frame, require};
 use crate::api::{Accumulator, Item, NormAccumulator, OutcomeAccumulator, PairsWith, Rules, Tiled};
 use crate::engine::gating::{Measured, OutcomeState};
 use crate::engine::{NormState, Open, Stream, Tiles};
@@ -12,8 +12,10 @@ use crate::outcome::{Defect, Error, Report};
 use crate::rule::default_check::Largest;
 use crate::rule::reference::Sums;
 use crate::rule::{Flags, Gate, Tolerance};
-use crate::simd::{Backend, with_default_floats};
+use crate::simd::Backend;
 use core::marker::PhantomData;
+
+const NOT_ONE_STREAM: Defect = Inconsistent("the parts are those of one stream");
 
 record!(Tiles: shape, prints);
 record!(Ending: default_check, may_compare_none, has_empty_chunk);
@@ -46,20 +48,13 @@ impl Header {
     fn read(from: &mut Reader, is_tiled: bool) -> Result<Self, Defect> {
         let tiles: Option<Tiles> = is_tiled.then(|| from.get()).transpose()?;
         let (received, declared): (u64, Option<u64>) = (from.get()?, from.get()?);
-        require(
-            tiles.as_ref().is_none_or(Tiles::is_valid),
-            "the tiles' print is in range",
-        )?;
-        require(
-            declared.is_none_or(|declared| received <= declared),
-            "a stream is no longer than was declared",
-        )?;
-        let fills =
-            |tiles: &Tiles| tiles.shape.element_count().ok().map(|len| len as u64) == declared;
-        require(
-            tiles.as_ref().is_none_or(fills),
-            "a stream's length is that of its shape",
-        )?;
+        let fits = declared.is_none_or(|declared| received <= declared);
+        require(fits, "a stream is no longer than was declared")?;
+        if let Some(tiles) = &tiles {
+            require(tiles.is_valid(), "the tiles' print is in range")?;
+            let len = tiles.shape.element_count().ok().map(|len| len as u64);
+            require(len == declared, "a stream's length is that of its shape")?;
+        }
         Ok(Self {
             tiles,
             received,
@@ -70,17 +65,13 @@ impl Header {
     /// The report that follows, and whether its stream has had a chunk.
     fn read_report(&self, from: &mut Reader) -> Result<(Report, bool), Defect> {
         let (mut report, ending): (_, Ending) = (read_part(from)?, from.get_ending()?);
-        require(
-            (report.len, report.shape)
-                == (self.received, self.tiles.as_ref().map(|tiles| tiles.shape)),
-            "a stream's report has its length and its shape",
-        )?;
+        let shape = self.tiles.as_ref().map(|tiles| tiles.shape);
+        let agrees = report.len == self.received && report.shape == shape;
+        require(agrees, "a stream's report has its length and its shape")?;
         let least = &mut report.policy.min_compared;
-        require(
-            (!ending.may_compare_none || *least == Some(0))
-                && (!ending.has_empty_chunk || self.received == 0),
-            "a stream's flags agree with its counts",
-        )?;
+        let agree = (!ending.may_compare_none || *least == Some(0))
+            && (!ending.has_empty_chunk || self.received == 0);
+        require(agree, "a stream's flags agree with its counts")?;
         least.take_if(|least| *least == 0 && !ending.may_compare_none);
         report.default_check = ending.default_check;
         Ok((report, self.received > 0 || ending.has_empty_chunk))
@@ -98,6 +89,20 @@ impl Header {
             && tolerance.validate(&Formats::of_types(state.types)).is_ok();
         require(is_valid, "the modifiers are valid for norms of the types")?;
         check_sums(&state.sums, self.received).map(|()| state)
+    }
+
+    /// The sums in a further `part` of the same stream. Gives their types.
+    #[inline(never)]
+    fn read_further(&self, part: &[u8], sums: &mut Sums) -> Result<Formats, Defect> {
+        let is_tiled = self.tiles.is_some();
+        frame::read(Kind::of_streams(is_tiled)[1], part, |from| {
+            if Header::read(from, is_tiled)? != *self {
+                return Err(NOT_ONE_STREAM);
+            }
+            let state = self.read_sums(from)?;
+            *sums = state.sums;
+            Ok(Formats::of_types(state.types))
+        })
     }
 }
 
@@ -208,8 +213,8 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
     /// The stream has had an error.
     pub fn encode(&self, write: &mut dyn FnMut(&[u8])) -> Result<(), Error> {
         let (open @ Open { state, .. }, tiles) = (self.stream.open()?, self.tiles.as_ref());
-        let ([report_kind, sums_kind], buffer) =
-            (Kind::of_streams(tiles.is_some()), &mut [0; MAX_BYTES]);
+        let [report_kind, sums_kind] = Kind::of_streams(tiles.is_some());
+        let buffer = &mut [0; MAX_BYTES];
         let mut part = |kind, state: &dyn Fn(&mut Writer)| {
             let fields = |out: &mut Writer| {
                 Header::write(out, tiles, open);
@@ -236,63 +241,41 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
     /// # Errors
     ///
     /// As for [`Wire::decode`], or the parts are not those of one stream.
-    pub fn decode(rules: &Rules, mut parts: &[&[u8]]) -> Result<Self, Error> {
-        const LOST: Defect = Defect::Inconsistent("the parts are those of one stream");
-        let first = *parts.split_off_first().ok_or(LOST)?;
+    pub fn decode(rules: &Rules, parts: &[&[u8]]) -> Result<Self, Error> {
+        let (first, rest) = parts.split_first().ok_or(NOT_ONE_STREAM)?;
         let is_tiled = frame::open(Kind::TiledAccumulator, first).is_ok();
-        let [report_kind, sums_kind] = Kind::of_streams(is_tiled);
-        with_default_floats(|| {
-            let from = &mut frame::open(report_kind, first)?;
+        let read_first = |from: &mut Reader| {
             let header = Header::read(from, is_tiled)?;
-            let (report, has_chunk) = header.read_report(from)?;
-            from.finish()
-                .and(require_types::<E, A>(report.formats.types()))?;
+            Ok((header.read_report(from)?, header))
+        };
+        let kind = Kind::of_streams(is_tiled)[0];
+        let ((report, has_chunk), header) = frame::read(kind, first, read_first)?;
+        require_types::<E, A>(report.formats.types())?;
+        let mut rules = *rules;
+        rules.tolerance = report.tolerance;
 
-            let has_baseline = rules.gates().any(Gate::needs_baseline);
-            let sums = |bytes: &[u8]| {
-                let from = &mut frame::open(sums_kind, bytes)?;
-                (Header::read(from, is_tiled)? == header)
-                    .then_some(())
-                    .ok_or(LOST)?;
-                header
-                    .read_sums(from)
-                    .and_then(|state| from.finish().map(|()| state))
-            };
-            let mut baseline_types = None;
-            let mut measured = parts.chunks(1 + usize::from(has_baseline)).map(|parts| {
-                let (own, baseline) = (
-                    sums(parts[0])?,
-                    parts.get(1).copied().map(sums).transpose()?,
-                );
-                let fits =
-                    own.types == report.formats.types() && baseline.is_some() == has_baseline;
-                baseline_types = baseline
-                    .as_ref()
-                    .map(|state| Formats::of_types(state.types));
-                let baseline = baseline.map(|state| state.sums);
-                fits.then_some(Measured {
-                    own: own.sums,
-                    baseline,
-                })
-                .ok_or(LOST)
-            });
-            let (all, others) = (measured.next().ok_or(LOST)??, measured.next().transpose()?);
-            measured.next().is_none().then_some(()).ok_or(LOST)?;
-
-            let mut rules = *rules;
-            rules.tolerance = report.tolerance;
-            let state = OutcomeState {
-                report,
-                baseline: baseline_types,
-                all,
-                others,
-            };
-            Ok(Self {
-                rules,
-                stream: Stream::resumed(state, header.received, header.declared, has_chunk),
-                tiles: header.tiles,
-                elements: PhantomData,
-            })
+        // The sums of all the values come first, and then any without the huge ones. Each is followed by its baseline's.
+        let mut state = OutcomeState::new(report, None);
+        let width = 1 + usize::from(rules.gates().any(Gate::needs_baseline));
+        if rest.len() != width && rest.len() != 2 * width {
+            return Err(NOT_ONE_STREAM.into());
+        }
+        state.others = (rest.len() > width).then(|| Measured::new(false));
+        let measured = [&mut state.all].into_iter().chain(&mut state.others);
+        for (Measured { own, baseline }, mut parts) in measured.zip(rest.chunks(width)) {
+            let part = parts.split_off_first().ok_or(NOT_ONE_STREAM)?;
+            if header.read_further(part, own)? != state.report.formats {
+                return Err(NOT_ONE_STREAM.into());
+            }
+            if let Some(part) = parts.first() {
+                state.baseline = Some(header.read_further(part, baseline.insert(Sums::ZERO))?);
+            }
+        }
+        Ok(Self {
+            rules,
+            stream: Stream::resumed(state, header.received, header.declared, has_chunk),
+            tiles: header.tiles,
+            elements: PhantomData,
         })
     }
 }

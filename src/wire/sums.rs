@@ -6,6 +6,7 @@ use crate::format::{Dyadic, F64Bits, Format};
 use crate::outcome::{Defect, Error, Norms, Order, Totals};
 use crate::rule::reference::{Series, Sums, Total};
 use crate::simd::Backend;
+use core::iter::zip;
 
 record!(Series<Dyadic>: squared_e, squared_d, squared_a, abs_e, abs_d, abs_a, d, product);
 record!(Totals: sums, largest, finite, non_finite_passes, non_finite_failures);
@@ -15,10 +16,9 @@ record!(Sums: partials, totals, largest, largest_d, finite, non_finite_passes, n
 impl Field for Dyadic {
     #[inline(never)]
     fn write(&self, out: &mut Writer) {
-        let number = if self.is_zero() {
-            Self::ZERO
-        } else {
-            self.trimmed()
+        let number = match self.is_zero() {
+            true => Self::ZERO,
+            false => self.trimmed(),
         };
         out.put(&number.negative);
         out.put(&number.significand);
@@ -30,11 +30,8 @@ impl Field for Dyadic {
         // Squares of f64 values lie within 2^±2200.
         let is_normal = number.significand % 2 == 1 && (-2500..2500).contains(&number.exponent);
         let is_zero = number.is_zero() && !number.negative && number.exponent == 0;
-        require(
-            is_normal || is_zero,
-            "a sum is in range, and in its shortest form",
-        )
-        .map(|()| number)
+        let holds = is_normal || is_zero;
+        require(holds, "a sum is in range, and in its shortest form").map(|()| number)
     }
 }
 
@@ -45,10 +42,8 @@ impl Field for Total {
     }
 
     fn read(from: &mut Reader) -> Result<Self, Defect> {
-        Ok(Self {
-            top: from.get()?,
-            bins: from.get()?,
-        })
+        let (top, bins) = (from.get()?, from.get()?);
+        Ok(Self { top, bins })
     }
 }
 
@@ -63,16 +58,10 @@ impl Payload for Norms {
     }
 
     fn read(from: &mut Reader) -> Result<Self, Defect> {
-        let totals: Totals = from.get()?;
-        require(
-            totals.require_pairs().is_ok(),
-            "norms have a finite pair or a failure",
-        )?;
-        check_totals(&totals, u64::MAX)?;
-        Ok(Self {
-            totals,
-            backend: Backend::detect(),
-        })
+        let (totals, backend) = (from.get::<Totals>()?, Backend::detect());
+        let has_pairs = totals.require_pairs().is_ok();
+        require(has_pairs, "norms have a finite pair or a failure")?;
+        check_totals(&totals, u64::MAX).map(|()| Self { totals, backend })
     }
 }
 
@@ -89,27 +78,16 @@ pub(super) fn check_sums(sums: &Sums, len: u64) -> Result<(), Defect> {
 }
 
 fn check_totals(totals: &Totals, len: u64) -> Result<(), Defect> {
-    let counts = [
-        totals.finite,
-        totals.non_finite_passes,
-        totals.non_finite_failures,
-    ];
-    require(
-        counts.map(u128::from).iter().sum::<u128>() <= len.into(),
-        "no count exceeds the pairs received",
-    )?;
+    let non_finite = u128::from(totals.non_finite_passes) + u128::from(totals.non_finite_failures);
+    let pairs = u128::from(totals.finite) + non_finite;
+    require(pairs <= len.into(), "no count exceeds the pairs received")?;
 
     // The largest modulus is kept as an f64, which for a subnormal one can be off by a third.
     let at_most =
         |small: Dyadic, large: Dyadic| !small.negative && !large.scaled(1).is_smaller_than(small);
     let (sums, count) = (&totals.sums, Dyadic::new(false, totals.finite, 0));
     let squares = [sums.squared_e, sums.squared_a, sums.squared_d];
-    for ((l1, squares), linf) in totals
-        .norms(Order::L1)
-        .into_iter()
-        .zip(squares)
-        .zip(totals.largest)
-    {
+    for ((l1, squares), linf) in zip(zip(totals.norms(Order::L1), squares), totals.largest) {
         let holds = at_most(linf.times(linf), squares.scaled(1))
             && at_most(squares, l1.times(linf))
             && at_most(linf, l1)
@@ -120,8 +98,6 @@ fn check_totals(totals: &Totals, len: u64) -> Result<(), Defect> {
     // Σ(a − e)² = Σe² + Σa² − 2Σae, and each sum is right to 1e-12 of its terms' sizes, which is below 2⁻³⁹.
     let both = sums.squared_e.plus(sums.squared_a);
     let excess = both.minus(sums.product.scaled(1)).minus(sums.squared_d);
-    require(
-        at_most(excess.abs(), both.scaled(-37)) && at_most(sums.d.abs(), sums.abs_d),
-        "the sums of the differences follow from the others",
-    )
+    let holds = at_most(excess.abs(), both.scaled(-37)) && at_most(sums.d.abs(), sums.abs_d);
+    require(holds, "the sums of the differences follow from the others")
 }

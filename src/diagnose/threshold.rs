@@ -13,49 +13,41 @@ const ABOVE_MEDIAN: f64 = 8.0;
 /// If most pairs are wrong, their median is no noise. An error of this share is gross in any case.
 const ALWAYS_GROSS: f64 = 1.0 / 16.0;
 
-/// An error is *beyond* a yardstick if it exceeds share × (|e| + typical size) + so many steps.
+/// An error is *beyond* a threshold if it exceeds share × (|e| + typical size) + so many steps.
 /// The typical size is there because a sum that cancels keeps the error of its terms.
 #[derive(Clone, Copy)]
-pub(super) struct Yardstick {
+pub(super) struct Threshold {
     share: f64,
     typical: f64,
     steps: f64,
 }
 
-impl Yardstick {
+impl Threshold {
     pub const ZERO: Self = Self {
         share: 0.0,
         typical: 0.0,
         steps: 0.0,
     };
 
-    /// The yardsticks of faint, gross and glaring errors.
-    #[inline(never)]
+    /// The thresholds of faint, gross and glaring errors.
     pub fn all(pairs: &Pairs, sizes: &Sizes) -> Result<[Self; 3], Fault> {
         let relative = |point: Point| point.error() / point.expected.abs();
-        let median = sizes
-            .ordinary
-            .points(pairs)?
-            .median(relative)
-            .unwrap_or(0.0);
+        let median = sizes.ordinary.median(pairs, relative)?.unwrap_or(0.0);
         // Long sums may spoil nearly half of the bits, and all in one direction. This is 8e-5 for f32,
         // and for bf16 it is 0.02, the largest error seen in a layer of a transformer.
         let precision = (pairs.actual.format.precision).min(pairs.expected.format.precision);
         let rounding = libm::exp2(-f64::from(precision) / 2.0) / 3.0;
-        let yardstick = |share: f64, steps| Self {
+        let threshold = |share: f64, steps| Self {
             share: share.max(rounding).min(ALWAYS_GROSS),
             typical: sizes.typical,
             steps,
         };
         // Below the median, to catch a small error in every pair. Correct rounding is within half a step.
-        let faint = yardstick(median / ABOVE_MEDIAN, 0.5);
-        let gross = yardstick(median * ABOVE_MEDIAN, 1.0);
+        let faint = threshold(median / ABOVE_MEDIAN, 0.5);
+        let gross = threshold(median * ABOVE_MEDIAN, 1.0);
         // Noise with a long tail, as after an exponential, has stray gross errors, but none this large.
-        let glaring = Self {
-            share: 4.0 * gross.share,
-            steps: 3.0,
-            ..gross
-        };
+        let mut glaring = gross;
+        (glaring.share, glaring.steps) = (4.0 * gross.share, 3.0);
         Ok([faint, gross, glaring])
     }
 
@@ -83,7 +75,7 @@ impl Yardstick {
         beyond
     }
 
-    /// The error as a share of the yardstick, up to 1.
+    /// The error as a share of the threshold, up to 1.
     pub fn share_used_by(self, point: Point) -> f64 {
         lesser(point.error() / self.at(point).max(f64::MIN_POSITIVE), 1.0)
     }
