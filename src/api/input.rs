@@ -44,11 +44,8 @@ impl<T: Storable, S: AsRef<[T]> + ?Sized> Sourced<T> for S {
 impl<T: Storable> Sourced<T> for View<'_, T> {
     #[inline]
     fn erase_elements(&self) -> Source<'_> {
-        Source::arranged(
-            self.operand.bytes,
-            T::ITEM_FORMAT,
-            &self.operand.arrangement,
-        )
+        let operand = &self.operand;
+        Source::arranged(operand.bytes, T::ITEM_FORMAT, &operand.arrangement)
     }
 }
 
@@ -91,12 +88,8 @@ impl<'a, T: Storable> View<'a, T> {
     /// The shape has more than 8 axes, overflows, or does not have exactly as many elements as `data`.
     pub fn new(data: &'a [T], shape: &[usize]) -> Result<Self, Error> {
         let view = Self::of_elements(data, &Layout::new(shape))?;
-        Error::require_len(
-            "elements for this shape",
-            view.operand.arrangement.len,
-            data.len(),
-        )?;
-        Ok(view)
+        let len = view.operand.arrangement.len;
+        Error::require_len("elements for this shape", len, data.len()).map(|()| view)
     }
 
     /// Part of `data`, with a stride for each axis, in elements.
@@ -124,12 +117,8 @@ impl<'a, T: Storable> View<'a, T> {
     ///
     /// The shape has more than 8 axes, or overflows.
     pub fn repeat(value: &'a T, shape: &[usize]) -> Result<Self, Error> {
-        let strides = [0; MAX_RANK];
-        Self::strided(
-            core::slice::from_ref(value),
-            shape,
-            strides.get(..shape.len()).unwrap_or_default(),
-        )
+        let strides = [0; MAX_RANK].get(..shape.len()).unwrap_or_default();
+        Self::strided(core::slice::from_ref(value), shape, strides)
     }
 
     /// All of a buffer of little-endian elements at any alignment, in row-major order.

@@ -47,11 +47,8 @@ pub fn ulp_error<E: Element, A: ComparableTo<E>>(expected: E, actual: A) -> f64 
 }
 
 fn settle<E: Element, A: ComparableTo<E>>(expected: E, actual: A, modifiers: Flags) -> Settled {
-    let pair = Pair {
-        expected: expected.to_code(),
-        actual: actual.to_code(),
-    };
-    pair.settle(&Formats::of::<E, A>(), modifiers)
+    let (expected, actual) = (expected.to_code(), actual.to_code());
+    Pair { expected, actual }.settle(&Formats::of::<E, A>(), modifiers)
 }
 
 /// `x` rounded once to type `A`: to nearest, ties to even. (`half`'s `from_f64` rounds twice.)

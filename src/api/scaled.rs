@@ -161,17 +161,12 @@ impl<'a, T: Code> Scaled<'a, T> {
         axis: usize,
         scales: &'a (impl Input<S> + ?Sized),
     ) -> Result<Self, Error> {
-        Self::new(
-            codes.erase_elements(),
-            Factors::Each(scales.erase_elements()),
-            |block| {
-                let rank = block.len();
-                block
-                    .get_mut(axis)
-                    .map(|extent| *extent = 1)
-                    .ok_or(Error::NoSuchAxis { axis, rank })
-            },
-        )
+        let scales = Factors::Each(scales.erase_elements());
+        Self::new(codes.erase_elements(), scales, |block| {
+            let rank = block.len();
+            let extent = block.get_mut(axis).map(|extent| *extent = 1);
+            extent.ok_or(Error::NoSuchAxis { axis, rank })
+        })
     }
 
     /// Codes with a scale for each run of `len` along the last axis. The last run of a row may be short.
@@ -184,15 +179,12 @@ impl<'a, T: Code> Scaled<'a, T> {
         len: usize,
         scales: &'a (impl Input<S> + ?Sized),
     ) -> Result<Self, Error> {
-        Self::new(
-            codes.erase_elements(),
-            Factors::Each(scales.erase_elements()),
-            |block| {
-                block.fill(1);
-                block.iter_mut().rev().take(1).for_each(|last| *last = len);
-                Ok(())
-            },
-        )
+        let scales = Factors::Each(scales.erase_elements());
+        Self::new(codes.erase_elements(), scales, |block| {
+            block.fill(1);
+            block.iter_mut().rev().take(1).for_each(|last| *last = len);
+            Ok(())
+        })
     }
 
     /// Codes with a scale for each block, which has an extent for each axis. The last block of an axis
@@ -209,18 +201,12 @@ impl<'a, T: Code> Scaled<'a, T> {
         block: &[usize],
         scales: &'a (impl Input<S> + ?Sized),
     ) -> Result<Self, Error> {
-        Self::new(
-            codes.erase_elements(),
-            Factors::Each(scales.erase_elements()),
-            |extents| {
-                Error::require_len("extents of a block", extents.len(), block.len())?;
-                extents
-                    .iter_mut()
-                    .zip(block)
-                    .for_each(|(extent, given)| *extent = *given);
-                Ok(())
-            },
-        )
+        let scales = Factors::Each(scales.erase_elements());
+        Self::new(codes.erase_elements(), scales, |extents| {
+            Error::require_len("extents of a block", extents.len(), block.len())?;
+            core::iter::zip(extents, block).for_each(|(extent, given)| *extent = *given);
+            Ok(())
+        })
     }
 
     /// `cut` is given a block that is the whole array, and changes its extents.
@@ -241,10 +227,7 @@ impl<'a, T: Code> Scaled<'a, T> {
         let blocks = Blocks::new(&shape, block)?;
         if let Factors::Each(source) = &scales {
             if source.format.is_scaled || !SCALE_TYPES.contains(&source.format.dtype) {
-                return Err(Error::InvalidScaledType {
-                    requirement: "scales must be f32, f16, bf16, e4m3 or e8m0",
-                    found: source.format.value_type(),
-                });
+                return refuse("scales must be f32, f16, bf16, e4m3 or e8m0", source.format);
             }
             blocks.require_one_each("scales", source)?;
         }
@@ -267,17 +250,10 @@ impl<'a, T: Code> Scaled<'a, T> {
     ///
     /// It is not a value of the codes' type, or those are not integers.
     pub fn zero_point(mut self, value: i64) -> Result<Self, Error> {
-        let (format, exact) = (
-            self.codes.format,
-            Dyadic::new(value < 0, value.unsigned_abs(), 0),
-        );
-        let code = format
-            .encode(Value::Finite(exact))
-            .filter(|_| format.is_integer());
-        let code = code.ok_or(Error::InvalidZeroPoint {
-            value,
-            codes: format.dtype,
-        })?;
+        let (format, codes) = (self.codes.format, self.codes.format.dtype);
+        let exact = Value::Finite(Dyadic::new(value < 0, value.unsigned_abs(), 0));
+        let code = format.encode(exact).filter(|_| format.is_integer());
+        let code = code.ok_or(Error::InvalidZeroPoint { value, codes })?;
         self.scales.zero_points = Some(Factors::Same(format, code));
         Ok(self)
     }
@@ -289,18 +265,12 @@ impl<'a, T: Code> Scaled<'a, T> {
     /// They do not have an entry for each block, the codes are not integers, or an operand's type is not theirs.
     pub fn zero_points(mut self, zero_points: &'a (impl Input<T> + ?Sized)) -> Result<Self, Error> {
         let (source, codes) = (zero_points.erase_elements(), self.codes.format);
-        if !codes.is_integer() || source.format != codes {
-            let (requirement, found) = match codes.is_integer() {
-                true => (
-                    "zero points must have the type of their codes",
-                    source.format,
-                ),
-                false => ("codes with zero points must be integers", codes),
-            };
-            return Err(Error::InvalidScaledType {
-                requirement,
-                found: found.value_type(),
-            });
+        if !codes.is_integer() {
+            return refuse("codes with zero points must be integers", codes);
+        }
+        if source.format != codes {
+            let requirement = "zero points must have the type of their codes";
+            return refuse(requirement, source.format);
         }
         self.scales
             .blocks
@@ -314,6 +284,11 @@ impl<'a, T: Code> Scaled<'a, T> {
         self.scales.tensor_scale = Some(scale.to_bits());
         self
     }
+}
+
+fn refuse<T>(requirement: &'static str, found: &Format) -> Result<T, Error> {
+    let found = found.value_type();
+    Err(Error::InvalidScaledType { requirement, found })
 }
 
 macro_rules! inputs {

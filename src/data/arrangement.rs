@@ -84,15 +84,8 @@ impl Arrangement {
                 found: capacity,
             });
         }
-        let gather = gather_of_width(format.width())?;
-        Ok(Self {
-            shape,
-            len,
-            storage,
-            loops,
-            gather,
-            cover: Region::cover,
-        })
+        let unshaped = Self::derived(format, storage, loops, len)?;
+        Ok(Self { shape, ..unshaped })
     }
 
     /// As [`new`](Self::new), for elements that come as bytes.
@@ -108,7 +101,7 @@ impl Arrangement {
         Ok(arrangement)
     }
 
-    /// An unchecked one that this crate has worked out, without a shape. A slip shows as a fault when it is read.
+    /// An unchecked one that this crate has worked out, without a shape. A bug shows as a fault when it is read.
     pub fn derived(
         format: &Format,
         storage: Storage,
@@ -128,12 +121,8 @@ impl Arrangement {
 
     /// That of a buffer which holds only the elements in `range`, densely.
     pub fn of_band(format: &Format, range: &Range<usize>) -> Result<Self, Fault> {
-        Self::derived(
-            format,
-            Storage::Native,
-            dense(range.start.wrapping_neg(), range.end),
-            range.end,
-        )
+        let loops = dense(range.start.wrapping_neg(), range.end);
+        Self::derived(format, Storage::Native, loops, range.end)
     }
 
     /// Whether the elements of a column are neighbours in memory, and those of a row are not.
@@ -149,13 +138,9 @@ impl Arrangement {
     pub(super) fn best_gathered(&self, width: usize) -> (usize, usize) {
         let [row, column, ..] = self.loops.nest;
         let is_far = row.stride.unsigned_abs() * width >= LEAST_FAR_PITCH;
+        let most_rows = COLUMN_BYTES[usize::from(is_far)] / width.max(1);
         match self.is_transposed() {
-            true => (
-                row.extent,
-                column
-                    .extent
-                    .min(COLUMN_BYTES[usize::from(is_far)] / width.max(1)),
-            ),
+            true => (row.extent, column.extent.min(most_rows)),
             false => (1, 1),
         }
     }
@@ -183,11 +168,8 @@ pub(super) fn dense(origin: usize, extent: usize) -> Loops {
 
 /// The loops of a layout that is not empty, and the number of elements that its buffer must have.
 fn strided(layout: &Layout, strides: &[isize]) -> Result<(Loops, usize), Error> {
-    let axes = layout
-        .shape
-        .iter()
-        .zip(strides)
-        .map(|(&extent, &stride)| Loop { extent, stride });
+    let axes =
+        core::iter::zip(layout.shape, strides).map(|(&extent, &stride)| Loop { extent, stride });
     // How far the view reaches before its first element, and from its lowest place to its highest.
     let (mut before, mut span) = (0, 1usize);
     for (axis, Loop { extent, stride }) in axes.clone().enumerate().rev() {

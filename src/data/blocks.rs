@@ -91,11 +91,9 @@ impl Blocks {
     }
 
     /// The same blocks, for the elements of a slice.
-    pub fn of_slice(self, slice: SliceIndices) -> Self {
-        Self {
-            slice: Some(slice),
-            ..self
-        }
+    pub fn of_slice(mut self, slice: SliceIndices) -> Self {
+        self.slice = Some(slice);
+        self
     }
 
     /// Refuses an array that does not have one entry for each block. A plain slice needs only their

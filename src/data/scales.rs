@@ -48,10 +48,8 @@ impl Scales<'_> {
     pub fn at(&self, index: usize) -> Result<[u64; 2], Fault> {
         let block = self.blocks.run_from(index).first;
         let further = self.tensor_scale.unwrap_or(1f32.to_bits());
-        let scale = match (
-            self.scales.value(block)?,
-            Format::F32.decode(further.into()),
-        ) {
+        let further = Format::F32.decode(further.into());
+        let scale = match (self.scales.value(block)?, further) {
             // The product of two f32 values is exact in f64.
             (Value::Finite(own), Value::Finite(further)) => {
                 F64Bits::from(own.times(further)).bits()

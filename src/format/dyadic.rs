@@ -1,7 +1,8 @@
 //! Numbers of the form ±m·2^x, which hold any finite value of any format exactly.
 //!
 //! Everything here is integer arithmetic, so flush-to-zero cannot touch it. On a 32-bit CPU even
-//! the short functions take much code, so those with many callers are kept out of line.
+//! the short functions take much code, so those with many callers are kept out of line. Without that,
+//! a verdict does not fit in 8 KiB of flash.
 
 use core::cmp::Ordering;
 
@@ -33,11 +34,8 @@ impl Dyadic {
     /// Rounding that to 62 bits or fewer is the same as rounding the exact value.
     pub fn sticky(negative: bool, magnitude: u128, exponent: i32) -> Self {
         let excess = 64u32.saturating_sub(magnitude.leading_zeros());
-        Self::new(
-            negative,
-            shift_sticky(magnitude, excess) as u64,
-            exponent + excess as i32,
-        )
+        let significand = shift_sticky(magnitude, excess) as u64;
+        Self::new(negative, significand, exponent + excess as i32)
     }
 
     pub const fn is_zero(self) -> bool {
@@ -53,35 +51,23 @@ impl Dyadic {
     }
 
     pub const fn abs(self) -> Self {
-        Self {
-            negative: false,
-            ..self
-        }
+        Self::new(false, self.significand, self.exponent)
     }
 
     pub const fn negated(self) -> Self {
-        Self {
-            negative: !self.negative,
-            ..self
-        }
+        Self::new(!self.negative, self.significand, self.exponent)
     }
 
     /// The same number in the fewest bits.
     pub const fn trimmed(self) -> Self {
         let zeros = self.significand.trailing_zeros() % u64::BITS;
-        Self::new(
-            self.negative,
-            self.significand >> zeros,
-            self.exponent + zeros as i32,
-        )
+        let exponent = self.exponent + zeros as i32;
+        Self::new(self.negative, self.significand >> zeros, exponent)
     }
 
     /// The product with 2^`power`.
     pub const fn scaled(self, power: i32) -> Self {
-        Self {
-            exponent: self.exponent + power,
-            ..self
-        }
+        Self::new(self.negative, self.significand, self.exponent + power)
     }
 
     /// floor(log2 |self|). A zero lies below every other number.
@@ -113,10 +99,9 @@ impl Dyadic {
 
     /// The two numbers, with the larger in absolute value first.
     pub fn by_size(self, other: Self) -> (Self, Self) {
-        if self.is_smaller_than(other) {
-            (other, self)
-        } else {
-            (self, other)
+        match self.is_smaller_than(other) {
+            true => (other, self),
+            false => (self, other),
         }
     }
 
@@ -163,11 +148,8 @@ impl Dyadic {
         let high = u128::from(large.normalised()) << 63;
         let gap = (large.log2() - small.log2()) as u32;
         let low = shift_sticky(u128::from(small.normalised()) << 63, gap);
-        match if large.negative == small.negative {
-            high + low
-        } else {
-            high - low
-        } {
+        let are_alike = large.negative == small.negative;
+        match if are_alike { high + low } else { high - low } {
             0 => Self::ZERO,
             sum => Self::sticky(large.negative, sum, large.log2() - 126),
         }
@@ -180,11 +162,8 @@ impl Dyadic {
     /// The product, as [`Dyadic::sticky`] keeps it.
     pub fn times(self, other: Self) -> Self {
         let product = u128::from(self.significand) * u128::from(other.significand);
-        Self::sticky(
-            self.negative != other.negative,
-            product,
-            self.exponent + other.exponent,
-        )
+        let negative = self.negative != other.negative;
+        Self::sticky(negative, product, self.exponent + other.exponent)
     }
 }
 
@@ -212,19 +191,16 @@ pub(crate) fn sum_is_nonnegative<const MULTIPLIED: usize, const TERMS: usize>(
     }
     let (mut sum, mut unit) = (0i128, i32::MIN / 2);
     loop {
-        let finest = terms
-            .iter_mut()
-            .enumerate()
-            .min_by_key(|(_, term)| term.exponent);
+        let numbered = terms.iter_mut().enumerate();
+        let finest = numbered.min_by_key(|(_, term)| term.exponent);
         let Some((index, term)) = finest.filter(|(_, term)| term.exponent != TAKEN) else {
             return sum >= 0;
         };
-        let multiple = if index < MULTIPLIED {
-            factor.significand
-        } else {
-            1
-        };
-        let size = (u128::from(term.significand) * u128::from(multiple)) as i128;
+        let mut size = i128::from(term.significand);
+        if index < MULTIPLIED {
+            size *= i128::from(factor.significand);
+        }
+        debug_assert!(term.exponent >= unit);
         sum >>= (term.exponent - unit).min(127);
         sum += if term.negative { -size } else { size };
         unit = core::mem::replace(&mut term.exponent, TAKEN);

@@ -1,7 +1,6 @@
 //! Passing between exact values and machine floats, and arithmetic with an unbounded exponent.
 
-use super::{Format, Value};
-use crate::format::Dyadic;
+use super::{Dyadic, Format, Value};
 
 /// An f64 kept as its bits, so that equality is by bits and flush-to-zero cannot touch it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,9 +59,8 @@ impl Value {
 
     /// The nearest f32.
     pub fn to_f32(self) -> f32 {
-        Format::F32
-            .encode(self)
-            .map_or(f32::NAN, |code| f32::from_bits(code as u32))
+        let code = Format::F32.encode(self);
+        code.map_or(f32::NAN, |code| f32::from_bits(code as u32))
     }
 }
 
@@ -82,22 +80,16 @@ impl Dyadic {
     /// The quotient to f64's precision. The divisor must not be zero.
     pub fn over(self, divisor: Self) -> Self {
         let ((top, top_power), (bottom, bottom_power)) = (self.split(), divisor.split());
-        F64Bits::new(top / bottom)
-            .exact()
-            .scaled(top_power - bottom_power)
+        let quotient = F64Bits::new(top / bottom).exact();
+        quotient.scaled(top_power - bottom_power)
     }
 
     /// The square root of a non-negative number, to f64's precision.
     pub fn sqrt(self) -> Self {
         let (fraction, power) = self.split();
-        let fraction = if power & 1 == 1 {
-            fraction + fraction
-        } else {
-            fraction
-        };
-        F64Bits::new(libm::sqrt(fraction))
-            .exact()
-            .scaled(power >> 1)
+        let odd_part = if power & 1 == 1 { 2.0 } else { 1.0 };
+        let root = F64Bits::new(libm::sqrt(fraction * odd_part));
+        root.exact().scaled(power >> 1)
     }
 
     /// The common logarithm of a positive number.

@@ -4,9 +4,9 @@
 //! on the first method whose bounds may hold, so the choices below are tried in order. Untyped
 //! literals then infer from the bounds of that choice alone.
 
+use super::compare::failure;
 use super::explain;
 use super::holds::{Holds, Scalar};
-use super::sides::failure;
 use crate::api::{Codes, Comparison, Dynamic, Element, Input, Item, PairsWith};
 use crate::rule::Tolerance;
 use core::fmt::{self, Display};

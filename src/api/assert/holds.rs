@@ -1,6 +1,6 @@
 //! The containers that the macro takes. Code here only erases their types.
 
-use super::side::{Argument, CopyRow, Form, Refusal, Whole};
+use super::argument::{Argument, CopyRow, Form, Refusal, Whole};
 use crate::api::{Input, Item, Operand, Scaled, Sourced, View};
 use crate::data::{Layout, Source};
 use crate::format::{Encoded, Format, Typed};

@@ -1,13 +1,13 @@
 //! [`assert_close!`](crate::assert_close), and what it expands to. Nothing else here is stable.
 
+mod argument;
 mod choice;
+mod compare;
 mod holds;
 #[cfg(feature = "ndarray")]
 mod ndarray;
 #[cfg(doctest)]
 mod refused;
-mod side;
-mod sides;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/assertions.md")]

@@ -1,7 +1,7 @@
 //! The arrays of `ndarray`.
 
+use super::argument::{Argument, CopyRow, Form};
 use super::holds::{Holds, Scalar, Shaped, laid_out};
-use super::side::{Argument, CopyRow, Form};
 use crate::data::Layout;
 use crate::simd::bytes_of;
 use core::slice;

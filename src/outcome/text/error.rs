@@ -10,12 +10,11 @@ describe!(Error);
 
 /// A figure with seven digits, or with all if those would not tell it from its limit.
 fn beside(limit: f64, measured: f64) -> impl fmt::Display {
-    fmt::from_fn(
-        move |f| match (measured - limit).abs() < 1e-6 * limit.abs() {
-            true => write!(f, "{measured:e}"),
-            false => write!(f, "{measured:.6e}"),
-        },
-    )
+    let is_near = (measured - limit).abs() < 1e-6 * limit.abs();
+    fmt::from_fn(move |f| match is_near {
+        true => write!(f, "{measured:e}"),
+        false => write!(f, "{measured:.6e}"),
+    })
 }
 
 /// How a figure missed its gate.
@@ -64,12 +63,10 @@ impl Error {
     fn describe(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Mismatch { first } => write!(f, "mismatch at {first}"),
-            Self::OverBudget { first, failures } => {
-                write!(
-                    f,
-                    "the outlier budget does not cover {failures} failures; the first is at {first}"
-                )
-            }
+            Self::OverBudget { first, failures } => write!(
+                f,
+                "the outlier budget does not cover {failures} failures; the first is at {first}"
+            ),
             Self::BeyondLimit { first } => write!(f, "the outlier limit is exceeded at {first}"),
             Self::DefaultTooLoose { largest_error, largest_expected } => write!(
                 f,
@@ -80,12 +77,10 @@ impl Error {
             Self::TooFewCompared { compared: 0, required: 1 } => f.write_str(
                 "guard min_compared: no pair was compared; if that is intended, set min_compared to 0",
             ),
-            Self::TooFewCompared { compared, required } => {
-                write!(
-                    f,
-                    "guard min_compared: {compared} pairs were compared, and {required} are required"
-                )
-            }
+            Self::TooFewCompared { compared, required } => write!(
+                f,
+                "guard min_compared: {compared} pairs were compared, and {required} are required"
+            ),
             Self::TooManyZeros {
                 zeros,
                 compared,
@@ -116,13 +111,11 @@ impl Error {
                 )?;
                 write_missed(f, *gate, *measured, *non_finite_failures, *huge_values)
             }
-            Self::DifferenceTooLarge { measured, allowed } => {
-                write!(
-                    f,
-                    "relative difference {} is not within {allowed:e}",
-                    beside(*allowed, *measured)
-                )
-            }
+            Self::DifferenceTooLarge { measured, allowed } => write!(
+                f,
+                "relative difference {} is not within {allowed:e}",
+                beside(*allowed, *measured)
+            ),
             Self::PaddingWritten {
                 offset,
                 fill,
@@ -178,38 +171,30 @@ impl Error {
             Self::InvalidScaledType { requirement, found } => {
                 write!(f, "{requirement}, not {found}")
             }
-            Self::InvalidModifier { name, values } => {
-                write!(
-                    f,
-                    "invalid tolerance: {name} does not apply to {values} values"
-                )
-            }
+            Self::InvalidModifier { name, values } => write!(
+                f,
+                "invalid tolerance: {name} does not apply to {values} values"
+            ),
             Self::TileOutOfBounds { axis, end, extent } => write!(f, "a tile ends at {end} on axis {axis}, where the shape has only {extent}"),
             Self::TilesOverlap {} => f.write_str("the tiles have as many pairs as the shape, but some overlap or are repeated, and others are missing"),
             Self::Undecodable { defect } => write!(f, "cannot decode: {defect}"),
             Self::LogFailed {} => f.write_str("the log could not be written"),
-            Self::LengthMismatch { expected, actual } => {
-                write!(
-                    f,
-                    "lengths differ: expected has {expected} elements, actual has {actual}"
-                )
-            }
-            Self::RankMismatch { expected, actual } => {
-                write!(
-                    f,
-                    "ranks differ: expected has {expected} axes, actual has {actual}"
-                )
-            }
+            Self::LengthMismatch { expected, actual } => write!(
+                f,
+                "lengths differ: expected has {expected} elements, actual has {actual}"
+            ),
+            Self::RankMismatch { expected, actual } => write!(
+                f,
+                "ranks differ: expected has {expected} axes, actual has {actual}"
+            ),
             Self::ShapeMismatch {
                 axis,
                 expected,
                 actual,
-            } => {
-                write!(
-                    f,
-                    "shapes differ on axis {axis}: expected has {expected}, actual has {actual}"
-                )
-            }
+            } => write!(
+                f,
+                "shapes differ on axis {axis}: expected has {expected}, actual has {actual}"
+            ),
             Self::WrongLength {
                 what,
                 required,
@@ -221,12 +206,10 @@ impl Error {
             Self::ShapeOverflow { axis } => {
                 write!(f, "the view's size overflows isize at axis {axis}")
             }
-            Self::OutOfBounds { required, found } => {
-                write!(
-                    f,
-                    "the view spans {required} elements, but its buffer holds {found}"
-                )
-            }
+            Self::OutOfBounds { required, found } => write!(
+                f,
+                "the view spans {required} elements, but its buffer holds {found}"
+            ),
             Self::InvalidParameter { name, value } => {
                 let fault = if matches!(*name, "min_cosine" | "min_pearson") {
                     "must be from -1 to 1"
@@ -235,61 +218,44 @@ impl Error {
                 } else {
                     "must be finite"
                 };
-                let what = if name.starts_with("max_") || name.starts_with("min_") {
-                    "gate"
-                } else {
-                    "tolerance"
-                };
+                let is_gate = name.starts_with("max_") || name.starts_with("min_");
+                let what = if is_gate { "gate" } else { "tolerance" };
                 write!(f, "invalid {what}: {name} is {value:?}, but {fault}")
             }
             Self::InvalidFraction { name, value } => {
                 write!(f, "{name} is {value:?}, but must be from 0 to 1")
             }
-            Self::InvalidBound { index, value } => {
-                write!(
-                    f,
-                    "the bound of element {index} is {value:?}, but must not be negative or NaN"
-                )
-            }
-            Self::BitwiseWithBounds { tolerance } => {
-                write!(
-                    f,
-                    "invalid tolerance ({tolerance}): bitwise takes no bound or modifier"
-                )
-            }
-            Self::BitwiseAcrossTypes { expected, actual } => {
-                write!(
-                    f,
-                    "invalid tolerance: bitwise needs one type, not {expected} and {actual}"
-                )
-            }
+            Self::InvalidBound { index, value } => write!(
+                f,
+                "the bound of element {index} is {value:?}, but must not be negative or NaN"
+            ),
+            Self::BitwiseWithBounds { tolerance } => write!(
+                f,
+                "invalid tolerance ({tolerance}): bitwise takes no bound or modifier"
+            ),
+            Self::BitwiseAcrossTypes { expected, actual } => write!(
+                f,
+                "invalid tolerance: bitwise needs one type, not {expected} and {actual}"
+            ),
             Self::BackendUnavailable { backend } => {
                 write!(f, "the {backend} back end cannot run here")
             }
-            Self::NoFinitePairs { compared } => {
-                write!(
-                    f,
-                    "norms need a finite pair, and there is none among the {compared} compared"
-                )
-            }
-            Self::SettingsDiffer { setting } => {
-                write!(
-                    f,
-                    "{setting} must be the same for the whole stream, and set before its first pair"
-                )
-            }
-            Self::StreamLength { declared, received } => {
-                write!(
-                    f,
-                    "the stream was declared to have {declared} pairs, but {received} arrived"
-                )
-            }
-            Self::CountOverflow { received, added } => {
-                write!(
-                    f,
-                    "a stream of {received} pairs cannot take {added} more: the count overflows"
-                )
-            }
+            Self::NoFinitePairs { compared } => write!(
+                f,
+                "norms need a finite pair, and there is none among the {compared} compared"
+            ),
+            Self::SettingsDiffer { setting } => write!(
+                f,
+                "{setting} must be the same for the whole stream, and set before its first pair"
+            ),
+            Self::StreamLength { declared, received } => write!(
+                f,
+                "the stream was declared to have {declared} pairs, but {received} arrived"
+            ),
+            Self::CountOverflow { received, added } => write!(
+                f,
+                "a stream of {received} pairs cannot take {added} more: the count overflows"
+            ),
         }
     }
 }

@@ -55,14 +55,9 @@ impl Report {
             Flag::Saturating => {
                 failure.abs_error() != 0.0 && failure.gap_under(alone).is_some_and(Dyadic::is_zero)
             }
-            Flag::OverflowToNan => matches!(
-                failure.settled_under(alone),
-                NonFinite {
-                    a: Nan,
-                    passes: true,
-                    ..
-                }
-            ),
+            Flag::OverflowToNan => {
+                matches!(failure.settled_under(alone), NonFinite { a: Nan, passes, .. } if passes)
+            }
             Flag::Ulps => matches!(failure.settled_under(alone), NonFinite { passes: true, .. }),
             _ => false,
         }

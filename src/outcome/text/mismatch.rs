@@ -40,11 +40,8 @@ impl Display for Shown {
         number(side.value(), is_integer, precision).fmt(f)?;
         if let Some((scale, zero_point)) = side.scale() {
             let code = format.decode(side.code & u64::from(u32::MAX));
-            write!(
-                f,
-                " (code {}",
-                number(code, format.is_integer(), Format::F32.precision)
-            )?;
+            let code = number(code, format.is_integer(), Format::F32.precision);
+            write!(f, " (code {code}")?;
             if zero_point != 0 {
                 write!(f, ", zero point {zero_point}")?;
             }
@@ -56,11 +53,8 @@ impl Display for Shown {
         let Some(imaginary) = side.imaginary() else {
             return write!(f, " (0x{:0digits$x})", side.code);
         };
-        let sign = if imaginary.to_f64().is_sign_negative() {
-            ""
-        } else {
-            "+"
-        };
+        let has_sign = imaginary.to_f64().is_sign_negative();
+        let sign = if has_sign { "" } else { "+" };
         write!(f, "{sign}{}i", number(imaginary, false, precision))
     }
 }
@@ -107,10 +101,8 @@ impl Mismatch {
         let Some(distance) = self.distance() else {
             return Ok(());
         };
-        if let Some(rel) = distance
-            .rel
-            .filter(|_| rule.has(Flag::Rel) || rule.has(Flag::AbsRel))
-        {
+        let uses_rel = rule.has(Flag::Rel) || rule.has(Flag::AbsRel);
+        if let Some(rel) = distance.rel.filter(|_| uses_rel) {
             write!(f, ", rel {:.2e}", rel.get())?;
         }
         if rule.has(Flag::Ulps) {
@@ -125,11 +117,8 @@ impl Mismatch {
     /// Widens `columns` to fit this pair.
     pub(super) fn fit(&self, columns: Columns) -> Columns {
         let (place, expected, actual) = self.cells();
-        [
-            columns[0].max(width(place)),
-            columns[1].max(width(expected)),
-            columns[2].max(width(actual)),
-        ]
+        let widths = [width(place), width(expected), width(actual)];
+        core::array::from_fn(|column| columns[column].max(widths[column]))
     }
 
     pub(super) fn write_row(

@@ -58,12 +58,7 @@ struct Padded<T>(T, usize);
 
 impl<T: Display> Display for Padded<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}{:spaces$}",
-            self.0,
-            "",
-            spaces = self.1.saturating_sub(width(&self.0))
-        )
+        let spaces = self.1.saturating_sub(width(&self.0));
+        write!(f, "{}{:spaces$}", self.0, "")
     }
 }

@@ -19,24 +19,15 @@ impl FromStr for Tolerance {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        let tolerance = with_default_floats(|| {
-            text.split(',')
-                .map(str::trim)
-                .try_fold(Self::NONE, |tolerance, part| {
-                    with_part(tolerance, part).map_err(|reason| ParseError::new(part, reason))
-                })
-        })?;
-        let bounds = [
-            Flag::AbsRel,
-            Flag::Ulps,
-            Flag::UlpError,
-            Flag::Rel,
-            Flag::Abs,
-        ];
-        match (
-            tolerance.has(Flag::Bitwise),
-            bounds.into_iter().any(|flag| tolerance.has(flag)),
-        ) {
+        let mut tolerance = Self::NONE;
+        for part in text.split(',').map(str::trim) {
+            let longer = with_default_floats(|| with_part(tolerance, part));
+            tolerance = longer.map_err(|reason| ParseError::new(part, reason))?;
+        }
+        use Flag::{Abs, AbsRel, Rel, UlpError, Ulps};
+        let bounds = [AbsRel, Ulps, UlpError, Rel, Abs];
+        let has_bound = bounds.into_iter().any(|flag| tolerance.has(flag));
+        match (tolerance.has(Flag::Bitwise), has_bound) {
             (true, _) if tolerance != Self::BITWISE => {
                 Err(ParseError::new(text, Reason::BitwiseWithMore))
             }
@@ -48,42 +39,31 @@ impl FromStr for Tolerance {
 
 fn with_part(tolerance: Tolerance, part: &str) -> Result<Tolerance, Reason> {
     if part == ANY_FINITE {
-        return Ok(tolerance
-            .or_rel(Tolerance::ANY_FINITE.rel.get())
-            .symmetric());
+        let rel = Tolerance::ANY_FINITE.rel.get();
+        return Ok(tolerance.or_rel(rel).symmetric());
     }
     let (name, value) = match part.split_once('=') {
         Some((name, value)) => (name.trim(), Some(value.trim())),
         None => (part, None),
     };
-    let flag = Flag::ALL
-        .into_iter()
-        .find(|flag| flag.name() == name)
-        .ok_or(Reason::UnknownPart)?;
-    let number = |text: Option<&str>| {
-        let number = text.and_then(|text| text.trim().parse::<f64>().ok());
-        number
-            .filter(|number| (0.0..f64::INFINITY).contains(number))
-            .ok_or(Reason::BadNumber)
+    let flag = Flag::ALL.into_iter().find(|flag| flag.name() == name);
+    let (flag, text) = (flag.ok_or(Reason::UnknownPart)?, value.unwrap_or(""));
+    let number = |text: &str| match text.trim().parse() {
+        Ok(number @ 0.0..f64::INFINITY) => Ok(number),
+        _ => Err(Reason::BadNumber),
     };
     Ok(match flag {
         // The larger base with the larger rate would pass what neither bound does.
         Flag::AbsRel if tolerance.has(flag) => return Err(Reason::SecondAbsRel),
         Flag::AbsRel => {
-            let (base, rate) = value
-                .and_then(|both| both.split_once(':'))
-                .ok_or(Reason::NotTwoNumbers)?;
-            tolerance.with_abs_rel(number(Some(base))?, number(Some(rate))?)
+            let (base, rate) = text.split_once(':').ok_or(Reason::NotTwoNumbers)?;
+            tolerance.with_abs_rel(number(base)?, number(rate)?)
         }
-        Flag::Ulps => tolerance.or_ulps(
-            value
-                .and_then(|text| text.parse().ok())
-                .ok_or(Reason::BadCount)?,
-        ),
-        Flag::UlpError => tolerance.or_ulp_error(number(value)?),
-        Flag::Rel => tolerance.or_rel(number(value)?),
-        Flag::Abs => tolerance.or_abs(number(value)?),
-        Flag::BothBelow => tolerance.or_both_below(number(value)?),
+        Flag::Ulps => tolerance.or_ulps(text.parse().map_err(|_| Reason::BadCount)?),
+        Flag::UlpError => tolerance.or_ulp_error(number(text)?),
+        Flag::Rel => tolerance.or_rel(number(text)?),
+        Flag::Abs => tolerance.or_abs(number(text)?),
+        Flag::BothBelow => tolerance.or_both_below(number(text)?),
         _ if value.is_some() => return Err(Reason::TakesNoValue),
         _ => tolerance.with(flag),
     })
@@ -93,10 +73,8 @@ impl FromStr for DType {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        let found = Self::ALL.iter().find(|dtype| dtype.name() == text);
-        found
-            .copied()
-            .ok_or(ParseError::new(text, Reason::UnknownType))
+        let found = Self::ALL.iter().copied().find(|dtype| dtype.name() == text);
+        found.ok_or(ParseError::new(text, Reason::UnknownType))
     }
 }
 
@@ -140,32 +118,18 @@ impl ParseError {
 
 impl fmt::Display for ParseError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fn list(
-            f: &mut fmt::Formatter<'_>,
-            lead: &str,
-            mut names: impl Iterator<Item = &'static str>,
-        ) -> fmt::Result {
-            f.write_str(lead)?;
-            names.try_for_each(|name| write!(f, " {name}"))
-        }
-
         let part = str::from_utf8(&self.quoted[..self.len.into()]).map_err(|_| fmt::Error)?;
         // `{:?}` keeps control characters from forging lines or driving a terminal.
         write!(f, "{part:?}{} ", if self.is_cut { "..." } else { "" })?;
         f.write_str(match self.reason {
             Reason::UnknownType => {
-                return list(
-                    f,
-                    "is not a type; the types are",
-                    DType::ALL.iter().map(|dtype| dtype.name()),
-                );
+                f.write_str("is not a type; the types are")?;
+                return (DType::ALL.iter()).try_for_each(|dtype| write!(f, " {dtype}"));
             }
             Reason::UnknownPart => {
-                return list(
-                    f,
-                    "is not part of a tolerance; the parts are",
-                    Flag::ALL.into_iter().map(Flag::name).chain([ANY_FINITE]),
-                );
+                f.write_str("is not part of a tolerance; the parts are")?;
+                let mut names = Flag::ALL.into_iter().map(Flag::name).chain([ANY_FINITE]);
+                return names.try_for_each(|name| write!(f, " {name}"));
             }
             Reason::BadNumber => "needs a finite number that is not negative, as in abs=1e-6",
             Reason::BadCount => "needs a whole number of steps below 2^64, as in ulps=2",

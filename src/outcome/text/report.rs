@@ -23,11 +23,8 @@ impl Outcome {
         }?;
         for verdict in self.gates().filter(|verdict| verdict.check().is_ok()) {
             let (name, limit) = (verdict.gate().name(), verdict.gate().limit());
-            write!(
-                f,
-                "\n  gate   {name}={limit:?} holds, at {:.4e}",
-                verdict.figure()
-            )?;
+            let figure = verdict.figure();
+            write!(f, "\n  gate   {name}={limit:?} holds, at {figure:.4e}")?;
         }
         Ok(())
     }
@@ -35,14 +32,10 @@ impl Outcome {
 
 impl Report {
     fn describe(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.write_after(
-            if self.passed() {
-                "PASSED  "
-            } else {
-                "FAILED  "
-            },
-            f,
-        )
+        match self.passed() {
+            true => self.write_after("PASSED  ", f),
+            false => self.write_after("FAILED  ", f),
+        }
     }
 
     fn write_after(&self, verdict: &str, f: &mut Formatter<'_>) -> fmt::Result {
@@ -70,11 +63,8 @@ impl Report {
     }
 
     fn write_headline(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (failures, compared, name) = (
-            self.failures(),
-            self.compared(),
-            self.formats.actual.value_type(),
-        );
+        let (failures, compared) = (self.failures(), self.compared());
+        let name = self.formats.actual.value_type();
         if compared == 0 {
             return f.write_str("nothing was compared");
         }
@@ -85,12 +75,10 @@ impl Report {
             99.99.. if failures < compared => f.write_str("(>99.99%) "),
             percent => write!(f, "({percent:.2}%) "),
         }?;
-        let verb = if self.tolerance.has(Flag::Bitwise) {
-            "differ"
-        } else {
-            "exceed"
-        };
-        write!(f, "{verb} {}", self.tolerance)?;
+        match self.tolerance.has(Flag::Bitwise) {
+            true => write!(f, "differ {}", self.tolerance),
+            false => write!(f, "exceed {}", self.tolerance),
+        }?;
         if self.has_own_bounds {
             f.write_str(" or their own bounds")?;
         }
@@ -108,11 +96,10 @@ impl Report {
         f.write_str(", all within [")?;
         for (axis, range) in ranges.enumerate() {
             f.write_str(if axis == 0 { "" } else { ", " })?;
-            if range.len() == 1 {
-                write!(f, "{}", range.start)
-            } else {
-                write!(f, "{range:?}")
-            }?;
+            match range.len() {
+                1 => write!(f, "{}", range.start)?,
+                _ => write!(f, "{range:?}")?,
+            }
         }
         f.write_str("]")
     }
@@ -130,9 +117,8 @@ impl Report {
             (beyond().enumerate().map(labelled("beyond"))).chain(first.map(labelled("first")))
         };
         let extremes = self.extremes();
-        let pairs = listed()
-            .map(|(_, pair)| pair)
-            .chain(extremes.iter().filter_map(|(_, pair)| *pair));
+        let rows = listed().map(|(_, pair)| pair);
+        let pairs = rows.chain(extremes.iter().filter_map(|(_, pair)| *pair));
         let columns = pairs.fold([0; 3], |columns, pair| pair.fit(columns));
         for (label, pair) in listed() {
             pair.write_row(f, label, columns, &self.tolerance)?;
@@ -159,31 +145,19 @@ impl Report {
     /// A lone failure has its row already.
     fn extremes(&self) -> [(&'static str, Option<Mismatch>); 4] {
         let (rel, steps) = (self.max_rel_if_used(), self.max_ulps_if_used());
-        let pair = |peak: Option<Peak<f64>>| {
-            peak.filter(|peak| peak.value() > 0.0)
-                .map(|peak| peak.pair())
-        };
+        let pair = |peak: Peak<f64>| (peak.value() > 0.0).then(|| peak.pair());
+        let steps = steps.filter(|peak| peak.value() > 0);
         let worst = self.worst_failure();
-        let is_finite =
-            worst.is_some_and(|worst| matches!(worst.settled(), Settled::Finite { .. }));
+        let by = match worst.map(|worst| worst.settled()) {
+            Some(Settled::Finite { .. }) => "abs",
+            _ => "a NaN or an infinity",
+        };
         let lone = self.first_failure().filter(|_| self.failures() == 1);
         let extremes = [
-            ("ulp_error", pair(self.max_ulp_error())),
-            (
-                "ulps",
-                steps
-                    .filter(|peak| peak.value() > 0)
-                    .map(|peak| peak.pair()),
-            ),
-            ("rel", pair(rel)),
-            (
-                if is_finite {
-                    "abs"
-                } else {
-                    "a NaN or an infinity"
-                },
-                worst,
-            ),
+            ("ulp_error", self.max_ulp_error().and_then(pair)),
+            ("ulps", steps.map(|peak| peak.pair())),
+            ("rel", rel.and_then(pair)),
+            (by, worst),
         ];
         extremes.map(|(name, pair)| (name, pair.filter(|&pair| Some(pair) != lone)))
     }
@@ -237,22 +211,14 @@ describe!(Peak<u64>);
 
 impl Peak<f64> {
     fn describe(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{:.3e} at {}",
-            self.value(),
-            Place(self.index(), self.coordinates())
-        )
+        let place = Place(self.index(), self.coordinates());
+        write!(f, "{:.3e} at {place}", self.value())
     }
 }
 
 impl Peak<u64> {
     fn describe(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{} at {}",
-            self.value(),
-            Place(self.index(), self.coordinates())
-        )
+        let place = Place(self.index(), self.coordinates());
+        write!(f, "{} at {place}", self.value())
     }
 }

@@ -21,15 +21,11 @@ fn write_norms(f: &mut Formatter<'_>, l1: f64, l2: f64, linf: f64) -> fmt::Resul
 impl Norms {
     fn describe(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "NORMS  of {} finite pairs", self.finite_pairs())?;
-        if self.non_finite_passes() > 0 {
-            write!(
-                f,
-                "; {} matching non-finite pairs left out",
-                self.non_finite_passes()
-            )?;
+        let (passes, failures) = (self.non_finite_passes(), self.non_finite_failures());
+        if passes > 0 {
+            write!(f, "; {passes} matching non-finite pairs left out")?;
         }
-        let (expected, actual, failures) =
-            (self.expected(), self.actual(), self.non_finite_failures());
+        let (expected, actual) = (self.expected(), self.actual());
         write!(f, "\n  expected  {expected}\n  actual    {actual}")?;
         if failures > 0 {
             // The figures are then at their worst, and a cosine of −1 would read as a flipped sign.
@@ -40,13 +36,8 @@ impl Norms {
         }
         write!(f, "\n  diff      {}\n  relative  ", self.diff())?;
         write_norms(f, self.rel_l1(), self.rel_l2(), self.rel_linf())?;
-        write!(
-            f,
-            "\n  nmse {:.4e}, rmse {:.4e}, snr {:.2} dB, ",
-            self.nmse(),
-            self.rmse(),
-            self.snr_db()
-        )?;
+        let (nmse, rmse, snr) = (self.nmse(), self.rmse(), self.snr_db());
+        write!(f, "\n  nmse {nmse:.4e}, rmse {rmse:.4e}, snr {snr:.2} dB, ")?;
         write!(f, "cosine {:.9}, bias {:.4e}", self.cosine(), self.bias())
     }
 }
@@ -54,20 +45,16 @@ impl Norms {
 impl Histogram {
     fn describe(&self, f: &mut Formatter<'_>) -> fmt::Result {
         const NON_FINITE: &str = "non-finite";
-        let column = self
-            .buckets()
-            .map(|(range, _)| width(format_args!("{range:?}")))
-            .fold(NON_FINITE.len(), usize::max);
+        let width_of = |(range, _)| width(format_args!("{range:?}"));
+        let widths = self.buckets().map(width_of);
+        let column = widths.fold(NON_FINITE.len(), usize::max);
         write!(f, "{}  pairs", Padded("steps", column))?;
         for (range, count) in self.buckets() {
-            match range.start() == range.end() {
-                true => write!(f, "\n{}  {count}", Padded(range.start(), column)),
-                false => write!(
-                    f,
-                    "\n{}  {count}",
-                    Padded(format_args!("{range:?}"), column)
-                ),
-            }?;
+            let steps = fmt::from_fn(|f| match range.start() == range.end() {
+                true => write!(f, "{}", range.start()),
+                false => write!(f, "{range:?}"),
+            });
+            write!(f, "\n{}  {count}", Padded(steps, column))?;
         }
         match self.non_finite() {
             0 => Ok(()),

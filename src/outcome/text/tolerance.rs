@@ -21,12 +21,8 @@ impl fmt::Display for Tolerance {
                 (separator, parts) = (",", self.toggled(Flag::Rel).toggled(Flag::Symmetric));
             }
             for flag in Flag::ALL.into_iter().filter(|&flag| parts.has(flag)) {
-                write!(
-                    f,
-                    "{}{}",
-                    core::mem::replace(&mut separator, ","),
-                    flag.name()
-                )?;
+                write!(f, "{separator}{}", flag.name())?;
+                separator = ",";
                 match flag {
                     Flag::AbsRel => write!(f, "={:?}:{:?}", self.base, self.rate),
                     Flag::Ulps => write!(f, "={}", self.ulps),
@@ -56,11 +52,7 @@ impl fmt::Display for DType {
 
 impl fmt::Display for ValueType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}{}",
-            if self.is_scaled { "scaled " } else { "" },
-            self.dtype
-        )
+        let scaled = if self.is_scaled { "scaled " } else { "" };
+        write!(f, "{scaled}{}", self.dtype)
     }
 }

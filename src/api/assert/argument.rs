@@ -119,31 +119,31 @@ impl<'a> Form<'a> {
         }
     }
 
-    /// An array of the full shape, of which the values in `band` can be read. Scattered ones are
+    /// An array of the full shape, of which the values in `range` can be read. Scattered ones are
     /// copied to the start of `room`, which is then cut off.
     pub fn staged(
         self,
         copy_row: &dyn CopyRow,
-        band: Range<usize>,
+        range: Range<usize>,
         room: &mut &'a mut [u8],
     ) -> Result<Whole<'a>, Fault> {
         let (format, shape, len) = match self {
             Self::Whole(whole) => return Ok(whole),
             Self::Scattered { format, shape, len } => (format, shape, len),
         };
-        let (band, width) = (band.start..band.end.min(len), format.width());
-        let bytes = (room.split_off_mut(..band.len().saturating_mul(width))).ok_or(Fault)?;
+        let (range, width) = (range.start..range.end.min(len), format.width());
+        let bytes = (room.split_off_mut(..range.len().saturating_mul(width))).ok_or(Fault)?;
         let row_len = *shape.as_slice().last().ok_or(Fault)?;
-        let mut index = band.start;
-        while index < band.end {
+        let mut index = range.start;
+        while index < range.end {
             let coordinates = shape.coordinates_of(index);
             let (&start, row) = coordinates.as_slice().split_last().ok_or(Fault)?;
-            let count = (row_len - start).min(band.end - index);
-            let out = &mut bytes[(index - band.start) * width..][..count * width];
+            let count = (row_len - start).min(range.end - index);
+            let out = &mut bytes[(index - range.start) * width..][..count * width];
             copy_row(row, start, out);
             index += count;
         }
-        let mut arrangement = Arrangement::of_band(format, &band)?;
+        let mut arrangement = Arrangement::of_band(format, &range)?;
         (arrangement.shape, arrangement.len) = (shape, len);
         Ok(Whole::Arranged(bytes, format, arrangement))
     }

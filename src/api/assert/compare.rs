@@ -1,7 +1,7 @@
 //! Comparing two containers. Only the text of a failure uses the heap, and only where there is one.
 
+use super::argument::{Argument, CopyRow, Form, Whole};
 use super::explain;
-use super::side::{Argument, CopyRow, Form, Whole};
 use crate::api::{Comparison, Item, PairsWith};
 use crate::outcome::{Error, Fault, Report};
 use crate::rule::Tolerance;
@@ -20,22 +20,25 @@ pub(super) fn failure<E: Item, A: PairsWith<E>>(
     actual: Argument<'_, impl CopyRow>,
     tolerance: Option<Tolerance>,
 ) -> Option<impl Display> {
-    let passes = Sides::new(&expected, &actual, tolerance).is_ok_and(|sides| sides.pass::<E, A>());
-    let text = fmt::from_fn(move |f| match Sides::new(&expected, &actual, tolerance) {
-        Ok(sides) => sides.explain::<E, A>(f),
-        Err((name, refusal)) => write!(f, "in {name}, {refusal}"),
-    });
+    let passes =
+        Containers::new(&expected, &actual, tolerance).is_ok_and(|sides| sides.pass::<E, A>());
+    let text = fmt::from_fn(
+        move |f| match Containers::new(&expected, &actual, tolerance) {
+            Ok(sides) => sides.explain::<E, A>(f),
+            Err((name, refusal)) => write!(f, "in {name}, {refusal}"),
+        },
+    );
     (!passes).then_some(text)
 }
 
 /// Two containers that each have a shape or are flat.
-struct Sides<'a> {
+struct Containers<'a> {
     expected: (Form<'a>, &'a dyn CopyRow),
     actual: (Form<'a>, &'a dyn CopyRow),
     tolerance: Option<Tolerance>,
 }
 
-impl<'a> Sides<'a> {
+impl<'a> Containers<'a> {
     fn new(
         expected: &'a Argument<impl CopyRow>,
         actual: &'a Argument<impl CopyRow>,
@@ -57,16 +60,16 @@ impl<'a> Sides<'a> {
             (Form::Whole(expected), Form::Whole(actual)) => {
                 self.comparison::<E, A>(expected, actual).all_close()
             }
-            _ => (self.report_in_bands::<E, A>()).is_ok_and(|report| report.passed()),
+            _ => (self.report_in_blocks::<E, A>()).is_ok_and(|report| report.passed()),
         }
     }
 
-    /// Explains one comparison of everything, if there is room for it. Bands can only be reported on.
+    /// Explains one comparison of everything, if there is room for it. Otherwise there is only a report.
     #[cold]
     fn explain<E: Item, A: PairsWith<E>>(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.staged(0..usize::MAX, &mut self.largest_room()) {
             Ok([expected, actual]) => explain(&self.comparison::<E, A>(&expected, &actual), f),
-            Err(_) => match self.report_in_bands::<E, A>() {
+            Err(_) => match self.report_in_blocks::<E, A>() {
                 Ok(report) => write!(f, "{report}"),
                 Err(error) => write!(f, "{error}"),
             },
@@ -102,16 +105,16 @@ impl<'a> Sides<'a> {
 
     fn staged<'b>(
         &'b self,
-        band: Range<usize>,
+        range: Range<usize>,
         mut room: &'b mut [u8],
     ) -> Result<[Whole<'b>; 2], Fault> {
         let mut stage =
-            |(form, copy_row): (Form<'b>, _)| form.staged(copy_row, band.clone(), &mut room);
+            |(form, copy_row): (Form<'b>, _)| form.staged(copy_row, range.clone(), &mut room);
         Ok([stage(self.expected)?, stage(self.actual)?])
     }
 
-    /// The report of one comparison of everything, with only a band of the values at hand at a time.
-    fn report_in_bands<E: Item, A: PairsWith<E>>(&self) -> Result<Report, Error> {
+    /// The report of one comparison of everything, with only a block of the values at hand at a time.
+    fn report_in_blocks<E: Item, A: PairsWith<E>>(&self) -> Result<Report, Error> {
         let (room, mut report, mut start) = (&mut [0; ROOM], None, 0);
         let mut largest = self.tolerance.is_none().then_some(Largest::ZERO);
         loop {
@@ -119,13 +122,13 @@ impl<'a> Sides<'a> {
             let comparison = self.comparison::<E, A>(&expected, &actual);
             let request = comparison.request();
             let (job, walk) = request.job(A::report)?;
-            let band = start..job.len().min(start + BLOCK);
+            let range = start..job.len().min(start + BLOCK);
             let report = report.get_or_insert_with(|| request.empty_report());
-            with_default_floats(|| walk(&job, band.clone(), None, &mut report.tally))?;
+            with_default_floats(|| walk(&job, range.clone(), None, &mut report.tally))?;
             let most_error = |size| most_error(job.tolerance(), job.formats(), size);
-            request.raise(&mut largest, &job, band.clone(), &most_error)?;
-            report.lengthen(band.len() as u64, false);
-            start = band.end;
+            request.raise(&mut largest, &job, range.clone(), &most_error)?;
+            report.lengthen(range.len() as u64, false);
+            start = range.end;
             if start == job.len() {
                 report.default_check = largest;
                 with_default_floats(|| report.finish(start == 0));
