@@ -10,7 +10,7 @@ mod ndarray;
 mod refused;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/assertions.md")]
+#[doc = include_str!("../../../docs/assertions.md")]
 struct AssertionsPage;
 
 pub use choice::{Arguments, Choice};
