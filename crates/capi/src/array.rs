@@ -89,6 +89,11 @@ pub(crate) fn dtype(number: Type) -> Result<DType, Stop> {
     ))
 }
 
+pub(crate) fn require_rank(rank: usize) -> Result<(), Stop> {
+    let otherwise = "a shape has more than 8 axes";
+    require(rank <= 8, ULPCMP_SHAPE_OVERFLOW, otherwise)
+}
+
 /// A descriptor whose pointers have been checked.
 #[derive(Clone, Copy)]
 pub(crate) struct Described<'a> {
@@ -104,11 +109,7 @@ impl<'a> Described<'a> {
         // SAFETY: the contract covers the descriptor, and what it points to.
         unsafe {
             let array = sized(array)?;
-            require(
-                array.rank <= 8,
-                ULPCMP_SHAPE_OVERFLOW,
-                "a shape has more than 8 axes",
-            )?;
+            require_rank(array.rank)?;
             let has_shape = !array.shape.is_null() || (array.rank == 0 && array.strides.is_null());
             require(
                 has_shape,
@@ -140,6 +141,14 @@ impl<'a> Described<'a> {
                     .transpose()?,
                 array,
             })
+        }
+    }
+
+    pub unsafe fn optional(array: *const Array) -> Result<Option<Self>, Stop> {
+        match array.is_null() {
+            true => Ok(None),
+            // SAFETY: the caller's promise is the same.
+            false => unsafe { Self::new(array) }.map(Some),
         }
     }
 
@@ -180,20 +189,19 @@ impl<'a> Described<'a> {
         )?;
         let flat = [len - self.array.offset];
         let mut layout = Layout::new(self.shape.unwrap_or(&flat));
-        layout = self
-            .strides
-            .map_or(layout, |strides| layout.strides(strides));
+        if let Some(strides) = self.strides {
+            layout = layout.strides(strides);
+        }
         if self.array.offset != 0 {
             layout = layout.offset(self.array.offset);
         }
         if has(ULPCMP_BIG_ENDIAN) || (cfg!(target_endian = "big") && !has(ULPCMP_LITTLE_ENDIAN)) {
             layout = layout.big_endian();
         }
-        Ok(make(if has(ULPCMP_UNPACKED) {
-            layout.unpacked()
-        } else {
-            layout
-        })?)
+        if has(ULPCMP_UNPACKED) {
+            layout = layout.unpacked();
+        }
+        Ok(make(layout)?)
     }
 
     fn require_plain(&self) -> Result<(), Stop> {
@@ -224,14 +232,10 @@ impl<'a> Described<'a> {
         let Some(scales) = unsafe { optional(self.array.scales) }? else {
             return work(codes);
         };
-        let factors = |array: *const Array| {
-            // SAFETY: as above.
-            let array = (!array.is_null())
-                .then(|| unsafe { Self::new(array) })
-                .transpose()?;
-            array
-                .map(|array| array.require_plain().and(array.codes()))
-                .transpose()
+        // SAFETY: as above.
+        let factors = |array| match unsafe { Self::optional(array) }? {
+            Some(array) => array.require_plain().and(array.codes()).map(Some),
+            None => Ok(None),
         };
         let (each, zero_points) = (&factors(scales.scales)?, &factors(scales.zero_points)?);
         require(

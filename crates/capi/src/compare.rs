@@ -3,7 +3,7 @@
 use crate::array::{Array, Described};
 use crate::boundary::{set, sized, values};
 use crate::options::{Gate, Options, ULPCMP_WANT_DIAGNOSIS, ULPCMP_WANT_NORMS, ULPCMP_WHOLE_ARRAY};
-use crate::result::{Outcome, Results, conclude};
+use crate::result::{Kept, Results, conclude};
 use crate::status::*;
 use ulpcmp::{Chunk, DType, Dynamic, Input, View};
 
@@ -29,6 +29,8 @@ pub struct Pairs {
     pub ignore_below: f64,
 }
 
+const OTHER_BOUNDS: Stop = Stop::Own(ULPCMP_INCOMPARABLE_TYPES, "bounds are f32 or f64");
+
 enum Mask<'a> {
     Bools(&'a [bool]),
     Bits(&'a [u8]),
@@ -50,16 +52,11 @@ pub(crate) struct Checked<'a> {
 impl Checked<'_> {
     pub unsafe fn new(pairs: *const Pairs) -> Result<Self, Stop> {
         // SAFETY: the contract covers the pairs, and what they point to.
-        let (pairs, sides, mask, bounds) = unsafe {
-            let pairs = sized(pairs)?;
-            let bounds = (!pairs.bounds.is_null()).then(|| Described::new(pairs.bounds));
-            (
-                pairs,
-                Described::pair(pairs.expected, pairs.actual)?,
-                values(pairs.mask, pairs.mask_bytes)?,
-                bounds.transpose()?,
-            )
-        };
+        let pairs = unsafe { sized(pairs) }?;
+        // SAFETY: as above.
+        let sides = unsafe { Described::pair(pairs.expected, pairs.actual) }?;
+        // SAFETY: as above.
+        let mask = unsafe { values(pairs.mask, pairs.mask_bytes) }?;
         let has_limit = pairs.flags & ULPCMP_IGNORE_BELOW != 0;
         require(
             has_limit || pairs.ignore_below == 0.0,
@@ -82,18 +79,18 @@ impl Checked<'_> {
                 ));
             }
         };
-        let bounds = bounds.map(|bounds| match bounds.beside(&sides[0]) {
-            bounds if bounds.dtype == DType::F32 => bounds.view().map(Bounds::F32),
-            bounds if bounds.dtype == DType::F64 => bounds.view().map(Bounds::F64),
-            _ => Err(Stop::Own(
-                ULPCMP_INCOMPARABLE_TYPES,
-                "bounds are f32 or f64",
-            )),
-        });
+        // SAFETY: as above.
+        let bounds = unsafe { Described::optional(pairs.bounds) }?;
+        let bounds = match bounds.map(|bounds| bounds.beside(&sides[0])) {
+            None => None,
+            Some(bounds) if bounds.dtype == DType::F32 => Some(Bounds::F32(bounds.view()?)),
+            Some(bounds) if bounds.dtype == DType::F64 => Some(Bounds::F64(bounds.view()?)),
+            Some(_) => return Err(OTHER_BOUNDS),
+        };
         Ok(Self {
             sides,
             mask,
-            bounds: bounds.transpose()?,
+            bounds,
             ignore_below: has_limit.then_some(pairs.ignore_below),
         })
     }
@@ -129,7 +126,7 @@ impl Checked<'_> {
         &self,
         options: &Options,
         gates: &[Gate],
-        kept: Option<&mut Outcome>,
+        kept: Option<&mut Kept>,
     ) -> Result<(), Stop> {
         let mut rules = options.rules(self.sides[0].dtype, self.sides[1].dtype)?;
         rules.wants_norms = options.flags & ULPCMP_WANT_NORMS != 0;
@@ -181,13 +178,13 @@ pub unsafe extern "C" fn ulpcmp_compare(
 ) -> Status {
     // SAFETY: the contract.
     unsafe {
-        conclude(result, |mut outcome| {
+        conclude(result, |mut kept| {
             let options = Options::or_default(options)?;
             let gates = Gate::all(options.gates, options.gate_count)?;
             gates.iter().for_each(|gate| set(gate.figure, f64::NAN));
             let pairs = Checked::new(pairs)?;
             let mut runs = gates.chunk_by(Gate::goes_with);
-            let mut judge = |gates| pairs.judge(options, gates, outcome.as_deref_mut());
+            let mut judge = |gates| pairs.judge(options, gates, kept.as_deref_mut());
             let first = judge(runs.next().unwrap_or_default());
             runs.map(judge).fold(first, worse)
         })

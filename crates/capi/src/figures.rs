@@ -1,11 +1,26 @@
 //! A result's figures, for programs. Each getter is given the size of its structure, so that those can grow.
 
 use crate::boundary::{characters, fill};
-use crate::result::{Results, item, reading};
+use crate::result::{Kept, NO_SUCH_ITEM, Results, reading};
 use crate::status::Status;
 use core::ffi::c_char;
 use core::ops::Range;
 use ulpcmp::{Cause, Peak, Report};
+
+/// Fills the caller's structure with an item of a result, if it has that.
+unsafe fn give<T>(
+    result: *const Results,
+    place: *mut T,
+    size: usize,
+    item: impl FnOnce(&Kept) -> Option<T>,
+) -> Status {
+    // SAFETY: the caller's promises are the same.
+    unsafe {
+        reading(result, |it| {
+            fill(place, size, item(it).ok_or(NO_SUCH_ITEM)?)
+        })
+    }
+}
 
 /// A box: on each axis, from `start` up to but not including `end`. The rank is 0 if there is none.
 #[repr(C)]
@@ -60,11 +75,7 @@ pub unsafe extern "C" fn ulpcmp_result_counts(
         failure_box: Bounding::of(report.failure_box().into_iter().flatten()),
     };
     // SAFETY: the contract.
-    unsafe {
-        reading(result, |outcome| {
-            fill(counts, size, of(item(outcome.report.as_ref())?))
-        })
-    }
+    unsafe { give(result, counts, size, |kept| kept.report.as_ref().map(of)) }
 }
 
 /// Which pair of a report: the first failure. Add 1 for the second, and so on. At least 4 are kept.
@@ -112,16 +123,12 @@ fn pair(report: &Report, which: u32) -> Option<Pair> {
         ULPCMP_MAX_ULP_ERROR => report.max_ulp_error().map(peak),
         _ => report.first_failures().nth(which as usize).map(failure),
     }?;
-    let place = Bounding::of(
-        pair.coordinates()
-            .unwrap_or_default()
-            .iter()
-            .map(|&at| at..at),
-    );
+    let (place, mut coordinates) = (pair.coordinates().unwrap_or_default(), [0; 8]);
+    coordinates.get_mut(..place.len())?.copy_from_slice(place);
     Some(Pair {
         index: pair.index(),
-        rank: place.rank,
-        coordinates: place.start,
+        rank: place.len(),
+        coordinates,
         expected: pair.expected(),
         actual: pair.actual(),
         expected_imaginary: pair.expected_imaginary().unwrap_or(0.0),
@@ -140,11 +147,9 @@ pub unsafe extern "C" fn ulpcmp_result_pair(
     pair: *mut Pair,
     size: usize,
 ) -> Status {
-    let of = |report: &Option<Report>| {
-        item(report.as_ref().and_then(|report| self::pair(report, which)))
-    };
+    let of = |kept: &Kept| self::pair(kept.report.as_ref()?, which);
     // SAFETY: the contract.
-    unsafe { reading(result, |outcome| fill(pair, size, of(&outcome.report)?)) }
+    unsafe { give(result, pair, size, of) }
 }
 
 /// Figures of the finite pairs. After a failure on a NaN or an infinity, each error figure is at its worst.
@@ -203,11 +208,7 @@ pub unsafe extern "C" fn ulpcmp_result_norms(
         non_finite_failures: norms.non_finite_failures(),
     };
     // SAFETY: the contract.
-    unsafe {
-        reading(result, |outcome| {
-            fill(norms, size, of(item(outcome.norms)?))
-        })
-    }
+    unsafe { give(result, norms, size, |kept| kept.norms.map(of)) }
 }
 
 /// A checked fact about the failures. The values that its kind does not have are 0.
@@ -288,13 +289,7 @@ pub unsafe extern "C" fn ulpcmp_result_finding(
     finding: *mut Finding,
     size: usize,
 ) -> Status {
-    let of = |diagnosis: &Option<ulpcmp::Diagnosis>| {
-        item(diagnosis.iter().flat_map(|all| all.findings()).nth(number))
-    };
+    let found = |kept: &Kept| kept.diagnosis.as_ref()?.findings().nth(number);
     // SAFETY: the contract.
-    unsafe {
-        reading(result, |outcome| {
-            fill(finding, size, self::finding(of(&outcome.diagnosis)?))
-        })
-    }
+    unsafe { give(result, finding, size, |kept| found(kept).map(self::finding)) }
 }

@@ -16,7 +16,8 @@ pub struct Results {
 /// cbindgen:ignore
 const MARK: u64 = mark(1);
 
-pub(crate) struct Outcome {
+/// What a result holds.
+pub(crate) struct Kept {
     pub verdict: Result<(), Stop>,
     pub report: Option<Report>,
     pub norms: Option<Norms>,
@@ -27,24 +28,24 @@ pub(crate) struct Outcome {
 #[inline]
 pub(crate) unsafe fn conclude(
     result: *mut Results,
-    work: impl FnOnce(Option<&mut Outcome>) -> Result<(), Stop>,
+    work: impl FnOnce(Option<&mut Kept>) -> Result<(), Stop>,
 ) -> Status {
     // SAFETY: the caller's promise is the same.
-    let mut outcome = unsafe { start(result) };
-    if outcome.is_none() && !result.is_null() {
+    let mut kept = unsafe { start(result) };
+    if kept.is_none() && !result.is_null() {
         return ULPCMP_MISALIGNED;
     }
-    let verdict = caught(|| work(outcome.as_deref_mut()));
+    let verdict = caught(|| work(kept.as_deref_mut()));
     let status = status_of(&verdict);
-    if let Some(outcome) = outcome {
-        outcome.verdict = verdict;
+    if let Some(kept) = kept {
+        kept.verdict = verdict;
     }
     status
 }
 
 #[inline(never)]
-unsafe fn start<'a>(result: *mut Results) -> Option<&'a mut Outcome> {
-    let empty = || Outcome {
+unsafe fn start<'a>(result: *mut Results) -> Option<&'a mut Kept> {
+    let empty = || Kept {
         verdict: Err(INTERRUPTED),
         report: None,
         norms: None,
@@ -56,14 +57,11 @@ unsafe fn start<'a>(result: *mut Results) -> Option<&'a mut Outcome> {
 
 /// Keeps a report if the caller wants it, and gives its verdict.
 #[inline(never)]
-pub(crate) fn keep(
-    outcome: Option<&mut Outcome>,
-    report: Result<Report, Error>,
-) -> Result<(), Stop> {
+pub(crate) fn keep(kept: Option<&mut Kept>, report: Result<Report, Error>) -> Result<(), Stop> {
     let report = report?;
     let verdict = report.check();
-    if let Some(outcome) = outcome {
-        outcome.report = Some(report);
+    if let Some(kept) = kept {
+        kept.report = Some(report);
     }
     Ok(verdict?)
 }
@@ -72,43 +70,32 @@ pub(crate) fn keep(
 #[inline]
 pub(crate) unsafe fn reading(
     result: *const Results,
-    read: impl FnOnce(&Outcome) -> Result<(), Stop>,
+    read: impl FnOnce(&Kept) -> Result<(), Stop>,
 ) -> Status {
     // SAFETY: the caller's promise is the same.
     guarded(|| read(unsafe { stored(result, MARK) }?))
 }
 
-pub(crate) fn item<T>(item: Option<T>) -> Result<T, Stop> {
-    item.ok_or(Stop::Own(
-        ULPCMP_NO_SUCH_ITEM,
-        "the result has no such item",
-    ))
-}
+pub(crate) const NO_SUCH_ITEM: Stop = Stop::Own(ULPCMP_NO_SUCH_ITEM, "the result has no such item");
 
-impl fmt::Display for Outcome {
+impl fmt::Display for Kept {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let status = status_of(&self.verdict);
         // The first word is always the verdict, which the report's need not be.
+        let agrees = |report: &Report| status == u32::from(!report.passed());
         match (&self.verdict, &self.report) {
-            (_, Some(report)) if status == u32::from(!report.passed()) => write!(f, "{report}"),
+            (_, Some(report)) if agrees(report) => write!(f, "{report}"),
             (Ok(()), _) => f.write_str("PASSED"),
-            (Err(stop), report) => {
-                let word = if status == ULPCMP_FAILED {
-                    "FAILED"
-                } else {
-                    "REFUSED"
-                };
-                write!(f, "{word}  {stop}")?;
-                report
-                    .iter()
-                    .try_for_each(|report| write!(f, "\n  the pairs alone: {report}"))
-            }
+            (Err(stop), _) if status == ULPCMP_FAILED => write!(f, "FAILED  {stop}"),
+            (Err(stop), _) => write!(f, "REFUSED  {stop}"),
         }?;
-        let mut findings = self.diagnosis.iter().flat_map(Diagnosis::findings);
-        findings.try_for_each(|finding| write!(f, "\n  found  {finding}"))?;
-        self.norms
-            .iter()
-            .try_for_each(|norms| write!(f, "\n{norms}"))
+        if let Some(report) = self.report.as_ref().filter(|report| !agrees(report)) {
+            write!(f, "\n  the pairs alone: {report}")?;
+        }
+        for finding in self.diagnosis.iter().flat_map(Diagnosis::findings) {
+            write!(f, "\n  found  {finding}")?;
+        }
+        self.norms.map_or(Ok(()), |norms| write!(f, "\n{norms}"))
     }
 }
 
@@ -117,7 +104,7 @@ impl fmt::Display for Outcome {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ulpcmp_result_status(result: *const Results) -> Status {
     // SAFETY: the contract.
-    unsafe { reading(result, |outcome| outcome.verdict.clone()) }
+    unsafe { reading(result, |kept| kept.verdict.clone()) }
 }
 
 /// Writes a result for people to read, in UTF-8: its report, findings and norms, or why it was refused.
@@ -133,8 +120,8 @@ pub unsafe extern "C" fn ulpcmp_result_text(
 ) -> Status {
     // SAFETY: the contract.
     unsafe {
-        guarded(|| match stored::<_, Outcome>(result, MARK) {
-            Ok(outcome) => give_text(outcome, text, size, length),
+        guarded(|| match stored::<_, Kept>(result, MARK) {
+            Ok(kept) => give_text(kept, text, size, length),
             Err(stop) => {
                 give_text(&format_args!("REFUSED  {stop}"), text, size, length).and(Err(stop))
             }

@@ -1,10 +1,10 @@
 //! Streams of any types, in order or as tiles.
 
-use crate::array::{Type, dtype};
+use crate::array::{Type, dtype, require_rank};
 use crate::boundary::{caught, guarded, mark, store, stored, stored_mut, values};
 use crate::compare::{Checked, Pairs};
 use crate::options::{Gate, Options, ULPCMP_WHOLE_ARRAY};
-use crate::result::{Outcome, Results, conclude, keep};
+use crate::result::{Kept, Results, conclude, keep};
 use crate::status::*;
 use crate::travel::{ONLY_NORMS, decoded, give_bytes};
 use ulpcmp::wire::Wire;
@@ -87,12 +87,10 @@ pub(crate) unsafe fn state<'a, T>(stream: *const Stream, mark: u64) -> Result<&'
 }
 
 fn value_type(number: Type) -> Result<ValueType, Stop> {
-    let dtype = dtype(number & !ULPCMP_SCALED)?;
-    Ok(if number & ULPCMP_SCALED == 0 {
-        dtype.into()
-    } else {
-        dtype.scaled()
-    })
+    match number & ULPCMP_SCALED {
+        0 => Ok(dtype(number)?.into()),
+        _ => Ok(dtype(number & !ULPCMP_SCALED)?.scaled()),
+    }
 }
 
 fn empty(
@@ -145,12 +143,8 @@ pub unsafe extern "C" fn ulpcmp_accumulator_init(
     // SAFETY: the contract.
     unsafe {
         begin(stream, MARK, || {
-            empty(
-                kind,
-                [value_type(expected)?, value_type(actual)?],
-                total_len,
-                Options::or_default(options)?,
-            )
+            let types = [value_type(expected)?, value_type(actual)?];
+            empty(kind, types, total_len, Options::or_default(options)?)
         })
     }
 }
@@ -165,16 +159,11 @@ pub unsafe extern "C" fn ulpcmp_accumulator_tiled(
     // SAFETY: the contract.
     unsafe {
         step(stream, MARK, |state| {
-            require(
-                rank <= 8,
-                ULPCMP_SHAPE_OVERFLOW,
-                "a shape has more than 8 axes",
-            )?;
+            require_rank(rank)?;
+            let shape = values(shape, rank)?;
             *state = match state {
-                State::Reports(stream) => {
-                    State::TiledReports(stream.clone().tiled(values(shape, rank)?))
-                }
-                State::Sums(stream) => State::TiledSums(stream.clone().tiled(values(shape, rank)?)),
+                State::Reports(stream) => State::TiledReports(stream.clone().tiled(shape)),
+                State::Sums(stream) => State::TiledSums(stream.clone().tiled(shape)),
                 _ => {
                     return Err(Stop::Own(
                         ULPCMP_SETTINGS_DIFFER,
@@ -253,7 +242,7 @@ pub unsafe extern "C" fn ulpcmp_accumulator_check(
     gate_count: usize,
     result: *mut Results,
 ) -> Status {
-    let check = |outcome: Option<&mut Outcome>| {
+    let check = |kept: Option<&mut Kept>| {
         // SAFETY: the contract.
         let norms = match unsafe { state(stream, MARK) }? {
             State::Sums(stream) => stream.norms()?,
@@ -264,11 +253,11 @@ pub unsafe extern "C" fn ulpcmp_accumulator_check(
                     "only a stream of norms takes gates",
                 ));
             }
-            State::Reports(stream) => return keep(outcome, stream.report()),
-            State::TiledReports(stream) => return keep(outcome, stream.report()),
+            State::Reports(stream) => return keep(kept, stream.report()),
+            State::TiledReports(stream) => return keep(kept, stream.report()),
         };
-        if let Some(outcome) = outcome {
-            outcome.norms = Some(norms);
+        if let Some(kept) = kept {
+            kept.norms = Some(norms);
         }
         let mut verdict = if gate_count == 0 {
             Err(ONLY_NORMS)

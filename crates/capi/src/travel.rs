@@ -1,7 +1,7 @@
 //! The binary form of results, and its line of text.
 
 use crate::boundary::{guarded, set, string, values, zeroed};
-use crate::result::{Outcome, Results, conclude, item, keep, reading};
+use crate::result::{Kept, NO_SUCH_ITEM, Results, conclude, keep, reading};
 use crate::status::*;
 use core::ffi::c_char;
 use ulpcmp::wire::{self, Defect, Wire};
@@ -38,15 +38,13 @@ pub(crate) unsafe fn give_bytes(
 unsafe fn encode(
     result: *const Results,
     buffer @ (.., length): (*mut u8, usize, *mut usize),
-    write: impl for<'b> FnOnce(&Outcome, &'b mut [u8]) -> Result<&'b [u8], Stop>,
+    write: impl for<'b> FnOnce(&Kept, &'b mut [u8]) -> Result<&'b [u8], Stop>,
 ) -> Status {
     // SAFETY: the caller's promises are the same.
     unsafe {
         // The result may be refused before the buffer is looked at.
         set(length, 0);
-        reading(result, |outcome| {
-            give_bytes(buffer, |out| write(outcome, out))
-        })
+        reading(result, |kept| give_bytes(buffer, |out| write(kept, out)))
     }
 }
 
@@ -72,10 +70,10 @@ pub unsafe extern "C" fn ulpcmp_encode_report(
 ) -> Status {
     // SAFETY: the contract.
     unsafe {
-        encode(result, (bytes, size, length), |outcome, out| {
-            let report = item(outcome.report.as_ref())?;
+        encode(result, (bytes, size, length), |kept, out| {
+            let report = kept.report.as_ref().ok_or(NO_SUCH_ITEM)?;
             require(
-                outcome.verdict.is_ok() || !report.passed(),
+                kept.verdict.is_ok() || !report.passed(),
                 ULPCMP_NO_VERDICT,
                 "the report lacks the verdict",
             )?;
@@ -94,8 +92,8 @@ pub unsafe extern "C" fn ulpcmp_encode_norms(
 ) -> Status {
     // SAFETY: the contract.
     unsafe {
-        encode(result, (bytes, size, length), |outcome, out| {
-            Ok(item(outcome.norms.as_ref())?.encode(out)?)
+        encode(result, (bytes, size, length), |kept, out| {
+            Ok(kept.norms.as_ref().ok_or(NO_SUCH_ITEM)?.encode(out)?)
         })
     }
 }
@@ -110,13 +108,13 @@ pub unsafe extern "C" fn ulpcmp_decode(
 ) -> Status {
     // SAFETY: the contract.
     unsafe {
-        conclude(result, |outcome| {
+        conclude(result, |kept| {
             let bytes = values(bytes, length)?;
             let Some(norms) = decoded::<Norms>(bytes)? else {
-                return keep(outcome, Report::decode(bytes));
+                return keep(kept, Report::decode(bytes));
             };
-            if let Some(outcome) = outcome {
-                outcome.norms = Some(norms);
+            if let Some(kept) = kept {
+                kept.norms = Some(norms);
             }
             Err(ONLY_NORMS)
         })

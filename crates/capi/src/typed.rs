@@ -43,9 +43,9 @@ macro_rules! calls {
             unsafe extern "C" fn report(e: *const $e, a: *const $a, count: usize, tolerance: Tolerance, result: *mut Results) -> Status {
                 // SAFETY: the contract.
                 unsafe {
-                    conclude(result, |outcome| {
+                    conclude(result, |kept| {
                         let tolerance = tolerance.get()?;
-                        with_sides((e, a, count), |e, a| keep(outcome, ulpcmp::report(e, a, tolerance)))
+                        with_sides((e, a, count), |e, a| keep(kept, ulpcmp::report(e, a, tolerance)))
                     })
                 }
             }
@@ -84,7 +84,7 @@ macro_rules! calls {
             #[unsafe(export_name = concat!("ulpcmp_accumulator_check_", stringify!($name)))]
             unsafe extern "C" fn finish(stream: *const Stream, result: *mut Results) -> Status {
                 // SAFETY: the contract.
-                unsafe { conclude(result, |outcome| keep(outcome, state::<Reports>(stream, MARK)?.report())) }
+                unsafe { conclude(result, |kept| keep(kept, state::<Reports>(stream, MARK)?.report())) }
             }
         };
     )*};

@@ -37,11 +37,9 @@ unsafe fn mask(
         (_, true) => relation.mask_in_place(expected, out),
         (_, false) => relation.mask_into(expected, actual, out),
     }?;
-    require(
-        out.iter().fold(true, |all, &holds| all & (holds != 0.0)),
-        ULPCMP_FAILED,
-        "a pair fails",
-    )
+    // Without an early exit, this loop is vectorised.
+    let all_hold = out.iter().fold(true, |all, &holds| all & (holds != 0.0));
+    require(all_hold, ULPCMP_FAILED, "a pair fails")
 }
 
 /// NiuTrans's Equal: writes 1 or 0 to `out` for each of `count` pairs, and passes if all are 1.

@@ -84,12 +84,10 @@ impl fmt::Write for &OneDnn {
     }
 }
 
-fn unknown<T>() -> Result<T, Stop> {
-    Err(Stop::Own(
-        ULPCMP_INVALID_OPTION,
-        "oneDNN has no such flag, engine, math mode or post-op",
-    ))
-}
+const UNKNOWN: Stop = Stop::Own(
+    ULPCMP_INVALID_OPTION,
+    "oneDNN has no such flag, engine, math mode or post-op",
+);
 
 impl OneDnn {
     /// One of the settings' own strings.
@@ -101,33 +99,36 @@ impl OneDnn {
     fn plain(&self) -> Result<Compare<'_>, Stop> {
         let has = |flag| self.flags & flag != 0;
         if self.flags >= 2 * ULPCMP_ONEDNN_HAS_PRIM_REF {
-            return unknown();
+            return Err(UNKNOWN);
         }
-        Ok((self
-            .text(self.kind)?
-            .into_iter()
-            .fold(Compare::default(), Compare::kind))
-        .threshold(self.threshold)
-        .zero_trust_percent(self.zero_trust_percent)
-        .norm_mode(has(ULPCMP_ONEDNN_NORM_MODE))
-        .dst_scale(has(ULPCMP_ONEDNN_DST_SCALE))
-        .output_has_nans(has(ULPCMP_ONEDNN_OUTPUT_HAS_NANS))
-        .has_eltwise_post_op(has(ULPCMP_ONEDNN_HAS_ELTWISE_POST_OP))
-        .has_prim_ref(has(ULPCMP_ONEDNN_HAS_PRIM_REF))
-        .engine(match self.text(self.engine)? {
+        let engine = match self.text(self.engine)? {
             None | Some("cpu") => Engine::Cpu,
             Some("gpu") => Engine::Gpu,
             Some("nvidia") => Engine::NvidiaGpu,
-            _ => return unknown(),
-        })
-        .math_mode(match self.text(self.math_mode)? {
+            _ => return Err(UNKNOWN),
+        };
+        let math_mode = match self.text(self.math_mode)? {
             None | Some("strict") => MathMode::Strict,
             Some("bf16") => MathMode::Bf16,
             Some("f16") => MathMode::F16,
             Some("tf32") => MathMode::Tf32,
             Some("any") => MathMode::Any,
-            _ => return unknown(),
-        }))
+            _ => return Err(UNKNOWN),
+        };
+        let compare = Compare::default()
+            .threshold(self.threshold)
+            .zero_trust_percent(self.zero_trust_percent)
+            .norm_mode(has(ULPCMP_ONEDNN_NORM_MODE))
+            .dst_scale(has(ULPCMP_ONEDNN_DST_SCALE))
+            .output_has_nans(has(ULPCMP_ONEDNN_OUTPUT_HAS_NANS))
+            .has_eltwise_post_op(has(ULPCMP_ONEDNN_HAS_ELTWISE_POST_OP))
+            .has_prim_ref(has(ULPCMP_ONEDNN_HAS_PRIM_REF))
+            .engine(engine)
+            .math_mode(math_mode);
+        Ok(match self.text(self.kind)? {
+            Some(kind) => compare.kind(kind),
+            None => compare,
+        })
     }
 
     fn accepts(&self, point: &onednn::Point) -> bool {
@@ -151,10 +152,8 @@ impl OneDnn {
         // SAFETY: the settings came under the contract, which covers what they point to.
         let all = unsafe { values(self.post_ops, self.post_op_count) }?;
         for (post_op, given) in post_ops.iter_mut().zip(all) {
-            let named = self
-                .text(given.name)?
-                .and_then(|name| onednn::PostOp::named(name, given.alpha));
-            *post_op = named.map_or_else(unknown, Ok)?;
+            let name = self.text(given.name)?.ok_or(UNKNOWN)?;
+            *post_op = onednn::PostOp::named(name, given.alpha).ok_or(UNKNOWN)?;
         }
         let mut compare = self.plain()?.post_ops(post_ops);
         if self.predicate.is_some() {
@@ -167,14 +166,10 @@ impl OneDnn {
                 f32, f64, bf16, f16, F8E5M2, F8E4M3, F8E8M0, F4E2M1, i32, i8, u8, I4, U4
             ],
             |A| {
+                let (actual, log) = (&actual.view::<A>()?, &mut &*self);
                 Ok(match self.log {
-                    Some(_) => compare.run_logged(
-                        expected,
-                        &actual.view::<A>()?,
-                        self.verbosity,
-                        &mut &*self,
-                    ),
-                    None => compare.run(expected, &actual.view::<A>()?),
+                    Some(_) => compare.run_logged(expected, actual, self.verbosity, log),
+                    None => compare.run(expected, actual),
                 }?)
             }
         )

@@ -30,15 +30,12 @@ fn floats(
     [expected, actual]: &[Described; 2],
     delta: Delta,
 ) -> Result<(), Stop> {
-    with_type!(expected.dtype, [f32, f64], |E| with_type!(
-        actual.dtype,
-        [f32, f64],
-        |A| {
-            Ok(operation
-                .floats(&expected.view::<E>()?, &actual.view::<A>()?, delta)
-                .check()?)
-        }
-    ))
+    with_type!(expected.dtype, [f32, f64], |E| {
+        with_type!(actual.dtype, [f32, f64], |A| {
+            let (expected, actual) = (&expected.view::<E>()?, &actual.view::<A>()?);
+            Ok(operation.floats(expected, actual, delta).check()?)
+        })
+    })
 }
 
 /// The suite's are_equal, over arrays of f32, f64 or integers. `result` may be NULL.
@@ -70,17 +67,14 @@ pub unsafe extern "C" fn ulpcmp_opencl_are_equal(
             DType::F32 | DType::F64 => {
                 // SAFETY: the contract.
                 let deltas = unsafe { Described::new(given.deltas) }?.beside(expected);
-                with_type!(deltas.dtype, [f32, f64], |D| floats(
-                    operation,
-                    sides,
-                    Delta::each(&deltas.view::<D>()?)
-                ))
+                with_type!(deltas.dtype, [f32, f64], |D| {
+                    floats(operation, sides, Delta::each(&deltas.view::<D>()?))
+                })
             }
             dtype if dtype != actual.dtype => Err(OTHER_TYPES),
             dtype => with_type!(dtype, [i8, u8, i16, u16, i32, u32, i64, u64], |T| {
-                Ok(operation
-                    .integers(&expected.view::<T>()?, &actual.view::<T>()?)
-                    .check()?)
+                let (expected, actual) = (&expected.view::<T>()?, &actual.view::<T>()?);
+                Ok(operation.integers(expected, actual).check()?)
             }),
         }
     };
