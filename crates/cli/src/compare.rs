@@ -2,33 +2,29 @@
 
 use crate::flags::Options;
 use crate::input::Dump;
-use crate::output::Row;
 use crate::pairing::Job;
 use crate::values::{
-    Entry, Tiling, Values, are_whole, flatten_if_deep, in_one_tile, squeeze, stream,
+    Loaded, Tiling, are_whole, axis_after_squeeze, flatten_if_deep, in_one_tile, stream,
 };
 use crate::{integers, tightest};
 use anyhow::{Result, anyhow, bail, ensure};
 use indicatif::ProgressBar;
-use ulpcmp::{Error, Gate, Outcome, Rules, Tolerance};
-use ulpcmp_host::{Verdict, worst_place};
+use ulpcmp::{Error, Gate, Outcome, Rules};
+use ulpcmp_host::{Row, Verdict, worst_place};
 
 pub fn row(job: &Job, options: &Options, progress: &ProgressBar) -> Row {
-    let describe = |entry: &Option<Entry>| match entry.as_ref().map(|entry| &entry.dump) {
-        Some(Dump::Array(tensor)) if !tensor.is_opaque => {
-            Some((tensor.dtype.to_string(), tensor.shape.clone()))
-        }
-        _ => None,
-    };
     let mut row = Row::new(job.name.clone(), Verdict::Refused(String::new()));
-    row.sides = [0, 1].map(|side| describe(&job.entries[side]));
+    row.sides = [0, 1].map(|side| {
+        let tensor = job.entries[side].as_ref()?.dump.tensor()?;
+        (!tensor.is_opaque).then(|| (tensor.dtype.to_string(), tensor.shape.clone()))
+    });
     row.verdict = judge(job, options, progress, &mut row)
         .unwrap_or_else(|error| Verdict::Refused(format!("{error:#}")));
     row
 }
 
 /// The arrays of a job that has them all, and what they must meet.
-pub fn prepare(job: &Job, options: &Options) -> Result<(Vec<Values>, Rules)> {
+pub fn prepare(job: &Job, options: &Options) -> Result<(Vec<Loaded>, Rules)> {
     let (mut sides, default) = job.load(options)?;
     let mut rules = job.rule.with_default(default);
     if job.needs_equal_integers && are_whole(&sides) {
@@ -40,8 +36,10 @@ pub fn prepare(job: &Job, options: &Options) -> Result<(Vec<Values>, Rules)> {
     }
     rules.wants_norms = true;
     sides.truncate(2 + usize::from(rules.gates().any(Gate::needs_baseline)));
-    if options.squeezes {
-        rules.each_slice = squeeze(&mut sides, rules.each_slice)?;
+    let squeezed = (rules.each_slice).map_or(Ok(None), |axis| axis_after_squeeze(&sides, axis))?;
+    if options.squeeze {
+        rules.each_slice = squeezed;
+        sides.iter_mut().try_for_each(Loaded::squeeze)?;
     }
     Ok((sides, rules))
 }
@@ -49,11 +47,13 @@ pub fn prepare(job: &Job, options: &Options) -> Result<(Vec<Values>, Rules)> {
 /// Fills in the rest of `row` on the way.
 fn judge(job: &Job, options: &Options, progress: &ProgressBar, row: &mut Row) -> Result<Verdict> {
     if let Some(absent) = job.entries[..2].iter().position(Option::is_none) {
-        let reason = format!("it is missing from the {} side", options.sides[absent].name);
-        ensure!(!job.may_be_lost, "{reason}, which could not be read whole");
+        let side = options.sides[absent].name;
         return match job.entries[1 - absent].as_ref().map(|entry| &entry.dump) {
+            _ if job.may_be_lost => {
+                bail!("it is missing from the {side} side, which could not be read whole")
+            }
             Some(Dump::Unreadable(cause)) => bail!("{cause}"),
-            _ => Ok(Verdict::Failed(reason)),
+            _ => Ok(Verdict::missing_from(side)),
         };
     }
     let (mut sides, rules) = prepare(job, options)?;
@@ -63,7 +63,7 @@ fn judge(job: &Job, options: &Options, progress: &ProgressBar, row: &mut Row) ->
     if expected != actual {
         return Ok(Verdict::shapes_differ(expected, actual));
     }
-    if let Some(baseline) = sides.get(2).map(Values::shape)
+    if let Some(baseline) = sides.get(2).map(Loaded::shape)
         && baseline != expected
     {
         bail!("the baseline has the shape {baseline:?}, and the others {expected:?}");
@@ -74,8 +74,8 @@ fn judge(job: &Job, options: &Options, progress: &ProgressBar, row: &mut Row) ->
         "it has too many axes for --each-slice; try --squeeze"
     );
 
-    let tiling = Tiling::for_pass(&sides, options.memory_bytes);
-    let (verdict, tightest) = match tiling.is_whole() || rules.needs_whole_arrays() {
+    let tiling = Tiling::for_pass(&sides, options.memory_bytes());
+    let verdict = match tiling.is_whole() || rules.needs_whole_arrays() {
         true => as_a_whole(&sides, &rules, options),
         false => in_tiles(&sides, &tiling, &rules, options, progress),
     }
@@ -83,52 +83,46 @@ fn judge(job: &Job, options: &Options, progress: &ProgressBar, row: &mut Row) ->
         Some(Error::NoFinitePairs { .. }) => anyhow!("{error}; give it to --skip"),
         _ => error,
     })?;
-    row.tightest = tightest;
+    let tightest = |form| tightest::find(form, &sides[..2], &rules, options.memory_bytes());
+    row.tightest = options.tightest.map(tightest).transpose()?;
     Ok(verdict)
 }
-
-/// With the tightest tolerance, if that is asked for.
-type Found = (Verdict, Option<Option<Tolerance>>);
 
 /// A pass has at most a warning, which concerns gates.
 fn needs_findings(outcome: &Outcome) -> bool {
     !outcome.passed() || outcome.gates().next().is_some()
 }
 
-fn as_a_whole(sides: &[Values], rules: &Rules, options: &Options) -> Result<Found> {
-    let bytes = Tiling::bytes_per_pair(sides).saturating_mul(sides[0].codes.len() as u64);
+fn as_a_whole(sides: &[Loaded], rules: &Rules, options: &Options) -> Result<Verdict> {
+    let bytes = Tiling::bytes_per_pair(sides).saturating_mul(sides[0].codes().len() as u64);
     ensure!(
-        !rules.needs_whole_arrays() || Tiling::largest(sides, options.memory_bytes).is_whole(),
+        !rules.needs_whole_arrays() || Tiling::largest(sides, options.memory_bytes()).is_whole(),
         "a gate on each slice, or on the correlation, needs the whole tensor in memory: give --memory {}",
         bytes.div_ceil(1 << 20)
     );
     let whole = sides[0].shape().iter().map(|&extent| 0..extent).collect();
     in_one_tile(sides, whole, |pairs, origin| {
         let outcome = pairs.outcome(rules)?;
-        let findings = (needs_findings(&outcome) || options.is_json)
+        let findings = (needs_findings(&outcome) || options.json)
             .then(|| pairs.findings(rules, &outcome, origin));
-        let verdict = Verdict::Compared(outcome.into(), findings.transpose()?);
-        let tightest = |form| pairs.compare(rules, |subject| subject.tightest(form));
-        Ok((verdict, options.tightest.map(tightest).transpose()?))
+        Ok(Verdict::new(outcome, findings.transpose()?))
     })
 }
 
 fn in_tiles(
-    sides: &[Values],
+    sides: &[Loaded],
     tiling: &Tiling,
     rules: &Rules,
     options: &Options,
     progress: &ProgressBar,
-) -> Result<Found> {
+) -> Result<Verdict> {
     let outcome = stream(sides, tiling, rules, progress)?;
     let sides = &sides[..2];
     let findings = needs_findings(&outcome).then(|| {
-        let part = Tiling::largest(sides, options.memory_bytes).around(worst_place(&outcome));
+        let part = Tiling::largest(sides, options.memory_bytes()).around(worst_place(&outcome));
         in_one_tile(sides, part, |pairs, origin| {
             Ok(pairs.findings(rules, &outcome, origin)?)
         })
     });
-    let verdict = Verdict::Compared(outcome.into(), findings.transpose()?);
-    let tightest = |form| tightest::find(form, sides, rules, options.memory_bytes);
-    Ok((verdict, options.tightest.map(tightest).transpose()?))
+    Ok(Verdict::new(outcome, findings.transpose()?))
 }

@@ -1,8 +1,8 @@
 //! Applying a side's flags to all its dumps: which are scales of others, and which take its type.
 
-use crate::flags::{Companion, Side};
-use crate::input::{Dump, Tensor};
-use crate::values::{Entry, can_be_codes};
+use crate::flags::{Companion, SideFlags};
+use crate::input::Dump;
+use crate::values::{CODES, Entry, can_be_codes};
 use anyhow::{Result, ensure};
 use std::collections::{HashMap, HashSet};
 use ulpcmp::DType;
@@ -10,7 +10,7 @@ use ulpcmp::DType;
 type Entries = HashMap<String, Entry>;
 
 /// A flag that fits no dump is an error.
-pub fn of(dumps: HashMap<String, Dump>, side: &Side) -> Result<Entries> {
+pub fn of(dumps: HashMap<String, Dump>, side: &SideFlags) -> Result<Entries> {
     let (mut entries, path) = (with_companions(dumps, side), &side.path);
     if let Some(dtype) = side.dtype {
         let is_used = retype(&mut entries, dtype);
@@ -21,51 +21,36 @@ pub fn of(dumps: HashMap<String, Dump>, side: &Side) -> Result<Entries> {
         );
     }
     if let Some(axes) = &side.permutation {
-        let fits = |tensor: &Tensor| tensor.shape.len() == axes.len();
-        let is_used = entries.values().any(|entry| array(entry).is_none_or(fits));
+        let rank = |entry: &Entry| entry.dump.tensor().map(|tensor| tensor.shape.len());
+        let (name, count) = (side.name, axes.len());
         ensure!(
-            is_used,
-            "no tensor of {path:?} has the {} axes of --{}-permute",
-            axes.len(),
-            side.name
+            (entries.values().map(rank)).any(|rank| rank.is_none_or(|rank| rank == count)),
+            "no tensor of {path:?} has the {count} axes of --{name}-permute"
         );
     }
     for (which, companion) in side.companions.iter().enumerate() {
         if let Some(Companion::Named(pattern)) = companion {
-            let is_used = entries
-                .values()
-                .any(|entry| entry.companions[which].is_some());
+            let has_it = |entry: &Entry| entry.companions[which].is_some();
             ensure!(
-                is_used,
+                entries.values().any(has_it),
                 "no tensor of {path:?} has a companion named {pattern:?}"
             );
         }
     }
-    let dtype = |entry: &Entry| array(entry).map(|tensor| tensor.dtype).or(side.dtype);
-    let is_unread = |entry: &Entry| {
-        matches!(entry.dump, Dump::Unreadable(_))
-            || array(entry).is_some_and(|tensor| tensor.is_opaque)
+    let may_be_codes = |entry: &Entry| match &entry.dump {
+        Dump::Array(tensor) => tensor.is_opaque || can_be_codes(tensor.dtype),
+        Dump::Unreadable(_) => true,
+        _ => side.dtype.is_some_and(can_be_codes),
     };
-    let has_codes = entries
-        .values()
-        .any(|entry| dtype(entry).is_some_and(can_be_codes) || is_unread(entry));
     ensure!(
-        has_codes || side.companions[0].is_none(),
-        "{path:?} has no codes for a scale: {}",
-        crate::values::CODES
+        side.companions[0].is_none() || entries.values().any(may_be_codes),
+        "{path:?} has no codes for a scale: {CODES}"
     );
     Ok(entries)
 }
 
-fn array(entry: &Entry) -> Option<&Tensor> {
-    match &entry.dump {
-        Dump::Array(tensor) => Some(tensor),
-        _ => None,
-    }
-}
-
 /// Takes the scales and zero points out from among the tensors.
-fn with_companions(mut dumps: HashMap<String, Dump>, side: &Side) -> Entries {
+fn with_companions(mut dumps: HashMap<String, Dump>, side: &SideFlags) -> Entries {
     let names_for = |name: &String| {
         side.companions.each_ref().map(|companion| match companion {
             Some(Companion::Named(pattern)) if pattern != "{}" => Some(pattern.replace("{}", name)),
@@ -74,11 +59,8 @@ fn with_companions(mut dumps: HashMap<String, Dump>, side: &Side) -> Entries {
     };
     let named = HashSet::<_>::from_iter(dumps.keys().flat_map(names_for).flatten());
     // A companion's own companion, as in `x_scale_scale`, has no use, and stays a tensor.
-    let of_codes = dumps
-        .keys()
-        .filter(|name| !named.contains(*name))
-        .flat_map(names_for);
-    let used = Vec::from_iter(of_codes.flatten());
+    let of_codes = dumps.keys().filter(|name| !named.contains(*name));
+    let used = Vec::from_iter(of_codes.flat_map(names_for).flatten());
     let companions =
         HashMap::<_, _>::from_iter(used.iter().filter_map(|name| dumps.remove_entry(name)));
     let entry = |(name, dump)| {
@@ -91,10 +73,8 @@ fn with_companions(mut dumps: HashMap<String, Dump>, side: &Side) -> Entries {
 /// Says whether any entry may now have that type.
 fn retype(entries: &mut Entries, dtype: DType) -> bool {
     // Where a file marks its bits as such, its integers are integers.
-    let has_opaque = entries
-        .values()
-        .filter_map(array)
-        .any(|tensor| tensor.is_opaque);
+    let is_opaque = |entry: &Entry| entry.dump.tensor().is_some_and(|it| it.is_opaque);
+    let has_opaque = entries.values().any(is_opaque);
     let mut is_used = false;
     for entry in entries.values_mut() {
         is_used |= match &mut entry.dump {

@@ -2,7 +2,6 @@
 //! and destroyed packed codes, so integers must be equal.
 
 use crate::flags::Options;
-use crate::output::Row;
 use crate::pairing::Job;
 use crate::values::are_whole;
 use ulpcmp::{Rules, Tolerance};
@@ -11,7 +10,8 @@ use ulpcmp::{Rules, Tolerance};
 pub fn hold_equal(jobs: &mut [Job], options: &Options) {
     // Only loading tells what text holds.
     let has_floats = |job: &Job| job.load(options).is_ok_and(|(sides, _)| !are_whole(&sides));
-    if options.rule.is_any_finite() && jobs.len() > 1 && jobs.iter().any(has_floats) {
+    let is_any_finite = options.rule.untyped().tolerance.is_any_finite();
+    if is_any_finite && jobs.len() > 1 && jobs.iter().any(has_floats) {
         for job in jobs {
             job.needs_equal_integers = !job.has_own_rule;
         }
@@ -25,21 +25,4 @@ pub fn equality(rules: &Rules) -> Rules {
     equality.max_zero_fraction = rules.max_zero_fraction;
     equality.backend = rules.backend;
     equality
-}
-
-/// For the first tensor that was held to equality, and differs.
-pub fn advice(rows: &[Row]) -> Option<String> {
-    let differs = |row: &&Row| {
-        row.verdict
-            .outcome()
-            .is_some_and(|outcome| outcome.report().failures() > 0)
-    };
-    let name = &rows
-        .iter()
-        .filter(|row| row.is_held_equal)
-        .find(differs)?
-        .name;
-    Some(format!(
-        "under any_finite, integer and bool tensors beside floats must be equal; if {name:?} may differ, give it a rule, such as --rule {name:?} abs=1"
-    ))
 }

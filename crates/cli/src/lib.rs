@@ -16,20 +16,19 @@ mod values;
 pub use ulpcmp_host::Status;
 
 use anyhow::{Context, Result};
-use clap_complete::Shell;
 use flags::Options;
-use indicatif::ProgressBar;
-use output::Run;
+use indicatif::{ProgressBar, ProgressStyle};
 use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
-use ulpcmp_host::printable;
+use ulpcmp::Report;
+use ulpcmp_host::{Run, printable};
+
+const PROGRESS: &str = "{wide_bar} {percent:>3}% {eta:>4}";
 
 /// Runs the command on the process's own streams. The first argument is the program's name.
 pub fn main(args: impl IntoIterator<Item = OsString>) -> Status {
-    let (args, out) = (
-        Vec::from_iter(args),
-        &mut BufWriter::new(anstream::stdout()),
-    );
+    let args = Vec::from_iter(args);
+    let out = &mut BufWriter::new(anstream::stdout());
     let parsed = flags::command().try_get_matches_from(&args);
     if parsed.as_ref().err().is_none_or(clap::Error::use_stderr) {
         output::junit::withdraw_earlier(&args);
@@ -46,16 +45,12 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> Status {
         }
     };
     let flushed = out.flush().context(output::UNWRITABLE);
-    status
-        .and_then(|status| flushed.map(|()| status))
-        .unwrap_or_else(|error| {
-            let _ = writeln!(
-                anstream::stderr(),
-                "error: {}",
-                printable(&format!("{error:#}"))
-            );
-            Status::Refused
-        })
+    let status = status.and_then(|status| flushed.map(|()| status));
+    status.unwrap_or_else(|error| {
+        let cause = format!("{error:#}");
+        let _ = writeln!(anstream::stderr(), "error: {}", printable(&cause));
+        Status::Refused
+    })
 }
 
 /// The command without its output, for a fuzzer, which would else spend its time on the flags.
@@ -65,44 +60,48 @@ pub fn repeatable(args: impl IntoIterator<Item = OsString>) -> Result<impl Fn() 
 }
 
 fn choose_mode(matches: &clap::ArgMatches, out: &mut dyn Write) -> Result<Status> {
-    if let Some(&shell) = matches.get_one::<Shell>("completions") {
+    let options = Options::new(matches)?;
+    if let Some(shell) = options.completions {
         // The generator panics if it cannot write.
         let mut script = Vec::new();
         clap_complete::generate(shell, &mut flags::command(), "ulpcmp", &mut script);
         io::copy(&mut &script[..], out)?;
         return Ok(Status::Passed);
     }
-    execute(&Options::new(matches)?, out)
+    execute(&options, out)
 }
 
 fn execute(options: &Options, out: &mut dyn Write) -> Result<Status> {
-    let run = match &options.log {
-        Some(path) => log::read(path, options.reports),
-        None => compare_inputs(options),
+    let mut run = Run::default();
+    let done = match &options.log {
+        Some(path) => log::read(path, options.reports, &mut run),
+        None => compare_inputs(options, &mut run),
     };
+    if let Err(error) = done {
+        run.errors.push(format!("{error:#}"));
+    }
+    let is_empty = |report: &Report| report.compared() + report.masked_out() == 0;
+    let mut reports = run.rows.iter().map(|row| row.verdict.report());
+    if run.status() == Status::Passed && reports.all(|report| report.is_some_and(is_empty)) {
+        run.errors.push("there are no values to compare".into());
+    }
     output::write(&run, options, out)
 }
 
-fn compare_inputs(options: &Options) -> Run {
-    let (mut jobs, mut run) = pairing::pair(options);
+fn compare_inputs(options: &Options, run: &mut Run) -> Result<()> {
+    let mut jobs = pairing::pair(options, run)?;
     integers::hold_equal(&mut jobs, options);
     let progress = ProgressBar::new(jobs.iter().map(pairing::Job::size).sum());
-    progress.set_style(output::progress_style());
+    progress.set_style(ProgressStyle::with_template(PROGRESS)?);
     for job in &jobs {
         let end = progress.position() + job.size();
         run.rows.push(compare::row(job, options, &progress));
         progress.set_position(end);
     }
     progress.finish_and_clear();
-    run.notes.extend(integers::advice(&run.rows));
+    run.explain_equality(|name| format!("give it a rule, such as --rule {name:?} abs=1"));
     if let Some(path) = &options.heat_map {
-        match output::heat_map::draw(path, &jobs, &run, options) {
-            Ok(true) => {}
-            Ok(false) => run
-                .notes
-                .push("no heat map was drawn, since no values were compared".into()),
-            Err(error) => run.errors.push(format!("no heat map was drawn: {error:#}")),
-        }
+        output::heat_map::draw(path, &jobs, run, options).context("no heat map was drawn")?;
     }
-    run
+    Ok(())
 }

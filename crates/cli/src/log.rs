@@ -1,45 +1,31 @@
 //! The encoded reports and norms in a device's log.
 
 use crate::input::text;
-use crate::output::{Row, Run};
 use anyhow::{Context, Result, ensure};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use ulpcmp::Outcome;
 use ulpcmp::wire::{self, Defect, Wire};
 use ulpcmp::{Error, Norms, Report};
-use ulpcmp_host::Verdict;
+use ulpcmp_host::{Row, Run, Verdict};
 
 /// Only so much of a line's end is kept: room for the longest value, and as much again around it.
 const MOST_LINE_BYTES: usize = 4 * wire::MAX_BYTES;
 
 /// A row for each report, named by its line. Norms join the report before them.
-pub fn read(path: &Path, reports: Option<usize>) -> Run {
-    let mut run = Run::default();
-    let read = add_lines(path, &mut run)
-        .with_context(|| format!("cannot read {path:?}"))
-        .and_then(|()| {
-            let found = run
-                .rows
-                .iter()
-                .filter(|row| row.verdict.outcome().is_some())
-                .count();
-            ensure!(
-                found > 0,
-                "{path:?} has no report, which would follow {}",
-                wire::PREFIX
-            );
-            let required = reports.unwrap_or(found);
-            ensure!(
-                found == required,
-                "{path:?} has {found} reports, and {required} are required"
-            );
-            Ok(())
-        });
-    run.errors
-        .extend(read.err().map(|error| format!("{error:#}")));
-    run
+pub fn read(path: &Path, reports: Option<usize>, run: &mut Run) -> Result<()> {
+    add_lines(path, run).with_context(|| format!("cannot read {path:?}"))?;
+    let found = run.rows.iter().flat_map(|row| row.verdict.report()).count();
+    let (prefix, required) = (wire::PREFIX, reports.unwrap_or(found));
+    ensure!(
+        found > 0,
+        "{path:?} has no report, which would follow {prefix}"
+    );
+    ensure!(
+        found == required,
+        "{path:?} has {found} reports, and {required} are required"
+    );
+    Ok(())
 }
 
 fn add_lines(path: &Path, run: &mut Run) -> Result<()> {
@@ -52,16 +38,19 @@ fn add_lines(path: &Path, run: &mut Run) -> Result<()> {
     for byte in text::bytes_of(log) {
         line.push(byte?);
         if line.ends_with(b"\n") {
-            if std::mem::take(&mut has_value) {
-                add_line(&line, format!("line {number}"), run);
+            let name = || format!("line {number}");
+            if has_value && let Err(error) = add_line(&line, name(), run) {
+                let verdict = Verdict::Refused(error.to_string());
+                run.rows.push(Row::new(name(), verdict));
             }
             line.clear();
-            number += 1;
-        } else if line.ends_with(wire::PREFIX.as_bytes()) && std::mem::replace(&mut has_value, true)
-        {
-            run.errors.push(format!(
-                "two lines of {path:?} have run together in line {number}"
-            ));
+            (number, has_value) = (number + 1, false);
+        } else if line.ends_with(wire::PREFIX.as_bytes()) {
+            if has_value {
+                let error = format!("two lines of {path:?} have run together in line {number}");
+                run.errors.push(error);
+            }
+            has_value = true;
         } else if line.len() >= 2 * MOST_LINE_BYTES {
             line.drain(..MOST_LINE_BYTES);
         }
@@ -69,38 +58,22 @@ fn add_lines(path: &Path, run: &mut Run) -> Result<()> {
     Ok(())
 }
 
-fn add_line(line: &[u8], name: String, run: &mut Run) {
+fn add_line(line: &[u8], name: String, run: &mut Run) -> Result<(), Error> {
     let buffer = &mut [0; wire::MAX_BYTES];
-    let added = wire::from_line(line, buffer).and_then(|bytes| match Report::decode(bytes) {
+    let bytes = wire::from_line(line, buffer)?;
+    match Report::decode(bytes) {
         Err(Error::Undecodable {
             defect: Defect::OtherKind(_),
             ..
-        }) => Norms::decode(bytes).map(|norms| add_norms(norms, &name, run)),
-        report => report.map(|report| add_report(report, &name, run)),
-    });
-    run.rows.extend(
-        added
-            .err()
-            .map(|error| Row::new(name, Verdict::Refused(error.to_string()))),
-    );
-}
-
-fn add_report(report: Report, name: &str, run: &mut Run) {
-    let len = (report.compared() + report.masked_out()) as usize;
-    let shape = report.shape().map_or(vec![len], Vec::from);
-    let sides = [report.expected_type(), report.actual_type()]
-        .map(|dtype| Some((dtype.to_string(), shape.clone())));
-    run.rows.push(Row {
-        sides,
-        ..Row::new(name.into(), Outcome::from(report).into())
-    });
+        }) => add_norms(Norms::decode(bytes)?, &name, run),
+        report => (run.rows).push(Row::new(name, Verdict::new(report?.into(), None))),
+    }
+    Ok(())
 }
 
 fn add_norms(norms: Norms, name: &str, run: &mut Run) {
     match run.rows.last_mut().map(|row| &mut row.verdict) {
-        Some(Verdict::Compared(outcome, _)) if outcome.norms.is_none() => {
-            outcome.norms = Some(norms)
-        }
+        Some(Verdict::Compared(it)) if it.outcome.norms.is_none() => it.outcome.norms = Some(norms),
         _ => run.notes.push(format!(
             "{name} has norms without a report: relative L2 error {:.3e}",
             norms.rel_l2()

@@ -1,15 +1,15 @@
 //! Which arrays of the inputs belong together, which are chosen, and in what order.
 
-use crate::flags::{Options, Rule, Side};
+use crate::flags::{Options, SideFlags};
 use crate::input::{Dump, Listing, text};
-use crate::output::Run;
-use crate::values::{Entry, Values, load};
+use crate::values::{Entry, Loaded, load};
 use crate::{entries, unread};
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use ulpcmp::Tolerance;
+use ulpcmp_host::{Rule, Run, in_order};
 use wildmatch::WildMatch;
 
 /// All that goes by one name.
@@ -28,7 +28,7 @@ pub struct Job<'a> {
 
 impl Job<'_> {
     /// The sides that its rule needs, and their default tolerance.
-    pub fn load(&self, options: &Options) -> Result<(Vec<Values>, Tolerance)> {
+    pub fn load(&self, options: &Options) -> Result<(Vec<Loaded>, Tolerance)> {
         let count = if self.rule.needs_baseline() { 3 } else { 2 };
         let used = self.entries.iter().zip(&options.sides).take(count);
         let entries = used.map(|(entry, side)| {
@@ -40,10 +40,7 @@ impl Job<'_> {
 
     /// Its values, as far as the headers tell.
     pub fn size(&self) -> u64 {
-        let len = |entry: &Entry| match &entry.dump {
-            Dump::Array(tensor) => tensor.len() as u64,
-            _ => 1,
-        };
+        let len = |entry: &Entry| entry.dump.tensor().map_or(1, |tensor| tensor.len() as u64);
         self.entries.iter().flatten().map(len).max().unwrap_or(0)
     }
 }
@@ -57,53 +54,40 @@ struct Named {
     has_errors: bool,
 }
 
-/// The run has no rows yet.
-pub fn pair(options: &Options) -> (Vec<Job<'_>>, Run) {
-    let mut run = Run::default();
-    let sides = Vec::from_iter(options.sides.iter().map(|side| named(side, &mut run)));
-    let mut jobs = Vec::new();
-    if !sides
-        .iter()
-        .any(|side| side.has_errors && side.entries.is_empty())
-    {
-        match choose(sides, options, &mut run) {
-            Ok(chosen) => jobs = chosen,
-            Err(error) => run.errors.push(format!("{error:#}")),
-        }
+/// Adds notes and errors to the run, but no rows.
+pub fn pair<'a>(options: &'a Options, run: &mut Run) -> Result<Vec<Job<'a>>> {
+    let sides = Vec::from_iter(options.sides.iter().map(|side| named(side, run)));
+    let is_unread = |side: &Named| side.has_errors && side.entries.is_empty();
+    if sides.iter().any(is_unread) {
+        return Ok(Vec::new());
     }
-    let [expected, actual] = [0, 1].map(|side| options.sides[side].path.canonicalize().ok());
+    let jobs = choose(sides, options, run)?;
+    let paths = [0, 1].map(|side| &options.sides[side].path);
+    let [expected, actual] = paths.map(|path| path.canonicalize().ok());
     if !jobs.is_empty() && expected.is_some() && expected == actual {
-        run.notes
-            .push(format!("both sides are {:?}", options.sides[0].path));
+        run.notes.push(format!("both sides are {:?}", paths[0]));
     }
-    (jobs, run)
+    Ok(jobs)
 }
 
-fn named(side: &Side, run: &mut Run) -> Named {
-    let listing = Listing::of(side);
+fn named(side: &SideFlags, run: &mut Run) -> Named {
+    let (listing, path) = (Listing::of(side), &side.path);
     if let [first, rest @ ..] = &listing.unread[..] {
-        let more = if rest.is_empty() {
-            String::new()
-        } else {
-            format!(" and {} more", rest.len())
-        };
-        run.notes
-            .push(format!("not read in {:?}: {first:?}{more}", side.path));
+        run.notes.push(match rest.len() {
+            0 => format!("not read in {path:?}: {first:?}"),
+            more => format!("not read in {path:?}: {first:?} and {more} more"),
+        });
     }
     let (mut dumps, mut order) = (HashMap::new(), Vec::new());
-    for (name, dump) in listing.entries {
-        let name =
-            (side.renames.iter()).fold(name, |name, (old, new)| old.replace_all(&name, new).into());
-        let twice = || {
-            Dump::Unreadable(format!(
-                "this name occurs twice in {:?}; give each tensor its own",
-                side.path
-            ))
-        };
-        dumps
-            .entry(name.clone())
-            .and_modify(|first| *first = twice())
-            .or_insert(dump);
+    for (mut name, mut dump) in listing.entries {
+        for (old, new) in &side.renames {
+            name = old.replace_all(&name, new).into();
+        }
+        if dumps.contains_key(&name) {
+            let cause = format!("this name occurs twice in {path:?}; give each tensor its own");
+            dump = Dump::Unreadable(cause);
+        }
+        dumps.insert(name.clone(), dump);
         order.push(name);
     }
     let mut errors = listing.errors;
@@ -126,11 +110,7 @@ fn named(side: &Side, run: &mut Run) -> Named {
 /// A glob. If it is also a tensor's very name, it stands for that one alone.
 fn matcher<'a>(glob: &'a str, names: &HashSet<String>) -> impl Fn(&str) -> bool + use<'a> {
     let pattern = (!names.contains(glob)).then(|| WildMatch::new(glob));
-    move |name| {
-        pattern
-            .as_ref()
-            .map_or(name == glob, |pattern| pattern.matches(name))
-    }
+    move |name| pattern.as_ref().map_or(name == glob, |it| it.matches(name))
 }
 
 /// A glob with a slip in it would loosen the check unnoticed.
@@ -143,19 +123,17 @@ fn require_match(glob: &str, names: &HashSet<String>) -> Result<()> {
     Ok(())
 }
 
+/// Those of the expected side and the actual one.
+fn all_names(sides: &[Named]) -> HashSet<String> {
+    let [expected, actual] = [0, 1].map(|side| sides[side].entries.keys());
+    expected.chain(actual).cloned().collect()
+}
+
 fn choose<'a>(mut sides: Vec<Named>, options: &'a Options, run: &mut Run) -> Result<Vec<Job<'a>>> {
-    let all_names = |sides: &[Named]| {
-        HashSet::from_iter(
-            sides[..2]
-                .iter()
-                .flat_map(|side| side.entries.keys().cloned()),
-        )
-    };
     let present = all_names(&sides);
-    options
-        .only
-        .iter()
-        .try_for_each(|glob| require_match(glob, &present))?;
+    for glob in &options.only {
+        require_match(glob, &present)?;
+    }
     let [only, skip] = [&options.only, &options.skip]
         .map(|globs| Vec::from_iter(globs.iter().map(|glob| matcher(glob, &present))));
     let is_asked_for = |name: &str| only.is_empty() || only.iter().any(|matches| matches(name));
@@ -164,56 +142,37 @@ fn choose<'a>(mut sides: Vec<Named>, options: &'a Options, run: &mut Run) -> Res
     let is_chosen = |names: [&str; 2]| {
         names.into_iter().any(is_asked_for) && !names.into_iter().any(is_skipped)
     };
-    run.errors.extend(unread::difference(
-        [&sides[0].unread, &sides[1].unread],
-        is_chosen,
-        options,
-    ));
+    let unread = [&*sides[0].unread, &sides[1].unread];
+    let difference = unread::difference(unread, is_chosen, options);
+    run.errors.extend(difference);
 
     let present = all_names(&sides);
-    let mut names = Vec::from_iter(present.iter().cloned());
-    for (flag, is_kept) in [
-        ("only", &is_asked_for as &dyn Fn(&str) -> bool),
-        ("skip", &|name| !is_skipped(name)),
-    ] {
-        let before = names.len();
-        names.retain(|name| is_kept(name));
-        run.notes.extend(
-            (names.len() < before)
-                .then(|| format!("left out by --{flag}: {}", before - names.len())),
-        );
-    }
-
+    let stored = sides.iter_mut().find_map(|side| side.stored_order.take());
     let listed = match &options.order {
         Some(path) => read_order(path, &present)?,
-        None => sides
-            .iter_mut()
-            .find_map(|side| side.stored_order.take())
-            .unwrap_or_default(),
+        None => stored.unwrap_or_default(),
     };
-    let places = HashMap::<_, _>::from_iter(
-        listed
-            .iter()
-            .enumerate()
-            .rev()
-            .map(|(place, name)| (name, place)),
-    );
-    names.sort_by(|left, right| natord::compare(left, right).then(left.cmp(right)));
-    names.sort_by_cached_key(|name| places.get(name).copied().unwrap_or(usize::MAX));
+    let mut names = in_order(&present, &listed);
+    let not_asked_for = names.extract_if(.., |name| !is_asked_for(name)).count();
+    let skipped = names.extract_if(.., |name| is_skipped(name)).count();
+    for (flag, count) in [("only", not_asked_for), ("skip", skipped)] {
+        if count > 0 {
+            run.notes.push(format!("left out by --{flag}: {count}"));
+        }
+    }
 
     let winners = winning_rules(&names, &present, options)?;
-    let job = |(name, own_rule): (String, Option<usize>)| Job {
-        may_be_lost: sides
-            .iter()
-            .any(|side| side.has_errors && !side.entries.contains_key(&name)),
-        entries: sides
-            .iter_mut()
-            .map(|side| side.entries.remove(&name))
-            .collect(),
-        rule: own_rule.map_or(&options.rule, |index| &options.rules[index].1),
-        has_own_rule: own_rule.is_some(),
-        needs_equal_integers: false,
-        name,
+    let job = |(name, own_rule): (String, Option<usize>)| {
+        let entries = Vec::from_iter(sides.iter_mut().map(|side| side.entries.remove(&name)));
+        Job {
+            name,
+            may_be_lost: (sides.iter().zip(&entries))
+                .any(|(side, entry)| side.has_errors && entry.is_none()),
+            entries,
+            rule: own_rule.map_or(&options.rule, |index| &options.rules[index].1),
+            has_own_rule: own_rule.is_some(),
+            needs_equal_integers: false,
+        }
     };
     Ok(names.into_iter().zip(winners).map(job).collect())
 }
@@ -230,11 +189,8 @@ fn winning_rules(
     if let Some(loser) = (0..matchers.len()).find(|&index| !winners.contains(&Some(index))) {
         let glob = &options.rules[loser].0;
         require_match(glob, present)?;
-        match names
-            .iter()
-            .find(|name| matchers[loser](name))
-            .and_then(winner)
-        {
+        let matched = names.iter().find(|name| matchers[loser](name));
+        match matched.and_then(winner) {
             Some(earlier) => bail!(
                 "--rule {glob:?} never applies, since the first match counts; put it before --rule {:?}, or remove it",
                 options.rules[earlier].0
@@ -264,25 +220,20 @@ fn share_one_name(sides: &mut [Named], is_chosen: impl Fn(&str) -> bool) {
     let is_single = |side: &Named| side.entries.len() == 1 && !side.has_errors;
     let are_all_single = sides.iter().all(is_single);
     // A name from within a file says more than a file's own.
-    let mut by_worth = Vec::from_iter(sides.iter());
-    by_worth.sort_by_key(|side| side.is_nameless);
-    let mut chosen = by_worth
-        .iter()
-        .filter(|side| are_all_single || !side.is_nameless)
-        .flat_map(|side| side.entries.keys());
-    let Some(name) = chosen.find(|name| is_chosen(name)).cloned() else {
+    let (bare, mut naming): (Vec<_>, Vec<_>) = sides.iter().partition(|side| side.is_nameless);
+    if are_all_single {
+        naming.extend(bare);
+    }
+    let names = naming.iter().flat_map(|side| side.entries.keys());
+    let chosen = Vec::from_iter(names.filter(|name| is_chosen(name)).cloned());
+    let is_clear = |name: &&String| are_all_single || chosen.iter().all(|other| other == *name);
+    let Some(name) = chosen.first().filter(is_clear) else {
         return;
     };
-    if are_all_single || chosen.all(|other| *other == name || !is_chosen(other)) {
-        for side in sides
-            .iter_mut()
-            .filter(|side| are_all_single || side.is_nameless)
-        {
-            side.entries = side
-                .entries
-                .drain()
-                .map(|(_, entry)| (name.clone(), entry))
-                .collect();
+    for side in sides {
+        if are_all_single || side.is_nameless {
+            let entry = side.entries.drain().next();
+            (side.entries).extend(entry.map(|(_, entry)| (name.clone(), entry)));
         }
     }
 }

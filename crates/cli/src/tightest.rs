@@ -1,6 +1,6 @@
-//! The tightest tolerance of a tensor that is read in tiles.
+//! The tightest tolerance of a tensor, which may be read in tiles.
 
-use crate::values::{Tiling, Values, in_one_tile, stream, visit};
+use crate::values::{Loaded, Tiling, in_one_tile, stream, visit};
 use anyhow::Result;
 use indicatif::ProgressBar;
 use std::cell::Cell;
@@ -8,7 +8,7 @@ use ulpcmp::{BoundForm, Rules, Tolerance};
 
 pub fn find(
     form: BoundForm,
-    sides: &[Values],
+    sides: &[Loaded],
     rules: &Rules,
     memory_bytes: u64,
 ) -> Result<Option<Tolerance>> {
@@ -40,7 +40,7 @@ pub fn find(
 /// In one pass: a tile is searched only if it fails what served the tiles before it.
 fn loosest_of_tiles(
     form: BoundForm,
-    sides: &[Values],
+    sides: &[Loaded],
     tiling: &Tiling,
     rules: &Rules,
 ) -> Result<Option<Tolerance>> {

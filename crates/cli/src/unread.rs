@@ -15,22 +15,18 @@ pub fn difference(
 ) -> Option<String> {
     let own_files = [&options.junit, &options.heat_map, &options.order];
     let own_files = Vec::from_iter(own_files.into_iter().flatten().flat_map(fs::canonicalize));
-    let mut faults = BTreeSet::from_iter(unread.into_iter().flatten())
-        .into_iter()
-        .filter_map(|within| {
-            let [name, bare] = names_of(within);
-            let paths = [0, 1].map(|side| options.sides[side].path.join(within));
-            let is_own = paths
-                .iter()
-                .flat_map(fs::canonicalize)
-                .any(|path| own_files.contains(&path));
-            if is_own || metadata::is_of_checkpoint(within) || !is_chosen([&name, &bare]) {
-                return None;
-            }
-            Some((name, fault(&paths, options)?))
-        });
-    let (name, fault) = faults.next()?;
-    let more = match faults.count() {
+    let is_own = |path: &PathBuf| fs::canonicalize(path).is_ok_and(|it| own_files.contains(&it));
+    let mut faults = Vec::new();
+    for within in BTreeSet::from_iter(unread.into_iter().flatten()) {
+        let [name, bare] = names_of(within);
+        let paths = [0, 1].map(|side| options.sides[side].path.join(within));
+        let is_known = paths.iter().any(is_own) || metadata::is_of_checkpoint(within);
+        if !is_known && is_chosen([&name, &bare]) {
+            faults.extend(fault(&paths, options).map(|fault| (name, fault)));
+        }
+    }
+    let (name, fault) = faults.first()?;
+    let more = match faults.len() - 1 {
         0 => String::new(),
         count => format!(" (and {count} more unread files do not match)"),
     };
@@ -40,10 +36,8 @@ pub fn difference(
 }
 
 fn fault(paths: &[PathBuf; 2], options: &Options) -> Option<String> {
-    if let Some(side) = paths
-        .iter()
-        .position(|path| path.symlink_metadata().is_err())
-    {
+    let is_absent = |path: &PathBuf| path.symlink_metadata().is_err();
+    if let Some(side) = paths.iter().position(is_absent) {
         return Some(format!("the {} side lacks it", options.sides[side].name));
     }
     // Opening a pipe could wait for ever.
@@ -57,12 +51,10 @@ fn fault(paths: &[PathBuf; 2], options: &Options) -> Option<String> {
 }
 
 fn have_same_bytes(expected: &Path, actual: &Path) -> io::Result<bool> {
-    const AT_ONCE: usize = 1 << 16;
-    let next = |file: &File| {
-        let mut bytes = Vec::with_capacity(AT_ONCE);
-        file.take(AT_ONCE as u64)
-            .read_to_end(&mut bytes)
-            .map(|_| bytes)
+    let next = |file: &File| -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        file.take(1 << 16).read_to_end(&mut bytes)?;
+        Ok(bytes)
     };
     let (expected, actual) = (File::open(expected)?, File::open(actual)?);
     loop {

@@ -1,11 +1,12 @@
 //! The JSON form of results, which `docs/json.md` describes. Keys may be added; none may change.
 
-use crate::Verdict;
+use crate::{Run, Status, Verdict};
 use serde_json::{Value, json};
+use std::io::{self, Write};
 use std::ops::Range;
-use ulpcmp::{Cause, DType, Finding, GateVerdict, Mismatch, Norm, Norms, Outcome, Peak, Report};
+use ulpcmp::{Cause, DType, Finding, GateVerdict, Mismatch, Norms, Outcome, Peak, Report};
 
-pub const VERSION: u32 = 1;
+const VERSION: u32 = 1;
 
 /// JSON has no NaN and no infinities.
 fn number(value: f64) -> Value {
@@ -15,14 +16,12 @@ fn number(value: f64) -> Value {
     }
 }
 
-fn bits(pattern: u64) -> String {
-    format!("{pattern:#x}")
+fn hex(bits: u64) -> String {
+    format!("{bits:#x}")
 }
 
 fn ranges(ranges: impl Iterator<Item = Range<usize>>) -> Value {
-    ranges
-        .map(|range| json!([range.start, range.end]))
-        .collect()
+    Value::from_iter(ranges.map(|range| json!([range.start, range.end])))
 }
 
 fn joined(mut object: Value, more: Value) -> Value {
@@ -30,6 +29,40 @@ fn joined(mut object: Value, more: Value) -> Value {
         object.extend(more);
     }
     object
+}
+
+/// serde_json leaves DEL and the C1 controls as they are, and a terminal would act on them.
+fn text(value: Value) -> String {
+    let mut text = String::new();
+    for letter in value.to_string().chars() {
+        match letter.is_control() {
+            true => text += &format!("\\u{:04x}", u32::from(letter)),
+            false => text.push(letter),
+        }
+    }
+    text
+}
+
+/// A line for each tensor. One result is built at a time, since they take far more memory as JSON values.
+pub fn write_run(run: &Run, out: &mut dyn Write) -> io::Result<()> {
+    let head = text(json!({
+        "version": VERSION,
+        "status": run.status().name(),
+        "passed": run.status() == Status::Passed,
+        "first_failed": run.first_failed().map(|row| &row.name),
+        "errors": run.errors,
+        "notes": run.notes,
+    }));
+    write!(out, r#"{},"tensors":["#, head.trim_end_matches('}'))?;
+    for (number, row) in run.rows.iter().enumerate() {
+        let mut tensor = joined(json!({"name": row.name}), result(&row.verdict));
+        if let Some(tightest) = row.tightest {
+            tensor["tightest"] = json!(tightest.map(|tolerance| tolerance.to_string()));
+        }
+        let comma = if number == 0 { "" } else { "," };
+        write!(out, "{comma}\n{}", text(tensor))?;
+    }
+    writeln!(out, "\n]}}")
 }
 
 /// One result. Without an outcome it still has the keys that every reader counts on.
@@ -97,8 +130,8 @@ fn pair(report: &Report, pair: &Mismatch) -> Value {
         "coordinates": pair.coordinates(),
         "expected": value(report.expected_type(), pair.expected(), pair.expected_bits()),
         "actual": value(report.actual_type(), pair.actual(), pair.actual_bits()),
-        "expected_bits": bits(pair.expected_bits()),
-        "actual_bits": bits(pair.actual_bits()),
+        "expected_bits": hex(pair.expected_bits()),
+        "actual_bits": hex(pair.actual_bits()),
     });
     for (side, imaginary, scale) in [
         ("expected", pair.expected_imaginary(), pair.expected_scale()),
@@ -136,15 +169,11 @@ pub fn norms(norms: &Norms) -> Value {
         "bias": number(norms.bias()),
         "finite_pairs": norms.finite_pairs(),
     });
-    let orders = |norm: Norm| [("l1", norm.l1()), ("l2", norm.l2()), ("linf", norm.linf())];
-    for (of, norm) in [
-        ("diff", norms.diff()),
-        ("expected", norms.expected()),
-        ("actual", norms.actual()),
-    ] {
-        for (order, size) in orders(norm) {
-            object[format!("{of}_{order}")] = number(size);
-        }
+    let all = [norms.diff(), norms.expected(), norms.actual()];
+    for (of, norm) in ["diff", "expected", "actual"].into_iter().zip(all) {
+        object[format!("{of}_l1")] = number(norm.l1());
+        object[format!("{of}_l2")] = number(norm.l2());
+        object[format!("{of}_linf")] = number(norm.linf());
     }
     object
 }
@@ -163,10 +192,7 @@ fn finding(finding: Finding) -> Value {
             period,
             residue,
         } => json!({"axis": axis, "period": period, "residue": residue}),
-        Cause::Constant {
-            bits: pattern,
-            value,
-        } => json!({"bits": bits(pattern), "value": number(value)}),
+        Cause::Constant { bits, value } => json!({"bits": hex(bits), "value": number(value)}),
         Cause::NonFinite {
             finite_failures,
             finite_max_abs,
@@ -176,9 +202,7 @@ fn finding(finding: Finding) -> Value {
         Cause::Dominated { value, count } => json!({"value": number(value), "count": count}),
         _ => json!({}),
     };
+    let kind = joined(json!({"kind": finding.cause().name()}), values);
     let rest = json!({"explains": finding.explains(), "text": finding.to_string()});
-    joined(
-        joined(json!({"kind": finding.cause().name()}), values),
-        rest,
-    )
+    joined(kind, rest)
 }

@@ -1,15 +1,19 @@
-//! What the command and the Python package share: the names of options, arrays with their scales, and a
-//! verdict with its findings, as text and as JSON. The API serves those two alone, and may change.
+//! What the command and the Python package share: rules, arrays with their scales, a verdict with its findings,
+//! and a run of many verdicts, as text and as JSON. The API serves those two alone, and may change.
 
 pub mod json;
 
+mod arrays;
 mod options;
-mod pairs;
+mod run;
+mod table;
 mod verdict;
 
-pub use options::{GATES, parse_form};
-pub use pairs::{Array, Bounds, Factors, Pairs, Scaling, Stream, Subject};
-pub use verdict::{Findings, Status, Verdict, worst_place};
+pub use arrays::{Array, Arrays, Bounds, Factors, Scaling, Stream, Subject};
+pub use options::{GATES, Modifier, Rule, budget, parse_form};
+pub use run::{Row, Run, in_order};
+pub use table::table;
+pub use verdict::{Compared, Findings, Status, Verdict, worst_place};
 
 use std::fmt::{self, Display, Write};
 

@@ -1,7 +1,7 @@
 //! The options that both front ends spell alike.
 
 use anyhow::{Result, bail};
-use ulpcmp::{BoundForm, Gate};
+use ulpcmp::{BoundForm, Budget, Gate, Rules, Tolerance};
 
 type GateAt = fn(f64) -> Gate;
 
@@ -29,18 +29,76 @@ pub const GATES: [(GateAt, &str); 8] = [
     ),
 ];
 
+pub type Modifier = fn(Tolerance) -> Tolerance;
+
+/// [`Rules`] whose tolerance may still depend on the types.
+#[derive(Clone)]
+pub struct Rule {
+    pub bounds: Option<Tolerance>,
+    pub both_below: Option<f64>,
+    pub modifiers: Vec<Modifier>,
+    /// All but the tolerance.
+    pub rest: Rules,
+}
+
+impl Default for Rule {
+    fn default() -> Self {
+        Self {
+            bounds: None,
+            both_below: None,
+            modifiers: Vec::new(),
+            rest: Rules::new(Tolerance::EXACT),
+        }
+    }
+}
+
+impl Rule {
+    pub fn with_default(&self, default: Tolerance) -> Rules {
+        let mut rules = self.rest;
+        rules.has_default_check = self.bounds.is_none();
+        rules.tolerance = self.bounds.unwrap_or(default);
+        if let Some(size) = self.both_below {
+            rules.tolerance = rules.tolerance.or_both_below(size);
+        }
+        for modify in &self.modifiers {
+            rules.tolerance = modify(rules.tolerance);
+        }
+        rules
+    }
+
+    /// For where the types do not matter.
+    pub fn untyped(&self) -> Rules {
+        self.with_default(Tolerance::EXACT)
+    }
+
+    pub fn needs_baseline(&self) -> bool {
+        self.rest.gates().any(Gate::needs_baseline)
+    }
+}
+
+pub fn budget(
+    count: Option<u64>,
+    fraction: Option<f64>,
+    limit: Option<Tolerance>,
+) -> Result<Option<Budget>> {
+    match (count, fraction, limit) {
+        (None, None, None) => Ok(None),
+        (Some(count), None, Some(limit)) => Ok(Some(Budget::count(count, limit))),
+        (None, Some(fraction), Some(limit)) => Ok(Some(Budget::fraction(fraction, limit))),
+        _ => bail!("a budget takes an outlier_limit, and either outliers or outlier_fraction"),
+    }
+}
+
 /// The form of a tightest tolerance, spelt as in a tolerance's text.
 pub fn parse_form(text: &str) -> Result<BoundForm> {
-    Ok(
-        match (text, text.strip_prefix("abs_rel=:").map(str::parse)) {
-            ("abs", _) => BoundForm::Abs,
-            ("rel", _) => BoundForm::Rel,
-            ("ulps", _) => BoundForm::Ulps,
-            ("ulp_error", _) => BoundForm::UlpError,
-            (_, Some(Ok(rate))) => BoundForm::AbsWithRel(rate),
-            _ => bail!(
-                "{text:?} is not a form of bound: give abs, rel, ulps, ulp_error, or abs_rel=:R for the absolute part beside R"
-            ),
-        },
-    )
+    match (text, text.strip_prefix("abs_rel=:").map(str::parse)) {
+        ("abs", _) => Ok(BoundForm::Abs),
+        ("rel", _) => Ok(BoundForm::Rel),
+        ("ulps", _) => Ok(BoundForm::Ulps),
+        ("ulp_error", _) => Ok(BoundForm::UlpError),
+        (_, Some(Ok(rate))) => Ok(BoundForm::AbsWithRel(rate)),
+        _ => bail!(
+            "{text:?} is not a form of bound: give abs, rel, ulps, ulp_error, or abs_rel=:R for the absolute part beside R"
+        ),
+    }
 }

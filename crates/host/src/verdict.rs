@@ -1,9 +1,10 @@
 //! All that is known of one comparison, and its text.
 
 use crate::printable;
+use anstyle::{AnsiColor, Style};
 use std::fmt::{self, Display, Formatter};
 use std::ops::Range;
-use ulpcmp::{Diagnosis, Finding, Outcome};
+use ulpcmp::{Diagnosis, Finding, Outcome, Report};
 
 /// From best to worst. The numbers are the command's exit statuses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,11 +18,17 @@ impl Status {
     pub fn name(self) -> &'static str {
         ["passed", "failed", "refused"][self as usize]
     }
+
+    pub(crate) fn style(self) -> Style {
+        let colours = [AnsiColor::Green, AnsiColor::Red, AnsiColor::Yellow];
+        colours[self as usize].on_default().bold()
+    }
 }
 
 #[derive(Clone, Debug)]
 pub struct Findings {
     pub(crate) diagnosis: Diagnosis,
+    /// The tile that was diagnosed, if not the whole.
     pub(crate) part: Option<Vec<Range<usize>>>,
 }
 
@@ -29,82 +36,100 @@ pub struct Findings {
 pub fn worst_place(outcome: &Outcome) -> Option<Vec<usize>> {
     let report = outcome.report();
     let largest = report.max_abs().map(|peak| peak.pair());
-    report
-        .worst_failure()
-        .or(largest)?
-        .coordinates()
-        .map(Vec::from)
+    Some(report.worst_failure().or(largest)?.coordinates()?.into())
+}
+
+#[derive(Clone, Debug)]
+pub struct Compared {
+    pub outcome: Outcome,
+    pub findings: Option<Box<Findings>>,
+    /// What fails the array although its pairs may pass.
+    pub objections: Vec<String>,
 }
 
 /// An outcome, or the reason that there is none.
 #[derive(Clone, Debug)]
 pub enum Verdict {
-    Compared(Box<Outcome>, Option<Box<Findings>>),
+    Compared(Box<Compared>),
     /// The two sides do not correspond, as when their shapes differ.
     Failed(String),
     Refused(String),
 }
 
 impl Verdict {
+    pub fn new(outcome: Outcome, findings: Option<Box<Findings>>) -> Self {
+        Self::Compared(Box::new(Compared {
+            outcome,
+            findings,
+            objections: Vec::new(),
+        }))
+    }
+
+    pub fn missing_from(side: &str) -> Self {
+        Self::Failed(format!("it is missing from the {side} side"))
+    }
+
+    pub fn shapes_differ(expected: &[usize], actual: &[usize]) -> Self {
+        let reason = format!("the shapes differ: expected {expected:?}, actual {actual:?}");
+        Self::Failed(reason)
+    }
+
     pub fn status(&self) -> Status {
         match self {
-            Self::Compared(outcome, _) if outcome.passed() => Status::Passed,
-            Self::Compared(..) | Self::Failed(_) => Status::Failed,
+            Self::Compared(it) if it.outcome.passed() && it.objections.is_empty() => Status::Passed,
+            Self::Compared(_) | Self::Failed(_) => Status::Failed,
             Self::Refused(_) => Status::Refused,
         }
     }
 
-    pub fn outcome(&self) -> Option<&Outcome> {
+    pub fn compared(&self) -> Option<&Compared> {
         match self {
-            Self::Compared(outcome, _) => Some(outcome),
+            Self::Compared(compared) => Some(compared),
             _ => None,
         }
+    }
+
+    pub fn outcome(&self) -> Option<&Outcome> {
+        Some(&self.compared()?.outcome)
+    }
+
+    pub fn report(&self) -> Option<&Report> {
+        self.outcome().map(Outcome::report)
     }
 
     pub fn findings(&self) -> impl Iterator<Item = Finding> {
-        let found = match self {
-            Self::Compared(_, Some(found)) => Some(found.diagnosis.findings()),
-            _ => None,
-        };
-        found.into_iter().flatten()
+        let found = self.compared().and_then(|it| it.findings.as_ref());
+        found.into_iter().flat_map(|all| all.diagnosis.findings())
     }
 
-    /// The tile that was diagnosed, if not the whole.
-    pub fn diagnosed_part(&self) -> Option<&[Range<usize>]> {
-        match self {
-            Self::Compared(_, Some(found)) => found.part.as_deref(),
-            _ => None,
-        }
-    }
-
-    pub fn shapes_differ(expected: &[usize], actual: &[usize]) -> Self {
-        Self::Failed(format!(
-            "the shapes differ: expected {expected:?}, actual {actual:?}"
-        ))
+    pub(crate) fn diagnosed_part(&self) -> Option<&[Range<usize>]> {
+        self.compared()?.findings.as_ref()?.part.as_deref()
     }
 
     /// Why this is not a pass, in one line.
     pub fn reason(&self) -> Option<String> {
         match self {
-            Self::Compared(outcome, _) => outcome.check().err().map(|failure| failure.to_string()),
+            Self::Compared(it) if !it.objections.is_empty() => Some(it.objections[0].clone()),
+            Self::Compared(it) => it.outcome.check().err().map(|failure| failure.to_string()),
             Self::Failed(reason) | Self::Refused(reason) => Some(reason.clone()),
         }
     }
 }
 
-impl From<Outcome> for Verdict {
-    fn from(outcome: Outcome) -> Self {
-        Self::Compared(Box::new(outcome), None)
-    }
-}
-
 impl Display for Verdict {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Compared(outcome, _) => outcome.fmt(f),
-            Self::Failed(reason) => write!(f, "FAILED  {}", printable(reason)),
-            Self::Refused(reason) => write!(f, "REFUSED  {}", printable(reason)),
-        }?;
+        let compared = match self {
+            Self::Compared(compared) => compared,
+            Self::Failed(reason) => return write!(f, "FAILED  {}", printable(reason)),
+            Self::Refused(reason) => return write!(f, "REFUSED  {}", printable(reason)),
+        };
+        let mut text = compared.outcome.to_string();
+        for objection in &compared.objections {
+            writeln!(f, "FAILED  {objection}")?;
+            // The pairs' own verdict must not read as that of the whole.
+            text = text.replace("PASSED", "  pairs");
+        }
+        f.write_str(&text)?;
         for finding in self.findings() {
             write!(f, "\n  found  {finding}")?;
         }

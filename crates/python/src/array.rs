@@ -4,8 +4,10 @@ use crate::running::exception;
 use anyhow::{Result, bail, ensure};
 use pyo3::buffer::PyUntypedBuffer;
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+use std::iter::zip;
 use ulpcmp::{DType, Layout, Operand, View};
-use ulpcmp_host as host;
+use ulpcmp_host::{Array, Bounds, Factors, Scaling};
 
 /// A numpy array, which cannot be resized while this lasts.
 pub struct Elements {
@@ -15,24 +17,29 @@ pub struct Elements {
     is_packed: bool,
 }
 
-impl Elements {
-    pub fn new(values: &Bound<'_, PyAny>, dtype: DType, is_packed: bool) -> PyResult<Self> {
-        let shape: Vec<usize> = values
-            .getattr(pyo3::intern!(values.py(), "shape"))?
-            .extract()?;
+/// Reads the first three fields of an operand.
+impl<'py> FromPyObject<'_, 'py> for Elements {
+    type Error = PyErr;
+
+    fn extract(operand: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let (values, dtype) = (operand.get_item(0)?, operand.get_item(1)?);
+        let shape = values.getattr(pyo3::intern!(values.py(), "shape"))?;
+        let shape: Vec<usize> = shape.extract()?;
         // pyo3 refuses a buffer without axes.
         let buffer = match shape.is_empty() {
             true => PyUntypedBuffer::get(&values.call_method1("reshape", (1,))?),
-            false => PyUntypedBuffer::get(values),
+            false => PyUntypedBuffer::get(&values),
         }?;
         Ok(Self {
             buffer,
             shape,
-            dtype,
-            is_packed,
+            dtype: dtype.extract::<&str>()?.parse().map_err(exception)?,
+            is_packed: operand.get_item(2)?.extract()?,
         })
     }
+}
 
+impl Elements {
     /// From the lowest address of an element to the end of the highest.
     #[allow(unsafe_code)]
     pub fn bytes(&self) -> Result<&[u8]> {
@@ -44,10 +51,7 @@ impl Elements {
         if buffer.shape().contains(&0) {
             return Ok(&[]);
         }
-        let reaches = buffer
-            .shape()
-            .iter()
-            .zip(buffer.strides())
+        let reaches = zip(buffer.shape(), buffer.strides())
             .map(|(&extent, &stride)| (extent as i128 - 1) * stride as i128);
         let lowest = isize::try_from(reaches.clone().filter(|&reach| reach < 0).sum::<i128>())?;
         let len =
@@ -65,24 +69,20 @@ impl Elements {
         build: impl FnOnce(&'a [u8], Layout) -> Result<T, ulpcmp::Error>,
     ) -> Result<T> {
         let (width, mut shape) = (self.dtype.bits().div_ceil(8) as isize, self.shape.clone());
-        let steps = || {
-            self.buffer
-                .strides()
-                .iter()
-                .zip(&self.shape)
-                .map(|(&stride, &extent)| if extent > 1 { stride } else { 0 })
-        };
-        let fits =
-            self.buffer.item_size() as isize == width && steps().all(|step| step % width == 0);
-        ensure!(
-            fits,
-            "the array's items or strides do not fit {}",
-            self.dtype
+        let mut strides = Vec::from_iter(
+            zip(self.buffer.strides(), &shape).map(|(&step, &len)| if len > 1 { step } else { 0 }),
         );
-        let mut strides =
-            Vec::from_iter(steps().map(|step| step / width * if self.is_packed { 2 } else { 1 }));
-        if let (true, [.., extent], [.., stride]) =
-            (self.is_packed, &mut shape[..], &mut strides[..])
+        let (dtype, item_size) = (self.dtype, self.buffer.item_size() as isize);
+        ensure!(
+            item_size == width && strides.iter().all(|step| step % width == 0),
+            "the array's items or strides do not fit {dtype}"
+        );
+        // From bytes to elements.
+        for stride in &mut strides {
+            *stride = *stride / width * if self.is_packed { 2 } else { 1 };
+        }
+        if self.is_packed
+            && let Some((extent, stride)) = shape.last_mut().zip(strides.last_mut())
         {
             ensure!(
                 *extent <= 1 || *stride == 2,
@@ -90,113 +90,51 @@ impl Elements {
             );
             (*extent, *stride) = (2 * *extent, 1);
         }
-        let layout = Layout::new(&shape).strides(&strides);
-        let layout = if self.is_packed {
-            layout
-        } else {
-            layout.unpacked()
-        };
-        let is_big_endian = match self.buffer.format().to_bytes() {
-            [b'>' | b'!', ..] => true,
-            [b'<', ..] => false,
-            _ => cfg!(target_endian = "big"),
-        };
-        Ok(build(
-            self.bytes()?,
-            if is_big_endian {
-                layout.big_endian()
-            } else {
-                layout
-            },
-        )?)
+        let mut layout = Layout::new(&shape).strides(&strides);
+        if !self.is_packed {
+            layout = layout.unpacked();
+        }
+        match self.buffer.format().to_bytes() {
+            [b'<', ..] => {}
+            [b'>' | b'!', ..] => layout = layout.big_endian(),
+            _ if cfg!(target_endian = "big") => layout = layout.big_endian(),
+            _ => {}
+        }
+        Ok(build(self.bytes()?, layout)?)
     }
 
-    fn operand(&self) -> Result<Operand<'_>> {
+    pub fn operand(&self) -> Result<Operand<'_>> {
         self.laid_out(|bytes, layout| Operand::new(self.dtype, bytes, layout))
     }
-}
 
-#[derive(FromPyObject)]
-enum Factors<T> {
-    Same(T),
-    Each(#[pyo3(from_py_with = boxed)] Box<Array>),
-}
-
-fn boxed(array: &Bound<'_, PyAny>) -> PyResult<Box<Array>> {
-    array.extract().map(Box::new)
-}
-
-impl<T: Copy> Factors<T> {
-    fn borrow(&self) -> Result<host::Factors<'_, T>> {
-        Ok(match self {
-            Self::Same(value) => host::Factors::Same(*value),
-            Self::Each(array) => host::Factors::Each(array.elements.operand()?),
-        })
-    }
-}
-
-/// The scales, the block, the zero points and the tensor scale.
-type Scaling = (Factors<f32>, Vec<usize>, Option<Factors<i64>>, Option<f32>);
-
-pub struct Array {
-    elements: Elements,
-    scaling: Option<Scaling>,
-    pub default_of: DType,
-}
-
-impl<'py> FromPyObject<'_, 'py> for Array {
-    type Error = PyErr;
-
-    fn extract(operand: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        type Fields<'py> = (
-            Bound<'py, PyAny>,
-            String,
-            bool,
-            Option<Scaling>,
-            Option<String>,
-            bool,
-        );
-        let (values, dtype, is_packed, scaling, default_of, _has_type): Fields =
-            operand.extract()?;
-        let parse = |name: &str| name.parse().map_err(exception);
-        Ok(Self {
-            elements: Elements::new(&values, parse(&dtype)?, is_packed)?,
-            scaling,
-            default_of: parse(default_of.as_ref().unwrap_or(&dtype))?,
-        })
-    }
-}
-
-impl Array {
-    pub fn as_bounds(&self) -> Result<host::Bounds<'_>> {
-        match self.elements.dtype {
-            DType::F32 => self
-                .elements
-                .laid_out(View::from_bytes)
-                .map(host::Bounds::F32),
-            DType::F64 => self
-                .elements
-                .laid_out(View::from_bytes)
-                .map(host::Bounds::F64),
+    pub fn as_bounds(&self) -> Result<Bounds<'_>> {
+        match self.dtype {
+            DType::F32 => self.laid_out(View::from_bytes).map(Bounds::F32),
+            DType::F64 => self.laid_out(View::from_bytes).map(Bounds::F64),
             other => bail!("bounds cannot be of {other}"),
         }
     }
+}
 
-    pub fn borrow(&self) -> Result<host::Array<'_>> {
-        let scaling = self
-            .scaling
-            .as_ref()
-            .map(|(scales, block, zero_points, tensor_scale)| {
-                anyhow::Ok(host::Scaling {
-                    scales: scales.borrow()?,
-                    block: block.clone(),
-                    zero_points: zero_points.as_ref().map(Factors::borrow).transpose()?,
-                    tensor_scale: *tensor_scale,
-                })
-            });
-        Ok(host::Array {
-            elements: self.elements.operand()?,
-            scaling: scaling.transpose()?,
-        })
+fn factors<'py, T: FromPyObjectOwned<'py>>(
+    given: Bound<'py, PyAny>,
+) -> PyResult<Factors<T, Elements>> {
+    match given.is_instance_of::<PyTuple>() {
+        true => given.extract().map(Factors::Each),
+        false => given.extract().map(Factors::Same).map_err(Into::into),
     }
+}
+
+/// An operand with its fourth field, the scaling.
+pub fn with_scaling(operand: &Bound<'_, PyAny>) -> PyResult<Array<Elements>> {
+    let (elements, mut scaling) = (operand.extract()?, None);
+    if let Some((scales, block, zero_points, tensor_scale)) = operand.get_item(3)?.extract()? {
+        scaling = Some(Scaling {
+            scales: factors(scales)?,
+            block,
+            zero_points: factors(zero_points)?,
+            tensor_scale,
+        });
+    }
+    Ok(Array { elements, scaling })
 }

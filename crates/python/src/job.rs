@@ -1,22 +1,21 @@
 //! Two arrays of one shape, and the calls on them.
 
-use crate::array::{Array, Elements};
+use crate::array::{Elements, with_scaling};
 use crate::rules::{Rules, torch_default};
 use crate::running::{detached, heartbeat};
 use crate::verdict::Verdict;
 use pyo3::buffer::{Element, PyBuffer};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use ulpcmp::{DType, Error, MapCell};
-use ulpcmp_host::{self as host, Pairs, Subject};
+use ulpcmp::{Error, MapCell};
+use ulpcmp_host::{Array, Arrays, Subject};
 
 #[pyclass(frozen, module = "ulpcmp._native")]
 pub struct Job {
-    expected: Array,
-    actual: Array,
-    baseline: Option<Array>,
+    /// The expected array, the actual one, and any baseline.
+    sides: Vec<Array<Elements>>,
     mask_bits: Option<Elements>,
-    bounds: Option<Array>,
+    bounds: Option<Elements>,
     rules: ulpcmp::Rules,
 }
 
@@ -28,27 +27,20 @@ type ErrorMap = ([usize; 2], [usize; 2], Vec<(f64, bool)>);
 
 #[pymethods]
 impl Job {
+    /// `default_of` names the types that choose the default tolerance.
     #[new]
     fn new(
-        expected: Array,
-        actual: Array,
-        baseline: Option<Array>,
-        mask_bits: Option<&Bound<'_, PyAny>>,
-        bounds: Option<Array>,
+        sides: Vec<Bound<'_, PyAny>>,
+        mask_bits: Option<Elements>,
+        bounds: Option<Elements>,
         rules: &Rules,
+        default_of: Vec<String>,
     ) -> PyResult<Self> {
-        // A bound for each element is a bound, and no default may loosen it.
-        let types = [expected.default_of, actual.default_of];
-        let default = torch_default(if bounds.is_some() { &[] } else { &types });
         Ok(Self {
-            expected,
-            actual,
-            baseline,
-            mask_bits: mask_bits
-                .map(|bits| Elements::new(bits, DType::U8, false))
-                .transpose()?,
+            sides: sides.iter().map(with_scaling).collect::<PyResult<_>>()?,
+            mask_bits,
             bounds,
-            rules: rules.with_default(default),
+            rules: rules.rule.with_default(torch_default(&default_of)),
         })
     }
 
@@ -62,37 +54,34 @@ impl Job {
     }
 
     fn verdict(&self, py: Python<'_>) -> PyResult<Verdict> {
-        self.run(py, |pairs, rules| pairs.outcome(rules))
-            .map(Verdict::from)
+        Ok(self.run(py, |pairs, rules| pairs.outcome(rules))?.into())
     }
 
     fn still_gives(&self, py: Python<'_>, verdict: &Verdict) -> PyResult<bool> {
-        Ok(self.compare(py, |subject| subject.report())? == *verdict.outcome()?.report())
+        let report = self.compare(py, |subject| subject.report())?;
+        Ok(Some(&report) == verdict.0.report())
     }
 
-    fn with_norms(&self, py: Python<'_>, verdict: &Verdict) -> PyResult<Verdict> {
-        let mut verdict = verdict.0.clone();
-        if let host::Verdict::Compared(outcome, _) = &mut verdict {
-            outcome.norms = self.compare(py, |subject| match subject.norms() {
-                Err(Error::NoFinitePairs { .. }) => Ok(None),
-                norms => norms.map(Some),
-            })?;
-        }
-        Ok(Verdict(verdict))
+    fn with_norms(&self, py: Python<'_>, mut verdict: Verdict) -> PyResult<Verdict> {
+        verdict.compared()?.outcome.norms = self.compare(py, |subject| match subject.norms() {
+            Err(Error::NoFinitePairs { .. }) => Ok(None),
+            norms => norms.map(Some),
+        })?;
+        Ok(verdict)
     }
 
     fn with_findings(
         &self,
         py: Python<'_>,
-        verdict: &Verdict,
+        mut verdict: Verdict,
         origin: Vec<usize>,
     ) -> PyResult<Verdict> {
-        let outcome = verdict.outcome()?;
-        let findings = self.run(py, |pairs, rules| pairs.findings(rules, outcome, &origin))?;
-        Ok(Verdict(host::Verdict::Compared(
-            outcome.clone().into(),
-            Some(findings),
-        )))
+        let compared = verdict.compared()?;
+        let found = self.run(py, |pairs, rules| {
+            pairs.findings(rules, &compared.outcome, &origin)
+        });
+        compared.findings = Some(found?);
+        Ok(verdict)
     }
 
     fn write_failure_bits(&self, py: Python<'_>, out: PyBuffer<u8>) -> PyResult<()> {
@@ -117,17 +106,10 @@ impl Job {
         let most = most.map(usize::from);
         let cells = &mut vec![MapCell::default(); most[0] * most[1]];
         let map = self.compare(py, |subject| subject.error_map(axes, most, cells))?;
-        let error = |cell: &MapCell| {
-            if cell.compared == 0 {
-                f64::NAN
-            } else {
-                cell.max_abs
-            }
-        };
-        let errors = map
-            .cells
-            .iter()
-            .map(|cell| (error(cell), cell.failures > 0));
+        let errors = map.cells.iter().map(|cell| match cell.compared {
+            0 => (f64::NAN, false),
+            _ => (cell.max_abs, cell.failures > 0),
+        });
         Ok((map.size, map.cell_size, errors.collect()))
     }
 }
@@ -136,15 +118,15 @@ impl Job {
     pub fn run<T: Send>(
         &self,
         py: Python<'_>,
-        work: impl FnOnce(&Pairs, &ulpcmp::Rules) -> Result<T, Error> + Send,
+        work: impl FnOnce(&Arrays, &ulpcmp::Rules) -> Result<T, Error> + Send,
     ) -> PyResult<T> {
         detached(py, || {
-            let pairs = Pairs {
-                expected: self.expected.borrow()?,
-                actual: self.actual.borrow()?,
-                baseline: self.baseline.as_ref().map(Array::borrow).transpose()?,
+            let sides =
+                (self.sides.iter()).map(|it| it.map(it.elements.operand()?, Elements::operand));
+            let pairs = Arrays {
+                sides: sides.collect::<anyhow::Result<_>>()?,
                 mask_bits: self.mask_bits.as_ref().map(Elements::bytes).transpose()?,
-                bounds: self.bounds.as_ref().map(Array::as_bounds).transpose()?,
+                bounds: self.bounds.as_ref().map(Elements::as_bounds).transpose()?,
                 heartbeat: Some(heartbeat),
             };
             Ok(work(&pairs, &self.rules)?)

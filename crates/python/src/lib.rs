@@ -3,6 +3,7 @@
 mod array;
 mod job;
 mod rules;
+mod run;
 mod running;
 mod stream;
 mod verdict;
@@ -15,16 +16,13 @@ mod _native {
     use std::ffi::OsString;
 
     #[pymodule_export]
-    use crate::{job::Job, rules::Rules, verdict::Verdict};
+    use crate::{job::Job, rules::Rules, run::Run, verdict::Verdict};
 
     #[pymodule_export]
     use crate::stream::{merge_streams, stream_with, verdict_of_stream};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-    #[pymodule_export]
-    const JSON_VERSION: u32 = ulpcmp_host::json::VERSION;
 
     #[pyfunction]
     fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {

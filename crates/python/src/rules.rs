@@ -1,22 +1,18 @@
 //! The keyword options.
 
 use crate::running::exception;
-use anyhow::{anyhow, bail};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use ulpcmp::{Budget, DType, Tolerance};
-use ulpcmp_host::{GATES, parse_form};
+use ulpcmp::{DType, Tolerance};
+use ulpcmp_host::{GATES, Rule, budget, parse_form};
 
 #[pyclass(frozen, module = "ulpcmp._native")]
 pub struct Rules {
-    bounds: Option<Tolerance>,
-    equal_nan: bool,
+    pub rule: Rule,
     /// Whether the options let a float array be narrower than the expected one.
     #[pyo3(get)]
     allows_narrower: bool,
-    /// All but the tolerance.
-    rest: ulpcmp::Rules,
 }
 
 const TOLERANCE_ADVICE: &str =
@@ -27,62 +23,51 @@ struct Unread<'py>(Bound<'py, PyDict>);
 
 impl<'py> Unread<'py> {
     fn take<T: FromPyObjectOwned<'py>>(&self, name: &str) -> PyResult<Option<T>> {
-        let value = if self.0.is_empty() {
-            None
-        } else {
-            self.0.get_item(name)?
+        let Some(value) = self.0.get_item(name)? else {
+            return Ok(None);
         };
-        let Some(value) = value else { return Ok(None) };
         self.0.del_item(name)?;
-        let py = self.0.py();
-        value
-            .extract::<Option<T>>()
-            .map_err(Into::into)
-            .map_err(|error: PyErr| {
-                let message = format!("{name}={value:?} is invalid: {}", error.value(py));
-                match error.is_instance_of::<PyTypeError>(py) {
-                    true => PyTypeError::new_err(message),
-                    false => PyValueError::new_err(message),
-                }
-            })
+        value.extract::<Option<T>>().map_err(|error| {
+            let (error, py): (PyErr, _) = (error.into(), self.0.py());
+            let message = format!("{name}={value:?} is invalid: {}", error.value(py));
+            match error.is_instance_of::<PyTypeError>(py) {
+                true => PyTypeError::new_err(message),
+                false => PyValueError::new_err(message),
+            }
+        })
     }
 
     fn tolerance(&self, name: &str) -> PyResult<Option<Tolerance>> {
         let with_advice = |error: PyErr| {
             PyTypeError::new_err(format!("{}{TOLERANCE_ADVICE}", error.value(self.0.py())))
         };
-        self.take::<String>(name)
-            .map_err(with_advice)?
-            .map(|text| text.parse().map_err(exception))
-            .transpose()
+        let text = self.take::<String>(name).map_err(with_advice)?;
+        text.map(|text| text.parse().map_err(exception)).transpose()
     }
-}
 
-fn bounds(
-    text: Option<Tolerance>,
-    rtol: Option<f64>,
-    atol: Option<f64>,
-) -> anyhow::Result<Option<Tolerance>> {
-    match (text, rtol, atol) {
-        (text, None, None) => Ok(text),
-        (None, Some(rtol), Some(atol)) => Ok(Some(Tolerance::abs_rel(atol, rtol))),
-        (None, ..) => bail!("rtol and atol must come together, or not at all"),
-        (Some(_), ..) => bail!("give either a tolerance, or rtol and atol"),
+    fn bounds(&self) -> PyResult<Option<Tolerance>> {
+        let text = self.tolerance("tolerance")?;
+        let fault = match (text, self.take("rtol")?, self.take("atol")?) {
+            (text, None, None) => return Ok(text),
+            (None, Some(rtol), Some(atol)) => return Ok(Some(Tolerance::abs_rel(atol, rtol))),
+            (None, ..) => "rtol and atol must come together, or not at all",
+            (Some(_), ..) => "give either a tolerance, or rtol and atol",
+        };
+        Err(PyValueError::new_err(fault))
     }
-}
 
-fn budget(
-    count: Option<u64>,
-    fraction: Option<f64>,
-    limit: Option<Tolerance>,
-) -> anyhow::Result<Option<Budget>> {
-    match (count, fraction, limit) {
-        (None, None, None) => Ok(None),
-        (Some(count), None, Some(limit)) => Ok(Some(Budget::count(count, limit))),
-        (None, Some(fraction), Some(limit)) => Ok(Some(Budget::fraction(fraction, limit))),
-        _ => Err(anyhow!(
-            "a budget takes an outlier_limit, and either outliers or outlier_fraction"
-        )),
+    fn require_empty(&self) -> PyResult<()> {
+        let Some((name, _)) = self.0.iter().next() else {
+            return Ok(());
+        };
+        let advice = match &*name.to_string() {
+            name if name.starts_with("check_") => "; devices and strides are never checked",
+            name if format!("{name}=1").parse::<Tolerance>().is_ok() => TOLERANCE_ADVICE,
+            name if format!("ulps=1,{name}").parse::<Tolerance>().is_ok() => TOLERANCE_ADVICE,
+            _ => "",
+        };
+        let message = format!("there is no option {name:?}{advice}");
+        Err(PyTypeError::new_err(message))
     }
 }
 
@@ -93,20 +78,21 @@ impl Rules {
     #[pyo3(signature = (options, *, were_stored = false))]
     fn new(options: &Bound<'_, PyDict>, were_stored: bool) -> PyResult<Self> {
         let options = Unread(options.copy()?);
-        let equal_nan = options.take("equal_nan")?;
-        let bounds = bounds(
-            options.tolerance("tolerance")?,
-            options.take("rtol")?,
-            options.take("atol")?,
-        )
-        .map_err(exception)?;
-        let mut rest = ulpcmp::Rules::new(Tolerance::EXACT);
-        rest.budget = budget(
-            options.take("outliers")?,
-            options.take("outlier_fraction")?,
-            options.tolerance("outlier_limit")?,
-        )
-        .map_err(exception)?;
+        let mut rule = Rule::default();
+        let bounds = options.bounds()?;
+        match options.take("equal_nan")? {
+            Some(true) => rule.modifiers.push(Tolerance::nan_equal),
+            Some(false) if bounds.is_some_and(|bounds| bounds == bounds.nan_equal()) => {
+                let message = "equal_nan is False, but the tolerance has nan_equal";
+                return Err(PyValueError::new_err(message));
+            }
+            _ => {}
+        }
+        rule.bounds = bounds;
+        let (count, fraction) = (options.take("outliers")?, options.take("outlier_fraction")?);
+        let limit = options.tolerance("outlier_limit")?;
+        let rest = &mut rule.rest;
+        rest.budget = budget(count, fraction, limit).map_err(exception)?;
         rest.min_compared = options.take("min_compared")?;
         rest.max_zero_fraction = options.take("max_zero_fraction")?;
         rest.ignore_below = options.take("ignore_below")?;
@@ -117,63 +103,32 @@ impl Rules {
                 rest.set_gate(gate(limit));
             }
         }
-        let rules = Self {
-            bounds,
-            allows_narrower: options.take("check_dtype")? == Some(false) || bounds.is_some(),
-            equal_nan: equal_nan == Some(true),
-            rest,
-        };
-        if let Some((name, _)) = options.0.iter().next() {
-            let advice = match &*name.to_string() {
-                name if name.starts_with("check_") => "; devices and strides are never checked",
-                name if format!("{name}=1").parse::<Tolerance>().is_ok() => TOLERANCE_ADVICE,
-                name if format!("ulps=1,{name}").parse::<Tolerance>().is_ok() => TOLERANCE_ADVICE,
-                _ => "",
-            };
-            return Err(PyTypeError::new_err(format!(
-                "there is no option {name:?}{advice}"
-            )));
-        }
-        if equal_nan == Some(false)
-            && rules
-                .bounds
-                .is_some_and(|bounds| bounds == bounds.nan_equal())
-        {
-            return Err(PyValueError::new_err(
-                "equal_nan is False, but the tolerance has nan_equal",
-            ));
-        }
+        let allows_narrower = options.take("check_dtype")? == Some(false) || bounds.is_some();
+        options.require_empty()?;
         if !were_stored {
-            rules
-                .with_default(Tolerance::EXACT)
-                .validate()
-                .map_err(exception)?;
+            rule.untyped().validate().map_err(exception)?;
         }
-        Ok(rules)
+        Ok(Self {
+            rule,
+            allows_narrower,
+        })
     }
 
     fn same_as(&self, other: &Self) -> bool {
-        let of_verdicts = |options: &Self| {
-            let mut rest = options.rest;
-            rest.threads = 0;
-            (
-                options.bounds,
-                options.equal_nan,
-                options.allows_narrower,
-                rest,
-            )
-        };
-        of_verdicts(self) == of_verdicts(other)
+        let (mut ours, theirs) = (self.rule.untyped(), other.rule.untyped());
+        // They do not change a verdict.
+        ours.threads = theirs.threads;
+        ours == theirs && self.allows_narrower == other.allows_narrower
     }
 
     #[getter]
     fn is_any_finite(&self) -> bool {
-        self.bounds.is_some_and(|bounds| bounds.is_any_finite())
+        self.rule.untyped().tolerance.is_any_finite()
     }
 
     /// `passes` gives the verdict under the text of a tolerance.
     fn tightest(&self, form: &str, passes: &Bound<'_, PyAny>) -> PyResult<Option<String>> {
-        let like = self.with_default(Tolerance::EXACT).tolerance;
+        let like = self.rule.untyped().tolerance;
         let passes =
             |tolerance: Tolerance| anyhow::Ok(passes.call1((tolerance.to_string(),))?.is_truthy()?);
         let found = parse_form(form).and_then(|form| form.tightest(like, passes));
@@ -182,32 +137,12 @@ impl Rules {
     }
 }
 
-impl Rules {
-    pub fn with_default(&self, default: Tolerance) -> ulpcmp::Rules {
-        let mut rules = self.rest;
-        rules.has_default_check = self.bounds.is_none();
-        rules.tolerance = self.bounds.unwrap_or(default);
-        if self.equal_nan {
-            rules.tolerance = rules.tolerance.nan_equal();
-        }
-        rules
-    }
-}
-
 /// That of `torch.testing.assert_close`: the looser of the two types', and else equality, with nothing rounded.
-pub fn torch_default(types: &[DType]) -> Tolerance {
-    let loosest_first = [
-        DType::Bf16,
-        DType::F16,
-        DType::F32,
-        DType::C64,
-        DType::F64,
-        DType::C128,
-    ];
-    let loosest = loosest_first
-        .into_iter()
-        .find(|dtype| types.contains(dtype));
-    loosest.map_or(Tolerance::abs(0.0), |dtype| {
-        Tolerance::default_between(dtype, dtype)
-    })
+pub fn torch_default(types: &[String]) -> Tolerance {
+    use DType::{Bf16, C64, C128, F16, F32, F64};
+    let mut loosest_first = [Bf16, F16, F32, C64, F64, C128].into_iter();
+    match loosest_first.find(|dtype| types.iter().any(|name| name == dtype.name())) {
+        Some(dtype) => Tolerance::default_between(dtype, dtype),
+        None => Tolerance::abs(0.0),
+    }
 }

@@ -16,10 +16,8 @@ thread_local! {
 }
 
 pub fn heartbeat() {
-    if LAST_LOOK
-        .get()
-        .is_some_and(|last| last.elapsed() > BETWEEN_LOOKS)
-    {
+    let last = LAST_LOOK.get();
+    if last.is_some_and(|last| last.elapsed() > BETWEEN_LOOKS) {
         if let Err(raised) = Python::attach(|py| py.check_signals()) {
             resume_unwind(Box::new(raised));
         }

@@ -5,7 +5,7 @@ use crate::rules::Rules;
 use crate::running::exception;
 use crate::verdict::Verdict;
 use pyo3::prelude::*;
-use ulpcmp::{Error, Tolerance};
+use ulpcmp::Error;
 use ulpcmp_host::Stream;
 
 type Frames = Vec<Vec<u8>>;
@@ -49,7 +49,7 @@ pub fn stream_with(
 
 #[pyfunction]
 pub fn merge_streams(rules: &Rules, first: Frames, later: Frames) -> PyResult<Frames> {
-    let rules = &rules.with_default(Tolerance::EXACT);
+    let rules = &rules.rule.untyped();
     let merged = decode(rules, &first).and_then(|mut stream| {
         stream.merge(&decode(rules, &later)?)?;
         encode(&stream)
@@ -59,7 +59,7 @@ pub fn merge_streams(rules: &Rules, first: Frames, later: Frames) -> PyResult<Fr
 
 #[pyfunction]
 pub fn verdict_of_stream(rules: &Rules, frames: Frames) -> PyResult<Verdict> {
-    let stream = decode(&rules.with_default(Tolerance::EXACT), &frames);
+    let stream = decode(&rules.rule.untyped(), &frames);
     let outcome = stream.and_then(|stream| stream.outcome());
     outcome.map(Verdict::from).map_err(exception)
 }

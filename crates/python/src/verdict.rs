@@ -1,30 +1,30 @@
 //! A result, as it is before `_result.py` dresses it.
 
 use crate::running::exception;
-use pyo3::exceptions::PyValueError;
+use anyhow::anyhow;
 use pyo3::prelude::*;
 use ulpcmp::wire::{self, Wire};
 use ulpcmp::{Outcome, Report};
-use ulpcmp_host::{self as host, Status, json};
+use ulpcmp_host::{self as host, Compared, Status, json};
 
-#[pyclass(frozen, module = "ulpcmp._native")]
+#[derive(Clone)]
+#[pyclass(frozen, from_py_object, module = "ulpcmp._native")]
 pub struct Verdict(pub host::Verdict);
 
 impl From<Outcome> for Verdict {
     fn from(outcome: Outcome) -> Self {
-        Self(outcome.into())
+        Self(host::Verdict::new(outcome, None))
     }
 }
 
 impl Verdict {
-    pub fn outcome(&self) -> PyResult<&Outcome> {
-        let absent = || {
-            PyValueError::new_err(format!(
-                "nothing was compared: {}",
-                self.0.reason().unwrap_or_default()
-            ))
-        };
-        self.0.outcome().ok_or_else(absent)
+    pub fn compared(&mut self) -> PyResult<&mut Compared> {
+        match &mut self.0 {
+            host::Verdict::Compared(compared) => Ok(compared),
+            host::Verdict::Failed(reason) | host::Verdict::Refused(reason) => {
+                Err(exception(anyhow!("nothing was compared: {reason}")))
+            }
+        }
     }
 }
 
@@ -36,6 +36,11 @@ impl Verdict {
     }
 
     #[staticmethod]
+    fn missing_from(side: &str) -> Self {
+        Self(host::Verdict::missing_from(side))
+    }
+
+    #[staticmethod]
     fn shapes_differ(expected: Vec<usize>, actual: Vec<usize>) -> Self {
         Self(host::Verdict::shapes_differ(&expected, &actual))
     }
@@ -43,9 +48,7 @@ impl Verdict {
     /// From a report's binary form, or from a line that holds it.
     #[staticmethod]
     fn decode(data: &[u8]) -> PyResult<Self> {
-        let is_line = data
-            .windows(wire::PREFIX.len())
-            .any(|window| window == wire::PREFIX.as_bytes());
+        let is_line = String::from_utf8_lossy(data).contains(wire::PREFIX);
         let report = match is_line {
             true => wire::from_line(data, &mut [0; wire::MAX_BYTES]).and_then(Report::decode),
             false => Report::decode(data),
@@ -59,7 +62,13 @@ impl Verdict {
     }
 
     fn require_compared(&self) -> PyResult<()> {
-        self.outcome().map(drop)
+        self.clone().compared().map(drop)
+    }
+
+    fn with_objections(&self, objections: Vec<String>) -> PyResult<Self> {
+        let mut verdict = self.clone();
+        verdict.compared()?.objections = objections;
+        Ok(verdict)
     }
 
     fn worst_place(&self) -> Option<Vec<usize>> {

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import subprocess
 import sys
 import threading
@@ -122,6 +123,7 @@ def test_a_bad_option_raises(call, expected, options, error, cause):
         ({"max_l2_ratio": 1, "baseline": 0.0}, ValueError, "shape"),
         ({"max_l2_ratio": 1, "baseline": np.ma.masked_equal(np.eye(2), 0)}, ValueError, "masked"),
         ({"max_nmse": 1, "each_slice": 2}, ValueError, "no axis 2"),
+        ({"max_nmse": 1, "each_slice": -3}, ValueError, "no axis -3"),
     ],
 )
 def test_an_option_that_does_not_fit_the_arrays_raises(options, error, cause):
@@ -216,7 +218,11 @@ def test_containers_are_compared_entry_by_entry():
     expected = {"logits": one, "cache": [(one, None), (one, one)]}
     assert_close({"cache": ([one, None], np.ones((2, 2))), "logits": one}, expected)
     result = compare({"logits": one, "cache": [(one, None), (one, 2 * one)], 7: one}, expected)
-    assert str(result).startswith("FAILED  2 of 5 entries: ['cache'][1][1], [7]")
+    assert str(result).startswith('FAILED  2 of 5 tensors: ["cache.1.1", "7"]\n')
+    assert re.search(r"\nFAILED +cache.1.1 +f64 +\[2\] +2 +1.00e0 +1.00e0", str(result))
+    assert re.search(r"\nFAILED +7 .* it is missing from the expected side\n", str(result))
+    assert 'first failed: "cache.1.1"\nFAILED  2 of 2' in str(result)
+    assert result.to_dict()["tensors"][0] == {"name": "logits"} | result.entries["logits"].to_dict()
     assert result.entries["cache"].entries[1].entries[1].failures == 2
     assert result.to_dict()["first_failed"] == "cache.1.1"
     assert all_close([[1, 2], [3]], [[1, 2], [3]])
@@ -226,6 +232,16 @@ def test_containers_are_compared_entry_by_entry():
         assert not all_close(other, actual)
     with pytest.raises(TypeError, match="in the entry 'a'"):
         all_close({"a": "text"}, {"a": "text"})
+
+
+def test_the_table_and_the_json_of_a_dict_have_each_objection_and_any_name():
+    wide, name = np.ones(2), "\udcff\x1b[2J"
+    result = compare({name: np.float16(wide)}, {name: wide})
+    assert "\x1b" not in str(result)
+    assert re.search(r"\nFAILED .*f64 > f16 .* is narrower", str(result))
+    found = result.to_dict()
+    assert (found["status"], found["passed"], found["tensors"][0]["status"]) == ("failed", False, "failed")
+    assert compare({name: np.float16(wide)}, {name: wide}, check_dtype=False).to_dict()["passed"]
 
 
 def test_containers_without_arrays_or_without_end_are_refused():

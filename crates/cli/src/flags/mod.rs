@@ -3,15 +3,15 @@
 mod rule;
 mod side;
 
-pub use rule::Rule;
-pub use side::{Companion, Format, Side};
+pub use side::{Companion, Format, SideFlags};
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::ValueParser;
-use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Command, CommandFactory, FromArgMatches, Parser};
+use clap_complete::Shell;
 use std::path::PathBuf;
 use ulpcmp::{Backend, BoundForm};
-use ulpcmp_host::parse_form;
+use ulpcmp_host::{Rule, parse_form};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,38 +36,34 @@ Exit status:
   1  a tensor failed, has another shape, or is in only one input
   2  a bad file or flag, a tensor that cannot be compared, an unread file that differs, or no values at all";
 
-fn switch(name: &str, help: &str) -> Arg {
-    Arg::new(name.to_owned())
-        .long(name.to_owned())
-        .help(help.to_owned())
-        .action(ArgAction::SetTrue)
+const OUTPUT: &str = "Output";
+const TENSORS: &str = "Tensors (in a GLOB, * is any text and ? any one character)";
+
+/// The flags that go with `--log`. Its verdicts were reached on the device, so any other would only seem to apply.
+const BESIDE_LOG: &str = "log reports completions memory backend help verbose figures json junit";
+
+fn switch(name: &str) -> Arg {
+    let flag = Arg::new(name.to_owned()).long(name.to_owned());
+    flag.action(ArgAction::SetTrue)
 }
 
 /// Negative numbers get through, so that the library can say what is wrong with them.
-fn valued(name: &str, values: &[&'static str], parser: impl Into<ValueParser>, help: &str) -> Arg {
-    let flag = switch(name, help).action(ArgAction::Set);
-    flag.value_names(values)
-        .value_parser(parser.into())
-        .allow_hyphen_values(true)
+fn valued(name: &str, values: &[&'static str], parser: impl Into<ValueParser>) -> Arg {
+    let flag = switch(name).action(ArgAction::Set).value_names(values);
+    flag.value_parser(parser.into()).allow_hyphen_values(true)
 }
 
-fn file(name: &str, help: &str) -> Arg {
-    let flag = valued(name, &["FILE"], value_parser!(PathBuf), help);
-    flag.allow_hyphen_values(false)
-        .value_hint(ValueHint::AnyPath)
+fn one<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> Option<T> {
+    matches.get_one(name).cloned()
 }
 
-fn texts(name: &str, values: &[&'static str], help: &str) -> Arg {
-    let flag = valued(name, values, value_parser!(String), help).action(ArgAction::Append);
-    // An empty shell variable must not make it swallow the next flag.
-    flag.allow_hyphen_values(false)
-}
+/// The value of one flag. clap would take a `Vec` for a flag that repeats.
+type List = Vec<usize>;
 
 /// Numbers between commas. An empty text is an empty list.
-fn list(text: &str) -> Result<Vec<usize>, std::num::ParseIntError> {
-    text.split_terminator(',')
-        .map(|number| number.trim().parse())
-        .collect()
+fn list(text: &str) -> Result<List, std::num::ParseIntError> {
+    let numbers = text.split_terminator(',');
+    numbers.map(|number| number.trim().parse()).collect()
 }
 
 fn backend_named(name: &str) -> Result<Backend, String> {
@@ -76,187 +72,121 @@ fn backend_named(name: &str) -> Result<Backend, String> {
     found.ok_or(format!("this CPU has {}", names.join(", ")))
 }
 
+/// Compares two dumps tensor by tensor, and names the first bad one and its cause
+#[derive(Parser)]
+#[command(name = "ulpcmp", version, after_help = EXAMPLES)]
+#[command(max_term_width = 120, disable_help_flag = true)]
+pub struct Options {
+    /// The reference: .safetensors, .npy, .npz, a folder of those, text or raw binary
+    #[arg(required_unless_present_any = ["log", "completions"])]
+    expected: Option<PathBuf>,
+    /// The dump under test
+    #[arg(required_unless_present_any = ["log", "completions"])]
+    actual: Option<PathBuf>,
+    /// Instead, decode the reports in a device's log (- for standard input)
+    #[arg(long, value_name = "FILE")]
+    pub log: Option<PathBuf>,
+    /// The log must hold this many reports
+    #[arg(long, value_name = "N", conflicts_with = "expected")]
+    pub reports: Option<usize>,
+    /// Print completions for a shell
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    pub completions: Option<Shell>,
+    /// Hold at most this much data; a larger tensor is diagnosed in part
+    #[arg(long, value_name = "MIB", default_value = "64")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    memory: u32,
+    /// Use this back end instead of the fastest
+    #[arg(long, value_name = "NAME", value_parser = backend_named)]
+    backend: Option<Backend>,
+    /// Print help
+    #[arg(short, long, action = ArgAction::HelpShort)]
+    help: Option<bool>,
+
+    /// Print each tensor's report and norms, in place of the table
+    #[arg(short, long, help_heading = OUTPUT)]
+    pub verbose: bool,
+    /// Also list the figures at full precision, one on each line
+    #[arg(long, help_heading = OUTPUT)]
+    pub figures: bool,
+    /// Print JSON in place of text
+    #[arg(long, conflicts_with_all = ["verbose", "figures"], help_heading = OUTPUT)]
+    pub json: bool,
+    /// Also write JUnit XML
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
+    pub junit: Option<PathBuf>,
+    /// Draw the errors of the first tensor that failed as an SVG
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
+    pub heat_map: Option<PathBuf>,
+    /// Its axes; by default the last two
+    #[arg(long, value_name = "ROWS,COLUMNS", value_parser = list, requires = "heat_map", help_heading = OUTPUT)]
+    pub heat_map_axes: Option<List>,
+    /// Give each tensor's least abs, rel, ulps, ulp_error or abs_rel=:R that passes
+    #[arg(long, value_name = "FORM", value_parser = parse_form, help_heading = OUTPUT)]
+    pub tightest: Option<BoundForm>,
+
+    /// Compare these alone; repeat it for more
+    #[arg(long, value_name = "GLOB", help_heading = TENSORS)]
+    pub only: Vec<String>,
+    /// Leave these out; repeat it for more
+    #[arg(long, value_name = "GLOB", help_heading = TENSORS)]
+    pub skip: Vec<String>,
+    /// Give these their own tolerance, or flags such as '--abs 1 --max-nmse 1e-4'; the first match counts
+    #[arg(long = "rule", value_names = ["GLOB", "RULE"], allow_hyphen_values = true, help_heading = TENSORS)]
+    rule_texts: Vec<String>,
+    /// Take the tensors in the order of this list, with a name on each line
+    #[arg(long, value_name = "FILE", help_heading = TENSORS)]
+    pub order: Option<PathBuf>,
+    /// Drop the axes of length 1; --each-slice still counts them
+    #[arg(long, help_heading = TENSORS)]
+    pub squeeze: bool,
+    /// A trusted run for --max-l2-ratio and --max-linf-ratio; it has --baseline-type and so on too
+    #[arg(long, value_name = "FILE", help_heading = TENSORS)]
+    baseline: Option<PathBuf>,
+
+    /// The expected side, the actual one, and any baseline.
+    #[arg(skip)]
+    pub sides: Vec<SideFlags>,
+    #[arg(skip)]
+    pub rule: Rule,
+    /// Each `--rule`, with its glob.
+    #[arg(skip)]
+    pub rules: Vec<(String, Rule)>,
+}
+
 pub fn command() -> Command {
-    let input = |name, help| {
-        let input = Arg::new(name)
-            .help(help)
-            .value_parser(value_parser!(PathBuf))
-            .value_hint(ValueHint::AnyPath);
-        input.required_unless_present_any(["log", "completions"])
-    };
-    let command = Command::new("ulpcmp")
-        .version(env!("CARGO_PKG_VERSION"))
-        .about("Compares two dumps tensor by tensor, and names the first bad one and its cause")
-        .after_help(EXAMPLES)
-        .max_term_width(120)
-        .disable_help_flag(true)
-        .arg(input(
-            "EXPECTED",
-            "The reference: .safetensors, .npy, .npz, a folder of those, text or raw binary",
-        ))
-        .arg(input("ACTUAL", "The dump under test"))
-        .arg(
-            file(
-                "log",
-                "Instead, decode the reports in a device's log (- for standard input)",
-            )
-            .conflicts_with("EXPECTED"),
-        )
-        .arg(
-            valued(
-                "reports",
-                &["N"],
-                value_parser!(usize),
-                "The log must hold this many reports",
-            )
-            .conflicts_with("EXPECTED"),
-        )
-        .arg(
-            valued(
-                "completions",
-                &["SHELL"],
-                value_parser!(clap_complete::Shell),
-                "Print completions for a shell",
-            )
-            .exclusive(true),
-        )
-        .arg(
-            valued(
-                "memory",
-                &["MIB"],
-                value_parser!(u32).range(1..),
-                "Hold at most this much data; a larger tensor is diagnosed in part",
-            )
-            .default_value("64"),
-        )
-        .arg(valued(
-            "backend",
-            &["NAME"],
-            backend_named,
-            "Use this back end instead of the fastest",
-        ))
-        .arg(
-            switch("help", "Print help")
-                .short('h')
-                .action(ArgAction::HelpShort),
-        )
-        .next_help_heading("Output")
-        .arg(
-            switch(
-                "verbose",
-                "Print each tensor's report and norms, in place of the table",
-            )
-            .short('v'),
-        )
-        .arg(switch(
-            "figures",
-            "Also list the figures at full precision, one on each line",
-        ))
-        .arg(
-            switch("json", "Print JSON in place of text")
-                .conflicts_with_all(["verbose", "figures"]),
-        )
-        .arg(file("junit", "Also write JUnit XML"));
-    let common = Vec::from_iter(command.get_arguments().map(|flag| flag.get_id().clone()));
-    let command = command
-        .arg(file("heat-map", "Draw the errors of the first tensor that failed as an SVG"))
-        .arg(valued("heat-map-axes", &["ROWS,COLUMNS"], list, "Its axes; by default the last two").requires("heat-map"))
-        .arg(valued("tightest", &["FORM"], parse_form, "Give each tensor's least abs, rel, ulps, ulp_error or abs_rel=:R that passes"))
-        .next_help_heading("Tensors (in a GLOB, * is any text and ? any one character)")
-        .arg(texts("only", &["GLOB"], "Compare these alone; repeat it for more"))
-        .arg(texts("skip", &["GLOB"], "Leave these out; repeat it for more"))
-        .arg(texts("rule", &["GLOB", "RULE"], "Give these their own tolerance, or flags such as '--abs 1 --max-nmse 1e-4'; the first match counts").allow_hyphen_values(true))
-        .arg(file("order", "Take the tensors in the order of this list, with a name on each line"))
-        .arg(switch("squeeze", "Drop the axes of length 1; --each-slice still counts them"))
-        .arg(file("baseline", "A trusted run for --max-l2-ratio and --max-linf-ratio; it has --baseline-type and so on too"));
-    // A log's verdicts were reached on the device, so a rule beside it would only seem to apply.
-    side::add_flags(rule::add_flags(command)).mut_args(|flag| {
-        match common.contains(flag.get_id()) {
+    side::add_flags(rule::add_flags(Options::command())).mut_args(|flag| {
+        match BESIDE_LOG.split(' ').any(|name| flag.get_id() == name) {
             true => flag,
             false => flag.conflicts_with("log"),
         }
     })
 }
 
-pub struct Options {
-    /// The expected side, the actual one, and any baseline.
-    pub sides: Vec<Side>,
-    pub log: Option<PathBuf>,
-    pub reports: Option<usize>,
-    pub only: Vec<String>,
-    pub skip: Vec<String>,
-    pub order: Option<PathBuf>,
-    pub squeezes: bool,
-    pub rule: Rule,
-    pub rules: Vec<(String, Rule)>,
-    pub tightest: Option<BoundForm>,
-    pub memory_bytes: u64,
-    pub is_verbose: bool,
-    pub has_figures: bool,
-    pub is_json: bool,
-    pub junit: Option<PathBuf>,
-    pub heat_map: Option<PathBuf>,
-    pub heat_map_axes: Option<Vec<usize>>,
-}
-
-fn one<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> Option<T> {
-    matches.get_one(name).cloned()
-}
-
-fn all(matches: &ArgMatches, name: &str) -> Vec<String> {
-    matches
-        .get_many(name)
-        .unwrap_or_default()
-        .cloned()
-        .collect()
-}
-
 impl Options {
+    pub fn memory_bytes(&self) -> u64 {
+        u64::from(self.memory) << 20
+    }
+
     pub fn new(matches: &ArgMatches) -> Result<Self> {
-        let rule = Rule::new(
-            matches,
-            &Rule::on(one(matches, "backend").unwrap_or_else(Backend::detect)),
-        )?;
-        let own_rule = |pair: &[String]| {
-            let own = rule
-                .amended_by(&pair[1])
-                .with_context(|| format!("in the rule for {:?}", pair[0]));
-            Ok((pair[0].clone(), own?))
-        };
-        let options = Self {
-            sides: side::all(matches)?,
-            log: one(matches, "log"),
-            reports: one(matches, "reports"),
-            only: all(matches, "only"),
-            skip: all(matches, "skip"),
-            order: one(matches, "order"),
-            squeezes: matches.get_flag("squeeze"),
-            rules: all(matches, "rule")
-                .chunks(2)
-                .map(own_rule)
-                .collect::<Result<_>>()?,
-            rule,
-            tightest: one(matches, "tightest"),
-            memory_bytes: u64::from(one::<u32>(matches, "memory").unwrap_or_default()) << 20,
-            is_verbose: matches.get_flag("verbose") || matches.get_flag("figures"),
-            has_figures: matches.get_flag("figures"),
-            is_json: matches.get_flag("json"),
-            junit: one(matches, "junit"),
-            heat_map: one(matches, "heat-map"),
-            heat_map_axes: one(matches, "heat-map-axes"),
-        };
+        let mut options = Self::from_arg_matches(matches)?;
+        options.verbose |= options.figures;
+        options.rule.rest.backend = options.backend.unwrap_or_else(Backend::detect);
+        rule::apply(matches, &mut options.rule)?;
+        options.sides = side::all(matches)?;
+        for [glob, text] in options.rule_texts.as_chunks().0 {
+            let own = rule::amended(&options.rule, text);
+            let own = own.with_context(|| format!("in the rule for {glob:?}"))?;
+            options.rules.push((glob.clone(), own));
+        }
         let needs_baseline = options.rule.needs_baseline()
             || options.rules.iter().any(|(_, rule)| rule.needs_baseline());
         ensure!(
             needs_baseline == (options.sides.len() == 3),
             "--baseline and --max-l2-ratio or --max-linf-ratio must come together"
         );
-        let inputs = options
-            .sides
-            .iter()
-            .map(|side| &side.path)
-            .chain(&options.log)
-            .chain(&options.order);
+        let inputs = options.sides.iter().map(|side| &side.path);
+        let inputs = inputs.chain(&options.log).chain(&options.order);
         let inputs = Vec::from_iter(inputs.filter_map(|path| path.canonicalize().ok()));
         for path in options.junit.iter().chain(&options.heat_map) {
             let is_input = path.is_file() && inputs.contains(&path.canonicalize()?);

@@ -1,43 +1,25 @@
 //! The flags that say how to read one input. Each side has them all, behind its own name.
 
-use super::{list, one, switch, texts, valued};
+use super::{list, one, switch, valued};
 use anyhow::{Context, Result, bail, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Arg, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Command, ValueEnum, value_parser};
 use regex_lite::Regex;
 use std::path::PathBuf;
 use ulpcmp::DType;
 
-/// Each side's name, and the argument that has its path.
-const SIDES: [(&str, &str); 3] = [
-    ("expected", "EXPECTED"),
-    ("actual", "ACTUAL"),
-    ("baseline", "baseline"),
-];
+/// Each is also the name of the argument that has its path.
+const SIDES: [&str; 3] = ["expected", "actual", "baseline"];
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Format {
     Safetensors,
     Npy,
     Npz,
     Raw,
+    #[value(aliases = ["txt", "csv", "tsv"])]
     Text,
+    #[value(alias = "mem")]
     Hex,
-}
-
-impl Format {
-    /// The format with this name, or this extension.
-    pub fn named(name: &str) -> Option<Self> {
-        Some(match name {
-            "safetensors" => Self::Safetensors,
-            "npy" => Self::Npy,
-            "npz" => Self::Npz,
-            "raw" => Self::Raw,
-            "text" | "txt" | "csv" | "tsv" => Self::Text,
-            "hex" | "mem" => Self::Hex,
-            _ => return None,
-        })
-    }
 }
 
 /// A number, or the name of another tensor, in which `{}` stands for that of the codes.
@@ -47,13 +29,7 @@ pub enum Companion {
     Named(String),
 }
 
-impl From<String> for Companion {
-    fn from(text: String) -> Self {
-        text.parse().map_or(Self::Named(text), Self::Number)
-    }
-}
-
-pub struct Side {
+pub struct SideFlags {
     pub name: &'static str,
     pub path: PathBuf,
     pub format: Option<Format>,
@@ -71,98 +47,64 @@ pub struct Side {
 
 fn flags_of(side: &str) -> [Arg; 12] {
     let name = |flag: &str| format!("{side}-{flag}");
-    let formats = PossibleValuesParser::new(["safetensors", "npy", "npz", "raw", "text", "hex"]);
-    let formats = formats.try_map(|name| Format::named(&name).ok_or("no such format"));
-    let companion = |flag, help| valued(&name(flag), &["X"], value_parser!(String), help);
+    let dtype = |flag| valued(&name(flag), &["TYPE"], str::parse::<DType>);
+    let numbers = |flag| valued(&name(flag), &["A,B,..."], list);
+    let companion = |flag| valued(&name(flag), &["X"], companion);
+    let of_scale = |flag: Arg| flag.requires(name("scale"));
     [
-        valued(
-            &name("format"),
-            &["FORMAT"],
-            formats,
-            "The format, where the extension does not tell",
-        ),
-        valued(
-            &name("type"),
-            &["TYPE"],
-            str::parse::<DType>,
-            "The type of raw, hex or text data, or of narrow floats that were saved as bits",
-        ),
-        valued(
-            &name("shape"),
-            &["A,B,..."],
-            list,
-            "The shape of raw, hex or text data; by default the other side's",
-        ),
-        valued(
-            &name("offset"),
-            &["BYTES"],
-            value_parser!(u64),
-            "Where raw data starts; with a shape too, more may follow it",
-        ),
-        switch(
-            &name("big-endian"),
-            "Raw data has its most significant byte first",
-        ),
-        texts(
-            &name("rename"),
-            &["REGEX", "NEW"],
-            "Replace each match in the names; ${1} is the first group",
-        ),
-        valued(
-            &name("permute"),
-            &["A,B,..."],
-            list,
-            "Reorder the axes of each tensor of this rank, as numpy's transpose does",
-        ),
-        companion(
-            "scale",
+        valued(&name("format"), &["FORMAT"], value_parser!(Format))
+            .help("The format, where the extension does not tell"),
+        dtype("type")
+            .help("The type of raw, hex or text data, or of narrow floats that were saved as bits"),
+        numbers("shape").help("The shape of raw, hex or text data; by default the other side's"),
+        valued(&name("offset"), &["BYTES"], value_parser!(u64))
+            .help("Where raw data starts; with a shape too, more may follow it"),
+        switch(&name("big-endian")).help("Raw data has its most significant byte first"),
+        valued(&name("rename"), &["REGEX", "NEW"], value_parser!(String))
+            .help("Replace each match in the names; ${1} is the first group")
+            .action(ArgAction::Append)
+            // An empty shell variable must not make it swallow the next flag.
+            .allow_hyphen_values(false),
+        numbers("permute")
+            .help("Reorder the axes of each tensor of this rank, as numpy's transpose does"),
+        companion("scale").help(
             "The codes' scale: a number, or a tensor's name with {} for theirs, as in '{}_scale'",
         ),
-        companion("zero-point", "Their zero point, likewise").requires(name("scale")),
-        companion("tensor-scale", "A factor of all their scales, likewise").requires(name("scale")),
-        valued(
-            &name("scale-type"),
-            &["TYPE"],
-            str::parse::<DType>,
-            "The type of scales that were saved as bits",
-        )
-        .requires(name("scale")),
-        valued(
-            &name("block"),
-            &["A,B,..."],
-            list,
-            "The codes that a scale covers along each axis, with 0 for all",
-        )
-        .requires(name("scale")),
+        of_scale(companion("zero-point")).help("Their zero point, likewise"),
+        of_scale(companion("tensor-scale")).help("A factor of all their scales, likewise"),
+        of_scale(dtype("scale-type")).help("The type of scales that were saved as bits"),
+        of_scale(numbers("block"))
+            .help("The codes that a scale covers along each axis, with 0 for all"),
     ]
 }
 
+fn companion(text: &str) -> Result<Companion> {
+    Ok((text.parse()).map_or(Companion::Named(text.into()), Companion::Number))
+}
+
 pub fn add_flags(command: Command) -> Command {
-    let command =
-        command.next_help_heading("Reading ACTUAL (and EXPECTED, with --expected-type and so on)");
-    SIDES.into_iter().fold(command, |command, (side, path)| {
-        command
-            .args(flags_of(side).map(|flag| flag.hide_short_help(side != "actual").requires(path)))
-    })
+    let flags = SIDES.into_iter().flat_map(|side| {
+        flags_of(side).map(|flag| flag.hide_short_help(side != "actual").requires(side))
+    });
+    command
+        .next_help_heading("Reading ACTUAL (and EXPECTED, with --expected-type and so on)")
+        .args(flags)
 }
 
-pub fn all(matches: &ArgMatches) -> Result<Vec<Side>> {
-    let given = SIDES
-        .into_iter()
-        .filter_map(|(name, path)| Some((name, one(matches, path)?)));
-    given
-        .map(|(name, path)| side(matches, name, path))
-        .collect()
+pub fn all(matches: &ArgMatches) -> Result<Vec<SideFlags>> {
+    let given = |name| Some(side(matches, name, one(matches, name)?));
+    SIDES.into_iter().filter_map(given).collect()
 }
 
-fn side(matches: &ArgMatches, name: &'static str, path: PathBuf) -> Result<Side> {
+fn side(matches: &ArgMatches, name: &'static str, path: PathBuf) -> Result<SideFlags> {
     let id = |flag: &str| format!("{name}-{flag}");
-    let rename = |pair: &[String]| {
-        let pattern = Regex::new(&pair[0])
-            .with_context(|| format!("{:?} is not a regular expression", pair[0]));
-        Ok((pattern?, pair[1].clone()))
-    };
-    let side = Side {
+    let words = Vec::<&String>::from_iter(matches.get_many(&id("rename")).unwrap_or_default());
+    let mut renames = Vec::new();
+    for &[old, new] in words.as_chunks().0 {
+        let old = Regex::new(old).with_context(|| format!("{old:?} is not a regular expression"));
+        renames.push((old?, new.clone()));
+    }
+    let side = SideFlags {
         name,
         path,
         format: one(matches, &id("format")),
@@ -170,13 +112,9 @@ fn side(matches: &ArgMatches, name: &'static str, path: PathBuf) -> Result<Side>
         shape: one(matches, &id("shape")),
         offset: one(matches, &id("offset")),
         is_big_endian: matches.get_flag(&id("big-endian")),
-        renames: super::all(matches, &id("rename"))
-            .chunks(2)
-            .map(rename)
-            .collect::<Result<_>>()?,
+        renames,
         permutation: one(matches, &id("permute")),
-        companions: ["scale", "zero-point", "tensor-scale"]
-            .map(|flag| one::<String>(matches, &id(flag)).map(Companion::from)),
+        companions: ["scale", "zero-point", "tensor-scale"].map(|flag| one(matches, &id(flag))),
         scale_type: one(matches, &id("scale-type")),
         block: one(matches, &id("block")),
     };

@@ -12,8 +12,9 @@ pub mod text;
 pub use store::{Reader, Store};
 pub use tensor::{Shaping, Tensor};
 
-use crate::flags::{Format, Side};
+use crate::flags::{Format, SideFlags};
 use anyhow::{Context, Result, bail, ensure};
+use clap::ValueEnum;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
@@ -27,12 +28,19 @@ const PICKLE: &str = "it is a pickle or a PyTorch file, which is not read, since
 pub enum Dump {
     Array(Tensor),
     Raw(Store),
-    Text {
-        store: Store,
-        is_hex: bool,
-    },
+    Text(Store),
+    Hex(Store),
     /// The cause.
     Unreadable(String),
+}
+
+impl Dump {
+    pub fn tensor(&self) -> Option<&Tensor> {
+        match self {
+            Self::Array(tensor) => Some(tensor),
+            _ => None,
+        }
+    }
 }
 
 impl From<Result<Tensor>> for Dump {
@@ -55,7 +63,7 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub fn of(side: &Side) -> Self {
+    pub fn of(side: &SideFlags) -> Self {
         let mut listing = Self::default();
         let path = &side.path;
         if path.is_dir() {
@@ -63,54 +71,43 @@ impl Listing {
             (listing.is_ordered, listing.is_nameless) = (false, false);
         } else {
             let name = path.file_stem().unwrap_or_default().to_string_lossy();
-            let added = listing.add_file(
-                path,
-                name.into(),
-                side.format.or(format_by_name(path)),
-                side,
-            );
+            let format = side.format.or(format_by_name(path));
+            let added = listing.add_file(path, name.into(), format, side);
             listing.note(path, added);
         }
-        if listing.entries.is_empty() {
-            return listing;
+        if let Some(unused) = listing.unused_flag(side) {
+            let error = format!("{unused}, and {path:?} has none");
+            listing.errors.push(error);
         }
-        let has = |test: fn(&Dump) -> bool| listing.entries.iter().any(|(_, dump)| test(dump));
-        let unused = if (side.offset.is_some() || side.is_big_endian)
-            && !has(|dump| matches!(dump, Dump::Raw(_)))
-        {
-            "an offset or a byte order is only for raw data"
-        } else if side.shape.is_some()
-            && !has(|dump| matches!(dump, Dump::Raw(_) | Dump::Text { .. }))
-        {
-            "a shape is only for raw, hex or text data"
+        listing
+    }
+
+    fn unused_flag(&self, side: &SideFlags) -> Option<&'static str> {
+        let has = |test: fn(&Dump) -> bool| self.entries.iter().any(|(_, dump)| test(dump));
+        let has_raw = has(|dump| matches!(dump, Dump::Raw(_)));
+        let has_text = has(|dump| matches!(dump, Dump::Text(_) | Dump::Hex(_)));
+        if has_raw || self.entries.is_empty() {
+            None
+        } else if side.offset.is_some() || side.is_big_endian {
+            Some("an offset or a byte order is only for raw data")
         } else {
-            return listing;
-        };
-        listing
-            .errors
-            .push(format!("{unused}, and {path:?} has none"));
-        listing
+            (side.shape.is_some() && !has_text)
+                .then_some("a shape is only for raw, hex or text data")
+        }
     }
 
     fn note(&mut self, path: &Path, outcome: Result<()>) {
-        self.errors.extend(
-            outcome
-                .err()
-                .map(|error| format!("cannot read {path:?}: {error:#}")),
-        );
+        if let Err(error) = outcome {
+            self.errors.push(format!("cannot read {path:?}: {error:#}"));
+        }
     }
 
-    fn add_folder(&mut self, side: &Side) {
-        let walk = WalkDir::new(&side.path)
-            .min_depth(1)
-            .follow_links(true)
-            .sort_by_file_name();
+    fn add_folder(&mut self, side: &SideFlags) {
+        let walk = WalkDir::new(&side.path).min_depth(1).follow_links(true);
+        let walk = walk.sort_by_file_name().into_iter();
         let mut indices = Vec::new();
         let within = |path: &Path| path.strip_prefix(&side.path).unwrap_or(path).to_owned();
-        for entry in walk
-            .into_iter()
-            .filter_entry(|entry| !metadata::is_for_tools(entry.path()))
-        {
+        for entry in walk.filter_entry(|entry| !metadata::is_for_tools(entry.path())) {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => {}
                 Ok(entry) if is_hidden(&within(entry.path())) => {
@@ -129,7 +126,7 @@ impl Listing {
         }
     }
 
-    fn add_from_folder(&mut self, entry: &DirEntry, within: PathBuf, side: &Side) {
+    fn add_from_folder(&mut self, entry: &DirEntry, within: PathBuf, side: &SideFlags) {
         let path = entry.path();
         let [_, name] = names_of(&within);
         let format = match &*extension(path) {
@@ -137,11 +134,8 @@ impl Listing {
             ".txt" if metadata::is_of_checkpoint(path) => None,
             _ => format_by_name(path),
         };
-        match side
-            .format
-            .or(format)
-            .filter(|_| entry.file_type().is_file())
-        {
+        let is_file = entry.file_type().is_file();
+        match side.format.or(format).filter(|_| is_file) {
             Some(format) => {
                 let added = self.add_file(path, name, Some(format), side);
                 self.note(path, added);
@@ -160,7 +154,7 @@ impl Listing {
         path: &Path,
         name: String,
         format: Option<Format>,
-        side: &Side,
+        side: &SideFlags,
     ) -> Result<()> {
         let store = Store::open(path.into())?;
         let dump = match format.map_or_else(|| format_by_contents(&store, side), Ok)? {
@@ -176,10 +170,8 @@ impl Listing {
                 .with_context(|| format!("cannot read {path:?}"))
                 .into(),
             Format::Raw => Dump::Raw(store),
-            format @ (Format::Text | Format::Hex) => Dump::Text {
-                store,
-                is_hex: format == Format::Hex,
-            },
+            Format::Text => Dump::Text(store),
+            Format::Hex => Dump::Hex(store),
         };
         self.is_nameless = true;
         self.entries.push((name, dump));
@@ -210,14 +202,11 @@ fn extension(path: &Path) -> String {
 }
 
 fn format_by_name(path: &Path) -> Option<Format> {
-    Format::named(extension(path).trim_start_matches('.'))
+    Format::from_str(extension(path).trim_start_matches('.'), false).ok()
 }
 
 fn is_pickle(path: &Path) -> bool {
-    matches!(
-        &*extension(path),
-        ".pt" | ".pth" | ".pkl" | ".pickle" | ".ckpt"
-    )
+    [".pt", ".pth", ".pkl", ".pickle", ".ckpt"].contains(&&*extension(path))
 }
 
 fn is_index(path: &Path) -> bool {
@@ -225,7 +214,7 @@ fn is_index(path: &Path) -> bool {
 }
 
 /// For a pipe, or a name such as `out.bin`.
-fn format_by_contents(store: &Store, side: &Side) -> Result<Format> {
+fn format_by_contents(store: &Store, side: &SideFlags) -> Result<Format> {
     let mut start = Vec::new();
     store.reader()?.take(10).read_to_end(&mut start)?;
     Ok(match start[..] {

@@ -45,15 +45,11 @@ pub fn read(store: Store) -> Result<Tensor> {
         "it holds records, which are not supported; save each field as an array of its own",
     )?;
     let (dtype, is_opaque) = dtype_of(descr)?;
-    let mut tensor = Tensor::new(
-        store,
-        start + u64::from(len),
-        dtype,
-        shape_of(value_of(&header, "shape")?)?,
-    )?;
+    let shape = shape_of(value_of(&header, "shape")?)?;
+    let mut tensor = Tensor::new(store, start + u64::from(len), dtype, shape)?;
     (tensor.is_opaque, tensor.is_big_endian) = (is_opaque, descr.starts_with('>'));
     match value_of(&header, "fortran_order")? {
-        order if order.starts_with("True") => tensor.make_column_major(),
+        order if order.starts_with("True") => tensor.order.reverse(),
         order => ensure!(
             order.starts_with("False"),
             "its fortran_order is neither True nor False"

@@ -225,12 +225,7 @@ impl Reader {
 
     /// Verifies any checksum, and that the file is still the one that was opened.
     pub fn finish(self) -> Result<()> {
-        let Store {
-            path,
-            source,
-            member,
-            ..
-        } = &self.store;
+        let (path, member) = (&self.store.path, self.store.member);
         if let (Bytes::Member(mut rest), Some(member)) = (self.bytes, member) {
             let is_whole = io::copy(&mut rest, &mut io::sink()).is_ok() && rest.limit() == 0;
             let mut bytes = rest.into_inner();
@@ -242,7 +237,7 @@ impl Reader {
                 "{path:?} is corrupt: the data fails its CRC checksum; copy or save it again"
             );
         }
-        if let Source::File(opened) = source {
+        if let Source::File(opened) = &self.store.source {
             let is_same = fs::metadata(path).is_ok_and(|now| stamp(&now) == *opened);
             ensure!(
                 is_same,

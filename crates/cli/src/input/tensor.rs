@@ -59,24 +59,17 @@ impl Tensor {
 
     /// The place in the store that follows the last element.
     pub fn end(&self) -> u64 {
-        let bytes = if self.is_packed {
-            self.len().div_ceil(2)
-        } else {
-            self.len() * number::width(self.dtype)
+        let bytes = match self.is_packed {
+            true => self.len().div_ceil(2),
+            false => self.len() * number::width(self.dtype),
         };
         self.start + bytes as u64
     }
 
-    pub fn make_column_major(&mut self) {
-        self.order.reverse();
-    }
-
     /// The axes whose place in the order matters, from the outermost.
     pub fn long_axes(&self) -> impl DoubleEndedIterator<Item = usize> {
-        self.order
-            .iter()
-            .copied()
-            .filter(|&axis| self.shape[axis] != 1)
+        let axes = self.order.iter().copied();
+        axes.filter(|&axis| self.shape[axis] != 1)
     }
 
     pub fn is_row_major(&self) -> bool {
@@ -89,13 +82,13 @@ impl Tensor {
     }
 
     /// Keeps these axes, in this order. Any other has length 1.
-    pub fn keep_axes(&mut self, axes: &[usize]) {
-        self.shape = axes.iter().map(|&axis| self.shape[axis]).collect();
-        self.order = self
-            .order
-            .iter()
-            .filter_map(|old| axes.iter().position(|axis| axis == old))
-            .collect();
+    pub fn with_axes(&self, axes: &[usize]) -> Self {
+        let new_place = |old| axes.iter().position(|axis| axis == old);
+        Self {
+            shape: axes.iter().map(|&axis| self.shape[axis]).collect(),
+            order: self.order.iter().filter_map(new_place).collect(),
+            ..self.clone()
+        }
     }
 
     /// Takes bytes of no stated type as `dtype`, and integers too where that is how such a type gets saved.
@@ -108,16 +101,12 @@ impl Tensor {
         {
             // ml_dtypes gives each 4-bit value a byte, and all others pack two into a u8.
             if dtype.bits() == 4 && !self.is_opaque {
-                let Some(last) = self
-                    .shape
-                    .len()
-                    .checked_sub(1)
-                    .filter(|_| self.is_row_major())
-                else {
+                let rank = self.shape.len();
+                if rank == 0 || !self.is_row_major() {
                     return false;
-                };
-                self.shape[last] *= 2;
-                (self.order, self.is_packed) = ((0..=last).collect(), true);
+                }
+                self.shape[rank - 1] *= 2;
+                (self.order, self.is_packed) = ((0..rank).collect(), true);
             }
             (self.dtype, self.is_opaque) = (dtype, false);
         }

@@ -15,15 +15,22 @@ pub struct Table {
     pub tensor: Tensor,
     /// Without a given type: every number is an integer.
     pub is_whole: bool,
-    pub doubts: Doubts,
+    /// Where each row is two fields that could as well be one number. The other side decides whether that matters.
+    pub decimal_commas: Option<String>,
+    /// Where an integer may have been misread, likewise.
+    pub rounded_integer: Option<String>,
 }
 
-/// What may have been misread, with its place. The other side decides whether that matters.
-#[derive(Default)]
-pub struct Doubts {
-    /// Each row is two fields that could as well be one number.
-    pub decimal_commas: Option<String>,
-    pub rounded_integer: Option<String>,
+impl From<Tensor> for Table {
+    /// Binary data leaves no doubts.
+    fn from(tensor: Tensor) -> Self {
+        Self {
+            tensor,
+            is_whole: false,
+            decimal_commas: None,
+            rounded_integer: None,
+        }
+    }
 }
 
 /// Text as UTF-8, in which each line, the last too, ends with `\n` alone.
@@ -67,17 +74,14 @@ pub fn read(store: &Store, dtype: Option<DType>, is_hex: bool) -> Result<Table> 
     let mut tensor = Tensor::new(values, 0, dtype.unwrap_or(DType::F64), shape)?;
     (tensor.shaping, tensor.is_packed) = (shaping, false);
     let in_pairs = (rows.may_have_decimal_commas && rows.width == 2).then_some(rows.first_line);
-    let doubts = Doubts {
+    Ok(Table {
+        tensor,
+        is_whole: rows.is_whole && dtype.is_none(),
         decimal_commas: in_pairs.map(|line| {
             format!("{path:?}, line {line}: each row may be one number, and {DECIMAL_COMMA}")
         }),
         rounded_integer: (rows.rounded_integer)
             .map(|line| format!("{path:?}, line {line}: an f64 cannot hold this integer")),
-    };
-    Ok(Table {
-        tensor,
-        is_whole: rows.is_whole,
-        doubts,
     })
 }
 

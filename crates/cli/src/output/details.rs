@@ -1,15 +1,15 @@
 //! All about one tensor.
 
-use super::Row;
 use crate::flags::Options;
 use std::fmt::Debug;
 use std::io::{self, Write};
 use ulpcmp::{Norms, Report};
+use ulpcmp_host::Row;
 
 pub fn write(row: &Row, title: &str, options: &Options, out: &mut dyn Write) -> io::Result<()> {
     // `{:?}` keeps a name's control characters from forging lines or driving the terminal.
     writeln!(out, "{title} {:?}", row.name)?;
-    if options.is_verbose {
+    if options.verbose {
         for (name, side) in ["expected", "actual"].iter().zip(&row.sides) {
             match side {
                 Some((dtype, shape)) => writeln!(out, "  {name:9} {dtype} {shape:?}"),
@@ -18,25 +18,20 @@ pub fn write(row: &Row, title: &str, options: &Options, out: &mut dyn Write) -> 
         }
     }
     if row.is_flattened {
-        writeln!(
-            out,
-            "  too many axes for coordinates: places are flat indices"
-        )?;
+        out.write_all(b"  too many axes for coordinates: places are flat indices\n")?;
     }
     writeln!(out, "{}", row.verdict)?;
-    if let Some(outcome) = row.verdict.outcome().filter(|_| options.is_verbose) {
+    if let Some(outcome) = row.verdict.outcome().filter(|_| options.verbose) {
         match &outcome.norms {
             Some(norms) => writeln!(out, "{norms}"),
             None => writeln!(out, "NORMS  none"),
         }?;
-        if let Some(tightest) = row.tightest {
-            writeln!(
-                out,
-                "TIGHTEST  {}",
-                tightest.map_or("none".into(), |tolerance| tolerance.to_string())
-            )?;
+        match row.tightest {
+            Some(Some(tolerance)) => writeln!(out, "TIGHTEST  {tolerance}")?,
+            Some(None) => writeln!(out, "TIGHTEST  none")?,
+            None => {}
         }
-        if options.has_figures {
+        if options.figures {
             write_figures(out, outcome.report(), outcome.norms.as_ref())?;
         }
     }
@@ -49,16 +44,9 @@ fn write_figures(out: &mut dyn Write, report: &Report, norms: Option<&Norms>) ->
     writeln!(out, "FIGURES  from the {} back end", report.backend())?;
     line(out, "compared", Some(report.compared()))?;
     line(out, "failures", Some(report.failures()))?;
-    line(
-        out,
-        "first_failure",
-        report.first_failure().map(|pair| pair.index()),
-    )?;
-    line(
-        out,
-        "worst_failure",
-        report.worst_failure().map(|pair| pair.index()),
-    )?;
+    let (first, worst) = (report.first_failure(), report.worst_failure());
+    line(out, "first_failure", first.map(|pair| pair.index()))?;
+    line(out, "worst_failure", worst.map(|pair| pair.index()))?;
     for (name, peak) in [
         ("max_abs", report.max_abs()),
         ("max_rel", report.max_rel()),
@@ -67,12 +55,9 @@ fn write_figures(out: &mut dyn Write, report: &Report, norms: Option<&Norms>) ->
         line(out, name, peak.map(|peak| peak.value()))?;
         line(out, &format!("{name}_index"), peak.map(|peak| peak.index()))?;
     }
-    line(out, "max_ulps", report.max_ulps().map(|peak| peak.value()))?;
-    line(
-        out,
-        "max_ulps_index",
-        report.max_ulps().map(|peak| peak.index()),
-    )?;
+    let steps = report.max_ulps();
+    line(out, "max_ulps", steps.map(|peak| peak.value()))?;
+    line(out, "max_ulps_index", steps.map(|peak| peak.index()))?;
     for (name, figure) in [
         ("diff_l1", norms.map(|norms| norms.diff().l1())),
         ("diff_l2", norms.map(|norms| norms.diff().l2())),

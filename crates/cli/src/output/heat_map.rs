@@ -1,6 +1,5 @@
 //! The errors of one tensor as an SVG.
 
-use super::{Row, Run};
 use crate::compare::prepare;
 use crate::flags::Options;
 use crate::pairing::Job;
@@ -10,9 +9,8 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use std::ops::Range;
 use std::path::Path;
-use ulpcmp::Outcome;
-use ulpcmp::{ErrorMap, MapCell};
-use ulpcmp_host::{printable, worst_place};
+use ulpcmp::{ErrorMap, MapCell, Outcome};
+use ulpcmp_host::{Run, printable, worst_place};
 
 /// The most rows and columns of cells.
 const GRID: [usize; 2] = [64, 128];
@@ -29,31 +27,24 @@ type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 /// The name of an axis, and the coordinates that the map covers.
 type Ruler = (String, Range<usize>);
 
-/// Draws the first tensor that failed, or after a pass the one with the largest relative error.
-/// Says whether there was one.
-pub fn draw(path: &Path, jobs: &[Job], run: &Run, options: &Options) -> Result<bool> {
-    let rank = |row: &Row| {
-        let outcome = row
-            .verdict
-            .outcome()
-            .filter(|outcome| outcome.report().compared() > 0)?;
-        let error = outcome
-            .norms
-            .as_ref()
-            .filter(|_| outcome.passed())
-            .map_or(0, |norms| norms.rel_l2().to_bits());
-        Some((!outcome.passed(), error))
+/// The number and the outcome of the first row that failed, or after a pass of that with the largest relative error.
+fn worth_drawing(run: &Run) -> Option<(usize, &Outcome)> {
+    let rows = run.rows.iter().enumerate();
+    let mut all = Vec::from_iter(rows.filter_map(|(at, row)| Some((at, row.verdict.outcome()?))));
+    all.retain(|(_, outcome)| outcome.report().compared() > 0);
+    let failed = all.iter().find(|(_, outcome)| !outcome.passed());
+    let error = |outcome: &Outcome| outcome.norms.map_or(0.0, |norms| norms.rel_l2());
+    let largest = all.iter().min_by(|a, b| error(b.1).total_cmp(&error(a.1)));
+    failed.or(largest).copied()
+}
+
+pub fn draw(path: &Path, jobs: &[Job], run: &mut Run, options: &Options) -> Result<()> {
+    let Some((number, outcome)) = worth_drawing(run) else {
+        let note = "no heat map was drawn, since no values were compared";
+        run.notes.push(note.into());
+        return Ok(());
     };
-    let best = jobs
-        .iter()
-        .zip(&run.rows)
-        .rev()
-        .max_by_key(|(_, row)| rank(row));
-    let Some((job, row)) = best.filter(|(_, row)| rank(row).is_some()) else {
-        return Ok(false);
-    };
-    let outcome = row.verdict.outcome().context("it has a rank")?;
-    let (mut sides, rules) = prepare(job, options)?;
+    let (mut sides, rules) = prepare(&jobs[number], options)?;
     flatten_if_deep(&mut sides)?;
     let shape = sides[0].shape();
     let axes = match options.heat_map_axes.as_deref() {
@@ -62,27 +53,19 @@ pub fn draw(path: &Path, jobs: &[Job], run: &Run, options: &Options) -> Result<b
         Some(_) => bail!("--heat-map-axes takes two axes"),
     };
 
-    let tiling = Tiling::largest(&sides, options.memory_bytes);
+    let tiling = Tiling::largest(&sides, options.memory_bytes());
     let tile = tiling.around(worst_place(outcome));
-    let part = if tiling.is_whole() {
-        String::new()
-    } else {
-        format!(", of which only {tile:?} is drawn")
-    };
-    let titles = [
-        printable(&row.name).to_string(),
-        subtitle(outcome, shape, &part),
-    ];
+    let title = printable(&jobs[number].name).to_string();
+    let mut subtitle = format!("{}; shape {shape:?}", verdict_of(outcome));
+    if !tiling.is_whole() {
+        subtitle += &format!(", of which only {tile:?} is drawn");
+    }
     let mut svg = String::new();
     in_one_tile(&sides, tile.clone(), |pairs, _| {
         let mut cells = vec![MapCell::default(); GRID[0] * GRID[1]];
         let map = pairs.compare(&rules, |subject| subject.error_map(axes, GRID, &mut cells))?;
-        let [mut rows, mut columns] = axes.map(|axis| {
-            (
-                format!("axis {axis}"),
-                tile.get(axis).cloned().unwrap_or(0..1),
-            )
-        });
+        let covered = |axis: usize| tile.get(axis).cloned().unwrap_or(0..1);
+        let [mut rows, mut columns] = axes.map(|axis| (format!("axis {axis}"), covered(axis)));
         if axes[0] == axes[1] {
             rows.0 += ": the start of each line";
             rows.1.end = rows.1.start + map.size[0] * map.cell_size[0];
@@ -90,41 +73,27 @@ pub fn draw(path: &Path, jobs: &[Job], run: &Run, options: &Options) -> Result<b
         }
         let root = SVGBackend::with_string(&mut svg, (1000, 620)).into_drawing_area();
         root.fill(&WHITE)?;
-        let below = root
-            .margin(10, 0, 0, 0)
-            .titled(&titles[0], (FONT, 22))?
-            .titled(&titles[1], (FONT, 15))?;
-        let (left, right) = below.split_horizontally(850);
-        let finite = map
-            .cells
-            .iter()
-            .map(|cell| cell.max_abs)
-            .filter(|error| error.is_finite());
-        let top = Some(finite.fold(0.0, f64::max))
-            .filter(|&top| top > 0.0)
-            .map_or(0.0, f64::log10);
+        let below = root.margin(10, 0, 0, 0).titled(&title, (FONT, 22))?;
+        let (left, right) = below.titled(&subtitle, (FONT, 15))?.split_horizontally(850);
+        let errors = map.cells.iter().map(|cell| cell.max_abs);
+        let largest = errors.filter(|error| error.is_finite()).fold(0.0, f64::max);
+        let top = if largest > 0.0 { largest.log10() } else { 0.0 };
         draw_cells(&left, &map, [rows, columns], top)?;
         draw_legend(&right, top)?;
         Ok(root.present()?)
     })?;
-    std::fs::write(path, svg).with_context(|| format!("cannot write {path:?}"))?;
-    Ok(true)
+    std::fs::write(path, svg).with_context(|| format!("cannot write {path:?}"))
 }
 
-fn subtitle(outcome: &Outcome, shape: &[usize], part: &str) -> String {
+fn verdict_of(outcome: &Outcome) -> String {
     let (failures, tolerance) = (outcome.report().failures(), outcome.report().tolerance());
     let failed_gate = outcome.gates().find(|verdict| verdict.check().is_err());
-    let verdict = match (outcome.check(), failed_gate) {
+    match (outcome.check(), failed_gate) {
         (Ok(()), _) => format!("passed {tolerance}"),
         _ if failures > 0 => format!("failed: {failures} values exceed {tolerance}"),
-        (_, Some(verdict)) => format!(
-            "failed {} with {:.4}",
-            verdict.gate().name(),
-            verdict.figure()
-        ),
+        (_, Some(it)) => format!("failed {} with {:.4}", it.gate().name(), it.figure()),
         (Err(failure), None) => format!("failed: {}", failure.kind()),
-    };
-    format!("{verdict}; shape {shape:?}{part}")
+    }
 }
 
 /// `top` is the logarithm of the largest finite error.
@@ -146,12 +115,9 @@ fn draw_cells(
             columns.start as f64..columns.end as f64,
             rows.end as f64..rows.start as f64,
         )?;
-    let whole_only = |place: &f64| {
-        if place.fract() == 0.0 {
-            place.abs().to_string()
-        } else {
-            String::new()
-        }
+    let whole_only = |place: &f64| match place.fract() {
+        0.0 => place.abs().to_string(),
+        _ => String::new(),
     };
     let mut mesh = chart.configure_mesh();
     mesh.disable_mesh()
@@ -164,10 +130,8 @@ fn draw_cells(
 
     let corner = |row: usize, column: usize| {
         let x = columns.end.min(columns.start + column * map.cell_size[1]);
-        (
-            x as f64,
-            rows.end.min(rows.start + row * map.cell_size[0]) as f64,
-        )
+        let y = rows.end.min(rows.start + row * map.cell_size[0]);
+        (x as f64, y as f64)
     };
     // A failure among small values would be lost beside the errors that large ones may have.
     let has_failures = map.cells.iter().any(|cell| cell.failures > 0);
@@ -178,15 +142,9 @@ fn draw_cells(
             f64::INFINITY => RED,
             error => colour(error.log10(), top),
         };
-        let opacity = if has_failures && cell.failures == 0 {
-            PALE
-        } else {
-            1.0
-        };
-        Rectangle::new(
-            [corner(row, column), corner(row + 1, column + 1)],
-            colour.mix(opacity).filled(),
-        )
+        let is_pale = has_failures && cell.failures == 0;
+        let fill = colour.mix(if is_pale { PALE } else { 1.0 }).filled();
+        Rectangle::new([corner(row, column), corner(row + 1, column + 1)], fill)
     }))?;
     Ok(())
 }
@@ -207,10 +165,8 @@ fn draw_legend(area: &Area, top: f64) -> Result<()> {
         .draw()?;
     let level = |step: u32| top - DECADES * f64::from(step) / f64::from(STEPS);
     chart.draw_series((0..STEPS).map(|step| {
-        Rectangle::new(
-            [(0.0, level(step)), (1.0, level(step + 1))],
-            colour(level(step), top).filled(),
-        )
+        let corners = [(0.0, level(step)), (1.0, level(step + 1))];
+        Rectangle::new(corners, colour(level(step), top).filled())
     }))?;
     for (y, colour, meaning) in [
         (5, RED, "NaN or infinity"),

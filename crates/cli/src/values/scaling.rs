@@ -1,58 +1,12 @@
 //! The scales and zero points of a tensor of codes.
 
-use super::Values;
-use crate::flags::{Companion, Side};
+use super::Loaded;
+use crate::flags::{Companion, SideFlags};
 use crate::input::{Dump, Store, Tensor, number};
 use anyhow::{Context, Result, bail, ensure};
+use std::iter::zip;
 use ulpcmp::{DType, Layout, Operand, Scaled};
-
-#[derive(Clone)]
-pub enum Factors<T> {
-    Same(T),
-    /// Of the codes' rank, with an entry for each block.
-    Each(Tensor),
-}
-
-impl<T> Factors<T> {
-    pub fn tensor(&self) -> Option<&Tensor> {
-        match self {
-            Self::Same(_) => None,
-            Self::Each(tensor) => Some(tensor),
-        }
-    }
-
-    fn keep_axes(&mut self, axes: &[usize]) {
-        if let Self::Each(tensor) = self {
-            tensor.keep_axes(axes);
-        }
-    }
-}
-
-#[derive(Clone)]
-pub struct Scaling {
-    pub scales: Factors<f32>,
-    pub block: Vec<usize>,
-    pub zero_points: Option<Factors<i64>>,
-    pub tensor_scale: Option<f32>,
-}
-
-impl Scaling {
-    pub fn keep_axes(&mut self, axes: &[usize]) {
-        self.block = axes.iter().map(|&axis| self.block[axis]).collect();
-        self.scales.keep_axes(axes);
-        self.zero_points
-            .iter_mut()
-            .for_each(|zero_points| zero_points.keep_axes(axes));
-    }
-
-    /// The scales and the zero points, where those are tensors.
-    pub fn tensors(&self) -> [Option<&Tensor>; 2] {
-        [
-            self.scales.tensor(),
-            self.zero_points.as_ref().and_then(Factors::tensor),
-        ]
-    }
-}
+use ulpcmp_host::{Factors, Scaling};
 
 pub const CODES: &str = "integers of up to 32 bits, or 8- or 4-bit floats";
 
@@ -61,8 +15,34 @@ pub fn can_be_codes(dtype: DType) -> bool {
         .is_ok_and(|codes| Scaled::per_tensor(&codes, 1.0).is_ok())
 }
 
+/// The scale, the zero point or the tensor scale, as `which` is 0, 1 or 2. Bits are taken as `dtype`.
+fn companion(
+    which: usize,
+    found: &[Option<Dump>; 3],
+    dtype: Option<DType>,
+    side: &SideFlags,
+) -> Result<Option<Factors<f64, Tensor>>> {
+    let mut tensor = match (&side.companions[which], &found[which]) {
+        (Some(Companion::Number(number)), _) => return Ok(Some(Factors::Same(*number))),
+        (_, None) => return Ok(None),
+        (_, Some(Dump::Array(tensor))) => tensor.clone(),
+        (_, Some(Dump::Unreadable(cause))) => bail!("in its scales or zero points: {cause}"),
+        _ => bail!("its scales and zero points must be in .npy, .npz or safetensors files"),
+    };
+    if let Some(dtype) = dtype {
+        tensor.retype(dtype);
+    }
+    let flag = if which == 1 { "type" } else { "scale-type" };
+    let tensor = tensor.require_type(&format!("--{}-{flag}", side.name))?;
+    Ok(Some(Factors::Each(tensor)))
+}
+
 /// `None` for a tensor that has no companion, or that is not of codes where the scale is a number.
-pub fn of(codes: &Tensor, found: &[Option<Dump>; 3], side: &Side) -> Result<Option<Scaling>> {
+pub fn of(
+    codes: &Tensor,
+    found: &[Option<Dump>; 3],
+    side: &SideFlags,
+) -> Result<Option<Scaling<Tensor>>> {
     if let Some(scale) = &side.companions[0]
         && !can_be_codes(codes.dtype)
     {
@@ -72,81 +52,47 @@ pub fn of(codes: &Tensor, found: &[Option<Dump>; 3], side: &Side) -> Result<Opti
         ensure!(!is_own, "it has a scale, but codes must be {CODES}");
         return Ok(None);
     }
-    let companion = |which: usize, dtype: Option<DType>, flag: &str| match (
-        &side.companions[which],
-        &found[which],
-    ) {
-        (Some(Companion::Number(number)), _) => Ok(Some(Factors::Same(*number))),
-        (_, Some(Dump::Array(tensor))) => {
-            let mut tensor = tensor.clone();
-            dtype.map(|dtype| tensor.retype(dtype));
-            Ok(Some(Factors::Each(
-                tensor.require_type(&format!("--{}-{flag}", side.name))?,
-            )))
-        }
-        (_, Some(Dump::Unreadable(cause))) => bail!("in its scales or zero points: {cause}"),
-        (_, Some(_)) => {
-            bail!("its scales and zero points must be in .npy, .npz or safetensors files")
-        }
-        (_, None) => Ok(None),
-    };
     let mut block = Vec::from_iter(codes.shape.iter().map(|&extent| extent.max(1)));
-    let scales = match companion(0, side.scale_type, "scale-type")? {
+    let scales = match companion(0, found, side.scale_type, side)? {
         Some(Factors::Same(scale)) => Factors::Same(narrowed(scale)?),
-        Some(Factors::Each(scales)) => {
-            block = block_of(&codes.shape, &scales.shape, side)?;
-            let dtype = if scales.dtype == DType::F64 {
-                DType::F32
-            } else {
-                scales.dtype
-            };
-            Factors::Each(
-                one_for_each_block(converted(scales, dtype)?, &codes.shape, &block)
-                    .context("in its scales")?,
-            )
+        Some(Factors::Each(mut each)) => {
+            block = block_of(&codes.shape, &each.shape, side)?;
+            if each.dtype == DType::F64 {
+                each = converted(each, DType::F32)?;
+            }
+            Factors::Each(one_for_each_block(each, &codes.shape, &block).context("in its scales")?)
         }
-        None => {
-            ensure!(
-                found.iter().all(Option::is_none),
-                "it has a zero point or a tensor scale, but no scale"
-            );
-            return Ok(None);
-        }
+        None if found.iter().all(Option::is_none) => return Ok(None),
+        None => bail!("it has a zero point or a tensor scale, but no scale"),
     };
-    let zero_points = match companion(1, Some(codes.dtype), "type")? {
+    let zero_points = match companion(1, found, Some(codes.dtype), side)? {
         Some(Factors::Each(each)) if each.len() != 1 || each.dtype.bits() == 4 => {
             let each = converted(each, codes.dtype)
                 .and_then(|each| one_for_each_block(each, &codes.shape, &block));
-            Some(Factors::Each(each.context("in its zero points")?))
+            Factors::Each(each.context("in its zero points")?)
         }
-        Some(same) => {
-            let zero_point = single(same)?;
-            ensure!(
-                zero_point.fract() == 0.0,
-                "the zero point {zero_point} is not a whole number"
-            );
-            Some(Factors::Same(zero_point as i64))
-        }
-        None => None,
+        same => match same.map_or(Ok(0.0), single)? {
+            whole if whole.fract() == 0.0 => Factors::Same(whole as i64),
+            other => bail!("the zero point {other} is not a whole number"),
+        },
     };
-    let tensor_scale = companion(2, None, "scale-type")?
-        .map(|scale| narrowed(single(scale)?))
-        .transpose()?;
+    let tensor_scale = companion(2, found, None, side)?.map(|scale| narrowed(single(scale)?));
     Ok(Some(Scaling {
         scales,
         block,
         zero_points,
-        tensor_scale,
+        tensor_scale: tensor_scale.transpose()?,
     }))
 }
 
 /// Codes that have lost their scale would meet the other side's real values rounded to the codes' type.
-pub fn require_scale(values: &Values, side: &Side, other: &Values) -> Result<()> {
-    let dtype = values.codes.dtype;
-    let has_like_codes = other.is_whole || (other.codes.dtype == dtype && other.scaling.is_none());
+pub fn require_scale(values: &Loaded, side: &SideFlags, other: &Loaded) -> Result<()> {
+    let dtype = values.codes().dtype;
+    let has_like_codes =
+        other.is_whole || (other.codes().dtype == dtype && other.block().is_none());
     if let Some(Companion::Named(pattern)) = &side.companions[0] {
         ensure!(
-            values.scaling.is_some() || !can_be_codes(dtype) || has_like_codes,
+            values.block().is_some() || !can_be_codes(dtype) || has_like_codes,
             "its {dtype} codes on the {0} side have no scale {pattern:?}; save the scale, or --skip this tensor and compare it without --{0}-scale",
             side.name
         );
@@ -155,15 +101,7 @@ pub fn require_scale(values: &Values, side: &Side, other: &Values) -> Result<()>
 }
 
 /// The extents of a block, from the flag, or from the two shapes where they leave no doubt.
-fn block_of(codes: &[usize], scales: &[usize], side: &Side) -> Result<Vec<usize>> {
-    let whole_if_zero = |block: Vec<usize>| {
-        Vec::from_iter(
-            block
-                .iter()
-                .zip(codes)
-                .map(|(&block, &extent)| if block == 0 { extent.max(1) } else { block }),
-        )
-    };
+fn block_of(codes: &[usize], scales: &[usize], side: &SideFlags) -> Result<Vec<usize>> {
     let inferred = |(&extent, &count): (&usize, &usize)| match count {
         0 | 1 => Some(0),
         // 200 codes with 2 scales may be blocks of 100, or of 128 with a short last one.
@@ -175,28 +113,24 @@ fn block_of(codes: &[usize], scales: &[usize], side: &Side) -> Result<Vec<usize>
         (Some(block), _) if block.len() == codes.len() => Some(block.clone()),
         _ if scales.iter().all(|&count| count == 1) => Some(vec![0; codes.len()]),
         _ if scales.len() == codes.len() => codes.iter().zip(scales).map(inferred).collect(),
-        (_, &[count]) => Some(Vec::from_iter(
-            codes.iter().map(|&extent| usize::from(extent == count)),
-        ))
-        .filter(|block| block.iter().sum::<usize>() == 1),
+        (_, &[count]) if codes.iter().filter(|&&extent| extent == count).count() == 1 => {
+            Some(codes.iter().map(|&len| usize::from(len == count)).collect())
+        }
         _ => None,
     };
-    block.map(whole_if_zero).with_context(|| {
-        format!(
+    let Some(block) = block else {
+        bail!(
             "scales of shape {scales:?} do not tell which codes of shape {codes:?} each one covers: give --{}-block, such as 1,0 for a scale for each row",
             side.name
-        )
-    })
+        );
+    };
+    let whole_if_zero = |(size, &len): (usize, &usize)| if size == 0 { len.max(1) } else { size };
+    Ok(block.into_iter().zip(codes).map(whole_if_zero).collect())
 }
 
 /// Puts back the axes of length 1 that a file may leave out.
 fn one_for_each_block(mut factors: Tensor, codes: &[usize], block: &[usize]) -> Result<Tensor> {
-    let counts = Vec::from_iter(
-        codes
-            .iter()
-            .zip(block)
-            .map(|(extent, &block)| extent.div_ceil(block)),
-    );
+    let counts = Vec::from_iter(zip(codes, block).map(|(len, &size)| len.div_ceil(size)));
     if factors.shape != counts {
         let long =
             |shape: &[usize]| Vec::from_iter(shape.iter().copied().filter(|&extent| extent != 1));
@@ -222,19 +156,21 @@ fn each_number(tensor: &Tensor, mut take: impl FnMut(f64) -> Result<()>) -> Resu
         bytes.resize((tensor.end() - place).min(AT_ONCE as u64) as usize, 0);
         reader.read_at(place, &mut bytes)?;
         for element in bytes.chunks_exact_mut(number::width(tensor.dtype)) {
-            if !tensor.is_big_endian {
+            if tensor.is_big_endian {
                 element.reverse();
             }
-            let bits = element
-                .iter()
-                .fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-            take(number::value_of(bits, tensor.dtype)?)?;
+            let mut bits = [0; 16];
+            bits[..element.len()].copy_from_slice(element);
+            take(number::value_of(
+                u128::from_le_bytes(bits) as u64,
+                tensor.dtype,
+            )?)?;
         }
     }
     reader.finish()
 }
 
-fn single(factors: Factors<f64>) -> Result<f64> {
+fn single(factors: Factors<f64, Tensor>) -> Result<f64> {
     let tensor = match factors {
         Factors::Same(value) => return Ok(value),
         Factors::Each(tensor) => tensor,

@@ -122,8 +122,8 @@ fn figures_have_every_digit_on_every_back_end() {
 fn bad_flags_are_refused() {
     let folder = pair(&[1.0], &[1.0]);
     for (flags, cause) in [
-        ("--abs -1e-3", "must not be negative"),
-        ("--rel nan", "must be finite"),
+        ("--abs -1e-3", "number that is not negative"),
+        ("--rel nan", "needs a finite number"),
         ("--ulps 1.5", "invalid value"),
         ("--abs-rel 1", "2 values required"),
         ("--abs 1 --abs 2", "multiple times"),

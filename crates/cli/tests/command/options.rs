@@ -169,7 +169,7 @@ fn each_gate_turns_a_verdict() {
             "the baseline has the shape [4]",
         ),
         ("--each-slice 0", "no gate"),
-        ("--each-slice -3 --max-nmse 1", "before the first"),
+        ("--each-slice -3 --max-nmse 1", "no axis -3"),
         ("--min-cosine 2", "from -1 to 1"),
         ("--tolerance ulps=1 --abs 1", "cannot be used with"),
         ("--actual-permute 0,0", "each axis"),

@@ -38,7 +38,10 @@ fn arrays() -> [Vec<f32>; 2] {
 
 #[track_caller]
 fn assert_same_report(found: &Value, outcome: Outcome) {
-    for (key, wanted) in result(&outcome.into()).as_object().unwrap() {
+    for (key, wanted) in result(&ulpcmp_host::Verdict::new(outcome, None))
+        .as_object()
+        .unwrap()
+    {
         assert!(
             matches!(&**key, "norms" | "findings" | "diagnosed_part") || found[key] == *wanted,
             "{key}: {found}"

@@ -10,7 +10,7 @@ from ._entries import is_container
 from ._native import Rules, merge_streams, stream_with, verdict_of_stream
 from ._objections import Objections
 from ._options import WholeOptions
-from ._pairs import InMemory, Pairs, pair
+from ._pairs import InMemory, Operands, pair
 from ._result import Result
 
 _PICKLE_VERSION = 2
@@ -54,7 +54,7 @@ class Accumulator:
             if any(map(is_container, (actual, expected, mask, bounds, baseline))):
                 raise TypeError("an Accumulator takes one array of each kind at a time")
             pairs = pair(actual, expected, mask, bounds, baseline)
-            if not isinstance(pairs, Pairs):
+            if not isinstance(pairs, Operands):
                 raise ValueError(str(pairs))
             if pairs.has_dask():
                 raise TypeError("give Dask arrays to `compare`, which takes them chunk by chunk")
@@ -81,12 +81,12 @@ class Accumulator:
         with self._lock:
             self._require_whole()
             if self._stream is not None:
-                return Result(verdict_of_stream(self._rules, self._stream), objections=self._objections)
+                return Result(verdict_of_stream(self._rules, self._stream).with_objections(self._objections.reasons()))
             if self._options.get("min_compared") != 0:
                 raise ValueError("nothing has been added; if that may be so, give min_compared=0")
             # Gates have no figure here, but a shape must still be covered.
             options, nothing = {"min_compared": 0}, to_operand([])
-            job = InMemory(Pairs(nothing, nothing, None, None, None), options).job
+            job = InMemory(Operands(nothing, nothing, None, None, None), options).job
             return Result(verdict_of_stream(Rules(options), stream_with(None, job, self._shape, None)))
 
     def __bool__(self) -> NoReturn:

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any, Unpack
 
 from ._accumulator import Accumulator as Accumulator
-from ._entries import WHY_EQUAL, Source, Tree, integers_must_be_equal, leaves, source_of, take_apart
+from ._entries import Tree, integers_must_be_equal, leaves, source_of, take_apart
 from ._native import Rules, Verdict
 from ._options import Options as Options
-from ._pairs import InMemory, Pairs
+from ._pairs import InMemory, Operands
 from ._quantized import Quantized as Quantized
 from ._result import Result as Result
 
@@ -25,11 +25,11 @@ def assert_close(
     rules: dict[str, Any] = dict(options)
     tree = take_apart(actual, expected, rules)
     # The verdict alone is quicker than the report, but not worth a second pass over a cluster.
-    if isinstance(tree, Pairs) and not tree.has_dask():
+    if isinstance(tree, Operands) and not tree.has_dask():
         source = InMemory(tree, rules)
         if source.passes():
             return
-        result = _result_of(source)
+        result = Result(source.verdict(), source)
     else:
         result = _result(tree, rules)
     if not result.passed:
@@ -79,7 +79,7 @@ def decode(data: str | bytes) -> Result:
 def _passes(tree: Tree, rules: dict[str, Any]) -> bool:
     is_strict = integers_must_be_equal(tree, rules)
     return all(
-        isinstance(leaf, Pairs) and source_of(leaf, rules, is_strict and leaf.are_integers()).passes()
+        isinstance(leaf, Operands) and source_of(leaf, rules, is_strict and leaf.are_integers()).passes()
         for leaf in leaves(tree)
     )
 
@@ -93,11 +93,7 @@ def _result(tree: Tree, rules: dict[str, Any]) -> Result:
         if isinstance(branch, Verdict):
             return Result(branch)
         must_be_equal = is_strict and branch.are_integers()
-        return _result_of(source_of(branch, rules, must_be_equal), WHY_EQUAL if must_be_equal else None)
+        source = source_of(branch, rules, must_be_equal)
+        return Result(source.verdict(), source, must_be_equal)
 
     return of_branch(tree)
-
-
-def _result_of(source: Source, note: str | None = None) -> Result:
-    verdict, objections = source.verdict()
-    return Result(verdict, source, objections, note)

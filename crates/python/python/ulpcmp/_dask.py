@@ -13,7 +13,7 @@ from dask.delayed import delayed
 from ._native import Rules, Verdict, merge_streams, stream_with, verdict_of_stream
 from ._objections import Objections
 from ._operand import Operand, Scaling, from_numpy, is_dask
-from ._pairs import Histogram, InMemory, Pairs
+from ._pairs import Histogram, InMemory, Operands
 
 _T = TypeVar("_T")
 _Stream = tuple[list[bytes], Objections]
@@ -25,7 +25,7 @@ _FAN_IN = 32
 class Chunked:
     """The calls of `InMemory`."""
 
-    def __init__(self, pairs: Pairs, options: dict[str, Any]) -> None:
+    def __init__(self, pairs: Operands, options: dict[str, Any]) -> None:
         self.shape = pairs.shape
         self._rules = Rules(options)
         self._options = options
@@ -43,7 +43,11 @@ class Chunked:
         return operand._replace(values=len(self._arrays) - 1, is_packed=False)
 
     def _each_tile(self, work: Callable[[InMemory, tuple[int, ...]], Any], dtype: type) -> Any:
-        task = partial(_in_tile, work, self._template, self._options, self._edges)
+        tile = partial(_tile, self._template, self._options, self._edges)
+
+        def task(*chunks: Any, block_id: Sequence[int] = ()) -> Any:
+            return work(*tile(chunks, block_id))
+
         chunks = tuple(tuple(np.diff(edges).tolist()) if dtype is not object else 1 for edges in self._edges)
         meta: Any = np.empty((0,) * len(self.shape), dtype)
         return da.map_blocks(task, *self._arrays, chunks=chunks, meta=meta)
@@ -58,12 +62,11 @@ class Chunked:
         return whole
 
     def passes(self) -> bool:
-        verdict, objections = self.verdict()
-        return verdict.passed and not objections.reasons()
+        return self.verdict().passed
 
-    def verdict(self) -> tuple[Verdict, Objections]:
+    def verdict(self) -> Verdict:
         stream, objections = self._reduce(partial(_stream_of, self.shape), partial(_join_streams, self._options))
-        return verdict_of_stream(self._rules, stream), objections
+        return verdict_of_stream(self._rules, stream).with_objections(objections.reasons())
 
     def still_gives(self, verdict: Verdict) -> bool:
         """A second look would take as long as the first."""
@@ -77,7 +80,7 @@ class Chunked:
         place = verdict.worst_place() or [0] * len(self.shape)
         tile = [int(np.searchsorted(edges, at, "right")) - 1 for edges, at in zip(self._edges, place, strict=True)]
         blocks = [array.blocks[tuple(np.minimum(tile, np.subtract(array.numblocks, 1)))] for array in self._arrays]
-        return _in_tile(_as_given, self._template, self._options, self._edges, *da.compute(*blocks), block_id=tile)
+        return _tile(self._template, self._options, self._edges, da.compute(*blocks), tile)
 
     def failure_mask(self) -> Any:
         return self._each_tile(lambda tile, _: tile.failure_mask(), np.bool_)
@@ -100,7 +103,7 @@ def _in_chunks(values: Any, chunks: tuple[tuple[int, ...], ...]) -> Any:
     return da.broadcast_to(da.from_array(stored, own, name=False, asarray=False), values.shape, chunks)
 
 
-def _edges(pairs: Pairs) -> list[list[int]]:
+def _edges(pairs: Operands) -> list[list[int]]:
     """Where the tiles start and end on each axis: as the first Dask array's chunks do, but never inside a block."""
     chunked = [operand.values for operand in pairs if operand is not None and is_dask(operand.values)]
     chunks = chunked[0].chunks if chunked else da.empty(pairs.shape).chunks
@@ -112,7 +115,7 @@ def _edges(pairs: Pairs) -> list[list[int]]:
     return edges
 
 
-def _map_operands(pairs: Pairs, change: Callable[[Operand, Sequence[int]], Operand]) -> Pairs:
+def _map_operands(pairs: Operands, change: Callable[[Operand, Sequence[int]], Operand]) -> Operands:
     """`change` is also given the scales and zero points, and how many pairs an entry covers along each axis."""
 
     def of_side(side: Operand) -> Operand:
@@ -124,24 +127,17 @@ def _map_operands(pairs: Pairs, change: Callable[[Operand, Sequence[int]], Opera
     return pairs.map(of_side)
 
 
-def _in_tile(
-    work: Callable[[InMemory, tuple[int, ...]], _T],
-    template: Pairs,
-    options: dict[str, Any],
-    edges: list[list[int]],
-    *chunks: Any,
-    block_id: Sequence[int] = (),
-) -> _T:
+def _tile(
+    template: Operands, options: dict[str, Any], edges: list[list[int]], chunks: Sequence[Any], block_id: Sequence[int]
+) -> tuple[InMemory, tuple[int, ...]]:
+    """With its origin."""
+
     def filled(operand: Operand, _: Sequence[int]) -> Operand:
         return operand._replace(values=from_numpy(np.asanyarray(chunks[operand.values])).values)
 
     origin = tuple(starts[number] for starts, number in zip(edges, block_id, strict=True))
     # Dask has a thread for each core already.
-    return work(InMemory(_map_operands(template, filled), {**options, "threads": 1}), origin)
-
-
-def _as_given(tile: InMemory, origin: tuple[int, ...]) -> tuple[InMemory, tuple[int, ...]]:
-    return tile, origin
+    return InMemory(_map_operands(template, filled), {**options, "threads": 1}), origin
 
 
 def _boxed(work: Callable[[InMemory, tuple[int, ...]], object], tile: InMemory, origin: tuple[int, ...]) -> Any:

@@ -8,12 +8,12 @@ import numpy as np
 from ._arrays import is_tensor, plain
 from ._native import Rules, Verdict
 from ._options import FOR_EACH_ELEMENT
-from ._pairs import InMemory, Pairs, pair
+from ._pairs import InMemory, Operands, pair
 
 if TYPE_CHECKING:
     from ._dask import Chunked
 
-Tree: TypeAlias = "Pairs | Verdict | dict[Hashable, Tree]"
+Tree: TypeAlias = "Operands | Verdict | dict[Hashable, Tree]"
 Source: TypeAlias = "InMemory | Chunked"
 
 _MOST_DEPTH = 64
@@ -21,17 +21,13 @@ _NOT_CONTAINERS = (np.ndarray, str, bytes, bytearray, memoryview)
 
 # These options leave no room for a difference, so they also hold for integers that must be equal.
 _BESIDE_EQUALITY = ("min_compared", "max_zero_fraction", "ignore_below", "threads")
-WHY_EQUAL = (
-    "under any_finite, integers and bools beside float arrays must be equal, since a gate would pass wrong ids or "
-    "packed codes; to hold this entry to the options given, compare it alone"
-)
 
 
 def take_apart(actual: Any, expected: Any, options: dict[str, Any]) -> Tree:
     """Takes those options out that go with the elements."""
     beside = {name: options.pop(name) for name in FOR_EACH_ELEMENT if name in options}
     tree = _tree(actual, expected, beside)
-    if not isinstance(tree, Pairs):
+    if not isinstance(tree, Operands):
         # A bad option is an error even where nothing would read it.
         Rules(options)
         if next(leaves(tree), None) is None:
@@ -39,7 +35,7 @@ def take_apart(actual: Any, expected: Any, options: dict[str, Any]) -> Tree:
     return tree
 
 
-def leaves(tree: Tree) -> Iterator[Pairs | Verdict]:
+def leaves(tree: Tree) -> Iterator[Operands | Verdict]:
     if isinstance(tree, dict):
         for branch in tree.values():
             yield from leaves(branch)
@@ -48,11 +44,12 @@ def leaves(tree: Tree) -> Iterator[Pairs | Verdict]:
 
 
 def integers_must_be_equal(tree: Tree, options: dict[str, Any]) -> bool:
-    has_floats = any(isinstance(leaf, Pairs) and not leaf.are_integers() for leaf in leaves(tree))
+    """Beside floats, any_finite and its gates are meant for those, and would pass wrong ids or packed codes."""
+    has_floats = any(isinstance(leaf, Operands) and not leaf.are_integers() for leaf in leaves(tree))
     return isinstance(tree, dict) and has_floats and Rules(options).is_any_finite
 
 
-def source_of(pairs: Pairs, options: dict[str, Any], must_be_equal: bool) -> Source:
+def source_of(pairs: Operands, options: dict[str, Any], must_be_equal: bool) -> Source:
     if must_be_equal:
         pairs = pairs._replace(baseline=None, bounds=None)
         options = {name: options.get(name) for name in _BESIDE_EQUALITY} | {"tolerance": "abs=0"}
@@ -108,7 +105,7 @@ def _tree(actual: Any, expected: Any, beside: dict[str, Any], depth: int = 0, ar
     branches: dict[Hashable, Tree] = {}
     for key in keys:
         if key not in ours or key not in theirs:
-            branches[key] = Verdict.failed(f"it is missing from the {'expected' if key in ours else 'actual'} side")
+            branches[key] = Verdict.missing_from("expected" if key in ours else "actual")
         elif (ours[key] is None) != (theirs[key] is None):
             branches[key] = Verdict.failed("it is None on only one side")
         elif ours[key] is not None:

@@ -6,10 +6,19 @@ from numpy.typing import NDArray
 
 from ._operand import Operand
 
-__all__ = ["JSON_VERSION", "VERSION", "Job", "Rules", "Verdict", "merge_streams", "run_command", "stream_with", "verdict_of_stream"]
+__all__ = [
+    "VERSION",
+    "Job",
+    "Rules",
+    "Run",
+    "Verdict",
+    "merge_streams",
+    "run_command",
+    "stream_with",
+    "verdict_of_stream",
+]
 
 VERSION: str
-JSON_VERSION: int
 
 def run_command(arguments: Sequence[str]) -> int: ...
 
@@ -28,25 +37,32 @@ class Verdict:
     @staticmethod
     def failed(reason: str) -> Verdict: ...
     @staticmethod
+    def missing_from(side: str) -> Verdict: ...
+    @staticmethod
     def shapes_differ(expected: Sequence[int], actual: Sequence[int]) -> Verdict: ...
     @staticmethod
     def decode(data: bytes) -> Verdict: ...
     @property
     def passed(self) -> bool: ...
     def require_compared(self) -> None: ...
+    def with_objections(self, objections: Sequence[str]) -> Verdict: ...
     def worst_place(self) -> list[int] | None: ...
     def json(self) -> str: ...
+
+@final
+class Run:
+    def __new__(cls, rows: Sequence[tuple[str, Verdict, bool]]) -> Self: ...
+    def json(self) -> bytes: ...
 
 @final
 class Job:
     def __new__(
         cls,
-        expected: Operand,
-        actual: Operand,
-        baseline: Operand | None,
-        mask_bits: NDArray[np.uint8] | None,
+        sides: Sequence[Operand],
+        mask_bits: Operand | None,
         bounds: Operand | None,
         rules: Rules,
+        default_of: Sequence[str],
     ) -> Self: ...
     def passes(self) -> bool: ...
     def verdict(self) -> Verdict: ...

@@ -43,6 +43,6 @@ class Objections(NamedTuple):
 
 def narrower_types(expected: Operand, actual: Operand) -> tuple[str, str] | None:
     """The two types, if the actual array holds floats that are less precise than the expected values."""
-    theirs, ours = expected.default_of or expected.dtype, actual.default_of or actual.dtype
+    theirs, ours = expected.nominal_type, actual.nominal_type
     is_float = ours in _FLOAT_BITS and actual.scaling is None
     return (theirs, ours) if is_float and expected.has_type and _BITS[ours] < _BITS[theirs] else None

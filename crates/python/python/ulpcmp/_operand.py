@@ -26,12 +26,12 @@ _PLAIN_TYPES[np.dtype(bool)] = "bool"
 class Scaling(NamedTuple):
     scales: "float | Operand"
     block: tuple[int, ...]
-    zero_points: "int | Operand | None"
+    zero_points: "int | Operand"
     tensor_scale: float | None
 
 
 class Operand(NamedTuple):
-    """The native module reads these fields by their order."""
+    """The native module reads the first four fields by their order."""
 
     values: Any
     """A numpy or Dask array, which may be masked. It has the bits of an exotic type as unsigned integers."""
@@ -48,6 +48,10 @@ class Operand(NamedTuple):
     def shape(self) -> tuple[int, ...]:
         shape: tuple[int, ...] = self.values.shape
         return (*shape[:-1], 2 * shape[-1]) if self.is_packed else shape
+
+    @property
+    def nominal_type(self) -> str:
+        return self.default_of or self.dtype
 
     @property
     def is_exotic(self) -> bool:

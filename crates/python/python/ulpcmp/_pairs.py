@@ -19,7 +19,7 @@ _MOST_AXES = 8
 Histogram = tuple[dict[range, int], int]
 
 
-class Pairs(NamedTuple):
+class Operands(NamedTuple):
     expected: Operand
     actual: Operand
     baseline: Operand | None
@@ -40,8 +40,8 @@ class Pairs(NamedTuple):
     def has_dask(self) -> bool:
         return any(is_dask(operand.values) for operand in self.operands())
 
-    def map(self, change: Callable[[Operand], Operand]) -> "Pairs":
-        return Pairs._make(operand and change(operand) for operand in self)
+    def map(self, change: Callable[[Operand], Operand]) -> "Operands":
+        return Operands._make(operand and change(operand) for operand in self)
 
     def are_integers(self) -> bool:
         return self.expected.is_integer and self.actual.is_integer
@@ -49,7 +49,7 @@ class Pairs(NamedTuple):
 
 def pair(
     actual: Any, expected: Any, mask: Any = None, bounds: Any = None, baseline: Any = None, *, are_rows: bool = False
-) -> Pairs | Verdict:
+) -> Operands | Verdict:
     """A verdict, if the shapes differ. A number that is a row of an array is no scalar, and is not broadcast."""
     left, right = _side(expected), _side(actual)
     if left.dtype != right.dtype:
@@ -62,7 +62,7 @@ def pair(
         if are_rows or left.shape != () or left.scaling or 0 in shape:
             return Verdict.shapes_differ(left.shape, right.shape)
         left = left.broadcast_to(shape)
-    return Pairs(
+    return Operands(
         left,
         right,
         None if baseline is None else _baseline(baseline, left),
@@ -126,12 +126,15 @@ def _spread(operand: Operand, shape: tuple[int, ...], what: str) -> Operand:
 class InMemory:
     """The calls on pairs that are all here. `Chunked` has the same for Dask arrays."""
 
-    def __init__(self, pairs: Pairs, options: dict[str, Any]) -> None:
+    def __init__(self, pairs: Operands, options: dict[str, Any]) -> None:
         rules = Rules(options)
         self.shape = pairs.shape
         self.is_flattened = len(self.shape) > _MOST_AXES
-        if self.is_flattened and options.get("each_slice") is not None:
-            raise ValueError(f"each_slice needs at most {_MOST_AXES} axes")
+        if (axis := options.get("each_slice")) is not None:
+            if self.is_flattened:
+                raise ValueError(f"each_slice={axis} needs at most {_MOST_AXES} axes")
+            if not -len(self.shape) <= axis < len(self.shape):
+                raise ValueError(f"there is no axis {axis} in the shape {self.shape}; give each_slice one of its axes")
         selected, self._hidden = select(pairs.mask and pairs.mask.values, pairs.expected.values, pairs.actual.values)
         allows_narrower = rules.allows_narrower or pairs.bounds is not None or pairs.baseline is not None
         self.objections = Objections(
@@ -141,13 +144,16 @@ class InMemory:
         pairs = pairs._replace(mask=None)
         if self.is_flattened and not any(operand.scaling for operand in pairs.operands()):
             pairs = pairs.map(Operand.unpacked).map(lambda operand: operand._replace(values=np.ravel(operand.values)))
-        self.job = Job(pairs.expected, pairs.actual, pairs.baseline, selected, pairs.bounds, rules)
+        sides = [side for side in pairs[:3] if side is not None]
+        # A bound for each element is a bound, and no default may loosen it.
+        default_of = [] if pairs.bounds else [pairs.expected.nominal_type, pairs.actual.nominal_type]
+        self.job = Job(sides, None if selected is None else Operand(selected, "u8"), pairs.bounds, rules, default_of)
 
     def passes(self) -> bool:
         return self.job.passes() and not self.objections.reasons()
 
-    def verdict(self) -> tuple[Verdict, Objections]:
-        return self.job.verdict(), self.objections
+    def verdict(self) -> Verdict:
+        return self.job.verdict().with_objections(self.objections.reasons())
 
     def still_gives(self, verdict: Verdict) -> bool:
         return self.job.still_gives(verdict)

@@ -33,7 +33,7 @@ class Quantized:
     def _to_operand(self, read: Callable[[Any], Operand]) -> Operand:
         codes, scales = read(self.codes), _scales(read(self.scale))
         has_zero_point = not (self.zero_point is None or (type(self.zero_point) is int and self.zero_point == 0))
-        zero_points = _zero_points(read(self.zero_point), codes) if has_zero_point else None
+        zero_points = _zero_points(read(self.zero_point), codes) if has_zero_point else 0
         shapes = [factors.shape for factors in (scales, zero_points) if isinstance(factors, Operand)]
         if codes.scaling is not None:
             raise TypeError("the codes have scales of their own: give the tensor itself, or its int_repr()")

@@ -3,19 +3,14 @@
 import json
 import threading
 from collections.abc import Hashable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, cast
 
 from ._entries import Source
-from ._native import JSON_VERSION, Verdict
-from ._objections import Objections
+from ._native import Run, Verdict
 from ._pairs import Histogram
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-# The text of a failure names so many entries, and gives so many in full.
-_MOST_NAMED = 20
-_MOST_SHOWN = 3
 
 
 class ArraysChanged(RuntimeError):
@@ -31,24 +26,17 @@ class Result:
     """
 
     def __init__(
-        self,
-        verdict: "Verdict | dict[Hashable, Result]",
-        source: "Source | None" = None,
-        objections: Objections | None = None,
-        note_on_failure: str | None = None,
+        self, verdict: "Verdict | dict[Hashable, Result]", source: "Source | None" = None, is_held_equal: bool = False
     ) -> None:
         self._own = verdict
         self._source = source
-        self._reasons = [] if objections is None else objections.reasons()
-        self._note_on_failure = note_on_failure
+        self._is_held_equal = is_held_equal
         self._lock = threading.Lock()
         self._not_worked_out = set() if source is None else {"norms", "findings"}
 
     @property
     def passed(self) -> bool:
-        if isinstance(self._own, dict):
-            return all(entry.passed for entry in self._own.values())
-        return self._own.passed and not self._reasons
+        return all(self._own.values()) if isinstance(self._own, dict) else self._own.passed
 
     def __bool__(self) -> bool:
         return self.passed
@@ -110,51 +98,34 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """The result as the command's --json gives it."""
-        if isinstance(self._own, dict):
-            tensors = [{"name": ".".join(map(str, path)), **leaf.to_dict()} for path, leaf in self._leaves()]
-            return {
-                "version": JSON_VERSION,
-                "status": "passed" if self.passed else "failed",
-                "passed": self.passed,
-                "first_failed": next((tensor["name"] for tensor in tensors if tensor["status"] == "failed"), None),
-                "tensors": tensors,
-            }
-        self._work_out("norms", "findings")
-        objected = {"status": "failed", "reason": self._reasons[0]} if self._reasons else {}
-        return dict(json.loads(self._own.json())) | objected
+        for _, leaf in self._leaves():
+            leaf._work_out("norms", "findings")
+        return dict(json.loads(self._so_far().json()))
 
     def __str__(self) -> str:
-        if isinstance(self._own, dict):
-            return self._text_of_entries(_MOST_SHOWN)
-        try:
-            self._work_out("findings")
-        except ArraysChanged as error:
-            return f"{self._text()}\n  (no diagnosis: {error})"
-        return self._text()
+        changed = ""
+        for _, leaf in self._leaves():
+            try:
+                if leaf is not self:
+                    # For the table.
+                    leaf._work_out("norms")
+                if leaf is self or not leaf.passed:
+                    leaf._work_out("findings")
+            except ArraysChanged as error:
+                changed = f"\n  (no diagnosis: {error})"
+        return f"{self._so_far()}{changed}"
 
     def __repr__(self) -> str:
-        text = self._text_of_entries(0) if isinstance(self._own, dict) else self._text()
-        return f"<ulpcmp.Result {text.splitlines()[0]}>"
+        return f"<ulpcmp.Result {str(self._so_far()).splitlines()[0]}>"
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a Result holds its arrays, and does not pickle: send its to_dict()")
 
-    def _text(self) -> str:
-        report = str(self._own)
-        if self._reasons and report.startswith("PASSED  "):
-            # The pairs' own verdict must not read as that of the whole.
-            report = report.replace("PASSED", "  pairs", 1)
-        notes = [f"  note   {self._note_on_failure}"] if self._note_on_failure and self.failures else []
-        return "\n".join([*(f"FAILED  {reason}" for reason in self._reasons), report, *notes])
-
-    def _text_of_entries(self, most_shown: int) -> str:
-        leaves = [("".join(f"[{key!r}]" for key in path), leaf) for path, leaf in self._leaves()]
-        failed = [(name, leaf) for name, leaf in leaves if not leaf.passed]
-        if not failed:
-            return f"PASSED  {len(leaves)} of {len(leaves)} entries"
-        names = ", ".join(name for name, _ in failed[:_MOST_NAMED]) + " and more" * (len(failed) > _MOST_NAMED)
-        headline = f"FAILED  {len(failed)} of {len(leaves)} entries: {names}"
-        return "\n\n".join([headline, *(f"entry {name}\n{leaf}" for name, leaf in failed[:most_shown])])
+    def _so_far(self) -> Verdict | Run:
+        """With only what has been worked out."""
+        if not isinstance(self._own, dict):
+            return self._own
+        return Run([(_name(path), cast(Verdict, leaf._own), leaf._is_held_equal) for path, leaf in self._leaves()])
 
     def _leaves(self, path: tuple[Hashable, ...] = ()) -> Iterator[tuple[tuple[Hashable, ...], "Result"]]:
         if isinstance(self._own, dict):
@@ -194,3 +165,8 @@ class Result:
         if not self._source.still_gives(verdict):
             raise ArraysChanged("the arrays have changed since they were compared")
         return self._source
+
+
+def _name(path: tuple[Hashable, ...]) -> str:
+    """A key may have lone surrogates, as a file's name can, which Rust's text cannot."""
+    return ".".join(map(str, path)).encode(errors="backslashreplace").decode()

@@ -1,6 +1,7 @@
 //! Arrays in memory, with all that is given for each of their elements.
 
 use crate::Findings;
+use anyhow::Result;
 use ulpcmp::{
     Chunk, Comparison, Dynamic, Error, Input, Operand, Outcome, OutcomeAccumulator, Rules, Scaled,
     View,
@@ -10,45 +11,87 @@ pub type Stream = OutcomeAccumulator<Dynamic, Dynamic>;
 pub type Subject<'a> = Comparison<'a, Dynamic, Dynamic>;
 
 /// One value for all the codes, or one for each block.
-#[expect(clippy::large_enum_variant, reason = "there are a few, on the stack")]
-pub enum Factors<'a, T> {
+#[derive(Clone)]
+pub enum Factors<T, A> {
     Same(T),
-    Each(Operand<'a>),
+    Each(A),
 }
 
-pub struct Scaling<'a> {
-    pub scales: Factors<'a, f32>,
+impl<T: Copy, A> Factors<T, A> {
+    fn each(&self) -> Option<&A> {
+        match self {
+            Self::Same(_) => None,
+            Self::Each(each) => Some(each),
+        }
+    }
+
+    fn map<'a, B>(&'a self, change: impl FnOnce(&'a A) -> Result<B>) -> Result<Factors<T, B>> {
+        match self {
+            Self::Same(value) => Ok(Factors::Same(*value)),
+            Self::Each(each) => change(each).map(Factors::Each),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Scaling<A> {
+    pub scales: Factors<f32, A>,
     /// The extents of a block, where each has a scale.
     pub block: Vec<usize>,
-    pub zero_points: Option<Factors<'a, i64>>,
+    pub zero_points: Factors<i64, A>,
     pub tensor_scale: Option<f32>,
 }
 
-pub struct Array<'a> {
-    pub elements: Operand<'a>,
-    pub scaling: Option<Scaling<'a>>,
+/// Elements with any scales. `A` holds each part: a place in a file, a Python buffer, or an [`Operand`].
+#[derive(Clone)]
+pub struct Array<A> {
+    pub elements: A,
+    pub scaling: Option<Scaling<A>>,
 }
 
-impl Array<'_> {
+impl<A> Array<A> {
+    /// The scales and the zero points, where there is one for each block.
+    pub fn factors(&self) -> impl Iterator<Item = &A> {
+        let both = (self.scaling.iter()).map(|it| [it.scales.each(), it.zero_points.each()]);
+        both.flatten().flatten()
+    }
+
+    /// The same array over `elements`, and over what `change` makes of each of its [factors](Self::factors) in turn.
+    pub fn map<'a, B>(
+        &'a self,
+        elements: B,
+        mut change: impl FnMut(&'a A) -> Result<B>,
+    ) -> Result<Array<B>> {
+        let mut scaling = None;
+        if let Some(own) = &self.scaling {
+            scaling = Some(Scaling {
+                scales: own.scales.map(&mut change)?,
+                block: own.block.clone(),
+                zero_points: own.zero_points.map(&mut change)?,
+                tensor_scale: own.tensor_scale,
+            });
+        }
+        Ok(Array { elements, scaling })
+    }
+}
+
+impl Array<Operand<'_>> {
     fn input(&self) -> Result<Box<dyn Input<Dynamic> + '_>, Error> {
         let Some(scaling) = &self.scaling else {
             return Ok(Box::new(&self.elements));
         };
-        let scaled = match &scaling.scales {
+        let mut scaled = match &scaling.scales {
             Factors::Same(scale) => Scaled::per_tensor(&self.elements, *scale),
             Factors::Each(scales) => Scaled::blocks(&self.elements, &scaling.block, scales),
         }?;
-        let scaled = match &scaling.zero_points {
-            Some(Factors::Same(zero_point)) => scaled.zero_point(*zero_point)?,
-            Some(Factors::Each(zero_points)) => scaled.zero_points(zero_points)?,
-            None => scaled,
-        };
-        Ok(Box::new(
-            scaling
-                .tensor_scale
-                .into_iter()
-                .fold(scaled, Scaled::tensor_scale),
-        ))
+        if let Some(factor) = scaling.tensor_scale {
+            scaled = scaled.tensor_scale(factor);
+        }
+        Ok(Box::new(match &scaling.zero_points {
+            Factors::Same(0) => scaled,
+            Factors::Same(zero_point) => scaled.zero_point(*zero_point)?,
+            Factors::Each(zero_points) => scaled.zero_points(zero_points)?,
+        }))
     }
 }
 
@@ -57,34 +100,23 @@ pub enum Bounds<'a> {
     F64(View<'a, f64>),
 }
 
-pub struct Pairs<'a> {
-    pub expected: Array<'a>,
-    pub actual: Array<'a>,
-    pub baseline: Option<Array<'a>>,
+#[derive(Default)]
+pub struct Arrays<'a> {
+    /// The expected array, the actual one, and any baseline.
+    pub sides: Vec<Array<Operand<'a>>>,
     pub mask_bits: Option<&'a [u8]>,
     pub bounds: Option<Bounds<'a>>,
     pub heartbeat: Option<fn()>,
 }
 
-impl<'a> Pairs<'a> {
-    pub fn new(expected: Array<'a>, actual: Array<'a>, baseline: Option<Array<'a>>) -> Self {
-        Self {
-            expected,
-            actual,
-            baseline,
-            mask_bits: None,
-            bounds: None,
-            heartbeat: None,
-        }
-    }
-
+impl Arrays<'_> {
     /// Gives `work` the pairs and the baseline, as the core takes them.
     pub fn open<T>(
         &self,
         work: impl FnOnce(&Chunk<Dynamic, Dynamic>, Option<&dyn Input<Dynamic>>) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let (expected, actual) = (self.expected.input()?, self.actual.input()?);
-        let baseline = self.baseline.as_ref().map(Array::input).transpose()?;
+        let (expected, actual) = (self.sides[0].input()?, self.sides[1].input()?);
+        let baseline = self.sides.get(2).map(Array::input).transpose()?;
         let mut chunk = Chunk::new(&*expected, &*actual);
         if let Some(bits) = self.mask_bits {
             chunk = chunk.mask_bits(bits);
@@ -121,15 +153,11 @@ impl<'a> Pairs<'a> {
         origin: &[usize],
     ) -> Result<Box<Findings>, Error> {
         let mut diagnosis = self.compare(rules, |subject| outcome.diagnose(&subject))?;
-        let (shape, mut part) = (self.expected.elements.shape(), None);
+        let (shape, mut part) = (self.sides[0].elements.shape(), None);
         if let Some(whole) = outcome.report().shape().filter(|&whole| whole != shape) {
             diagnosis = diagnosis.of_tile_at(origin, whole)?;
-            let sides = origin.iter().zip(shape);
-            part = Some(
-                sides
-                    .map(|(&start, extent)| start..start + extent)
-                    .collect(),
-            );
+            let ranges = origin.iter().zip(shape).map(|(&at, len)| at..at + len);
+            part = Some(ranges.collect());
         }
         Ok(Box::new(Findings { diagnosis, part }))
     }

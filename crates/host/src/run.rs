@@ -1,0 +1,110 @@
+//! A run: the verdicts of many tensors in their order, and its own verdict.
+
+use crate::{Status, Verdict};
+use std::collections::{HashMap, HashSet};
+use ulpcmp::Tolerance;
+
+/// How many names the closing line lists.
+const MOST_NAMED: usize = 3;
+
+/// The names in the order of their rows: first those that are `listed`, and then the rest in the natural order.
+pub fn in_order(names: &HashSet<String>, listed: &[String]) -> Vec<String> {
+    let mut places = HashMap::new();
+    for (place, name) in listed.iter().enumerate() {
+        places.entry(name).or_insert(place);
+    }
+    let mut names = Vec::from_iter(names.iter().cloned());
+    names.sort_by(|left, right| natord::compare(left, right).then(left.cmp(right)));
+    names.sort_by_cached_key(|name| places.get(name).copied().unwrap_or(usize::MAX));
+    names
+}
+
+pub struct Row {
+    pub name: String,
+    /// The type and the shape of the expected and the actual side, where those are known.
+    pub sides: [Option<(String, Vec<usize>)>; 2],
+    pub verdict: Verdict,
+    /// If it was asked for.
+    pub tightest: Option<Option<Tolerance>>,
+    /// The shape had more axes than the core takes, and was dropped.
+    pub is_flattened: bool,
+    /// Its integers had to be equal, in place of the rule of the run.
+    pub is_held_equal: bool,
+}
+
+impl Row {
+    /// With the types and the shape that the verdict's report has.
+    pub fn new(name: String, verdict: Verdict) -> Self {
+        let sides = verdict.report().map_or([None, None], |report| {
+            let len = (report.compared() + report.masked_out()) as usize;
+            let shape = report.shape().map_or(vec![len], Vec::from);
+            let types = [report.expected_type(), report.actual_type()];
+            types.map(|dtype| Some((dtype.to_string(), shape.clone())))
+        });
+        Self {
+            name,
+            sides,
+            verdict,
+            tightest: None,
+            is_flattened: false,
+            is_held_equal: false,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Run {
+    pub rows: Vec<Row>,
+    /// What was left out on purpose.
+    pub notes: Vec<String>,
+    /// What went wrong outside any one tensor.
+    pub errors: Vec<String>,
+}
+
+impl Run {
+    pub fn with_status(&self, status: Status) -> Vec<&Row> {
+        let has_it = |row: &&Row| row.verdict.status() == status;
+        self.rows.iter().filter(has_it).collect()
+    }
+
+    pub fn status(&self) -> Status {
+        let of_rows = self.rows.iter().map(|row| row.verdict.status());
+        let of_errors = self.errors.iter().map(|_| Status::Refused);
+        of_rows.chain(of_errors).max().unwrap_or(Status::Passed)
+    }
+
+    pub fn first_failed(&self) -> Option<&Row> {
+        self.with_status(Status::Failed).first().copied()
+    }
+
+    /// Notes why the first tensor that was held to equality fails. `advice` is given its name.
+    pub fn explain_equality(&mut self, advice: fn(&str) -> String) {
+        let differs = |row: &Row| row.verdict.report().is_some_and(|it| it.failures() > 0);
+        let mut held = self.rows.iter().filter(|row| row.is_held_equal);
+        if let Some(Row { name, .. }) = held.find(|row| differs(row)) {
+            let why = "under any_finite, integer and bool tensors beside floats must be equal";
+            let note = format!("{why}; if {name:?} may differ, {}", advice(name));
+            self.notes.push(note);
+        }
+    }
+
+    /// The verdict in one line, with a terminal's colours.
+    pub fn summary(&self) -> String {
+        let (total, style) = (self.rows.len(), self.status().style());
+        let listed = |status| {
+            let rows = self.with_status(status);
+            let names = Vec::from_iter(rows.iter().take(MOST_NAMED).map(|row| &row.name));
+            let count = rows.len();
+            let more = if count > MOST_NAMED { " and more" } else { "" };
+            (count > 0).then(|| format!("{count} of {total} tensors: {names:?}{more}"))
+        };
+        let in_part = (!self.errors.is_empty()).then(|| "all that was asked: see the error".into());
+        let (word, rest) = match (listed(Status::Failed), listed(Status::Refused).or(in_part)) {
+            (None, None) => ("PASSED", format!("{total} of {total} tensors")),
+            (Some(failed), None) => ("FAILED", failed),
+            (None, Some(refused)) => ("REFUSED", refused),
+            (Some(failed), Some(refused)) => ("FAILED", format!("{failed}; refused: {refused}")),
+        };
+        format!("{style}{word}{style:#}  {rest}")
+    }
+}
