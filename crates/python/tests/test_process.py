@@ -77,4 +77,4 @@ def test_the_command_gives_the_same_json_for_the_files_of_numpy(tmp_path, name, 
     (tensor,) = json.loads(ended.stdout)["tensors"]
     del tensor["name"]
     assert (ended.returncode, tensor["findings"][0]["kind"]) == (1, "shift")
-    assert tensor == compare(actual, expected).to_dict()
+    assert tensor == compare(actual, expected, check_dtype=False).to_dict()
