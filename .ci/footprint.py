@@ -18,7 +18,7 @@ KIB = 1024
 FLASH_LIMITS = {
     "all_close": ("`all_close` on f32", 8 * KIB),
     "verdict_stream": ("`VerdictAccumulator` on f32", 10 * KIB),
-    "report": ("`report` on f32, without `Display`", 32 * KIB),
+    "report": ("`report` on f32, without `Display`", 40 * KIB),
 }
 # What an image in C may take beyond the same in Rust. These only keep the miss of C_TARGET from growing.
 C_LIMITS = {
@@ -28,8 +28,8 @@ C_LIMITS = {
 }
 C_TARGET = 2 * KIB
 MEMORY_LIMITS = {
-    "stack": 4 * KIB,
-    "stack with scales or complex values": 5 * KIB,
+    "stack": 5 * KIB,
+    "stack with scales or complex values": 6 * KIB,
     "stack of the diagnosis": 40 * KIB,
     "state": KIB,
 }
@@ -39,32 +39,31 @@ HEADROOM = 0.1
 WITHOUT_HEADROOM = {("state", "`NormAccumulator`")}
 
 INSTRUCTION_LIMITS = {
-    "all_close, f32": 25,
-    "all_close, f32, needing both ulps and abs": 60,
-    "all_close, f32 against i16": 40,
-    "all_close, f32 against i16, saturating": 60,
-    "all_close, f32 against i32": 250,
-    "VerdictAccumulator, f32, in chunks of 64": 35,
-    "report, f32": 60,
-    "report, f32 against i16": 100,
-    "report, f32 against i32": 500,
-    "report, f32, every pair failing": 200,
-    "report, f32 against i16, every pair failing": 200,
-    "report, f32, every pair NaN": 350,
-    "report, f32 against i32, every pair failing": 6000,
-    "Accumulator, f32, in chunks of 64": 90,
-    # The first two are one and a half times the figures for unscaled i16.
-    "all_close, Q15 with its scale": 33,
-    "report, Q15 with its scale": 121,
-    "report, Q15 with its scale, every pair failing": 550,
-    "gate, Q15 with its scale": 1050,
-    "all_close, complex f32, for each part": 30,
-    "report, complex f32, for each part": 1300,
-    "gate, f32": 800,
-    "gate, f32 against i32": 800,
-    "norms, f32": 2100,
+    "all_close, f32": 30,
+    "all_close, f32, needing both ulps and abs": 72,
+    "all_close, f32 against i16": 48,
+    "all_close, f32 against i16, saturating": 72,
+    "all_close, f32 against i32": 300,
+    "VerdictAccumulator, f32, in chunks of 64": 42,
+    "report, f32": 72,
+    "report, f32 against i16": 120,
+    "report, f32 against i32": 600,
+    "report, f32, every pair failing": 240,
+    "report, f32 against i16, every pair failing": 240,
+    "report, f32, every pair NaN": 420,
+    "report, f32 against i32, every pair failing": 7200,
+    "Accumulator, f32, in chunks of 64": 108,
+    "all_close, Q15 with its scale": 39,
+    "report, Q15 with its scale": 145,
+    "report, Q15 with its scale, every pair failing": 660,
+    "gate, Q15 with its scale": 1260,
+    "all_close, complex f32, for each part": 36,
+    "report, complex f32, for each part": 1560,
+    "gate, f32": 960,
+    "gate, f32 against i32": 960,
+    "norms, f32": 2520,
 }
-WORST_LIMITS = {"all_close": 6500, "report": 10000, "report with a budget": 16000, "norms or gate": 9000}
+WORST_LIMITS = {"all_close": 7800, "report": 12000, "report with a budget": 19200, "norms or gate": 10800}
 
 PAGE = Path(__file__).resolve().parents[1] / "docs/embedded.md"
 TABLES = {

@@ -3,8 +3,8 @@
 //!
 //! There are two builds. The *compact* one is for bare metal, where flash and stack count for more
 //! than the speed of rare cases. `build.rs` selects it there, and `--cfg ulpcmp_compact` does so
-//! anywhere, which lets a host test it. Besides the constants below, that `cfg` only decides what is
-//! inlined, and whether buffers are aligned.
+//! anywhere, which lets a host test it. Besides the constants below, that `cfg` only decides whether
+//! buffers are aligned.
 //!
 //! The tests include this file to find the boundaries, so it uses nothing else in the crate.
 
@@ -62,21 +62,26 @@ pub(crate) const PAIRS_PER_REARRANGED_FAILURE: usize = 256;
 /// Bytes to prefetch ahead: enough to cover the latency of main memory at the kernels' speed.
 pub(crate) const PREFETCH_AHEAD: usize = 2048;
 
-/// After a block in which a screen got nowhere, this many go without it.
-pub(crate) const UNSCREENED_BLOCKS: u32 = 7;
+/// A screen that stops sooner than this has not paid for its start.
+pub(crate) const LEAST_WORTH_SCREENING: usize = if COMPACT { GROUP } else { 16 * GROUP };
+
+/// The pairs that a report measures before it has peaks to screen by: while the peaks still move
+/// often, to stop and start costs more than the screen saves.
+pub(crate) const FIRST_UNSCREENED: usize = 2 * LEAST_WORTH_SCREENING;
+
+/// The most pairs that go without a screen before it is tried again.
+pub(crate) const MOST_UNSCREENED: usize = 32 * LEAST_WORTH_SCREENING;
 
 /// The longest slices that are screened before a job is set up. A failure has them read twice.
 /// The compact build does without, since each call site would hold a copy of the test.
 pub(crate) const LONGEST_WITHOUT_JOB: Option<usize> = if COMPACT { None } else { Some(4096) };
 
-/// Whether the norms' kernel works on a copy of the sums, and drops it on meeting a NaN or an
-/// infinity. To search for those first takes a pass more, but less stack.
-pub(crate) const SUMS_ARE_UNDONE: bool = !COMPACT;
+/// The most pairs that go to the norms' sums at once without being staged: the sums take several
+/// passes, so the pairs must stay in the L1 cache.
+pub(crate) const LONGEST_UNSTAGED_SUM: usize = 2048;
 
-/// The most pairs that go to the norms' sums at once without being staged or searched: the sums take
-/// several passes, so the pairs must stay in the L1 cache.
-pub(crate) const LONGEST_UNSTAGED_SUM: Option<usize> =
-    if SUMS_ARE_UNDONE { Some(2048) } else { None };
+/// The pairs that one sink takes before the next has them: they stay in the L2 cache.
+pub(crate) const SHARED_BY_SINKS: usize = 1 << 14;
 
 /// The pairs that a thread takes at a time: enough to hide the end of a report's walk, and few
 /// enough for a failure to stop the others soon. A fuzzer gets the same sharing on far smaller arrays.
@@ -89,24 +94,9 @@ pub(crate) const LEAST_PER_THREAD: usize = if cfg!(fuzzing) { 1 } else { 8 } * P
 /// Whether a kernel has a loop for each common case. One general loop takes less flash.
 pub(crate) const SPECIALISED_LOOPS: bool = !COMPACT;
 
-/// Whether a block is searched for sure failures before sure passes. That halves the worst case, which
-/// a watchdog must allow for. Where a block has many groups, it would slow those that all pass.
-pub(crate) const FAILURES_COME_FIRST: bool = COMPACT;
-
 /// Whether the functions `all_close` and `check` go on to the block kernels where the types have a
 /// screen of their own. Without those kernels, a verdict fits 8 KiB of flash.
 pub(crate) const SHORT_VERDICTS_USE_BLOCKS: bool = !COMPACT;
-
-/// Whether a report measures loud pairs by kernels on f64 lanes. A microcontroller does f64 in
-/// software, where they would gain little on the reference, and cost much stack.
-pub(crate) const MEASURES_IN_F64_LANES: bool = !COMPACT;
-
-/// The pairs that a report measures before it has peaks to screen by: while the peaks still move
-/// often, to stop and start costs more than the screen saves.
-pub(crate) const FIRST_LOUD_STRETCH: usize = 4 * BLOCK;
-
-/// The most pairs that a report measures before it tries its screen again.
-pub(crate) const LONGEST_LOUD_STRETCH: usize = 64 * BLOCK;
 
 /// Whether a failing `assert_close!` adds a diagnosis, which would take far more flash and stack than its report.
 pub(crate) const ASSERTIONS_DIAGNOSE: bool = !COMPACT;

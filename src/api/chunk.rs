@@ -7,7 +7,7 @@ use crate::format::F64Bits;
 use crate::outcome::Mismatch;
 use crate::simd::{bytes_of, pack_bools};
 use crate::tuning::Word;
-use crate::walk::{Data, ElementBounds, Excuse, Floor, compiled_here};
+use crate::walk::{Data, ElementBounds, Excuse, ValueMask, compiled_here};
 use core::fmt;
 use core::marker::PhantomData;
 
@@ -58,9 +58,9 @@ impl<'a, E: Item, A: PairsWith<E>> Chunk<'a, E, A> {
 
     /// As [`Comparison::ignore_below`](crate::Comparison::ignore_below), for this chunk.
     pub fn ignore_below(mut self, limit: f64) -> Self {
-        self.data.floor = Some(Floor {
+        self.data.value_mask = Some(ValueMask {
             below: Some(F64Bits::new(limit)),
-            ..Floor::NONE
+            ..ValueMask::NONE
         });
         self
     }

@@ -75,7 +75,7 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
     /// If a thread cannot be started, the others do its share.
     #[cfg(feature = "std")]
     pub fn threads(mut self, count: usize) -> Self {
-        self.settings.threads = crate::engine::Threads(count);
+        self.settings.threads = crate::walk::Threads(count);
         self
     }
 

@@ -12,6 +12,7 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
             data: self.chunk.data,
             lookups: Lookups {
                 scan: A::scan,
+                values: A::values,
                 report: A::report,
                 sum: A::sum,
                 sum_for_gate: A::sum_for_gate,

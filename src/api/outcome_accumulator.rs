@@ -1,7 +1,7 @@
 //! A whole outcome over a stream.
 
 use super::{Chunk, Input, Item, PairsWith, Rules};
-use crate::engine::gating::OutcomeState;
+use crate::engine::gating::{GateSums, OutcomeState};
 use crate::engine::{Place, Stream, Tiles, require_same};
 use crate::format::Formats;
 use crate::outcome::{Error, Outcome, Report};
@@ -12,7 +12,7 @@ use core::marker::PhantomData;
 /// Builds the [`Outcome`] of [`Rules`] from chunks in order or, given a shape, from tiles in any order.
 ///
 /// Errors are sticky, as in an [`Accumulator`](crate::Accumulator), and tiles must cover each place once,
-/// as for [`Tiled`](crate::Tiled). It takes about 5 KiB, and no heap. Gates on each slice and on the
+/// as for [`Tiled`](crate::Tiled). It takes about 7 KiB, and no heap. Gates on each slice and on the
 /// correlation are refused.
 ///
 /// ```
@@ -46,18 +46,18 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
         shape: Option<&[usize]>,
     ) -> Self {
         let formats = like.data.formats();
-        let report = Report::empty(
-            formats,
-            &rules.tolerance,
-            &rules.policy(),
-            rules.backend,
-            None,
-        );
+        let policy = &rules.policy();
+        let report = Report::empty(formats, &rules.tolerance, policy, rules.backend, None);
         let baseline = baseline.map(|trusted| Formats {
             actual: trusted.erase_elements().format,
             ..formats
         });
-        let mut stream = Stream::new(OutcomeState::new(report, baseline));
+        let sums = GateSums::new(baseline.is_some());
+        let mut stream = Stream::new(OutcomeState {
+            report,
+            baseline,
+            sums,
+        });
         let tiles = shape.map(|shape| Tiles::new(&mut stream, shape));
         stream.configure("the rules", |state| {
             state.report.shape = tiles.as_ref().map(|tiles| tiles.shape);
@@ -109,12 +109,12 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
     /// Either part has had an error, their rules differ, or together they have too many pairs.
     pub fn merge(&mut self, later: &Self) -> Result<(), Error> {
         let of_verdicts = |part: &Self| {
-            let Rules {
-                has_default_check,
-                ignore_below,
-                ..
-            } = part.rules;
-            (has_default_check, ignore_below, part.tiles.is_some())
+            let rules = &part.rules;
+            (
+                rules.has_default_check,
+                rules.ignore_below,
+                part.tiles.is_some(),
+            )
         };
         let are_alike = with_default_floats(|| {
             of_verdicts(self) == of_verdicts(later) && self.rules.gates().eq(later.rules.gates())

@@ -1,14 +1,14 @@
 //! All the rules of an array as one value, and the call that takes them to an outcome.
 
 use super::{Accumulator, Chunk, Comparison, Dynamic, Input, Item, PairsWith};
+use crate::engine::Settings;
 use crate::engine::gating::Gating;
-use crate::engine::{Settings, Threads};
 use crate::format::{F64Bits, Formats, ValueType};
 use crate::outcome::{Error, GateVerdict, GateVerdicts, Outcome};
 use crate::rule::default_check::Largest;
 use crate::rule::{Budget, Gate, Policy, Tolerance, default_check};
 use crate::simd::{Backend, with_default_floats};
-use crate::walk::validate_limit;
+use crate::walk::{Threads, validate_limit};
 
 /// All that an array must meet: a tolerance, a budget, guards and gates. One call holds it to them all.
 ///

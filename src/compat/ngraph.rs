@@ -204,7 +204,7 @@ struct Rule<'a> {
 
 impl Preset<f32> for Rule<'_> {
     fn screen(&mut self, block: &Block<f32>) -> Result<PairSet, Fault> {
-        let left = left_by(Nearby::new::<f32>(self.steps, 0), *block.selected, block);
+        let left = left_by(Nearby::new::<f32>(self.steps, 0), block.pairs(), block);
         Ok(match left.is_empty() {
             true => left,
             false => left_by(Close(self.steps), left, block),

@@ -10,15 +10,15 @@ pub(super) use crate::kernel::{grid, screen::Nearby, skip::Test};
 pub(super) use crate::walk::{Blanked, Block, Buffer, Route, ScanFn, SideReader, compiled_here};
 
 use crate::api::{Element, Input};
-use crate::data::Source;
+use crate::data::{Source, take_front};
 use crate::engine::{Kernels, Request};
 use crate::format::Formats;
 use crate::kernel::pairs::keep_unless;
 use crate::outcome::{Axes, Error, Fault, IndexedPair, Mismatch};
 use crate::rule::Tolerance;
-use crate::simd::{Backend, Executor, Lane, PairSet, dispatch, with_default_floats};
+use crate::simd::{Backend, Lane, PairSet, dispatch, with_default_floats};
 use crate::tuning::GROUP;
-use crate::walk::{Data, Job, Reader};
+use crate::walk::{Data, Job, Plain, block_len};
 use core::fmt;
 
 /// One tool's rule, on lanes `L`. It meets the pairs in order.
@@ -164,23 +164,28 @@ impl<'a> Checked<'a> {
     #[inline(never)]
     pub fn walk<L: Lane>(&self, preset: &mut dyn Preset<L>) -> Result<(), Error> {
         let job = &self.0;
-        let Executor::Kernels(cpu) = job.executor() else {
+        let Some(cpu) = job.cpu() else {
             for position in 0..job.len() {
                 preset.judge(&ScalarPair::new(job, job.pair_at(position)?))?;
             }
             return Ok(());
         };
         // Some presets narrow f64 codes to f32 lanes.
-        let mut reader = Reader::<L, [u8; 8]>::new(job, cpu, 0..job.len());
-        while let Some(block) = reader.next_block()? {
+        let (buffers, mut rest) = (&mut Plain::<L, [u8; 8]>::new(), 0..job.len());
+        while !rest.is_empty() {
+            let len = block_len(job, &rest);
+            let block = buffers.stage(job, cpu, &take_front(&mut rest, len))?;
             // Part of a group is padded with arbitrary lanes, which would spoil maxima and counts.
             let mut left = match block.range.len().is_multiple_of(GROUP) {
                 true => preset.screen(&block)?,
-                false => *block.selected,
+                false => block.pairs(),
             };
-            debug_assert!((left - *block.selected).is_empty());
+            debug_assert!((left - block.pairs()).is_empty());
             while let Some(offset) = left.pop_first() {
-                preset.judge(&ScalarPair::new(job, block.pair_at(offset)?))?;
+                preset.judge(&ScalarPair::new(
+                    job,
+                    job.pair_at(block.range.start + offset)?,
+                ))?;
             }
         }
         Ok(())
@@ -192,7 +197,7 @@ impl<'a> Checked<'a> {
 
         impl<T: Test> Preset<f64> for Screened<T> {
             fn screen(&mut self, block: &Block<f64>) -> Result<PairSet, Fault> {
-                Ok(left_by(self.0, *block.selected, block))
+                Ok(left_by(self.0, block.pairs(), block))
             }
 
             fn judge(&mut self, pair: &ScalarPair) -> Result<(), Error> {

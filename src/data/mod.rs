@@ -22,4 +22,4 @@ pub(crate) use padding::check_padding;
 pub(crate) use scales::{Factors, Scales};
 pub(crate) use selection::{Selection, read_unpacked};
 pub(crate) use slice::{Slice, SliceIndices};
-pub(crate) use source::{Source, copy, read_code, window};
+pub(crate) use source::{Source, copy, read_code, take_front, window};

@@ -16,6 +16,8 @@ pub(crate) struct Selection<'a> {
     read: Read,
     /// The entries that count, if not all.
     slice: Option<&'a SliceIndices>,
+    /// The position of its first entry.
+    pub first: usize,
 }
 
 impl<'a> Selection<'a> {
@@ -26,6 +28,7 @@ impl<'a> Selection<'a> {
             packed: true,
             read: read_packed,
             slice: None,
+            first: 0,
         }
     }
 
@@ -36,6 +39,7 @@ impl<'a> Selection<'a> {
             packed: false,
             read,
             slice: None,
+            first: 0,
         }
     }
 
@@ -64,7 +68,7 @@ impl<'a> Selection<'a> {
 
     /// Fills `words` with the bits from pair `start` on. Bits past the last pair are arbitrary.
     pub fn read(&self, start: usize, words: &mut [Word]) {
-        (self.read)(self, start, words);
+        (self.read)(self, start - self.first, words);
     }
 }
 

@@ -145,7 +145,7 @@ impl<'a> Source<'a> {
 
     /// The codes from `start` on that can be read where they lie, and their number. There are none
     /// where the rows are too short to be worth it, and then [`gather`](Self::gather) has to do.
-    #[cfg_attr(not(ulpcmp_compact), inline(always))]
+    #[inline]
     pub(crate) fn in_place(&self, start: usize) -> (&'a [u8], usize) {
         let (place, count) = match self.arrangement {
             None => (start, self.len.saturating_sub(start)),
@@ -153,7 +153,8 @@ impl<'a> Source<'a> {
             Some(_) => (0, 0),
         };
         let width = self.format.width();
-        window(self.bytes, place * width, count * width).map_or((&[], 0), |codes| (codes, count))
+        window(self.bytes, place.saturating_mul(width), count * width)
+            .map_or((&[], 0), |codes| (codes, count))
     }
 
     /// Copies the codes from `start` on into all of `out`, unpacked and in the host's byte order.
@@ -196,6 +197,14 @@ pub(crate) fn window<T>(items: &[T], start: usize, len: usize) -> Result<&[T], F
         .get(start..)
         .and_then(|rest| rest.get(..len))
         .ok_or(Fault)
+}
+
+/// Takes up to `len` positions from the start of `rest`.
+#[inline]
+pub(crate) fn take_front(rest: &mut Range<usize>, len: usize) -> Range<usize> {
+    let front = rest.start..rest.start + rest.len().min(len);
+    rest.start = front.end;
+    front
 }
 
 /// Copies as many bytes as both slices have.

@@ -13,7 +13,7 @@ mod finding;
 mod idea;
 mod map;
 mod places;
-pub(crate) mod points;
+mod points;
 mod rounding;
 mod sample;
 mod sizes;

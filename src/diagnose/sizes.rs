@@ -5,7 +5,7 @@ use super::sample::Sample;
 use crate::diagnose::points::pairs::{Pairs, Pass};
 use crate::diagnose::points::reading::{greater, lesser, nan_unless_finite};
 use crate::diagnose::points::run::{Folds, Run};
-use crate::engine::gating::{LEAST_HUGE, are_dominating, least_huge};
+use crate::engine::gating::{LEAST_HUGE, are_dominating, cuts};
 use crate::outcome::Fault;
 use core::ops::ControlFlow;
 
@@ -47,10 +47,13 @@ impl Sizes {
         let [e_low, e_high, a_low, a_high] = extremes.maxima();
         let (top, mut dominated) = (greater(e_low, e_high), None);
         if top >= LEAST_HUGE {
-            let rest = Below::of(pairs, least_huge(top), &mut |_| ())?;
+            let [cut, _] = cuts(top);
+            let rest = Below::of(pairs, cut, &mut |_| ())?;
             let count = all.sample.count - rest.sample.count;
             let [norm, own] = [rest.squares, rest.sample.count as f64].map(libm::sqrt);
-            if are_dominating(top, count, [rest.largest, norm]) && top * own >= SIZE_RATIO * norm {
+            if are_dominating([cut, top], count, [rest.largest, norm])
+                && top * own >= SIZE_RATIO * norm
+            {
                 let value = if e_low > e_high { -top } else { top };
                 dominated = Some(Cause::Dominated { value, count }.explaining(0));
                 all = rest;

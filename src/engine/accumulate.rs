@@ -36,13 +36,8 @@ on_backend! {
 
 impl Stream<Report> {
     pub fn of_reports(formats: Formats, tolerance: &Tolerance) -> Self {
-        let mut stream = Self::new(Report::empty(
-            formats,
-            tolerance,
-            &Policy::NONE,
-            Backend::detect(),
-            None,
-        ));
+        let report = Report::empty(formats, tolerance, &Policy::NONE, Backend::detect(), None);
+        let mut stream = Self::new(report);
         stream.configure("the tolerance", |_| tolerance.validate(&formats));
         stream
     }
@@ -124,7 +119,7 @@ impl Report {
         if let (Place::Tile(tile), Some(whole)) = (place, &self.shape) {
             // A tile is walked as an array of its own. Its indices keep their order when they are moved.
             job.set_shape(&tile.shape);
-            let tally = &mut Tally::empty();
+            let tally = &mut Tally::default();
             request.add_to_tally(job, *walk, tally)?;
             tally.renumber(&|index| tile.index_in(whole, index));
             self.tally.join(tally, 0, Some(whole));
@@ -190,7 +185,7 @@ impl Stream<VerdictState> {
             let (job, scan) = &request.job(scan)?;
             state.has_compared |= job.count_selected(1)? > 0;
             if state.first.is_none()
-                && let Some(position) = request.first_failure(job, *scan, true)?
+                && let Some(position) = request.threads.first_failure(job, *scan, true)?
             {
                 state.first = Some(job.entry_at(position)?);
             }

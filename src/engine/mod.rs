@@ -1,22 +1,21 @@
-//! Every operation, written once and free of type parameters. The entry points are shells over this.
+//! Every final call, written once and free of type parameters. The entry points are shells over this.
 
 mod accumulate;
 mod coverage;
+mod each_pair;
 pub(crate) mod gating;
 mod request;
 mod stream;
 mod table;
 #[cfg(test)]
 mod tests;
-mod threads;
 mod tightest;
 
 pub(crate) use accumulate::{NormState, Place, VerdictState};
 pub(crate) use coverage::Tiles;
 pub use gating::Gating;
-pub(crate) use request::{Lookup, Request, Settings, sum_until};
+pub(crate) use request::{Lookup, Request, Settings};
 pub(crate) use stream::{OnBackend, Open, Stream, require_same};
 pub(crate) use table::{Kernels, Op, bound_wideners, default_tolerance, route, wideners};
-pub(crate) use threads::Threads;
 pub use tightest::BoundForm;
 pub(crate) use tightest::tightest;

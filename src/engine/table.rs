@@ -15,8 +15,8 @@ use crate::rule::{Flag, Tolerance};
 use crate::simd::{Cpu, Lane};
 use crate::tuning::SHORT_VERDICTS_USE_BLOCKS;
 use crate::walk::{
-    BoundsFn, ReportFn, Route, ScanFn, StepsFn, SumFn, Walks, compiled_here, entry_at,
-    scan_without_blocks,
+    BoundsFn, ReportFn, Route, ScanFn, StepsFn, SumFn, ValuesFn, Walks, compiled_here,
+    compound_entry, scan_without_blocks,
 };
 use half::{bf16, f16};
 
@@ -28,6 +28,10 @@ pub(crate) struct Op<W> {
 }
 
 impl<W: Copy> Op<W> {
+    const fn new(route: Route, walk: W) -> Self {
+        Self { route, walk }
+    }
+
     /// For a walk that is handed its lanes.
     pub fn without_route(&self) -> W {
         self.walk
@@ -43,6 +47,7 @@ pub(crate) struct Kernels {
     pub sum: Op<SumFn>,
     pub sum_for_gate: Op<SumFn>,
     pub steps: Op<StepsFn>,
+    pub values: Op<ValuesFn>,
     pub bounds: Op<BoundsFn>,
 }
 
@@ -50,10 +55,8 @@ impl Kernels {
     #[inline]
     pub const fn of(formats: Formats) -> Self {
         // The reference rounds its figures as these lanes do.
-        let (route, walks) = match (
-            formats.precision() == Format::F32.precision,
-            formats.has_scales(),
-        ) {
+        let in_f32 = formats.precision() == Format::F32.precision;
+        let (route, walks) = match (in_f32, formats.has_scales()) {
             _ if formats.actual.is_complex() => (route::<f64>(formats), Walks::COMPLEX),
             (true, false) => (route::<f32>(formats), Walks::IN_F32),
             (false, false) => (route::<f64>(formats), Walks::IN_F64),
@@ -71,39 +74,20 @@ impl Kernels {
             || screened.screen.is_none()
             || is_rounded
             || formats.are_compound();
+        let short_scan = if needs_blocks {
+            walks.scan
+        } else {
+            scan_without_blocks
+        };
         Self {
-            scan: Op {
-                route: screened,
-                walk: walks.scan,
-            },
-            short_scan: Op {
-                route: screened,
-                walk: if needs_blocks {
-                    walks.scan
-                } else {
-                    scan_without_blocks
-                },
-            },
-            report: Op {
-                route,
-                walk: walks.report,
-            },
-            sum: Op {
-                route,
-                walk: walks.sum,
-            },
-            sum_for_gate: Op {
-                route,
-                walk: walks.sum_for_gate,
-            },
-            steps: Op {
-                route,
-                walk: walks.steps,
-            },
-            bounds: Op {
-                route,
-                walk: walks.bounds,
-            },
+            scan: Op::new(screened, walks.scan),
+            short_scan: Op::new(screened, short_scan),
+            report: Op::new(route, walks.report),
+            sum: Op::new(route, walks.sum),
+            sum_for_gate: Op::new(route, walks.sum_for_gate),
+            steps: Op::new(route, walks.steps),
+            values: Op::new(route, walks.values),
+            bounds: Op::new(route, walks.bounds),
         }
     }
 }
@@ -120,7 +104,7 @@ pub(crate) const fn route<L: Lane>(formats: Formats) -> Route {
         widen,
         screen: None,
         entry_at: if formats.are_compound() {
-            Some(entry_at)
+            Some(compound_entry)
         } else {
             None
         },
@@ -206,7 +190,7 @@ macro_rules! table {
                 DType::F32 => [None, widener!(widen_by_load::<f32, f64>)],
                 DType::F16 => [widener!(widen_by_load::<f16, f32>), widener!(f16, u16 => f64)],
                 DType::Bf16 => [widener!(widen_by_load::<bf16, f32>), widener!(bf16, u16 => f64)],
-                // Their stager takes the parts apart.
+                // Their kind takes the parts apart.
                 DType::C64 | DType::C128 => [None, None],
                 $(DType::$dtype => [widener!($type, $bits => f32), widener!($type, $bits => f64)],)*
             }

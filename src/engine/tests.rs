@@ -1,6 +1,6 @@
 //! Slips that no caller can make are refused too.
 
-use super::{Kernels, Op, Request, Threads, wideners};
+use super::{Kernels, Op, Request, wideners};
 use crate::data::Source;
 use crate::format::{DType, Formats};
 use crate::outcome::Error;
@@ -94,17 +94,8 @@ fn no_more_threads_start_than_have_a_core_and_work() {
         std::thread::available_parallelism().unwrap().get(),
         crate::tuning::LEAST_PER_THREAD,
     );
-    let threads = |allowed, len| Threads(allowed).share(len, false).threads;
+    let threads = |allowed, len| crate::walk::Threads(allowed).for_len(len);
     assert_eq!(threads(usize::MAX, usize::MAX), cores);
     assert_eq!(threads(0, 2 * least), cores.min(2));
     assert_eq!(threads(8, 2 * least - 1), 1);
-}
-
-#[test]
-fn one_thread_takes_all_as_one_piece() {
-    assert!(
-        Threads::ONE
-            .share(usize::MAX, false)
-            .eq(core::iter::once(0..usize::MAX))
-    );
 }

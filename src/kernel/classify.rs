@@ -3,21 +3,22 @@
 use super::pairs::{LanePairs, Sieve, keep_if, keep_unless};
 use super::plan::{Plan, Slope};
 use crate::simd::{Cpu, Isa, Lane, PairSet, Vector, dispatch};
-use crate::tuning::{FAILURES_COME_FIRST, SPECIALISED_LOOPS};
+use crate::tuning::SPECIALISED_LOOPS;
 
 /// The pairs of a block that did not surely pass. The two sets are disjoint.
+#[derive(Default)]
 pub(crate) struct Verdicts {
     pub failed: PairSet,
     pub unsure: PairSet,
 }
 
-/// Sorts the `open` pairs, whose lanes must hold their values exactly. `None` if all surely pass.
+/// Sorts the `open` pairs, whose lanes must hold their values exactly.
 pub(crate) fn classify<L: Lane>(
     cpu: Cpu,
     plan: &Plan,
     lanes: LanePairs<L>,
     open: &PairSet,
-) -> Option<Verdicts> {
+) -> Verdicts {
     dispatch!(cpu, |isa| classify_on(plan, &mut lanes.sieve(isa), *open))
 }
 
@@ -26,7 +27,7 @@ fn classify_on<S: Isa, L: Lane>(
     plan: &Plan,
     sieve: &mut Sieve<S, L>,
     mut open: PairSet,
-) -> Option<Verdicts> {
+) -> Verdicts {
     let mut failed = PairSet::EMPTY;
     if let Some(tiny) = plan.rounds_to_zero {
         failed = open;
@@ -34,21 +35,19 @@ fn classify_on<S: Isa, L: Lane>(
             & e.abs().le(e.constant(tiny)));
         open = open - failed;
     }
-    if drop_exactly_passing(plan, sieve, &mut open)
-        && (FAILURES_COME_FIRST || drop_surely_passing(plan, sieve, &mut open))
-    {
+    // The blocks that get here are those at which a screen stopped, so failures are looked for first.
+    if drop_exactly_passing(plan, sieve, &mut open) {
         let mut broken = open;
         keep_broken(plan, sieve, &mut broken);
         (failed, open) = (failed | broken, open - broken);
-        if !open.is_empty() && (!FAILURES_COME_FIRST || drop_surely_passing(plan, sieve, &mut open))
-        {
+        if !open.is_empty() && drop_surely_passing(plan, sieve, &mut open) {
             failed = failed | take_rare(plan, sieve, &mut open);
         }
     }
-    (!(failed | open).is_empty()).then_some(Verdicts {
+    Verdicts {
         failed,
         unsure: open,
-    })
+    }
 }
 
 /// Takes out the pairs that tie on the base of `abs_rel`, and those that are not finite. Returns those that fail.

@@ -5,7 +5,7 @@
 use crate::format::{Encoded, Encoding, F64Bits, Format};
 use crate::rule::{Flag, Tolerance};
 use crate::simd::{Code, Cpu, Isa, PairSet, dispatch, pack_bools};
-use crate::tuning::{BLOCK, GROUP, GROUPS, SPECIALISED_LOOPS};
+use crate::tuning::{BLOCK, GROUP, SPECIALISED_LOOPS};
 use core::ops::{BitAnd, BitOr, BitXor};
 
 /// An unsigned integer as wide as a format's codes.
@@ -134,7 +134,7 @@ fn fault<B: Bits>(format: &Format, steps: B, e: B, a: B) -> B {
     }
 }
 
-/// The number of pairs before the first stretch in which `fault` is not always zero.
+/// The number of pairs before the first block in which `fault` is not always zero.
 #[inline(always)]
 fn skip<B: Bits>(
     _: impl Isa,
@@ -142,11 +142,10 @@ fn skip<B: Bits>(
     mut actual: &[B::Code],
     fault: impl Fn(B, B) -> B,
 ) -> usize {
-    /// Long enough to hide the reduction at its end, and no longer than the block that follows a stop.
-    const STRETCH: usize = BLOCK;
+    // A block is long enough to hide the reduction at its end.
     let (zero, mut passed) = (B::capped(0), 0);
     while !expected.is_empty() {
-        let len = expected.len().min(STRETCH);
+        let len = expected.len().min(BLOCK);
         let (Some((e, later_e)), Some((a, later_a))) =
             (expected.split_at_checked(len), actual.split_at_checked(len))
         else {
@@ -199,44 +198,4 @@ pub(crate) fn differing(cpu: Cpu, width: usize, expected: &[u8], actual: &[u8]) 
             _ => by_units::<1>(width, expected, actual),
         }
     })
-}
-
-/// The pairs of a block of one 64-bit integer type that are more than `steps` apart, or whose relative
-/// error, as f64 rounds it, may be above `rate`, or whose actual value is zero. `sizes` are the expected lanes.
-pub(crate) fn loud_integers(
-    cpu: Cpu,
-    format: &Format,
-    [expected, actual]: [&[u8]; 2],
-    sizes: &[u8],
-    (steps, rate): (u64, f64),
-) -> PairSet {
-    #[inline(always)]
-    fn groups(bytes: &[u8]) -> impl Iterator<Item = &[[u8; 8]; GROUP]> {
-        bytes.as_chunks().0.as_chunks().0.iter()
-    }
-
-    let sign = if format.encoding == Encoding::Signed {
-        format.sign_bit()
-    } else {
-        0
-    };
-    let mut loud = *PairSet::whole_groups(GROUPS);
-    dispatch!(cpu, |_isa| {
-        for ((word, sizes), (e, a)) in loud
-            .0
-            .iter_mut()
-            .zip(groups(sizes))
-            .zip(groups(expected).zip(groups(actual)))
-        {
-            let mut is_loud = [0; GROUP];
-            for at in 0..GROUP {
-                let distance = (e[at].bits() ^ sign).abs_diff(a[at].bits() ^ sign);
-                // Strictly below the rounded product is below the true one, so the quotient rounds to at most `rate`.
-                let is_within = (distance as f64) < rate * f64::from_ne_bytes(sizes[at]).abs();
-                is_loud[at] = u8::from((distance > steps) | !is_within | (a[at].bits() == 0));
-            }
-            *word = pack_bools(&is_loud);
-        }
-    });
-    loud
 }

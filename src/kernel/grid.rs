@@ -54,8 +54,7 @@ impl Grid {
     }
 
     /// The grid position nearest to a finite `size`, ties to even.
-    #[cfg_attr(not(ulpcmp_compact), inline(always))]
-    #[cfg_attr(ulpcmp_compact, inline(never))]
+    #[inline]
     fn position<V: Vector>(&self, size: V) -> V {
         let (least_normal, aligner) = (
             size.constant(self.least_normal),

@@ -1,4 +1,4 @@
-//! Loops over the vectors of a run of pairs.
+//! Loops over the vectors of a block.
 
 use crate::simd::{Code, Isa, Lane, Mask, PairSet, Vector};
 use crate::tuning::{CACHE_LINE, GROUP, PREFETCH_AHEAD, Word};
@@ -75,19 +75,24 @@ pub(crate) struct Loads<'a, S, L: Lane, E: Load<L> = L, A: Load<L> = L> {
     pub actual: &'a [A::Code],
 }
 
-impl<S: Isa, L: Lane, E: Load<L>, A: Load<L>> Loads<'_, S, L, E, A> {
+impl<'a, S: Isa, L: Lane, E: Load<L>, A: Load<L>> Loads<'a, S, L, E, A> {
+    #[inline(always)]
+    pub fn new(isa: S, expected: &'a [E::Code], actual: &'a [A::Code]) -> Self {
+        Self {
+            isa,
+            expected,
+            actual,
+        }
+    }
+
     /// Visits each vector of pairs, with the offset of its first lane.
     #[inline(always)]
     pub fn each(&self, mut visit: impl FnMut(usize, VectorOf<L, S>, VectorOf<L, S>)) {
-        let (mut expected, mut actual) = (
-            VectorOf::<L, S>::arrays(self.expected),
-            VectorOf::<L, S>::arrays(self.actual),
-        );
+        let mut expected = VectorOf::<L, S>::arrays(self.expected);
+        let mut actual = VectorOf::<L, S>::arrays(self.actual);
         if const { VectorOf::<L, S>::LANES > 1 } {
-            expected = expected
-                .split_at_checked(self.isa.loop_length(expected.len()))
-                .unwrap_or((expected, &[]))
-                .0;
+            let len = self.isa.loop_length(expected.len());
+            expected = expected.get(..len).unwrap_or(expected);
         }
         let mut offset = 0;
         // Patterns, unlike iterators, cost no calls in an unoptimised build.
@@ -273,14 +278,8 @@ impl<'a, S: Isa, L: Lane> Iterator for Groups<'a, S, L> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        let (expected, actual) = (
-            self.rest.expected.split_off_first()?,
-            self.rest.actual.split_off_first()?,
-        );
-        Some(Loads {
-            isa: self.isa,
-            expected,
-            actual,
-        })
+        let expected = self.rest.expected.split_off_first()?;
+        let actual = self.rest.actual.split_off_first()?;
+        Some(Loads::new(self.isa, expected, actual))
     }
 }

@@ -80,51 +80,50 @@ impl Bracket {
 /// A product that underflows errs by half the least step, which the strict comparison covers.
 const RATE_MARGIN: u64 = 3;
 
-/// An underestimate of the bound max(base + rate·size, floor).
+/// An underestimate of the bound max(base + rate·size, least).
 #[derive(Clone, Copy)]
 pub(crate) struct Line {
     base: u64,
     rate: u64,
-    floor: u64,
+    least: u64,
 }
 
 impl Line {
-    /// `floor` is the bits of a bound's nearest lane value.
+    /// `least` is the bits of a bound's nearest lane value.
     #[inline(always)]
-    fn new<L: Lane>(base: F64Bits, rate: F64Bits, floor: u64) -> Self {
+    fn new<L: Lane>(base: F64Bits, rate: F64Bits, least: u64) -> Self {
         Self {
             base: L::nearest(base.get()).saturating_sub(1),
             rate: L::nearest(rate.get()).saturating_sub(RATE_MARGIN),
-            // Only a zero is below the least subnormal, so this floor passes equal finite values.
-            floor: floor.max(1),
+            // Only a zero is below the least subnormal, so this bound passes equal finite values.
+            least: least.max(1),
         }
     }
 
     /// As much of a tolerance as one line can stand for.
-    #[cfg_attr(not(ulpcmp_compact), inline(always))]
-    #[cfg_attr(ulpcmp_compact, inline(never))]
+    #[inline]
     pub fn of<L: Lane>(tolerance: &Tolerance, actual: &Format) -> Self {
-        let mut floor = L::nearest(tolerance.abs.get());
+        let mut least = L::nearest(tolerance.abs.get());
         if actual.is_integer() {
             let steps = if tolerance.has(Flag::Ulps) {
                 within_steps::<L>(tolerance.ulps)
             } else {
                 0
             };
-            floor = floor.max(steps).max(L::nearest(tolerance.ulp_error.get()));
+            least = least.max(steps).max(L::nearest(tolerance.ulp_error.get()));
         }
         let rate = if tolerance.has(Flag::AbsRel) {
             tolerance.rate
         } else {
             tolerance.rel
         };
-        Self::new::<L>(tolerance.base, rate, floor)
+        Self::new::<L>(tolerance.base, rate, least)
     }
 
     /// The bits of a value that the bound is never below.
     #[inline(always)]
     pub fn lowest(self) -> u64 {
-        self.base.max(self.floor)
+        self.base.max(self.least)
     }
 
     #[inline(always)]
@@ -138,10 +137,10 @@ impl Line {
         difference <= self.lowest() || rate <= self.rate
     }
 
-    /// The same test in one operation fewer, if the floor adds nothing.
+    /// The same test in one operation fewer, if `least` adds nothing.
     #[inline(always)]
-    pub fn without_floor(self) -> Option<Ramp> {
-        (self.floor <= self.base).then_some(self.ramp())
+    pub fn as_ramp(self) -> Option<Ramp> {
+        (self.least <= self.base).then_some(self.ramp())
     }
 
     #[inline(always)]
@@ -157,7 +156,7 @@ impl Line {
     pub fn surely_holds<V: Vector>(self, difference: V, size: V) -> V::Mask {
         let ramp = self.ramp();
         if SPECIALISED_LOOPS {
-            return difference.lt(ramp.at(size).max(size.constant(self.floor)));
+            return difference.lt(ramp.at(size).max(size.constant(self.least)));
         }
         // The first test needs no arithmetic, which may be in software.
         size.constant(self.lowest()).int_gt(difference).or_else(
@@ -167,7 +166,7 @@ impl Line {
     }
 }
 
-/// A [`Line`] without a floor.
+/// A [`Line`] without a `least`.
 #[derive(Clone, Copy)]
 pub(crate) struct Ramp {
     base: u64,
@@ -250,6 +249,8 @@ pub(crate) struct Plan {
     pub symmetric: bool,
     pub abs: Option<Bracket>,
     pub ulp_error: Option<Bracket>,
+    /// Whether a report measures the ULP error of floats.
+    pub keeps_ulp_error: bool,
     pub steps: Option<u64>,
     pub both_below: Option<Bracket>,
     pub flush_subnormals: bool,
@@ -288,6 +289,7 @@ impl Plan {
             symmetric: tolerance.has(Flag::Symmetric),
             abs: Bracket::new::<L>(tolerance.abs.max(constant_base).max(abs_ulps)),
             ulp_error: Bracket::new::<L>(float_ulps),
+            keeps_ulp_error: tolerance.has(Flag::UlpError) && !integer,
             steps: tolerance
                 .has(Flag::Ulps)
                 .then_some(tolerance.ulps.min(L::ALL_ONES)),

@@ -4,9 +4,8 @@
 use super::grid::Grid;
 use super::plan::within_steps;
 use super::screen::{AnyBound, FewUlps, Nearby};
-use super::skip::{Skipped, Test, skip};
+use super::skip::{Peaks, Skipped, Test, skip};
 use crate::format::Format;
-use crate::outcome::Metric;
 use crate::rule::Tolerance;
 use crate::simd::{Code, Cpu, Lane, Vector, dispatch};
 use crate::tuning::SPECIALISED_LOOPS;
@@ -25,30 +24,23 @@ pub(crate) struct Quiet {
 }
 
 impl Quiet {
-    /// `peaks` has the bits of the largest value that each metric may take, if there is one. A float
-    /// that is not finite stands for any that the lanes cannot hold.
     #[inline]
-    pub fn new<L: Lane>(
-        tolerance: &Tolerance,
-        actual: &Format,
-        peaks: [Option<u64>; Metric::COUNT],
-    ) -> Option<Self> {
-        let [Some(abs), Some(rel), Some(steps), ulp_error] = peaks else {
-            return None;
+    pub fn new<L: Lane>(tolerance: &Tolerance, actual: &Format, peaks: Peaks) -> Option<Self> {
+        // The bits of the largest finite lane value that is within a peak.
+        let within = |peak: u64| {
+            let near = L::nearest(f64::from_bits(peak));
+            (near - u64::from(L::to_f64(near).to_bits() > peak)).min(L::INFINITY - 1)
         };
-        let finite = |peak: u64| peak.min(L::INFINITY - 1);
+        let (abs, rel, steps) = (within(peaks.abs), within(peaks.rel), peaks.steps);
         let (grid, bound) = (Grid::new::<L>(actual), AnyBound::of::<L>(tolerance, actual));
         let (mut difference, steps) = match actual.is_integer() {
-            true => (within_steps::<L>(steps).min(finite(abs) + 1), None),
-            false => (
-                finite(abs) + 1,
-                Some(Nearby::new::<L>(steps, grid.spare_bits)),
-            ),
+            true => (within_steps::<L>(steps).min(abs + 1), None),
+            false => (abs + 1, Some(Nearby::new::<L>(steps, grid.spare_bits))),
         };
         let ulp_error = match bound.few_ulps {
             Some(_) => Some(FewUlps {
                 grid,
-                limit: finite(ulp_error?) + 1,
+                limit: within(peaks.ulp_error?) + 1,
             }),
             None => None,
         };
@@ -62,7 +54,7 @@ impl Quiet {
                 .is_some_and(|(peak, bound)| peak.limit <= bound.limit);
         tolerance.bounds_suffice().then_some(Self {
             difference,
-            rate: finite(rel),
+            rate: rel,
             steps,
             ulp_error,
             bound: (!peaks_pass).then_some(bound),
@@ -74,48 +66,23 @@ impl Quiet {
     pub fn skip<L: Lane>(&self, cpu: Cpu, [expected, actual]: [&[u8]; 2]) -> Skipped {
         let (expected, actual) = (L::Code::split(expected), L::Code::split(actual));
         // Constants in place of the parts that are absent leave all loops but the last without branches.
+        let only = |steps, bound| Self {
+            steps,
+            ulp_error: None,
+            bound,
+            ..*self
+        };
         dispatch!(cpu, |isa| match (self.steps, self.ulp_error, self.bound) {
-            (None, None, None) => {
-                let test = Self {
-                    steps: None,
-                    ulp_error: None,
-                    bound: None,
-                    ..*self
-                };
-                skip::<_, L, L, L>(isa, test, expected, actual)
-            }
-            (steps @ Some(_), None, None) => {
-                let test = Self {
-                    steps,
-                    ulp_error: None,
-                    bound: None,
-                    ..*self
-                };
-                skip::<_, L, L, L>(isa, test, expected, actual)
-            }
-            (
-                steps @ Some(_),
-                None,
-                Some(AnyBound {
-                    line, nearby: None, ..
-                }),
-            ) if SPECIALISED_LOOPS => {
-                let bound = Some(AnyBound {
-                    line,
+            (None, None, None) => skip::<_, L, L, L>(isa, only(None, None), expected, actual),
+            (steps @ Some(_), None, None) =>
+                skip::<_, L, L, L>(isa, only(steps, None), expected, actual),
+            (steps @ Some(_), None, Some(bound)) if SPECIALISED_LOOPS && bound.nearby.is_none() => {
+                let line = AnyBound {
                     nearby: None,
                     few_ulps: None,
-                });
-                skip::<_, L, L, L>(
-                    isa,
-                    Self {
-                        steps,
-                        ulp_error: None,
-                        bound,
-                        ..*self
-                    },
-                    expected,
-                    actual,
-                )
+                    ..bound
+                };
+                skip::<_, L, L, L>(isa, only(steps, Some(line)), expected, actual)
             }
             _ => skip::<_, L, L, L>(isa, *self, expected, actual),
         })
@@ -128,7 +95,7 @@ impl Test for Quiet {
     #[inline(always)]
     fn passes<V: Vector>(self, e: V, a: V) -> V::Mask {
         // A difference below the rounded product is below the true one, so the relative error cannot round
-        // above the rate. The floor of the least subnormal lets equal values through, and no NaN or
+        // above the rate. A bound of the least subnormal lets equal values through, and no NaN or
         // infinity is below `self.difference`. Each test leaves a sign, since those combine faster than masks.
         let (difference, product) = ((a - e).abs(), e.abs() * e.constant(self.rate));
         let mut signs = difference.int_sub(e.constant(self.difference))

@@ -156,7 +156,7 @@ pub(crate) fn screen<L: Lane, E: Load<L>, A: Load<L>>(
     let has_line =
         tolerance.has(Flag::AbsRel) || tolerance.has(Flag::Rel) || tolerance.has(Flag::Abs);
     // One bound is often enough, and faster alone. The others join in where it stops.
-    let passed = match (any.nearby, any.few_ulps, any.line.without_floor()) {
+    let passed = match (any.nearby, any.few_ulps, any.line.as_ramp()) {
         (Some(nearby), ..) if !has_line => count::<L, E, A>(cpu, nearby, expected, actual),
         (_, Some(few_ulps), _) if !has_line && SPECIALISED_LOOPS => {
             count::<L, E, A>(cpu, few_ulps, expected, actual)

@@ -1,11 +1,13 @@
 //! Setting aside the pairs that the measuring and summing kernels cannot take.
 
 use super::pairs::{Group, LanePairs, Loads, VectorOf, bits, keep_if, keep_unless};
-use super::plan::NonFinite;
+use super::plan::{Bracket, NonFinite};
+use crate::format::F64Bits;
 use crate::simd::{Cpu, Isa, Lane, PairSet, Vector, dispatch};
 use crate::tuning::Word;
 
 /// The pairs of a block with a NaN or an infinity.
+#[derive(Default)]
 pub(crate) struct NonFiniteCounts {
     pub pairs: u32,
     pub failed: PairSet,
@@ -17,7 +19,6 @@ pub(crate) struct NonFiniteCounts {
 }
 
 /// Takes the non-finite pairs out of `open`, and decides and counts them.
-#[cfg_attr(ulpcmp_compact, inline(never))]
 pub(crate) fn take_non_finite<L: Lane>(
     cpu: Cpu,
     rule: NonFinite,
@@ -34,13 +35,7 @@ fn take_non_finite_on<S: Isa, L: Lane>(
     lanes: LanePairs<L>,
     open: &mut PairSet,
 ) -> NonFiniteCounts {
-    let mut counts = NonFiniteCounts {
-        pairs: 0,
-        failed: PairSet::EMPTY,
-        nans: [0; 2],
-        infinities: [0; 2],
-        zeros: 0,
-    };
+    let mut counts = NonFiniteCounts::default();
     let (mut equal_infinities, mut two_nans) = (0, 0);
     for ((pairs, open), failed) in lanes.groups(isa).zip(&mut open.0).zip(&mut counts.failed.0) {
         pairs.prefetch();
@@ -61,41 +56,81 @@ fn take_non_finite_on<S: Isa, L: Lane>(
         if special != 0 {
             *failed = special & !bits!(pairs, |e, a| rule.overflows_alike(e, a));
             counts.zeros += (special & bits!(pairs, |_, a| a.is_zero())).count_ones();
-            let sides = [pairs.expected, pairs.actual].into_iter();
-            for ((nans, infinities), side) in counts
-                .nans
-                .iter_mut()
-                .zip(&mut counts.infinities)
-                .zip(sides)
-            {
-                let side = Loads::<S, L> {
-                    isa,
-                    expected: side,
-                    actual: side,
-                };
-                let nan = special & bits!(side, |value, _| value.is_nan());
-                *nans += nan.count_ones();
-                *infinities +=
-                    (special & !nan & !bits!(side, |value, _| value.is_finite())).count_ones();
+            for (side, codes) in [pairs.expected, pairs.actual].into_iter().enumerate() {
+                let values = Loads::<S, L>::new(isa, codes, codes);
+                let nan = special & bits!(values, |value, _| value.is_nan());
+                let infinite = special & !nan & !bits!(values, |value, _| value.is_finite());
+                counts.nans[side % 2] += nan.count_ones();
+                counts.infinities[side % 2] += infinite.count_ones();
             }
         }
     }
-    counts.nans = [counts.nans[0] + two_nans, counts.nans[1] + two_nans];
-    counts.infinities = [
-        counts.infinities[0] + equal_infinities,
-        counts.infinities[1] + equal_infinities,
-    ];
+    counts.nans = counts.nans.map(|count| count + two_nans);
+    counts.infinities = counts.infinities.map(|count| count + equal_infinities);
     counts
 }
 
-/// The finite pairs among `open` with a non-zero value whose size is outside `least..limit`, if there are any.
+/// Takes out of `open` the pairs that are both `below` a negative limit, and those whose |e| is at least `huge`.
+pub(crate) fn drop_by_value<L: Lane>(
+    cpu: Cpu,
+    lanes: LanePairs<L>,
+    [below, huge]: [Option<F64Bits>; 2],
+    open: &mut PairSet,
+) {
+    // No lane lies between a limit and the end of its bracket. And none is below a NaN, or as large as one.
+    let size = |limit: F64Bits| Bracket::new::<L>(F64Bits::new(limit.get().abs()));
+    let below = below
+        .and_then(size)
+        .map_or(L::ALL_ONES, |size| size.down | L::SIGN);
+    let huge = huge
+        .and_then(size)
+        .map_or(L::ALL_ONES, |size| size.up.get());
+    dispatch!(cpu, |isa| {
+        keep_unless!(lanes.sieve(isa), open, |e, a| {
+            (e.lt(e.constant(below)) & a.lt(e.constant(below))) | e.constant(huge).le(e.abs())
+        });
+    });
+}
+
+/// Those of `open` whose `e` is NaN.
+pub(crate) fn find_nans<L: Lane>(cpu: Cpu, lanes: LanePairs<L>, open: &PairSet) -> PairSet {
+    let mut found = *open;
+    dispatch!(cpu, |isa| keep_if!(lanes.sieve(isa), &mut found, |e, _| e
+        .is_nan()));
+    found
+}
+
+/// Where a lane has these very bits.
+#[inline(always)]
+pub(super) fn is<V: Vector>(lanes: V, bits: u64) -> V::Mask {
+    !(lanes ^ lanes.constant(bits)).uint_gt(lanes.constant(0))
+}
+
+/// Those of `open` whose lanes have these `bits`.
+pub(crate) fn find_bits<L: Lane>(
+    cpu: Cpu,
+    lanes: &[Group<L>],
+    bits: u64,
+    open: &PairSet,
+) -> PairSet {
+    let (expected, actual, mut found) = (lanes, lanes, *open);
+    let lanes = LanePairs::<L> { expected, actual };
+    dispatch!(cpu, |isa| keep_if!(
+        lanes.sieve(isa),
+        &mut found,
+        |e, _| is(e, bits)
+    ));
+    found
+}
+
+/// The finite pairs among `open` with a non-zero value whose size is outside `least..limit`.
 pub(crate) fn outside<L: Lane>(
     cpu: Cpu,
     lanes: LanePairs<L>,
     open: &PairSet,
     least: u64,
     limit: u64,
-) -> Option<PairSet> {
+) -> PairSet {
     /// Negative where `value` is inside. Sizes order as their bits do, and signs combine faster than masks.
     #[inline(always)]
     fn margin<V: Vector>(value: V, least: u64, limit: u64) -> V {
@@ -113,32 +148,29 @@ pub(crate) fn outside<L: Lane>(
             _ => keep_unless!(sieve, &mut extreme, |e, a| (margin(e, least, limit)
                 & margin(a, least, limit))
             .sign_is_set()),
-        } && keep_if!(sieve, &mut extreme, |e, a| e.finite_with(a));
-        any.then_some(extreme)
+        };
+        if any {
+            keep_if!(sieve, &mut extreme, |e, a| e.finite_with(a));
+        }
+        extreme
     })
 }
 
-/// Copies a block, with zeros on both sides of each pair that is not in `keep`. Returns how many are.
+/// Copies a block, with zeros on both sides of each pair that is not in `keep`.
 pub(crate) fn blank<L: Lane>(
     cpu: Cpu,
     lanes: LanePairs<L>,
     keep: &PairSet,
     expected: &mut [Group<L>],
     actual: &mut [Group<L>],
-) -> u32 {
+) {
     dispatch!(cpu, |isa| {
-        let mut kept = 0;
-        for ((pairs, &keep), (expected, actual)) in lanes
-            .groups(isa)
-            .zip(&keep.0)
-            .zip(expected.iter_mut().zip(actual))
-        {
+        let copies = expected.iter_mut().zip(actual);
+        for ((pairs, &keep), (expected, actual)) in lanes.groups(isa).zip(&keep.0).zip(copies) {
             pairs.prefetch();
             blank_group(&pairs, keep, expected, actual);
-            kept += keep.count_ones();
         }
-        kept
-    })
+    });
 }
 
 #[inline(always)]
@@ -157,10 +189,8 @@ fn blank_group<S: Isa, L: Lane>(
             let Some((expected, actual)) = outputs.next() else {
                 return;
             };
-            let (keep, zero) = (
-                VectorOf::<L, S>::mask_from_bits(pairs.isa, keep >> offset),
-                e.constant(0),
-            );
+            let keep = VectorOf::<L, S>::mask_from_bits(pairs.isa, keep >> offset);
+            let zero = e.constant(0);
             *expected = VectorOf::<L, S>::select(keep, e, zero).to_array();
             *actual = VectorOf::<L, S>::select(keep, a, zero).to_array();
         },

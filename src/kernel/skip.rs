@@ -12,6 +12,16 @@ pub(crate) trait Test: Copy {
     fn passes<V: Vector>(self, e: V, a: V) -> V::Mask;
 }
 
+/// The peaks of a report, which a screen must keep its pairs within. All but the steps are f64 bits.
+#[derive(Clone, Copy)]
+pub(crate) struct Peaks {
+    pub abs: u64,
+    pub rel: u64,
+    pub steps: u64,
+    /// `None` unless the report keeps it.
+    pub ulp_error: Option<u64>,
+}
+
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Skipped {
     pub pairs: usize,
@@ -30,63 +40,36 @@ pub(crate) fn skip<S: Isa, L: Lane, E: Load<L>, A: Load<L>>(
 ) -> Skipped {
     let (mut expected, mut actual) = (expected, actual);
     let (mut pairs, mut zeros) = (0, VectorOf::<L, S>::splat(isa, 0));
+    let stopped = |pairs, zeros| Skipped { pairs, zeros };
     if const { SPECIALISED_LOOPS || VectorOf::<L, S>::LANES > 1 } {
-        let ((groups_e, tail_e), (groups_a, tail_a)) =
-            (expected.as_chunks::<GROUP>(), actual.as_chunks::<GROUP>());
+        let (groups_e, tail_e) = expected.as_chunks::<GROUP>();
+        let (groups_a, tail_a) = actual.as_chunks::<GROUP>();
         let mut groups = (groups_e, groups_a);
-        while let ([expected, later_e @ ..], [actual, later_a @ ..]) = groups {
-            let group = Loads::<S, L, E, A> {
-                isa,
-                expected,
-                actual,
-            };
+        while let ([e, later_e @ ..], [a, later_a @ ..]) = groups {
+            let group = &Loads::<S, L, E, A>::new(isa, e, a);
             group.prefetch();
-            if !all_pass(&group, test, &mut zeros) {
-                return Skipped {
-                    pairs,
-                    zeros: zeros.total(),
-                };
+            if !all_pass(group, test, &mut zeros) {
+                return stopped(pairs, zeros.total());
             }
             (groups, pairs) = ((later_e, later_a), pairs + GROUP);
         }
-        (expected, actual) = (tail_e, tail_a);
-        if !all_pass(
-            &Loads::<S, L, E, A> {
-                isa,
-                expected,
-                actual,
-            },
-            test,
-            &mut zeros,
-        ) {
-            return Skipped {
-                pairs,
-                zeros: zeros.total(),
-            };
+        let tail = &Loads::<S, L, E, A>::new(isa, tail_e, tail_a);
+        if !all_pass(tail, test, &mut zeros) {
+            return stopped(pairs, zeros.total());
         }
-        let whole =
-            expected.len().min(actual.len()) / VectorOf::<L, S>::LANES * VectorOf::<L, S>::LANES;
-        (expected, actual, pairs) = (&expected[whole..], &actual[whole..], pairs + whole);
+        let lanes = VectorOf::<L, S>::LANES;
+        let whole = tail_e.len().min(tail_a.len()) / lanes * lanes;
+        (expected, actual, pairs) = (&tail_e[whole..], &tail_a[whole..], pairs + whole);
     }
     let mut last_zeros = VectorOf::<L, Portable>::splat(Portable, 0);
-    while let (Some((e, later_e)), Some((a, later_a))) =
-        (expected.split_at_checked(1), actual.split_at_checked(1))
-        && all_pass(
-            &Loads::<_, L, E, A> {
-                isa: Portable,
-                expected: e,
-                actual: a,
-            },
-            test,
-            &mut last_zeros,
-        )
+    while let Some((e, later_e)) = expected.split_at_checked(1)
+        && let Some((a, later_a)) = actual.split_at_checked(1)
+        && let pair = &Loads::<_, L, E, A>::new(Portable, e, a)
+        && all_pass(pair, test, &mut last_zeros)
     {
         (expected, actual, pairs) = (later_e, later_a, pairs + 1);
     }
-    Skipped {
-        pairs,
-        zeros: zeros.total() + last_zeros.total(),
-    }
+    stopped(pairs, zeros.total() + last_zeros.total())
 }
 
 /// Counts the zeros only if all pass.

@@ -1,9 +1,8 @@
 //! Adding a block to the sums behind the norms, in the order that the reference defines.
 
 use super::pairs::{LanePairs, Load, prefetch};
-use crate::rule::reference::{GATE_SERIES, LaneSums, SERIES, SUM_LANES, Series};
+use crate::rule::reference::{GATE_SERIES, LaneSums, SERIES, SUM_LANES, Series, Sums};
 use crate::simd::{Code, Cpu, Isa, Lane, Mask, Vector, bytes_of, dispatch};
-use crate::tuning::SUMS_ARE_UNDONE;
 use core::hint::black_box;
 
 /// A lane type that the summing kernel can read.
@@ -11,20 +10,21 @@ pub(crate) trait Summable: Lane + Load<f64, Code = <Self as Lane>::Code> {}
 
 impl<L: Lane + Load<f64, Code = <L as Lane>::Code>> Summable for L {}
 
-/// Adds every lane of a block to `partials`, the first to lane 0, and raises `largest`: the bits of
-/// the largest |e|, |a| and |a − e|. Unless `ALL`, only e² and (a − e)² are summed, and |a| is left out.
+/// Adds every lane of a block, the first as the pair at `index`, but does not count them.
+/// Unless `ALL`, only e² and (a − e)² are summed, and the largest |a| is left out.
 ///
-/// If the block holds a NaN or an infinity, this returns `false`, and changes nothing if [`SUMS_ARE_UNDONE`].
-#[cfg_attr(ulpcmp_compact, inline(never))]
+/// If the block holds a NaN or an infinity, this changes nothing, and returns `false`.
 pub(crate) fn add<L: Summable, const ALL: bool>(
     cpu: Cpu,
     lanes: LanePairs<L>,
-    partials: &mut LaneSums,
-    largest: &mut [u64; 3],
+    index: u64,
+    sums: &mut Sums,
 ) -> bool {
-    dispatch!(cpu, |isa| add_on::<_, L, ALL>(
-        isa, lanes, partials, largest
-    ))
+    sums.add_from(index, |partials, largest| {
+        dispatch!(cpu, |isa| add_on::<_, L, ALL>(
+            isa, lanes, partials, largest
+        ))
+    })
 }
 
 /// A *column* is as many of the sums' lanes as one vector holds.
@@ -35,29 +35,22 @@ fn add_on<S: Isa, L: Summable, const ALL: bool>(
     partials: &mut LaneSums,
     largest: &mut [u64; 3],
 ) -> bool {
-    if const { !SUMS_ARE_UNDONE } {
-        let mut columns = 0..SUM_LANES / S::F64::LANES;
-        columns.all(
-            #[inline(always)]
-            |column| add_columns::<S, L, ALL, 1>(isa, lanes, column, partials, largest),
-        )
-    } else if const { S::F64::LANES == 8 } {
-        add_columns::<S, L, ALL, 1>(isa, lanes, 0, partials, largest)
+    if const { S::F64::LANES == 8 } {
+        add_columns::<S, L, ALL, 1>(isa, lanes, partials, largest)
     } else if const { S::F64::LANES == 4 } {
-        add_columns::<S, L, ALL, 2>(isa, lanes, 0, partials, largest)
+        add_columns::<S, L, ALL, 2>(isa, lanes, partials, largest)
     } else if const { S::F64::LANES == 2 } {
-        add_columns::<S, L, ALL, 4>(isa, lanes, 0, partials, largest)
+        add_columns::<S, L, ALL, 4>(isa, lanes, partials, largest)
     } else {
-        add_columns::<S, L, ALL, SUM_LANES>(isa, lanes, 0, partials, largest)
+        add_columns::<S, L, ALL, SUM_LANES>(isa, lanes, partials, largest)
     }
 }
 
-/// Adds `COLUMNS` columns, from column `first` on, unless they hold a NaN or an infinity.
+/// Adds all the `COLUMNS`, unless they hold a NaN or an infinity.
 #[inline(always)]
 fn add_columns<S: Isa, L: Summable, const ALL: bool, const COLUMNS: usize>(
     isa: S,
     lanes: LanePairs<L>,
-    first: usize,
     partials: &mut LaneSums,
     largest: &mut [u64; 3],
 ) -> bool {
@@ -65,21 +58,18 @@ fn add_columns<S: Isa, L: Summable, const ALL: bool, const COLUMNS: usize>(
     let zero = S::F64::splat(isa, 0);
     let (mut sums, mut peaks) = ([[zero; SERIES]; COLUMNS], [zero; 3]);
     for (series, partial) in partials.iter().enumerate().take(kept) {
-        for (sums, codes) in sums.iter_mut().zip(
-            S::F64::arrays(Code::split(bytes_of(partial)))
-                .iter()
-                .skip(first),
-        ) {
+        let columns = S::F64::arrays(Code::split(bytes_of(partial)));
+        for (sums, codes) in sums.iter_mut().zip(columns) {
             sums[series % SERIES] = Vector::load(isa, codes);
         }
     }
     if ALL {
         // The sums of one column fill the registers, so the columns take a pass each.
         for (column, sums) in sums.iter_mut().enumerate() {
-            [*sums] = add_pass::<S, L, ALL, 1>(isa, lanes, first + column, [*sums], &mut peaks);
+            [*sums] = add_pass::<S, L, ALL, 1>(isa, lanes, column, [*sums], &mut peaks);
         }
     } else {
-        sums = add_pass::<S, L, ALL, COLUMNS>(isa, lanes, first, sums, &mut peaks);
+        sums = add_pass::<S, L, ALL, COLUMNS>(isa, lanes, 0, sums, &mut peaks);
     }
 
     let mut finite = zero.is_zero();
@@ -90,14 +80,10 @@ fn add_columns<S: Isa, L: Summable, const ALL: bool, const COLUMNS: usize>(
         return false;
     }
     for (series, partial) in partials.iter_mut().enumerate().take(kept) {
-        let mut slots = partial.iter_mut().skip(first * S::F64::LANES);
+        let mut slots = partial.iter_mut();
         for sums in &sums {
-            for (code, slot) in sums[series % SERIES]
-                .to_array()
-                .as_ref()
-                .iter()
-                .zip(&mut slots)
-            {
+            let codes = sums[series % SERIES].to_array();
+            for (code, slot) in codes.as_ref().iter().zip(&mut slots) {
                 *slot = f64::from_ne_bytes(*code);
             }
         }
@@ -121,15 +107,12 @@ fn add_pass<S: Isa, L: Summable, const ALL: bool, const COUNT: usize>(
     let (start, len) = (first * S::F64::LANES, COUNT * S::F64::LANES);
     // x · 1 + y is x + y to the last bit, but runs on the multipliers while the adders are busy.
     // The compiler must not see that this is 1, or it turns those back into additions.
-    let one = S::F64::splat(
-        isa,
-        if S::F64::LANES > 1 {
-            black_box(1f64)
-        } else {
-            1.0
-        }
-        .to_bits(),
-    );
+    let one = if S::F64::LANES > 1 {
+        black_box(1f64)
+    } else {
+        1.0
+    };
+    let one = S::F64::splat(isa, one.to_bits());
     let [expected, actual] =
         [lanes.expected, lanes.actual].map(|side| side.as_flattened().as_chunks::<SUM_LANES>().0);
     let [expected_bytes, actual_bytes] = lanes.bytes();
@@ -148,10 +131,8 @@ fn add_pass<S: Isa, L: Summable, const ALL: bool, const COUNT: usize>(
         let expected = S::F64::arrays(&expected[start.min(SUM_LANES - len)..][..len]);
         let actual = S::F64::arrays(&actual[start.min(SUM_LANES - len)..][..len]);
         for (sums, (e, a)) in sums.iter_mut().zip(expected.iter().zip(actual)) {
-            let (e, a) = (
-                <L as Load<f64>>::load(isa, e),
-                <L as Load<f64>>::load(isa, a),
-            );
+            let e = <L as Load<f64>>::load(isa, e);
+            let a = <L as Load<f64>>::load(isa, a);
             add_terms::<S::F64, L, ALL>(sums, peaks, one, e, a);
         }
     }

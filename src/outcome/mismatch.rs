@@ -76,18 +76,11 @@ pub(crate) struct Context<'a> {
 }
 
 impl Context<'_> {
-    #[inline]
     pub fn mismatch(&self, entry: impl Into<Entry>) -> Mismatch {
-        let Entry { pair, extras } = &entry.into();
-        self.mismatch_of(pair, extras)
-    }
-
-    pub fn mismatch_of(&self, &pair: &IndexedPair, &extras: &Pair) -> Mismatch {
-        let coordinates = self
-            .shape
-            .map(|shape| shape.coordinates_of(pair.index as usize));
+        let entry = entry.into();
+        let coordinates = (self.shape).map(|shape| shape.coordinates_of(entry.pair.index as usize));
         Mismatch {
-            entry: Entry { pair, extras },
+            entry,
             types: self.formats.types(),
             saturating: self.saturating,
             rank: coordinates.map(|coordinates| coordinates.rank),
@@ -193,23 +186,17 @@ impl Mismatch {
         }
     }
 
-    /// Asks one question of a plain pair, or another of a compound one. The latter has a frame of its own,
-    /// since a predicate calls these where firmware's stack is deepest.
-    #[inline(always)]
+    /// Asks one question of a plain pair, or another of a compound one.
+    #[inline]
     fn either<T>(
         &self,
         modifiers: Flags,
         plain: impl FnOnce(&Formats, Settled) -> T,
         compound: impl FnOnce(&Assessed<Gap>) -> T,
     ) -> T {
-        #[inline(never)]
-        fn apart<T>(work: impl FnOnce() -> T) -> T {
-            work()
-        }
-
         let formats = &self.formats();
         match formats.are_compound() {
-            true => apart(|| compound(&self.entry.bits().assess(formats, modifiers))),
+            true => compound(&self.entry.bits().assess(formats, modifiers)),
             false => plain(formats, self.entry.pair.codes.settle(formats, modifiers)),
         }
     }

@@ -1,7 +1,7 @@
 //! The running state behind a report. Pairs and parts may arrive in any order.
 
 use super::{Entry, IndexedPair};
-use crate::format::{F64Bits, Formats, Value};
+use crate::format::{Formats, Value};
 use crate::outcome::{Axes, Region};
 use crate::rule::reference::{Distance, Pair, Settled};
 
@@ -35,31 +35,14 @@ impl RawPeak {
             .then_some((self.value, &self.entry))
     }
 
-    /// Whether a pair at `index` would take the peak.
-    #[inline]
-    pub fn yields_to(&self, value: u64, index: u64) -> bool {
-        // Without a branch for ties, which come at random.
-        (value > self.value) | ((value == self.value) & (index < self.entry.pair.index))
-    }
-
-    /// For plain values, which have no extras.
-    pub fn offer(&mut self, value: u64, pair: &IndexedPair) {
-        if self.yields_to(value, pair.index) {
-            (self.value, self.entry.pair) = (value, *pair);
-        }
-    }
-
-    pub fn offer_entry(&mut self, value: u64, entry: &Entry) {
-        if self.yields_to(value, entry.pair.index) {
-            *self = Self {
-                value,
-                entry: *entry,
-            };
+    pub fn offer(&mut self, value: u64, entry: &Entry) {
+        if value > self.value || (value == self.value && entry.pair.index < self.entry.pair.index) {
+            (self.value, self.entry) = (value, *entry);
         }
     }
 
     fn join(&mut self, other: &Self, offset: u64) {
-        self.offer_entry(other.value, &other.entry.moved_by(offset));
+        self.offer(other.value, &other.entry.moved_by(offset));
     }
 }
 
@@ -107,8 +90,19 @@ impl Failures {
         self.first.last().is_some_and(|last| index < last.index)
     }
 
-    /// Keeps a failure if it is among the first, behind any with its index. This does not count it.
-    pub fn offer(&mut self, mut pair: IndexedPair) {
+    /// Keeps a failure if it is among the first. This does not count it.
+    pub fn offer(&mut self, &Entry { pair, extras }: &Entry, is_compound: bool) {
+        self.insert(pair);
+        if is_compound {
+            self.insert(IndexedPair {
+                codes: extras,
+                ..pair
+            });
+        }
+    }
+
+    /// Behind any with its index.
+    fn insert(&mut self, mut pair: IndexedPair) {
         let index = pair.index;
         for kept in &mut self.first {
             if index < kept.index {
@@ -117,22 +111,13 @@ impl Failures {
         }
     }
 
-    /// As [`offer`](Self::offer), for a compound pair.
-    pub fn offer_entry(&mut self, Entry { pair, extras }: &Entry) {
-        self.offer(*pair);
-        self.offer(IndexedPair {
-            codes: *extras,
-            ..*pair
-        });
-    }
-
     fn join(&mut self, other: &Self, offset: u64, shape: Option<&Axes>) {
         self.count += other.count;
         if let Some(shape) = shape {
             self.region.join(shape, &other.region);
         }
         for pair in other.filled() {
-            self.offer(pair.moved_by(offset));
+            self.insert(pair.moved_by(offset));
         }
     }
 }
@@ -158,68 +143,29 @@ impl Tally {
     /// The rank of a failure on a NaN or an infinity.
     pub const NON_FINITE: u64 = u64::MAX;
 
-    /// Out of line, so that it is built in its place, and firmware's stack holds no copy.
-    #[inline(never)]
-    pub fn empty() -> Self {
-        Self::default()
-    }
-
-    /// Counts one compared pair.
-    #[inline]
-    pub fn count(&mut self, settled: Settled) {
+    /// Counts one compared pair, and takes any errors of it into the peaks.
+    pub fn add(&mut self, entry: &Entry, settled: Settled, distance: Option<&Distance>) {
+        let values @ [_, a] = settled.values();
         self.compared += 1;
-        let (e, a) = match settled {
-            Settled::Finite { e, a } => (Value::Finite(e), Value::Finite(a)),
-            Settled::NonFinite { e, a, .. } => (e, a),
-        };
-        for ((nans, infinities), value) in
-            self.nans.iter_mut().zip(&mut self.infinities).zip([e, a])
-        {
-            *nans += u64::from(matches!(value, Value::Nan));
-            *infinities += u64::from(matches!(value, Value::Infinite { .. }));
-        }
         self.zeros += u64::from(a.finite().is_some_and(|a| a.is_zero()));
-    }
-
-    /// Takes a pair's errors into the peaks, and returns its rank. Doing so twice changes nothing.
-    pub fn measure(&mut self, formats: &Formats, pair: &IndexedPair, settled: Settled) -> u64 {
-        let Settled::Finite { e, a } = settled else {
-            return Self::NON_FINITE;
-        };
-        let distance = Distance::of(formats, e, a);
-        let [abs, rel, steps, ulp_error] = &mut self.peaks;
-        abs.offer(distance.abs.bits(), pair);
-        if let Some(value) = distance.rel {
-            rel.offer(value.bits(), pair);
+        for (side, value) in values.into_iter().enumerate() {
+            self.nans[side % 2] += u64::from(matches!(value, Value::Nan));
+            self.infinities[side % 2] += u64::from(matches!(value, Value::Infinite { .. }));
         }
-        steps.offer(distance.steps, pair);
-        ulp_error.offer(distance.ulp_error.bits(), pair);
-        distance.abs.bits()
-    }
-
-    /// As [`measure`](Self::measure), for a finite compound pair.
-    pub fn measure_entry(&mut self, entry: &Entry, distance: &Distance) -> u64 {
-        let values = [
-            Some(distance.abs.bits()),
-            distance.rel.map(F64Bits::bits),
-            Some(distance.steps),
-            Some(distance.ulp_error.bits()),
-        ];
-        for (peak, value) in self.peaks.iter_mut().zip(values) {
-            value.inspect(|&value| peak.offer_entry(value, entry));
+        if let Some(distance) = distance {
+            let [abs, rel, steps, ulp_error] = &mut self.peaks;
+            abs.offer(distance.abs.bits(), entry);
+            distance.rel.inspect(|value| rel.offer(value.bits(), entry));
+            steps.offer(distance.steps, entry);
+            ulp_error.offer(distance.ulp_error.bits(), entry);
         }
-        distance.abs.bits()
     }
 
     /// Gives every pair another index, in the same order. There must be a shape.
     #[inline(never)]
     pub fn renumber(&mut self, index: &dyn Fn(usize) -> usize) {
         let peaks = self.peaks.iter_mut().chain([&mut self.worst]);
-        let listed = self
-            .failures
-            .first
-            .iter_mut()
-            .chain(&mut self.beyond_limit.first);
+        let listed = (self.failures.first.iter_mut()).chain(&mut self.beyond_limit.first);
         for pair in peaks.map(|peak| &mut peak.entry.pair).chain(listed) {
             if pair.exists() {
                 pair.index = index(pair.index as usize) as u64;

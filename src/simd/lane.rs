@@ -82,6 +82,8 @@ pub(crate) trait Lane: Encoded {
     fn nearest(value: f64) -> u64;
     /// The bits of `value` as a lane.
     fn of_f32(value: f32) -> u64;
+    /// The value of a lane with these bits.
+    fn to_f64(bits: u64) -> f64;
 }
 
 impl Lane for f32 {
@@ -97,6 +99,11 @@ impl Lane for f32 {
     fn of_f32(value: f32) -> u64 {
         value.to_bits().into()
     }
+
+    #[inline(always)]
+    fn to_f64(bits: u64) -> f64 {
+        f32::from_bits(bits as u32).into()
+    }
 }
 
 impl Lane for f64 {
@@ -111,5 +118,10 @@ impl Lane for f64 {
     #[inline(always)]
     fn of_f32(value: f32) -> u64 {
         f64::from(value).to_bits()
+    }
+
+    #[inline(always)]
+    fn to_f64(bits: u64) -> f64 {
+        f64::from_bits(bits)
     }
 }

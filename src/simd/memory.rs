@@ -72,7 +72,8 @@ pub(crate) fn pack_bools(bools: &[u8; GROUP]) -> Word {
 }
 
 /// `make`'s value after `change`. Safe code would hold it in this frame and then copy it; in this form
-/// the compiler lets both work straight on the caller's place for the result, which spares firmware's stack.
+/// the compiler lets both work straight on the caller's place for the result, without which
+/// a report would not fit firmware's 5 KiB of stack.
 #[inline(always)]
 pub(crate) fn built_in_place<T>(make: impl FnOnce() -> T, change: impl FnOnce(&mut T)) -> T {
     #[inline(never)]

@@ -56,6 +56,23 @@ impl PairSet {
         groups.flat_map(|(group, &word)| set_bits(word).map(move |bit| group * GROUP + bit))
     }
 
+    #[inline]
+    pub fn contains(&self, offset: usize) -> bool {
+        self.0[offset / GROUP % GROUPS] >> (offset % GROUP) & 1 == 1
+    }
+
+    /// Adds the pair at `offset`, if it `is_in`.
+    #[inline]
+    pub fn insert_if(&mut self, offset: usize, is_in: bool) {
+        self.0[offset / GROUP % GROUPS] |= Word::from(is_in) << (offset % GROUP);
+    }
+
+    /// Takes out all the pairs.
+    #[inline(always)]
+    pub fn take(&mut self) -> Self {
+        core::mem::take(self)
+    }
+
     /// The highest offset.
     #[inline]
     pub fn last(&self) -> Option<usize> {
@@ -69,6 +86,15 @@ impl PairSet {
         let first = self.offsets().next()?;
         *self.0.get_mut(first / GROUP)? &= !(1 << (first % GROUP));
         Some(first)
+    }
+
+    /// Sets bit `start` plus each offset, with eight bits to a byte.
+    pub fn write_to(&self, out: &mut [u8], start: usize) {
+        for (group, &word) in self.0.iter().enumerate().filter(|(_, word)| **word != 0) {
+            let bytes = (u128::from(word) << (start % 8)).to_le_bytes();
+            let out = out.iter_mut().skip((start + group * GROUP) / 8);
+            out.zip(bytes).for_each(|(out, byte)| *out |= byte);
+        }
     }
 
     /// The pairs at whose offsets `keep` holds.

@@ -3,7 +3,7 @@
 //! A band has whole rows of a transposed view, so each cache line is read once. And a walk finds its
 //! codes there as it would in a slice, so the screens that read memory serve every layout.
 
-use super::{Data, Job};
+use super::Job;
 use crate::data::Arrangement;
 use crate::outcome::Fault;
 use crate::simd::prefetch_all;
@@ -18,16 +18,14 @@ struct Room([u8; BAND_BYTES]);
 impl Job<'_> {
     /// Gives `work` the parts of `range` in order, each with a job that holds it, until `work` breaks.
     #[inline(always)]
-    pub fn in_bands(
+    pub(super) fn in_bands(
         &self,
         range: Range<usize>,
         mut work: impl FnMut(&Job, Range<usize>) -> Result<ControlFlow<()>, Fault>,
     ) -> Result<(), Fault> {
         let has_views = self.data.expected.is_view() || self.data.actual.is_view();
-        let may_gain = SUITS_CACHES
-            && has_views
-            && range.len() >= LEAST_LAID_OUT
-            && self.executor.cpu().is_some();
+        let may_gain =
+            SUITS_CACHES && has_views && range.len() >= LEAST_LAID_OUT && self.cpu().is_some();
         match may_gain.then(|| self.band()).flatten() {
             None => work(self, range).map(|_| ()),
             Some(len) => self.each_band(range, len, &mut work),
@@ -41,8 +39,10 @@ impl Job<'_> {
             .filter_map(|side| Some((side.best_gathered()?, side.format.width())));
         let ((row, rows), width) =
             staged.reduce(|(best, width), other| (best.max(other.0), width + other.1))?;
-        // Codes with scales are staged anyway, so only a transposed side gains from a band.
-        if self.formats().has_scales() && row * rows == 1 {
+        // Codes with scales are staged anyway, so only a transposed side gains from a band. And beside their
+        // buffers for f64, the stack has no room for one.
+        let is_wide = self.formats().precision() > f32::MANTISSA_DIGITS;
+        if self.formats().has_scales() && (row * rows == 1 || is_wide) {
             return None;
         }
         let most = BAND_BYTES / width.max(1);
@@ -62,38 +62,25 @@ impl Job<'_> {
             rest.start = range.end;
             if longest > BAND {
                 // No prefetcher can guess where the rows of a strip start. They arrive while the other side is staged.
-                let rows = [&self.data.expected, &self.data.actual]
-                    .map(|side| side.rows_in_place(range.clone()));
-                rows.into_iter()
-                    .flatten()
-                    .for_each(|row| prefetch_all(row.as_ptr(), row.len()));
-            }
-            let (mut data, mut free, mut views): (Data, &mut [u8], _) =
-                (*self.data, room, [None; 2]);
-            for (side, view) in [&mut data.expected, &mut data.actual]
-                .into_iter()
-                .zip(&mut views)
-            {
-                if side.best_gathered().is_some() {
-                    let band = free
-                        .split_off_mut(..range.len() * side.format.width())
-                        .ok_or(Fault)?;
-                    side.gather(range.start, band)?;
-                    *side = side.staged(
-                        band,
-                        view.insert(Arrangement::of_band(side.format, &range)?),
-                    );
+                for side in [&self.data.expected, &self.data.actual] {
+                    for row in side.rows_in_place(range.clone()) {
+                        prefetch_all(row.as_ptr(), row.len());
+                    }
                 }
             }
-            if work(
-                &Job {
-                    data: &data,
-                    ..*self
-                },
-                range,
-            )?
-            .is_break()
-            {
+            let (mut data, mut free, mut views) = (*self.data, &mut room[..], [None; 2]);
+            let sides = [&mut data.expected, &mut data.actual];
+            for (side, view) in sides.into_iter().zip(&mut views) {
+                if side.best_gathered().is_some() {
+                    let band = free.split_off_mut(..range.len() * side.format.width());
+                    let band = band.ok_or(Fault)?;
+                    side.gather(range.start, band)?;
+                    let view = view.insert(Arrangement::of_band(side.format, &range)?);
+                    *side = side.staged(band, view);
+                }
+            }
+            let data = &data;
+            if work(&Job { data, ..*self }, range)?.is_break() {
                 break;
             }
         }

@@ -2,9 +2,10 @@
 
 use crate::data::{Source, window};
 use crate::kernel::convert::Widen;
-use crate::kernel::pairs::Group;
+use crate::kernel::pairs::{Group, LanePairs};
+use crate::kernel::set_aside::blank;
 use crate::outcome::Fault;
-use crate::simd::{Code, Cpu, Lane};
+use crate::simd::{Code, Cpu, Lane, PairSet};
 use crate::tuning::{GROUP, GROUPS};
 use core::ops::Range;
 
@@ -18,13 +19,6 @@ impl<C: Code> Buffer<C> {
     #[inline(always)]
     pub fn new() -> Self {
         Self(None)
-    }
-
-    /// Room for as many groups as `like` has, which is a side of a block.
-    #[inline]
-    pub fn groups_like<T>(&mut self, like: &[T]) -> &mut [[C; GROUP]] {
-        debug_assert!(like.len() <= GROUPS);
-        self.groups(like.len())
     }
 
     /// Room for `count` groups, or for a whole block.
@@ -54,14 +48,13 @@ impl<C: Code> Buffer<C> {
     }
 
     /// The codes of `range`, padded to whole groups with arbitrary valid codes.
-    /// `in_place` is what the source has from the start of the range.
     #[inline]
     pub(super) fn codes<'a>(
         &'a mut self,
-        source: &Source,
-        in_place: &'a [u8],
+        source: &Source<'a>,
         range: &Range<usize>,
     ) -> Result<&'a [u8], Fault> {
+        let (in_place, _) = source.in_place(range.start);
         let padded = range.len().next_multiple_of(GROUP) * source.format.width();
         window(in_place, 0, padded).or_else(|_| self.gather(source, range, padded))
     }
@@ -73,12 +66,8 @@ impl<C: Code> Buffer<C> {
         padded: usize,
     ) -> Result<&[u8], Fault> {
         let bytes = self.bytes(padded)?;
-        source.gather(
-            range.start,
-            bytes
-                .get_mut(..range.len() * source.format.width())
-                .ok_or(Fault)?,
-        )?;
+        let codes = bytes.get_mut(..range.len() * source.format.width());
+        source.gather(range.start, codes.ok_or(Fault)?)?;
         Ok(bytes)
     }
 
@@ -137,10 +126,40 @@ impl<L: Lane, C: Code> SideReader<L, C> {
         widen: Option<Widen>,
         range: &Range<usize>,
     ) -> Result<&'a [Group<L>], Fault> {
-        let codes = self
-            .codes
-            .codes(source, source.in_place(range.start).0, range)?;
+        let codes = self.codes.codes(source, range)?;
         self.lanes
             .lanes(cpu, codes, widen, range.len().div_ceil(GROUP))
+    }
+}
+
+/// Room for a copy of both sides of a block.
+pub(crate) struct Blanked<L: Lane>([Buffer<L::Code>; 2]);
+
+impl<L: Lane> Blanked<L> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self([Buffer::new(), Buffer::new()])
+    }
+
+    #[inline]
+    pub fn groups(&mut self, count: usize) -> [&mut [Group<L>]; 2] {
+        let [expected, actual] = &mut self.0;
+        [expected.groups(count), actual.groups(count)]
+    }
+
+    /// The `lanes`, with zeros on both sides of each pair that is not in `keep`.
+    #[inline]
+    pub fn only<'a>(
+        &'a mut self,
+        cpu: Cpu,
+        lanes: LanePairs<'a, L>,
+        keep: &PairSet,
+    ) -> LanePairs<'a, L> {
+        if keep == PairSet::whole_groups(lanes.actual.len()) {
+            return lanes;
+        }
+        let [expected, actual] = self.groups(lanes.actual.len());
+        blank(cpu, lanes, keep, expected, actual);
+        LanePairs { expected, actual }
     }
 }

@@ -1,9 +1,9 @@
-//! The walks, compiled for each lane type.
+//! The walks: the driver, compiled for each kind and each sink. They are compiled in this crate, so that they
+//! are optimised as it is, and named apart, so that a program links only those that it uses.
 
-use super::compound::{self, ComplexStager, ScaledStager, fits_f32_lanes};
-use super::scan::Sink;
-use super::steps::Distances;
-use super::{ElementBounds, Job, element_bounds, report, scan, steps, sums};
+use super::kinds::{Complex, Plain, Scaled, fits_f32_lanes};
+use super::sinks::{self, Distances, Found, Values};
+use super::{ElementBounds, Job, element_bounds};
 use crate::kernel::plan::Plan;
 use crate::outcome::{Fault, Tally};
 use crate::rule::Tolerance;
@@ -11,15 +11,17 @@ use crate::rule::reference::Sums;
 use crate::simd::{Cpu, PairSet};
 use core::ops::Range;
 
-/// Gives the sink the failures of a range that are not excused, in order, until it breaks.
-pub(crate) type ScanFn = fn(&Job, Range<usize>, Sink) -> Result<(), Fault>;
+/// Gives the failures of a range that are not excused, in order, until the taker breaks.
+pub(crate) type ScanFn = fn(&Job, Range<usize>, Found) -> Result<(), Fault>;
 /// Adds the pairs of a range to a tally. The tolerance is the budget's limit, if there is one.
 pub(crate) type ReportFn =
     fn(&Job, Range<usize>, Option<&Tolerance>, &mut Tally) -> Result<(), Fault>;
 /// Adds the pairs of a range to the sums.
 pub(crate) type SumFn = fn(&Job, Range<usize>, &mut Sums) -> Result<(), Fault>;
-/// Gives the sink every pair's distance in steps, in order.
-pub(crate) type StepsFn = fn(&Job, &mut dyn FnMut(Distances)) -> Result<(), Fault>;
+/// Gives the distances in steps of a range, in order.
+pub(crate) type StepsFn = fn(&Job, Range<usize>, &mut dyn FnMut(&Distances)) -> Result<(), Fault>;
+/// Gives the values of a range, in order.
+pub(crate) type ValuesFn = fn(&Job, Range<usize>, &mut dyn FnMut(&Values)) -> Result<(), Fault>;
 /// [`ElementBounds::drop_passing`], given a block's range, and its lanes as bytes.
 pub(crate) type BoundsFn = fn(
     &ElementBounds,
@@ -30,13 +32,14 @@ pub(crate) type BoundsFn = fn(
     &mut PairSet,
 ) -> Result<PairSet, Fault>;
 
-/// The walks of one lane type.
+/// The walks of one kind.
 pub(crate) struct Walks {
     pub scan: ScanFn,
     pub report: ReportFn,
     pub sum: SumFn,
     pub sum_for_gate: SumFn,
     pub steps: StepsFn,
+    pub values: ValuesFn,
     pub bounds: BoundsFn,
 }
 
@@ -52,60 +55,61 @@ macro_rules! compiled_here {
 pub(crate) use compiled_here;
 
 macro_rules! walk {
-    ($function:path, $($argument:ident: $type:ty),*) => {
-        walk!($function => (), $($argument: $type),*)
-    };
-    ($function:path => $output:ty, $($argument:ident: $type:ty),*) => {
-        compiled_here!(|$($argument: $type),*| -> Result<$output, Fault> { $function($($argument),*) })
+    ($sink:expr, $($argument:ident: $type:ty),*) => {
+        compiled_here!(|job: &Job, range: Range<usize>, $($argument: $type),*| -> Result<(), Fault> {
+            $sink(job, range, $($argument),*)
+        })
     };
 }
 
 macro_rules! walks {
-    ($lane:ty) => {
+    ($kind:ty, $bounds:expr) => {
         Self {
-            scan: walk!(scan::scan::<$lane>, job: &Job, range: Range<usize>, sink: Sink),
-            report: walk!(report::report::<$lane>, job: &Job, range: Range<usize>,
-                limit: Option<&Tolerance>, out: &mut Tally),
-            sum: walk!(sums::sum::<$lane, true>, job: &Job, range: Range<usize>, out: &mut Sums),
-            sum_for_gate: walk!(sums::sum::<$lane, false>, job: &Job, range: Range<usize>, out: &mut Sums),
-            steps: walk!(steps::distances::<$lane>, job: &Job, sink: &mut dyn FnMut(Distances)),
-            bounds: walk!(element_bounds::apply::<$lane> => PairSet, bounds: &ElementBounds, cpu: Cpu, plan: &Plan,
-                range: Range<usize>, lanes: [&[u8]; 2], open: &mut PairSet),
+            scan: walk!(sinks::scan::<$kind>, found: Found),
+            report: walk!(sinks::report::<$kind>, limit: Option<&Tolerance>, out: &mut Tally),
+            sum: walk!(sinks::sum::<$kind, true>, out: &mut Sums),
+            sum_for_gate: walk!(sinks::sum::<$kind, false>, out: &mut Sums),
+            steps: walk!(sinks::distances::<$kind>, take: &mut dyn FnMut(&Distances)),
+            values: walk!(sinks::values::<$kind>, take: &mut dyn FnMut(&Values)),
+            bounds: $bounds,
         }
     };
 }
 
-/// The walks of compound values. They compute in f64, or in f32 if there is a second stager and the job fits.
-macro_rules! compound_walks {
-    ($stager:ty $(, $in_f32:ty)?) => {
-        Self {
-            scan: compiled_here!(|job: &Job, range: Range<usize>, sink: Sink| -> Result<(), Fault> {
-                $(if fits_f32_lanes(job) {
-                    return compound::scan::<f32, $in_f32>(job, range, sink);
-                })?
-                compound::scan::<f64, $stager>(job, range, sink)
-            }),
-            report: compiled_here!(|job: &Job, range: Range<usize>, limit: Option<&Tolerance>, out: &mut Tally|
-                -> Result<(), Fault> {
-                $(if fits_f32_lanes(job) {
-                    return compound::report::<f32, $in_f32>(job, range, limit, out);
-                })?
-                compound::report::<f64, $stager>(job, range, limit, out)
-            }),
-            sum: walk!(compound::sum::<$stager, true>, job: &Job, range: Range<usize>, out: &mut Sums),
-            sum_for_gate: walk!(compound::sum::<$stager, false>, job: &Job, range: Range<usize>, out: &mut Sums),
-            steps: walk!(compound::distances::<f64, $stager>, job: &Job, sink: &mut dyn FnMut(Distances)),
-            // These walks read a pair's own bound themselves.
-            bounds: |_, _, _, _, _, _| Err(Fault),
-        }
-    };
-}
+/// Compound blocks read a pair's own bound themselves.
+const NO_BOUNDS: BoundsFn = |_, _, _, _, _, _| Err(Fault);
 
 impl Walks {
-    pub const COMPLEX: Self = compound_walks!(ComplexStager);
-    /// For codes that the route brings to f32, and to f64.
-    pub const SCALED_F32: Self = compound_walks!(ScaledStager<f32>, ScaledStager<f32>);
-    pub const SCALED_F64: Self = compound_walks!(ScaledStager<f64>);
-    pub const IN_F32: Self = walks!(f32);
-    pub const IN_F64: Self = walks!(f64);
+    pub const IN_F32: Self = walks!(Plain<f32>, element_bounds::IN_F32);
+    pub const IN_F64: Self = walks!(Plain<f64>, element_bounds::IN_F64);
+    pub const COMPLEX: Self = walks!(Complex, NO_BOUNDS);
+    /// For codes that the route brings to f64.
+    pub const SCALED_F64: Self = walks!(Scaled<f64, f64>, NO_BOUNDS);
+    /// For those that it brings to f32. Verdicts and peaks are found in f32 lanes, if those hold the products.
+    pub const SCALED_F32: Self = Self {
+        scan: compiled_here!(
+            |job: &Job, range: Range<usize>, found: Found| -> Result<(), Fault> {
+                let in_f32: ScanFn = walk!(sinks::scan::<Scaled<f32, f32>>, found: Found);
+                (if fits_f32_lanes(job) {
+                    in_f32
+                } else {
+                    const { Walks::WIDENED.scan }
+                })(job, range, found)
+            }
+        ),
+        report: compiled_here!(|job: &Job,
+                                range: Range<usize>,
+                                limit: Option<&Tolerance>,
+                                out: &mut Tally|
+         -> Result<(), Fault> {
+            let in_f32: ReportFn = walk!(sinks::report::<Scaled<f32, f32>>, limit: Option<&Tolerance>, out: &mut Tally);
+            (if fits_f32_lanes(job) {
+                in_f32
+            } else {
+                const { Walks::WIDENED.report }
+            })(job, range, limit, out)
+        }),
+        ..Self::WIDENED
+    };
+    const WIDENED: Self = walks!(Scaled<f64, f32>, NO_BOUNDS);
 }

@@ -65,20 +65,15 @@ impl<'a> ElementBounds<'a> {
         plan: &Plan,
         open: &mut PairSet,
     ) -> Result<PairSet, Fault> {
-        (self.apply)(
-            self,
-            block.cpu,
-            plan,
-            block.range.clone(),
-            block.lanes.bytes(),
-            open,
-        )
+        let (range, lanes) = (block.range.clone(), block.lanes.bytes());
+        (self.apply)(self, block.cpu, plan, range, lanes, open)
     }
 }
 
-/// The [`BoundsFn`] of a lane type.
-#[inline]
-pub(super) fn apply<L: Lane>(
+pub(super) const IN_F32: BoundsFn = apply::<f32>;
+pub(super) const IN_F64: BoundsFn = apply::<f64>;
+
+fn apply<L: Lane>(
     bounds: &ElementBounds,
     cpu: Cpu,
     plan: &Plan,
@@ -121,18 +116,19 @@ fn validate(bounds: &ElementBounds, job: &Job) -> Result<(), Error> {
 }
 
 fn validate_values<L: Lane>(bounds: &ElementBounds, job: &Job) -> Result<(), Error> {
-    let (cpu, mut reader) = (
-        job.executor.cpu().unwrap_or(Cpu::Portable),
-        SideReader::<L>::new(),
+    let (cpu, reader) = (
+        job.cpu().unwrap_or(Cpu::Portable),
+        &mut SideReader::<L>::new(),
     );
     for start in (0..job.len()).step_by(BLOCK) {
         let range = start..job.len().min(start + BLOCK);
         let values = reader.beside(cpu, &bounds.source, None, &range)?;
-        let mut suspect = job.selected(&range)?;
+        let mut suspect = job.under_mask(&range)?;
         keep_suspect::<L>(cpu, values, &mut suspect);
         for position in suspect.offsets().map(|offset| start + offset) {
             match bounds.at(position) {
                 Value::Finite(bound) if bound.is_zero() => {}
+                _ if !job.selects(position) => {}
                 bad => {
                     return Err(Error::InvalidBound {
                         index: job.index(position),

@@ -3,10 +3,7 @@
 use super::{ElementBounds, Job};
 use crate::data::{Selection, Source};
 use crate::format::{F64Bits, Formats};
-use crate::outcome::{Error, Fault, IndexedPair, Mismatch};
-use crate::rule::reference::Pair;
-use crate::simd::PairSet;
-use core::ops::Range;
+use crate::outcome::{Entry, Error, Fault, Mismatch};
 
 pub(crate) type Predicate<'a> = &'a (dyn Fn(&Mismatch) -> bool + Sync);
 
@@ -15,7 +12,7 @@ pub(crate) type Predicate<'a> = &'a (dyn Fn(&Mismatch) -> bool + Sync);
 pub(crate) struct Excuse<'a> {
     pub(super) predicate: Predicate<'a>,
     /// A pointer, so that a program without predicates links no code to ask one.
-    pub(super) ask: fn(Predicate, &Job, &IndexedPair, &Pair) -> bool,
+    pub(super) ask: fn(Predicate, &Job, &Entry) -> bool,
 }
 
 // A predicate is `Sync`, and a stream refuses to go on after one has panicked.
@@ -26,26 +23,31 @@ impl<'a> Excuse<'a> {
     pub fn new(predicate: Predicate<'a>) -> Self {
         Self {
             predicate,
-            ask: |predicate, job, pair, extras| predicate(&job.context().mismatch_of(pair, extras)),
+            ask: |predicate, job, entry| predicate(&job.context().mismatch(*entry)),
         }
     }
 }
 
-type FindBelow = fn(&Job, &Floor, &Range<usize>) -> Result<PairSet, Fault>;
-
-/// A mask by value.
+/// A mask by value. It leaves out the pairs that are both `below` a limit, and those whose |e| is at least `huge`.
 #[derive(Clone, Copy)]
-pub(crate) struct Floor<'a> {
-    /// It leaves out the pairs that are both below this, and those whose |e| is at least that.
+pub(crate) struct ValueMask {
     pub below: Option<F64Bits>,
     pub huge: Option<F64Bits>,
-    /// The pairs that decide, if not the job's own.
-    pub decided_by: Option<&'a Data<'a>>,
-    /// A pointer, so that a program without such a mask links no code for it.
-    pub find: FindBelow,
+    /// It goes by the values after any saturation. A pointer, so that a program without such a mask links no code for it.
+    pub leaves_out_at: fn(&Self, &Job, usize) -> Result<bool, Fault>,
 }
 
-impl Floor<'_> {
+impl ValueMask {
+    /// One that leaves out nothing.
+    pub const NONE: Self = Self {
+        below: None,
+        huge: None,
+        leaves_out_at: |mask, job, position| {
+            let pair = job.context().mismatch(job.entry_at(position)?);
+            Ok(mask.leaves_out(pair.settled().values().map(|value| value.to_f64())))
+        },
+    };
+
     pub(super) fn validate(&self, formats: &Formats) -> Result<(), Error> {
         let requirement = match formats.actual.is_complex() {
             true => "ignore_below needs real values, since complex ones have no order",
@@ -54,9 +56,11 @@ impl Floor<'_> {
         Err(Error::Unsupported { requirement })
     }
 
-    /// `range` is at most a block.
-    pub fn pairs_below(&self, job: &Job, range: &Range<usize>) -> Result<PairSet, Fault> {
-        (self.find)(job, self, range)
+    /// A value is rounded to f64 at most once. That keeps order, so it can keep a pair in, but never leave one out.
+    #[inline]
+    pub fn leaves_out(&self, [e, a]: [f64; 2]) -> bool {
+        let is_below = |limit: F64Bits| e < limit.get() && a < limit.get();
+        self.below.is_some_and(is_below) || self.huge.is_some_and(|huge| e.abs() >= huge.get())
     }
 }
 
@@ -75,7 +79,7 @@ pub(crate) struct Data<'a> {
     pub expected: Source<'a>,
     pub actual: Source<'a>,
     pub mask: Option<Selection<'a>>,
-    pub floor: Option<Floor<'a>>,
+    pub value_mask: Option<ValueMask>,
     pub bounds: Option<ElementBounds<'a>>,
     pub excuse: Option<Excuse<'a>>,
     #[cfg(feature = "std")]
@@ -89,7 +93,7 @@ impl<'a> Data<'a> {
             expected,
             actual,
             mask: None,
-            floor: None,
+            value_mask: None,
             bounds: None,
             excuse: None,
             #[cfg(feature = "std")]
@@ -99,7 +103,7 @@ impl<'a> Data<'a> {
 
     #[inline]
     pub fn selects_all(&self) -> bool {
-        self.mask.is_none() && self.floor.is_none()
+        self.mask.is_none() && self.value_mask.is_none()
     }
 
     /// Whether bounds or a predicate may pass pairs that the tolerance fails.

@@ -1,15 +1,15 @@
 //! A comparison that has been found valid, with its element types erased.
 
 use super::order::Order;
-use super::{Data, ElementBounds, Floor};
-use crate::format::{Dyadic, Formats, Value};
+use super::{Data, ElementBounds};
+use crate::format::Formats;
 use crate::kernel::convert::Widen;
 use crate::kernel::screen::Screen;
 use crate::outcome::{Axes, Context, Cover, Entry, Error, Fault, IndexedPair, Region};
-use crate::rule::reference::{Pair, Settled};
+use crate::rule::reference::Pair;
 use crate::rule::{Flag, Tolerance};
-use crate::simd::{Backend, Executor};
-use crate::tuning::{SUITS_CACHES, Word};
+use crate::simd::{Backend, Cpu, Executor, PairSet};
+use crate::tuning::{GROUP, SUITS_CACHES, Word};
 use core::ops::Range;
 
 type ReadEntry = fn(&Job, usize) -> Result<Entry, Fault>;
@@ -70,8 +70,8 @@ impl<'a> Job<'a> {
         if let Some(mask) = &data.mask {
             mask.validate(expected.len)?;
         }
-        if let Some(floor) = &data.floor {
-            floor.validate(&route.formats)?;
+        if let Some(mask) = &data.value_mask {
+            mask.validate(&route.formats)?;
         }
         let shape = expected.shape.or(actual.shape);
         let mut job = Self {
@@ -117,15 +117,6 @@ impl<'a> Job<'a> {
         self.data.heartbeat.inspect(|heartbeat| heartbeat());
     }
 
-    /// Whether even one thread must work in pieces, to beat between them.
-    #[inline(always)]
-    pub fn beats_midway(&self) -> bool {
-        #[cfg(feature = "std")]
-        return self.data.heartbeat.is_some() && self.len() > crate::tuning::PIECE;
-        #[cfg(not(feature = "std"))]
-        false
-    }
-
     #[inline]
     pub fn len(&self) -> usize {
         self.data.expected.len
@@ -156,9 +147,15 @@ impl<'a> Job<'a> {
         self.bounds.is_some()
     }
 
+    /// `None` for the reference back end.
     #[inline]
-    pub fn executor(&self) -> Executor {
-        self.executor
+    pub fn cpu(&self) -> Option<Cpu> {
+        self.executor.cpu()
+    }
+
+    /// 2 for complex values, and else 1.
+    pub fn parts(&self) -> usize {
+        1 + usize::from(self.formats().actual.is_complex())
     }
 
     pub fn context(&self) -> Context<'a> {
@@ -184,6 +181,12 @@ impl<'a> Job<'a> {
                 .map_or(position, |order| order.indices.locate(position).0) as u64
     }
 
+    /// Sums take the pairs in the order of the walk, whatever their indices.
+    #[inline]
+    pub(super) fn place_in_sums(&self, position: usize) -> u64 {
+        self.first_index + position as u64
+    }
+
     /// [`Region::cover`], if there is a shape.
     pub(super) fn cover(&self, region: &mut Region, start: usize, words: &[Word]) {
         if let Some(shape) = self.shape {
@@ -191,14 +194,26 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// The pairs of a block that its mask of bits, if any, leaves in.
+    #[inline]
+    pub fn under_mask(&self, block: &Range<usize>) -> Result<PairSet, Fault> {
+        let mut selected = PairSet::first(block.len());
+        if let Some(mask) = &self.data.mask {
+            let mut bits = PairSet::EMPTY;
+            mask.read(
+                block.start,
+                bits.0.get_mut(..block.len().div_ceil(GROUP)).ok_or(Fault)?,
+            );
+            selected = selected & bits;
+        }
+        Ok(selected)
+    }
+
+    /// Whether neither mask leaves out a pair. After a fault it stays in, and then reading it meets that fault again.
     pub fn selects(&self, position: usize) -> bool {
-        // After a fault the pair stays in, and then reading it meets that fault again.
-        let is_below = |floor: &Floor| {
-            (floor.pairs_below(self, &(position..position + 1)))
-                .is_ok_and(|below| !below.is_empty())
-        };
-        (self.data.mask.as_ref()).is_none_or(|mask| mask.selects(position))
-            && !self.data.floor.as_ref().is_some_and(is_below)
+        let (by_bits, by_value) = (self.data.mask.as_ref(), self.data.value_mask.as_ref());
+        by_bits.is_none_or(|mask| mask.selects(position))
+            && by_value.is_none_or(|mask| (mask.leaves_out_at)(mask, self, position) != Ok(true))
     }
 
     /// A pair of any kind.
@@ -222,53 +237,50 @@ impl<'a> Job<'a> {
         })
     }
 
-    /// The reference's walk: each selected pair of `range`, one at a time.
     #[inline]
-    pub(super) fn each_pair(
-        &self,
-        range: Range<usize>,
-        mut visit: impl FnMut(&IndexedPair),
-    ) -> Result<(), Fault> {
-        for position in range.filter(|&position| self.selects(position)) {
-            visit(&self.pair_at(position)?);
-        }
-        Ok(())
-    }
-
-    pub(super) fn settle(&self, pair: &IndexedPair) -> Settled {
-        pair.codes.settle(self.formats(), self.tolerance.flags)
-    }
-
-    #[inline]
-    pub(super) fn own_bound(&self, pair: &IndexedPair) -> Value {
-        match self.bounds {
-            Some(bounds) => bounds.at((pair.index - self.first_index) as usize),
-            None => Value::Finite(Dyadic::ZERO),
-        }
-    }
-
-    /// The exact verdict, before any excuse.
-    pub(super) fn fails(&self, pair: &IndexedPair) -> bool {
-        !pair
-            .codes
-            .passes(self.formats(), self.tolerance, self.own_bound(pair))
-    }
-
-    pub(super) fn excuses(&self, pair: &IndexedPair) -> bool {
-        self.excuses_with(
-            pair,
-            &Pair {
-                expected: 0,
-                actual: 0,
-            },
-        )
-    }
-
-    /// As [`excuses`](Self::excuses), for a pair of any kind.
-    #[inline]
-    pub(super) fn excuses_with(&self, pair: &IndexedPair, extras: &Pair) -> bool {
+    pub(super) fn excuses(&self, entry: &Entry) -> bool {
         self.data
             .excuse
-            .is_some_and(|excuse| (excuse.ask)(excuse.predicate, self, pair, extras))
+            .is_some_and(|excuse| (excuse.ask)(excuse.predicate, self, entry))
+    }
+
+    /// The number and the codes of up to `most` pairs from `start` on, if both sides have any in place.
+    #[inline]
+    pub(super) fn in_place(&self, start: usize, most: usize) -> Option<(usize, [&'a [u8]; 2])> {
+        let (expected, actual) = (&self.data.expected, &self.data.actual);
+        let (codes_e, row_e) = expected.in_place(start);
+        let (codes_a, row_a) = actual.in_place(start);
+        let len = row_e.min(row_a).min(most);
+        let codes = [
+            codes_e.get(..len * expected.format.width())?,
+            codes_a.get(..len * actual.format.width())?,
+        ];
+        (len > 0).then_some((len, codes))
+    }
+
+    /// Those codes, if they are lanes just as they are.
+    #[inline]
+    pub(super) fn lanes_in_place(&self, start: usize, most: usize) -> Option<[&'a [u8]; 2]> {
+        match self.route.widen {
+            [None, None] if !self.tolerance.has(Flag::Saturating) => {
+                Some(self.in_place(start, most)?.1)
+            }
+            _ => None,
+        }
+    }
+
+    /// The number of leading pairs of `range` that the route's own screen passes.
+    #[inline]
+    pub(super) fn screen_in_place(&self, cpu: Cpu, range: &Range<usize>) -> usize {
+        match self
+            .route
+            .screen
+            .zip(self.in_place(range.start, range.len()))
+        {
+            Some((screen, (_, [expected, actual]))) => {
+                screen(cpu, self.tolerance, expected, actual)
+            }
+            None => 0,
+        }
     }
 }

@@ -1,35 +1,31 @@
-//! Taking a valid job through the kernels, block by block, and through the reference where they defer.
+//! The driver, which takes a valid job through the kernels, and through the reference where they defer.
 //!
-//! Code here is generic over the lane type alone. [`Walks`] compiles it inside this crate, so that
-//! it is optimised as this crate is, and names each walk apart, so that a program links only those
-//! that it uses.
+//! A *pass* goes over a whole job: in the best [`order`], in pieces for the [`threads`], and in [`bands`]
+//! where a side must be staged. It gives each range to a *walk*, which is the one loop of [`driver`],
+//! compiled for one of the [`kinds`] of values and one of the [`sinks`].
 
 mod bands;
-mod block;
 mod buffer;
 mod compiled;
-mod compound;
-mod decide;
+mod driver;
 mod element_bounds;
+mod exact;
 mod given;
-mod integers;
 mod job;
-mod leaders;
+mod kinds;
 mod order;
-mod reader;
-mod record;
-mod report;
-mod scan;
-mod steps;
-mod sums;
+mod pass;
+mod sinks;
+mod threads;
 
-pub(crate) use block::{Blanked, Block};
-pub(crate) use buffer::{Buffer, SideReader};
-pub(crate) use compiled::{BoundsFn, ReportFn, ScanFn, StepsFn, SumFn, Walks, compiled_here};
-pub(crate) use compound::{Spread, entry_at, scale_widener};
+pub(crate) use buffer::{Blanked, Buffer, SideReader};
+pub(crate) use compiled::{
+    BoundsFn, ReportFn, ScanFn, StepsFn, SumFn, ValuesFn, Walks, compiled_here,
+};
 pub(crate) use element_bounds::ElementBounds;
-pub(crate) use given::{Data, Excuse, Floor, validate_limit};
+pub(crate) use exact::compound_entry;
+pub(crate) use given::{Data, Excuse, ValueMask, validate_limit};
 pub(crate) use job::{Job, Route};
-pub(crate) use reader::Reader;
-pub(crate) use scan::scan_without_blocks;
-pub(crate) use steps::Distances;
+pub(crate) use kinds::{Block, Plain, Spread, block_len, scale_widener};
+pub(crate) use sinks::{Distances, Values, scan_without_blocks};
+pub(crate) use threads::Threads;

@@ -1,55 +1,64 @@
 //! Walking views in the order that suits their memory, where the result does not depend on order.
 
 use super::{Data, Job};
-use crate::data::{Loops, rearrange};
-use crate::outcome::{Fault, Tally};
+use crate::data::{Loops, Source, rearrange};
+use crate::outcome::{Fault, RawPeak, Tally};
 use crate::simd::PairSet;
-use crate::tuning::{LEAST_LAID_OUT, PAIRS_PER_REARRANGED_FAILURE, SUITS_CACHES};
+use crate::tuning::{LEAST_LAID_OUT, PAIRS_PER_REARRANGED_FAILURE, PEAKS_IN_ORDER, SUITS_CACHES};
 
 /// The order of a rearranged job.
 pub(crate) struct Order {
     /// Takes a position to its index. Every stride is positive.
     pub(super) indices: Loops,
     /// With more failures than this, a report gives up.
-    pub(super) most_failures: u64,
-}
-
-impl Order {
-    /// The offset with the lowest index among the `pairs` of a block at `start`. Indices rise along a row.
-    pub(super) fn first_of(&self, start: usize, pairs: &PairSet) -> Option<usize> {
-        let mut row_end = 0;
-        let row_firsts = pairs.offsets().filter_map(|offset| {
-            let (index, left_in_row) =
-                (offset >= row_end).then(|| self.indices.locate(start + offset))?;
-            row_end = offset + left_in_row;
-            Some((index, offset))
-        });
-        row_firsts.min().map(|(_, offset)| offset)
-    }
+    most_failures: u64,
 }
 
 impl Job<'_> {
+    /// The position with the lowest index among the `pairs` of a block at `start`.
+    pub(super) fn first_of(&self, start: usize, pairs: &PairSet) -> Option<usize> {
+        let mut positions = pairs.offsets().map(|offset| start + offset);
+        let Some(order) = self.order() else {
+            return positions.next();
+        };
+        // Indices rise along a row, so only the first pair of each counts.
+        let mut row_end = 0;
+        let row_firsts = positions.filter_map(|position| {
+            let (index, left_in_row) =
+                (position >= row_end).then(|| order.indices.locate(position))?;
+            row_end = position + left_in_row;
+            Some((index, position))
+        });
+        row_firsts.min().map(|(_, position)| position)
+    }
+
+    /// Whether a pair from `position` on could take a `peak` with this `value`. Of equal ones, the lowest index wins.
+    #[inline]
+    pub(super) fn may_take(&self, peak: &RawPeak, value: u64, position: usize) -> bool {
+        match (peak.get(), self.order()) {
+            (None, _) => true,
+            (Some((peak, entry)), Some(order)) if value == peak => {
+                // A rearranged report starts with the peaks of its first pairs in order, so their ties are settled.
+                let index = entry.pair.index.saturating_sub(self.first_index) as usize;
+                index >= PEAKS_IN_ORDER && order.indices.least_from(position) < index
+            }
+            (Some((peak, _)), _) => value > peak,
+        }
+    }
+
     /// Gives `work` jobs that have each pair once between them, in a better order, and returns whether
     /// there is one. Their positions mean nothing to a caller, but their pairs keep their indices.
     #[inline]
-    pub fn rearranged(
+    pub(super) fn rearranged(
         &self,
         work: &mut dyn FnMut(&Job) -> Result<(), Fault>,
     ) -> Result<bool, Fault> {
-        let Data {
-            expected,
-            actual,
-            bounds,
-            ..
-        } = self.data;
-        // Masks, bounds and scales go by row-major position, and so do the walks of compound values.
+        let is_strided = |side: &Source| side.is_view() && side.dense().is_none();
+        // Masks, bounds and scales go by row-major position.
         let may_gain = SUITS_CACHES
-            && !self.formats().are_compound()
             && self.len() >= LEAST_LAID_OUT
-            && [expected, actual]
-                .iter()
-                .any(|side| side.is_view() && side.dense().is_none())
-            && (self.data.selects_all() && bounds.is_none() && self.executor.cpu().is_some());
+            && (is_strided(&self.data.expected) || is_strided(&self.data.actual))
+            && (self.data.selects_all() && self.bounds.is_none() && !self.formats().has_scales());
         if may_gain {
             self.each_part(work)
         } else {
@@ -59,9 +68,7 @@ impl Job<'_> {
 
     #[inline(never)]
     fn each_part(&self, work: &mut dyn FnMut(&Job) -> Result<(), Fault>) -> Result<bool, Fault> {
-        let Data {
-            expected, actual, ..
-        } = self.data;
+        let (expected, actual) = (&self.data.expected, &self.data.actual);
         let shape = expected.shape.or(actual.shape);
         let Some(parts) = shape.and_then(|shape| rearrange(shape, expected, actual)) else {
             return Ok(false);
@@ -69,22 +76,21 @@ impl Job<'_> {
         let mut covered = 0;
         for part in parts {
             let [indices, loops_e, loops_a] = part.loops;
-            let (view_e, view_a) = (
-                expected.visited_by(loops_e, part.len)?,
-                actual.visited_by(loops_a, part.len)?,
-            );
+            let view_e = expected.visited_by(loops_e, part.len)?;
+            let view_a = actual.visited_by(loops_a, part.len)?;
             let data = &Data {
                 expected: expected.with(&view_e),
                 actual: actual.with(&view_a),
                 ..*self.data
             };
             let most_failures = (self.len() / PAIRS_PER_REARRANGED_FAILURE) as u64;
+            let order = Some(&Order {
+                indices,
+                most_failures,
+            });
             work(&Job {
                 data,
-                order: Some(&Order {
-                    indices,
-                    most_failures,
-                }),
+                order,
                 ..*self
             })?;
             covered += part.len;
@@ -94,7 +100,7 @@ impl Job<'_> {
 
     /// Whether this is a rearranged job with so many failures that its tally is incomplete, and of no use.
     #[inline]
-    pub fn gives_up(&self, tally: &Tally) -> bool {
+    pub(super) fn gives_up(&self, tally: &Tally) -> bool {
         self.order()
             .is_some_and(|order| tally.failures.count > order.most_failures)
     }

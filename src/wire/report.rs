@@ -62,7 +62,7 @@ pub(super) fn read_part(from: &mut Reader) -> Result<Report, Defect> {
     [tally.nans, tally.infinities] = from.get()?;
     for peak in tally.peaks.iter_mut().chain([&mut tally.worst]) {
         if from.get()? {
-            peak.offer_entry(from.get()?, &read_entry(from, formats)?);
+            peak.offer(from.get()?, &read_entry(from, formats)?);
         }
     }
     read_failures(from, formats, &mut tally.failures)?;
@@ -123,10 +123,7 @@ fn read_failures(
             last.replace(entry.pair.index) < Some(entry.pair.index),
             "the first failures are in order, unless tiles overlapped",
         )?;
-        match formats.are_compound() {
-            true => failures.offer_entry(entry),
-            false => failures.offer(entry.pair),
-        }
+        failures.offer(entry, formats.are_compound());
     }
     Ok(())
 }

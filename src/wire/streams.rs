@@ -5,7 +5,7 @@ use super::report::{read_part, write_part};
 use super::sums::check_sums;
 use super::{Inconsistent, Kind, MAX_BYTES, Payload, Wire, frame, require};
 use crate::api::{Accumulator, Item, NormAccumulator, OutcomeAccumulator, PairsWith, Rules, Tiled};
-use crate::engine::gating::{Measured, OutcomeState};
+use crate::engine::gating::{GateSums, OutcomeState, Sides};
 use crate::engine::{NormState, Open, Stream, Tiles};
 use crate::format::{Formats, ValueType};
 use crate::outcome::{Defect, Error, Report};
@@ -205,7 +205,8 @@ accumulators! {
 }
 
 impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
-    /// Gives `write` the binary form of each part: the report's accumulator, and then up to four of norms.
+    /// Gives `write` the binary form of each part: the report's accumulator, and then up to six of norms,
+    /// of which some may be empty.
     /// The rules are not among them.
     ///
     /// # Errors
@@ -215,7 +216,11 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
         let (open @ Open { state, .. }, tiles) = (self.stream.open()?, self.tiles.as_ref());
         let [report_kind, sums_kind] = Kind::of_streams(tiles.is_some());
         let buffer = &mut [0; MAX_BYTES];
-        let mut part = |kind, state: &dyn Fn(&mut Writer)| {
+        let mut part = |kind, state: Option<&dyn Fn(&mut Writer)>| {
+            let Some(state) = state else {
+                write(&[]);
+                return Ok(());
+            };
             let fields = |out: &mut Writer| {
                 Header::write(out, tiles, open);
                 state(out);
@@ -223,14 +228,33 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
             };
             frame::seal(kind, buffer, &fields).map(&mut *write)
         };
-        part(report_kind, &|out| write_report(out, open, &state.report))?;
+        part(
+            report_kind,
+            Some(&|out| write_report(out, open, &state.report)),
+        )?;
         let modifiers = state.report.tolerance.flags.before_bounds();
-        for Measured { own, baseline } in [&state.all].into_iter().chain(&state.others) {
-            let baseline = state.baseline.zip(baseline.as_ref());
-            for (formats, sums) in [(state.report.formats, own)].into_iter().chain(baseline) {
-                part(sums_kind, &|out| {
-                    write_sums(out, formats.types(), modifiers, sums)
-                })?;
+        let GateSums { all, others } = &state.sums;
+        let places = if others.iter().any(Option::is_some) {
+            3
+        } else {
+            1
+        };
+        for sides in [Some(all), others[0].as_ref(), others[1].as_ref()]
+            .into_iter()
+            .take(places)
+        {
+            let own = (state.report.formats, sides.map(|sides| &sides.own));
+            let baseline = state
+                .baseline
+                .map(|formats| (formats, sides.and_then(|sides| sides.baseline.as_ref())));
+            for (formats, sums) in [own].into_iter().chain(baseline) {
+                match sums {
+                    Some(sums) => part(
+                        sums_kind,
+                        Some(&|out| write_sums(out, formats.types(), modifiers, sums)),
+                    ),
+                    None => part(sums_kind, None),
+                }?;
             }
         }
         Ok(())
@@ -255,19 +279,28 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
         rules.tolerance = report.tolerance;
 
         // The sums of all the values come first, and then any without the huge ones. Each is followed by its baseline's.
-        let mut state = OutcomeState::new(report, None);
+        let (baseline, sums) = (None, GateSums::new(false));
+        let mut state = OutcomeState {
+            report,
+            baseline,
+            sums,
+        };
         let width = 1 + usize::from(rules.gates().any(Gate::needs_baseline));
-        if rest.len() != width && rest.len() != 2 * width {
+        if rest.len() != width && rest.len() != 3 * width {
             return Err(NOT_ONE_STREAM.into());
         }
-        state.others = (rest.len() > width).then(|| Measured::new(false));
-        let measured = [&mut state.all].into_iter().chain(&mut state.others);
-        for (Measured { own, baseline }, mut parts) in measured.zip(rest.chunks(width)) {
-            let part = parts.split_off_first().ok_or(NOT_ONE_STREAM)?;
-            if header.read_further(part, own)? != state.report.formats {
+        for (place, parts) in rest.chunks(width).enumerate() {
+            let Sides { own, baseline } = match place.checked_sub(1) {
+                None => &mut state.sums.all,
+                Some(_) if parts.iter().all(|part| part.is_empty()) => continue,
+                Some(cut) => state.sums.others[cut % 2].insert(Sides::new(false)),
+            };
+            if header.read_further(parts.first().ok_or(NOT_ONE_STREAM)?, own)?
+                != state.report.formats
+            {
                 return Err(NOT_ONE_STREAM.into());
             }
-            if let Some(part) = parts.first() {
+            if let Some(part) = parts.get(1) {
                 state.baseline = Some(header.read_further(part, baseline.insert(Sums::ZERO))?);
             }
         }

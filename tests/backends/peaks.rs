@@ -4,7 +4,7 @@ use crate::common::agreement::assert_same_verdict;
 use crate::common::case::Case;
 use crate::common::dice::Dice;
 use crate::common::format::Format;
-use crate::common::generate::{self, FIRST_LOUD_STRETCH, GROUP};
+use crate::common::generate::{self, FIRST_UNSCREENED, GROUP};
 use crate::common::rule::Rule;
 use crate::common::subject::{RUN_TIME_TYPES, Types};
 use crate::common::values::{self, Pair};
@@ -66,7 +66,7 @@ fn assert_late_pair_counts(
         assert_same_report([&early, &Case::flat(types, rule, &pairs)]);
     }
     if dice.one_in(16) {
-        pool.resize(FIRST_LOUD_STRETCH.max(pool.len()), values::ones(types));
+        pool.resize(FIRST_UNSCREENED.max(pool.len()), values::ones(types));
         assert_same_verdict(&Case::flat(types, rule, &[pool, pairs].concat()));
     }
 }

@@ -19,7 +19,7 @@ pub const BLOCK: usize = tuning::BLOCK;
 /// The columns that are walked together when one side is transposed.
 pub const STRIP: usize = tuning::STRIP;
 /// The pairs that a report measures before it tries its screen.
-pub const FIRST_LOUD_STRETCH: usize = tuning::FIRST_LOUD_STRETCH;
+pub const FIRST_UNSCREENED: usize = tuning::FIRST_UNSCREENED;
 /// Two rows that are each long enough to be read in place.
 pub const TWO_LONG_ROWS: usize = 2 * tuning::LEAST_ROW_IN_PLACE;
 /// Threads start only on arrays of this many pairs.

@@ -6,11 +6,13 @@ use super::case::{Case, pack};
 use super::dice::Dice;
 use super::format::{Described, Format};
 use super::generate;
+use super::oracle::Sums;
 use super::rule::Rule;
 use super::subject::{Mask, Request, Types};
 use ulpcmp::{Backend, Error, U4};
 
-/// A case gives the same results as the same pairs in dense views of its shape.
+/// A case gives the same results as the same pairs in dense views of its shape. Only where a side is not
+/// row-major may the last bits of the sums differ, and those are then held to exact arithmetic.
 pub fn assert_layout_changes_nothing(case: &Case) {
     let dense = Layout {
         shape: case.shape().map(<[usize]>::to_vec),
@@ -20,8 +22,30 @@ pub fn assert_layout_changes_nothing(case: &Case) {
     let wanted = case
         .part(0..case.len(), &mut || dense.clone())
         .outcome(backend);
-    case.outcome(backend)
-        .assert_is(&wanted, format_args!("{case:?}"));
+    let mut found = case.outcome(backend);
+    if ![&case.expected, &case.actual]
+        .iter()
+        .all(|side| is_row_major(&side.layout))
+    {
+        Sums::of(case).assert_norms(&found.norms, case);
+        assert_eq!(found.gate.is_ok(), wanted.gate.is_ok(), "{case:?}");
+        (found.norms, found.gate) = (wanted.norms.clone(), wanted.gate.clone());
+    }
+    found.assert_is(&wanted, format_args!("{case:?}"));
+}
+
+/// Whether each axis has its neighbours nearer than the one before it.
+fn is_row_major(layout: &Layout) -> bool {
+    let axes = layout
+        .shape
+        .iter()
+        .flatten()
+        .zip(layout.strides.iter().flatten());
+    let gaps = Vec::from_iter(
+        axes.filter(|axis| *axis.0 > 1)
+            .map(|axis| axis.1.unsigned_abs()),
+    );
+    !gaps.contains(&0) && gaps.is_sorted_by(|outer, inner| outer > inner)
 }
 
 fn any_layout(dice: &mut Dice) -> Layout {

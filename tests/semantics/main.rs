@@ -15,6 +15,7 @@ mod overflow;
 mod padding;
 mod pairs;
 mod rules;
+mod stack;
 mod streams;
 mod text;
 mod verdict_stream;

@@ -100,6 +100,20 @@ fn each_gate_holds_for_the_scores_beside_a_mask() {
 }
 
 #[test]
+fn and_beside_two_masks_of_very_different_sizes() {
+    for masks in [[-3e4, -1e9], [f32::MIN, -1e4]] {
+        let [expected, close, flipped] =
+            [1.0, 1.001, -1.0].map(|factor| masks.map(|mask| scores(mask, factor)).concat());
+        let rules = &gated(Gate::MaxRelL2(0.05));
+        assert_eq!(verdict(rules, &expected, &close, None), Ok(()));
+        assert_eq!(
+            verdict(rules, &expected, &flipped, None),
+            Err("gate_failed")
+        );
+    }
+}
+
+#[test]
 fn so_do_the_gates_that_need_whole_arrays() {
     let [expected, close, flipped] = [1.0, 1.001, -1.0].map(|factor| scores(-3e4, factor));
     let expected = View::new(&expected[16..240], &[14, 16]).unwrap();

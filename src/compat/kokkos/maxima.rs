@@ -94,7 +94,7 @@ impl Maxima {
 
 impl<L: Lane> Preset<L> for Maxima {
     fn screen(&mut self, block: &Block<L>) -> Result<PairSet, Fault> {
-        let (cpu, lanes, all) = (block.cpu, block.lanes, *block.selected);
+        let (cpu, lanes, all) = (block.cpu, block.lanes, block.pairs());
         if self.form != Form::Real {
             return Ok(all);
         }
@@ -103,7 +103,7 @@ impl<L: Lane> Preset<L> for Maxima {
             let special = left_by(Finite, all, block);
             self.unmatched = !left_by(Equal, special, block).is_empty();
             // The zeros in their place raise no peak.
-            self.offer_block(cpu, Blanked::new().copy(&(all - special), cpu, lanes).0);
+            self.offer_block(cpu, Blanked::new().only(cpu, lanes, &(all - special)));
         }
         Ok(PairSet::EMPTY)
     }

@@ -93,7 +93,7 @@ impl Preset<f32> for Tensor<'_, '_> {
     /// Settles a block whole, unless it may hold a pair that is ignored or whose difference overflows.
     fn screen(&mut self, block: &Block<f32>) -> Result<PairSet, Fault> {
         if self.log.prints(log::EVERY_POINT) {
-            return Ok(*block.selected);
+            return Ok(block.pairs());
         }
         let (cpu, lanes) = (block.cpu, rounded(self.data_type, block, &mut self.buffer));
         // The next test needs the largest expected value of this block alone.
@@ -102,7 +102,7 @@ impl Preset<f32> for Tensor<'_, '_> {
         let (maxima, is_finite) = before.after(cpu, lanes);
         // Both a saturated s32 and a NaN that was rounded to an integer have the size 2^31.
         if !is_finite || self.data_type.is_integer() && maxima.expected == S32_MAX {
-            return Ok(*block.selected);
+            return Ok(block.pairs());
         }
         let expected = maxima.expected.max(self.maxima.expected);
         self.maxima = Maxima { expected, ..maxima };

@@ -109,7 +109,7 @@ pub(super) fn rounded<'a>(
 ) -> LanePairs<'a, f32> {
     let mut lanes = block.lanes;
     if !matches!(data_type, DataType::F32 | DataType::F64) {
-        let out = buffer.groups_like(lanes.expected);
+        let out = buffer.groups(lanes.expected.len());
         data_type.round_block(block.cpu, lanes.expected, out);
         lanes.expected = out;
     }

@@ -84,7 +84,7 @@ struct Tensor<'a, 'log> {
 impl Preset<f32> for Tensor<'_, '_> {
     fn screen(&mut self, block: &Block<f32>) -> Result<PairSet, Fault> {
         if self.log.prints(log::EVERY_POINT) {
-            return Ok(*block.selected);
+            return Ok(block.pairs());
         }
         let (cpu, quick) = (block.cpu, Quick::new(self.rules));
         let lanes = rounded(self.rules.data_type, block, &mut self.buffer);

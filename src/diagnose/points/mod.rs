@@ -2,7 +2,6 @@
 //!
 //! The arithmetic is plain f64 in a fixed order, so that no back end or block size changes a result.
 
-mod floor;
 pub(crate) mod pairs;
 pub(crate) mod reading;
 pub(crate) mod run;

@@ -3,11 +3,10 @@
 use super::run::{Point, Run};
 use super::values::{Place, Values};
 use crate::engine::{Lookup, Settings};
-use crate::format::F64Bits;
 use crate::outcome::{Axes, Error, Fault};
 use crate::simd::PairSet;
 use crate::tuning::{BLOCK, GROUP, Word};
-use crate::walk::{Data, Job, ScanFn, SideReader};
+use crate::walk::{Data, Job, ScanFn};
 use core::ops::{ControlFlow, Range};
 
 pub(crate) struct Pairs<'a> {
@@ -84,7 +83,6 @@ impl<'a> Pairs<'a> {
 
     /// Gives `visit` the runs in order, until it breaks.
     pub fn each_run(&self, pass: Pass, visit: Visit) -> Result<(), Fault> {
-        let mut reader = SideReader::new();
         let mut run = Run::new(&self.job);
         let longest = if run.parts == 1 { BLOCK } else { BLOCK / 2 };
         while run.range.end < self.len() {
@@ -95,35 +93,17 @@ impl<'a> Pairs<'a> {
                 _ => self.failures(&run.range)?,
             };
             if pass != Pass::Failures || !failed.is_empty() {
-                self.load(&mut run, &mut reader)?;
+                run.read([&self.expected, &self.actual])?;
+                run.selected = self.job.under_mask(&run.range)?;
+                if let Some(mask) = &self.job.data().value_mask {
+                    let [masked] =
+                        run.sets(|point| [mask.leaves_out([point.expected, point.actual])]);
+                    run.selected = run.selected - (masked - failed);
+                }
+                run.blank_the_rest();
                 if visit(&mut run, failed)?.is_break() {
                     break;
                 }
-            }
-        }
-        Ok(())
-    }
-
-    fn load(&self, run: &mut Run, reader: &mut SideReader<f64>) -> Result<(), Fault> {
-        run.read([&self.expected, &self.actual], reader)?;
-        run.selected = self.job.selected(&run.range)?;
-        run.blank_the_rest();
-        Ok(())
-    }
-
-    /// Clamps the expected values of a run as `saturating` does, by asking the reference for each.
-    pub fn saturate(&self, run: &mut Run) -> Result<(), Fault> {
-        for offset in { run.selected }.offsets() {
-            let entry = self.job.entry_at(run.range.start + offset)?;
-            if let Some([e, _]) = self.job.context().mismatch(entry).settled().finite() {
-                let expected = F64Bits::from(e).get();
-                run.set(
-                    offset,
-                    Point {
-                        expected,
-                        ..run.at(offset)
-                    },
-                );
             }
         }
         Ok(())

@@ -68,20 +68,18 @@ impl Run {
     pub fn new(job: &Job) -> Self {
         Self {
             range: 0..0,
-            parts: 1 + usize::from(job.formats().actual.is_complex()),
+            parts: job.parts(),
             selected: PairSet::EMPTY,
-            cpu: job.executor().cpu().unwrap_or(Cpu::Portable),
+            cpu: job.cpu().unwrap_or(Cpu::Portable),
             expected: Readings::ZERO,
             actual: Readings::ZERO,
         }
     }
 
     /// Reads the pairs of its range.
-    pub fn read(
-        &mut self,
-        [expected, actual]: [&Values; 2],
-        reader: &mut SideReader<f64>,
-    ) -> Result<(), Fault> {
+    #[inline(never)] // The scan need not run beneath this stack.
+    pub fn read(&mut self, [expected, actual]: [&Values; 2]) -> Result<(), Fault> {
+        let reader = &mut SideReader::new();
         expected.read(self.cpu, reader, &self.range, &mut self.expected)?;
         actual.read(self.cpu, reader, &self.range, &mut self.actual)
     }
@@ -131,15 +129,6 @@ impl Run {
         let rest = PairSet::first(self.groups() * GROUP / self.parts.max(1)) - self.selected;
         rest.offsets().for_each(|pair| {
             (self.points_of(pair)).for_each(|offset| self.set(offset, Point::ABSENT));
-        });
-    }
-
-    /// Replaces every point.
-    pub fn map(&mut self, change: impl Fn(usize, Point) -> Point) {
-        dispatch!(self.cpu, |_isa| {
-            for offset in 0..self.groups() * GROUP {
-                self.set(offset, change(offset, self.at(offset)));
-            }
         });
     }
 
@@ -207,15 +196,6 @@ impl<const N: usize> Folds<N> {
 
     pub fn sums(&self) -> [f64; N] {
         self.0.map(|lanes| lanes.into_iter().sum())
-    }
-
-    /// Adds each figure to its sums for the real and the imaginary parts, of which pairs have `parts`.
-    pub fn add_to_parts(&self, parts: usize, sums: &mut [[f64; 2]; N]) {
-        for (lanes, sums) in self.0.iter().zip(sums) {
-            for (lane, term) in lanes.iter().enumerate() {
-                sums[lane & (parts - 1) & 1] += term;
-            }
-        }
     }
 
     pub fn maxima(&self) -> [f64; N] {

@@ -1,63 +1,144 @@
 //! Huge values, such as the scores under an attention mask, which carry the norm and would blind a gate.
+//! Where they stand apart from the others, those are held to each gate too.
 
-use super::{Gating, Measured};
+use super::{Gating, Sides};
+use crate::engine::Lookup;
 use crate::format::F64Bits;
 use crate::outcome::{Error, GateVerdicts, Order, Totals};
-use crate::walk::Floor;
+use crate::rule::reference::Sums;
+use crate::walk::{SumFn, ValueMask};
 
 /// Masks are −100 or beyond. Probabilities near 1 among tiny ones are data, however much they weigh.
 pub(crate) const LEAST_HUGE: f64 = 100.0;
 
-/// The least size that counts as huge beside the largest |e|. Where masks are added, some places have two or three.
-pub(crate) fn least_huge(top: f64) -> f64 {
-    top / 4.0
+/// The sizes from which values may count as huge, beside the largest |e|. The first allows for masks that are
+/// added, of which some places have two or three. The second lies below all the usual masks, from −1e4 on,
+/// for arrays that have two of very different sizes.
+pub(crate) fn cuts(top: f64) -> [f64; 2] {
+    [top / 4.0, 4096.0]
 }
 
 /// Whether another value is too near the huge ones for them to stand apart, as the peaks of a signal do not.
-pub(super) fn is_near(top: f64, size: f64) -> bool {
-    size >= top / 8.0
+fn is_near(cut: f64, size: f64) -> bool {
+    size >= cut / 2.0
 }
 
-/// Whether `count` huge values hide the others, of which these are the largest size and the L2 norm.
+/// Whether `count` values from `cut` up to `top` hide the others, of which these are the largest size and the L2 norm.
 ///
 /// At ten times that norm, the others can be wrong by a tenth within a gate of 1%. A lone spike is no
 /// mask, and others that are all zero have no relative error.
-pub(crate) fn are_dominating(top: f64, count: u64, [size, norm]: [f64; 2]) -> bool {
-    count > 1 && norm > 0.0 && !is_near(top, size) && top * libm::sqrt(count as f64) >= 10.0 * norm
+pub(crate) fn are_dominating([cut, top]: [f64; 2], count: u64, [size, norm]: [f64; 2]) -> bool {
+    count > 1 && norm > 0.0 && !is_near(cut, size) && top * libm::sqrt(count as f64) >= 10.0 * norm
+}
+
+/// The sums of all the pairs, and of those below each of the [`cuts`] for as long as they stand apart.
+/// Its methods need the default floating-point mode.
+#[derive(Clone, Debug)]
+pub(crate) struct GateSums {
+    pub all: Sides,
+    pub others: [Option<Sides>; 2],
+}
+
+impl GateSums {
+    pub fn new(has_baseline: bool) -> Self {
+        let (all, others) = (Sides::new(has_baseline), [None, None]);
+        Self { all, others }
+    }
+
+    /// Follows up a `chunk`, which has taken the sums of all from those `before`. It may have a `place` in a stream.
+    pub(super) fn add_others(
+        &mut self,
+        before: &Sides,
+        chunk: &Gating,
+        place: Option<u64>,
+        sum: Lookup<SumFn>,
+    ) -> Result<(), Error> {
+        // Complex values have no masks, but do have spectra whose peaks stand above mere rounding.
+        let (mut top, is_real) = (self.all.top(), !chunk.data.formats().actual.is_complex());
+        for (cut, others) in cuts(top).into_iter().zip(&mut self.others) {
+            if top < cut.max(LEAST_HUGE) || !is_real {
+                continue;
+            }
+            if before.top() < cut {
+                *others = Some(before.clone());
+            }
+            let Some(sides) = others else { continue };
+            let below = chunk.below(cut);
+            let (job, walk) = below.request(place).job(sum)?;
+            let has_near = &mut |sums: &Sums| is_near(cut, sums.largest().expected.get());
+            job.sum_until(walk, 0..job.len(), &mut sides.own, has_near)?;
+            if has_near(&sides.own) {
+                *others = None;
+            } else {
+                below.add_baseline(sides, place)?;
+                // Where no chunk follows, the next cut is of use only among these.
+                top = place.map_or(sides.top(), |_| top);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn append(&mut self, later: &Self) {
+        let top = self.all.top().max(later.all.top());
+        for (number, cut) in cuts(top).into_iter().enumerate() {
+            let below = |part: &Self| match part.all.top() < cut {
+                true => Some(part.all.clone()),
+                false => part.others[number % 2].clone(),
+            };
+            let both = below(self).zip(below(later));
+            self.others[number % 2] =
+                both.filter(|_| top >= cut.max(LEAST_HUGE))
+                    .map(|(mut own, later)| {
+                        own.append(&later);
+                        own
+                    });
+        }
+        self.all.append(&later.all);
+    }
+
+    /// Judges the gates on all the pairs, and on any others that huge values hide. Slices and a correlation
+    /// take the `arrays` too.
+    pub(super) fn judge(
+        &self,
+        gates: &mut GateVerdicts,
+        arrays: Option<&Gating>,
+    ) -> Result<(), Error> {
+        let judge = |gates: &mut GateVerdicts, sides: &Sides, arrays: Option<&Gating>| match arrays
+        {
+            Some(arrays) => arrays.judge(gates, Some(sides)),
+            None => sides.judge(gates, 0, None),
+        };
+        let (open, top) = (*gates, self.all.top());
+        judge(gates, &self.all, arrays)?;
+        for (cut, others) in cuts(top).into_iter().zip(&self.others) {
+            let Some(others) = others else { continue };
+            let totals = Totals::of(&others.own);
+            let count = self.all.own.finite.saturating_sub(others.own.finite);
+            let sizes =
+                [Order::Linf, Order::L2].map(|order| F64Bits::from(totals.norms(order)[0]).get());
+            if are_dominating([cut, top], count, sizes) {
+                let mut again = open;
+                judge(
+                    &mut again,
+                    others,
+                    arrays.map(|arrays| arrays.below(cut)).as_ref(),
+                )?;
+                for (verdict, again) in gates.iter_mut().flatten().zip(again.iter().flatten()) {
+                    if verdict.check().is_ok() && again.check().is_err() {
+                        *verdict = *again;
+                        verdict.huge_values = count;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Gating<'_> {
-    /// The same pairs without the huge values, if there may be any beside the largest |e|.
-    /// Complex values have no masks, but do have spectra whose peaks stand above mere rounding.
-    pub(super) fn without_huge(&self, top: f64) -> Option<Self> {
-        let mut others = *self;
-        others.data.floor.get_or_insert(Floor::NONE).huge = Some(F64Bits::new(least_huge(top)));
-        (top >= LEAST_HUGE && !self.data.formats().actual.is_complex()).then_some(others)
+    /// The pairs whose |e| is below `cut`.
+    fn below(mut self, cut: f64) -> Self {
+        self.data.value_mask.get_or_insert(ValueMask::NONE).huge = Some(F64Bits::new(cut));
+        self
     }
-}
-
-/// If huge values dominate, holds the `others` to the gates too. `open` has the gates as they were before `all` was judged.
-pub(super) fn judge_others(
-    gates: &mut GateVerdicts,
-    mut open: GateVerdicts,
-    all: &Measured,
-    others: Option<&Measured>,
-    judge: impl FnOnce(&mut GateVerdicts, &Measured) -> Result<(), Error>,
-) -> Result<(), Error> {
-    let Some(others) = others else { return Ok(()) };
-    let (totals, count) = (
-        Totals::of(&others.own),
-        all.own.finite.saturating_sub(others.own.finite),
-    );
-    let sizes = [Order::Linf, Order::L2].map(|order| F64Bits::from(totals.norms(order)[0]).get());
-    if are_dominating(all.top(), count, sizes) {
-        judge(&mut open, others)?;
-        for (verdict, again) in gates.iter_mut().flatten().zip(open.iter_mut().flatten()) {
-            if verdict.check().is_ok() && again.check().is_err() {
-                again.huge_values = count;
-                *verdict = *again;
-            }
-        }
-    }
-    Ok(())
 }

@@ -5,16 +5,16 @@ mod pearson;
 mod slices;
 mod stream;
 
-pub(crate) use huge::{LEAST_HUGE, are_dominating, least_huge};
-pub(crate) use stream::{Measured, OutcomeState};
+pub(crate) use huge::{GateSums, LEAST_HUGE, are_dominating, cuts};
+pub(crate) use stream::OutcomeState;
 
 use crate::data::Source;
-use crate::engine::{Lookup, Settings, sum_until};
-use crate::outcome::{Axes, Error, GateVerdict, GateVerdicts, Norms, Outcome, Totals};
+use crate::engine::{Lookup, Request, Settings};
+use crate::outcome::{Axes, Error, Fault, GateVerdict, GateVerdicts, Outcome, Totals};
+use crate::rule::Gate;
 use crate::rule::reference::Sums;
-use crate::rule::{Figure, Gate};
 use crate::simd::with_default_floats;
-use crate::walk::{Data, Floor, ReportFn, ScanFn, SumFn};
+use crate::walk::{Data, ReportFn, ScanFn, SumFn, ValuesFn};
 use core::fmt;
 
 #[derive(Clone, Copy)]
@@ -23,6 +23,7 @@ pub(crate) struct Lookups {
     pub report: Lookup<ReportFn>,
     pub sum: Lookup<SumFn>,
     pub sum_for_gate: Lookup<SumFn>,
+    pub values: Lookup<ValuesFn>,
 }
 
 #[derive(Clone, Copy)]
@@ -80,9 +81,9 @@ impl Gating<'_> {
             }
             self.judge(verdicts, None)
         })?;
-        let verdict = verdicts[0].ok_or(crate::outcome::Fault)?;
+        let verdict = verdicts[0].ok_or(Fault)?;
         verdict.check()?;
-        let request = self.settings.request(&self.data);
+        let request = self.request(None);
         request.check_guards(&request.job(self.lookups.sum)?.0, self.lookups.report)?;
         Ok(verdict.figure())
     }
@@ -93,80 +94,81 @@ impl Gating<'_> {
         mut gates: GateVerdicts,
         wants_norms: bool,
     ) -> Result<Outcome, Error> {
-        let report = self
-            .settings
-            .request(&self.data)
-            .report(self.lookups.report)?;
-        let totals = self.judge_all(&mut gates, wants_norms)?;
-        let norms = totals.filter(|totals| wants_norms && totals.require_pairs().is_ok());
-        let backend = self.settings.backend;
+        let (request, has_gates) = (self.request(None), gates.iter().any(Option::is_some));
+        let sum = self.sum(wants_norms || needs_all_sums(&gates));
+        let (mut report, sums) = (
+            request.empty_report(),
+            &mut GateSums::new(self.baseline.is_some()),
+        );
+        self.valid_shape()?;
+        let own = (has_gates || wants_norms).then_some((sum, &mut sums.all.own));
+        request.fill(&mut report, self.lookups.report, own)?;
+        if has_gates {
+            self.judge_all(&mut gates, sums)?;
+        }
+        let norms = super::request::finish(&sums.all.own, self.settings.backend).ok();
+        let norms = norms.filter(|_| wants_norms);
         Ok(Outcome {
             report,
             gates,
-            norms: norms.map(|totals| Norms { totals, backend }),
+            norms,
         })
     }
 
     /// The verdict of the pairs and the `gates`. Those come first, since they may yet refuse.
     pub(crate) fn check(&self, mut gates: GateVerdicts) -> Result<(), Error> {
-        self.judge_all(&mut gates, false)?;
-        (self.settings.request(&self.data)).check(self.lookups.scan, self.lookups.report)?;
+        let request = self.request(None);
+        if gates.iter().any(Option::is_some) {
+            let sums = &mut GateSums::new(self.baseline.is_some());
+            self.valid_shape()?;
+            request.add_to_sums(self.sum(needs_all_sums(&gates)), &mut sums.all.own)?;
+            self.judge_all(&mut gates, sums)?;
+        }
+        request.check(self.lookups.scan, self.lookups.report)?;
         gates.iter().flatten().try_for_each(GateVerdict::check)
     }
 
-    /// Judges the gates on all the pairs, and again without any huge values. Gives the totals, if it took any.
-    fn judge_all(
-        &self,
-        gates: &mut GateVerdicts,
-        wants_norms: bool,
-    ) -> Result<Option<Totals>, Error> {
-        let (open, has_gates) = (*gates, gates.iter().any(Option::is_some));
-        if !has_gates && !wants_norms {
-            return Ok(None);
-        }
+    /// Judges the gates on all the pairs, whose own sums are there already, and again without any huge values.
+    fn judge_all(&self, gates: &mut GateVerdicts, sums: &mut GateSums) -> Result<(), Error> {
         with_default_floats(|| {
-            self.valid_shape()?;
-            let all = &self.measure(wants_norms || needs_all_sums(gates))?;
-            if has_gates {
-                self.judge(gates, Some(all))?;
-            }
-            if let Some(rest) = self.without_huge(all.top()).filter(|_| has_gates) {
-                let mut others = Some(Measured::new(self.baseline.is_some()));
-                rest.add_unless_near(all.top(), &mut others, None, needs_all_sums(gates))?;
-                huge::judge_others(gates, open, all, others.as_ref(), |gates, others| {
-                    rest.judge(gates, Some(others))
-                })?;
-            }
-            Ok(Some(Totals::of(&all.own)))
+            let before = &Sides::new(self.baseline.is_some());
+            self.add_baseline(&mut sums.all, None)?;
+            sums.add_others(before, self, None, self.sum(needs_all_sums(gates)))?;
+            sums.judge(gates, Some(self))
         })
     }
 
     /// Judges the gates on the whole, whose sums may be `known`, or on each slice.
-    fn judge(
-        &self,
-        gates: &mut [Option<GateVerdict>],
-        known: Option<&Measured>,
-    ) -> Result<(), Error> {
-        let shape = self.valid_shape()?;
-        match (self.axis, known) {
-            // Each element of a plain slice would be a slice, on which a cosine only checks the sign.
-            (Some(axis), _) => self.judge_slices(
-                &shape.ok_or(Error::Unsupported {
-                    requirement: "each_slice needs a shape: give either side as a View",
-                })?,
-                axis,
-                gates,
-            ),
-            (None, Some(known)) => known.judge(gates, 0, Some(self)),
-            (None, None) => self
-                .measure(needs_all_sums(gates))?
-                .judge(gates, 0, Some(self)),
+    fn judge(&self, gates: &mut [Option<GateVerdict>], known: Option<&Sides>) -> Result<(), Error> {
+        // Each element of a plain slice would be a slice, on which a cosine only checks the sign.
+        let requirement = "each_slice needs a shape: give either side as a View";
+        match (self.axis, self.valid_shape()?, known) {
+            (Some(axis), Some(shape), _) => self.judge_slices(&shape, axis, gates),
+            (Some(_), None, _) => Err(Error::Unsupported { requirement }),
+            (None, _, Some(known)) => known.judge(gates, 0, Some(self)),
+            (None, _, None) => self.judge_as(0, gates),
         }
+    }
+
+    /// Judges the gates on all these pairs, as slice number `at`.
+    fn judge_as(&self, at: usize, gates: &mut [Option<GateVerdict>]) -> Result<(), Error> {
+        let sides = &mut Sides::new(self.baseline.is_some());
+        self.request(None)
+            .add_to_sums(self.sum(needs_all_sums(gates)), &mut sides.own)?;
+        self.add_baseline(sides, None)?;
+        sides.judge(gates, at, Some(self))
+    }
+
+    /// The pairs may have a `place` in a stream.
+    fn request(&self, place: Option<u64>) -> Request<'_> {
+        let mut request = self.settings.request(&self.data);
+        request.place_in_stream = place;
+        request
     }
 
     /// Checks the whole arrays, since slices that are cut to one shape would hide a misfit.
     fn valid_shape(&self) -> Result<Option<Axes>, Error> {
-        let (job, _) = self.settings.request(&self.data).job(self.lookups.sum)?;
+        let (job, _) = self.request(None).job(self.lookups.sum)?;
         if let Some(Baseline { trusted, .. }) = &self.baseline {
             Error::require_len("baseline values", job.len(), trusted.len)?;
             if let Some((own, trusted)) = job.shape().zip(trusted.shape) {
@@ -176,13 +178,6 @@ impl Gating<'_> {
         Ok(job.shape().copied())
     }
 
-    /// The sums of all the pairs.
-    fn measure(&self, needs_all_sums: bool) -> Result<Measured, Error> {
-        let mut measured = Measured::new(self.baseline.is_some());
-        self.add_to(&mut measured, None, needs_all_sums)?;
-        Ok(measured)
-    }
-
     fn sum(&self, needs_all_sums: bool) -> Lookup<SumFn> {
         match needs_all_sums {
             true => self.lookups.sum,
@@ -190,66 +185,21 @@ impl Gating<'_> {
         }
     }
 
-    /// Adds all the pairs, which may have a `place` in a stream.
-    fn add_to(
-        &self,
-        measured: &mut Measured,
-        place: Option<u64>,
-        needs_all_sums: bool,
-    ) -> Result<(), Error> {
-        let mut request = self.settings.request(&self.data);
-        request.place_in_stream = place;
-        request.add_to_sums(self.sum(needs_all_sums), &mut measured.own)?;
-        self.add_baseline(measured, place)
-    }
-
-    /// As [`add_to`](Self::add_to), but gives up on meeting a value near the huge ones, of which `top` is the largest.
-    fn add_unless_near(
-        &self,
-        top: f64,
-        others: &mut Option<Measured>,
-        place: Option<u64>,
-        needs_all_sums: bool,
-    ) -> Result<(), Error> {
-        let Some(measured) = others else {
+    fn add_baseline(&self, sides: &mut Sides, place: Option<u64>) -> Result<(), Error> {
+        let Some((baseline, sums)) = self.baseline.as_ref().zip(sides.baseline.as_mut()) else {
             return Ok(());
         };
-        let mut request = self.settings.request(&self.data);
-        request.place_in_stream = place;
-        let (job, walk) = &request.job(self.sum(needs_all_sums))?;
-        let is_near = |sums: &Sums| huge::is_near(top, sums.largest().expected.get());
-        sum_until(job, *walk, 0..job.len(), &mut measured.own, &mut |sums| {
-            is_near(sums)
-        })?;
-        match is_near(&measured.own) {
-            true => *others = None,
-            false => self.add_baseline(measured, place)?,
+        let mut trusted = *self;
+        trusted.settings.tolerance = self.settings.tolerance.for_norms();
+        trusted.settings.policy.budget = None;
+        (trusted.data.actual, trusted.data.bounds) = (baseline.trusted, None);
+        if self.data.value_mask.is_none_or(|mask| mask.below.is_none()) {
+            return trusted.request(place).add_to_sums(baseline.sum, sums);
         }
-        Ok(())
-    }
-
-    fn add_baseline(&self, measured: &mut Measured, place: Option<u64>) -> Result<(), Error> {
-        let Some((baseline, sums)) = self.baseline.as_ref().zip(measured.baseline.as_mut()) else {
-            return Ok(());
-        };
-        let settings = Settings {
-            threads: self.settings.threads,
-            backend: self.settings.backend,
-            ..Settings::new(self.settings.tolerance.for_norms())
-        };
-        let data = Data {
-            actual: baseline.trusted,
-            // A pair that is left out of our error must not add to the baseline's.
-            floor: (self.data.floor).map(|floor| Floor {
-                decided_by: Some(&self.data),
-                ..floor
-            }),
-            bounds: None,
-            ..self.data
-        };
-        let mut request = settings.request(&data);
-        request.place_in_stream = place;
-        request.add_to_sums(baseline.sum, sums)
+        // A pair that is left out of our error must not add to the baseline's.
+        let (own, values) = self.request(place).job(self.lookups.values)?;
+        let (job, sum) = trusted.request(place).job(baseline.sum)?;
+        Ok(job.sum_where(sum, sums, &own, values)?)
     }
 }
 
@@ -260,7 +210,31 @@ fn needs_all_sums(gates: &[Option<GateVerdict>]) -> bool {
         .any(|verdict| verdict.gate().needs_all_sums())
 }
 
-impl Measured {
+/// The sums of the actual values against the expected ones, and those of any baseline.
+#[derive(Clone, Debug)]
+pub(crate) struct Sides {
+    pub own: Sums,
+    pub baseline: Option<Sums>,
+}
+
+impl Sides {
+    pub fn new(has_baseline: bool) -> Self {
+        let (own, baseline) = (Sums::ZERO, has_baseline.then_some(Sums::ZERO));
+        Self { own, baseline }
+    }
+
+    /// The largest |e|.
+    fn top(&self) -> f64 {
+        self.own.largest().expected.get()
+    }
+
+    fn append(&mut self, later: &Self) {
+        self.own.append(&later.own);
+        if let Some((own, later)) = self.baseline.as_mut().zip(later.baseline.as_ref()) {
+            own.append(later);
+        }
+    }
+
     /// Gives each gate its figure for the slice `at`. A correlation takes the `arrays` too.
     fn judge(
         &self,
@@ -268,13 +242,11 @@ impl Measured {
         at: usize,
         arrays: Option<&Gating>,
     ) -> Result<(), Error> {
-        let (totals, baseline) = (
-            &Totals::of(&self.own),
-            &self.baseline.as_ref().map(Totals::of),
-        );
+        let totals = &Totals::of(&self.own);
+        let baseline = &self.baseline.as_ref().map(Totals::of);
         for verdict in gates.iter_mut().flatten() {
             totals.require_pairs()?;
-            let figure: Figure = match (verdict.gate(), baseline, arrays) {
+            let figure = match (verdict.gate(), baseline, arrays) {
                 (gate, Some(baseline), _) if gate.needs_baseline() => totals.ratio(gate, baseline),
                 (Gate::MinPearson(_), _, Some(arrays)) => arrays.pearson_for_gate(totals),
                 (gate, ..) => totals.figure(gate),

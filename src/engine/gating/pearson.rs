@@ -2,22 +2,16 @@
 //! means are found first, and taken from each value.
 
 use super::Gating;
-use crate::diagnose::points::pairs::{Pairs, Pass};
-use crate::diagnose::points::run::{Folds, Point, Run};
 use crate::format::Dyadic;
 use crate::outcome::{Error, Fault, Order, Totals};
-use crate::rule::reference::SEGMENT;
-use crate::rule::{Figure, Flag};
-use crate::simd::with_default_floats;
-use core::ops::ControlFlow;
+use crate::rule::Figure;
+use crate::rule::reference::{SEGMENT, SUM_LANES, rotate};
+use crate::simd::{Cpu, dispatch, with_default_floats};
+use crate::walk::{Job, Values, ValuesFn};
 
 impl Gating<'_> {
     pub(crate) fn pearson(&self) -> Result<Option<f64>, Error> {
-        let totals = self
-            .settings
-            .request(&self.data)
-            .norms(self.lookups.sum)?
-            .totals;
+        let totals = self.request(None).norms(self.lookups.sum)?.totals;
         with_default_floats(|| self.pearson_given(&totals))
     }
 
@@ -42,23 +36,18 @@ impl Gating<'_> {
                 requirement: "a correlation needs integers below 2^53, which an f64 holds exactly",
             });
         }
+        let (job, walk) = self.request(None).job(self.lookups.values)?;
         let mut centred = Centred {
-            pairs: &Pairs::new(&self.settings, &self.data, self.lookups.scan)?,
-            saturates: self.settings.tolerance.has(Flag::Saturating),
             factors: [totals.largest[0], totals.largest[1]].map(factor_for),
             centres: None,
         };
         // From a centre that is one of the values, a constant side sums to exactly zero, and stays there.
-        let [sum_e, sum_a] = centred.fold(|[e, a], [sum_e, sum_a]| [sum_e + e, sum_a + a])?;
-        let count = totals.finite as f64;
-        let sums = sum_e.into_iter().zip(sum_a);
-        for ([e, a], (sum_e, sum_a)) in centred.centres.iter_mut().flatten().zip(sums) {
-            *e += sum_e / count;
-            *a += sum_a / count;
+        let ([sum_e, sum_a, ..], count) = (centred.sums(&job, walk)?, totals.finite as f64);
+        for (part, [e, a]) in centred.centres.iter_mut().flatten().enumerate() {
+            *e += sum_e[part % 2] / count;
+            *a += sum_a[part % 2] / count;
         }
-        let [sum_e, sum_a, ee, aa, ea] = centred.fold(|[e, a], [sum_e, sum_a, ee, aa, ea]| {
-            [sum_e + e, sum_a + a, ee + e * e, aa + a * a, ea + e * a]
-        })?;
+        let [sum_e, sum_a, ee, aa, ea] = centred.sums(&job, walk)?;
         // The first sums are what rounding has left of the means.
         let moment = |products: [f64; 2], x: [f64; 2], y: [f64; 2]| {
             (products[0] - x[0] * y[0] / count) + (products[1] - x[1] * y[1] / count)
@@ -77,65 +66,71 @@ fn factor_for(largest: Dyadic) -> f64 {
     libm::scalbn(1.0, -largest.log2().clamp(-1022, 1022))
 }
 
+/// The sums of e, a, e², a² and e·a. As for the norms, pair `i` goes to lane `i % SUM_LANES` of each, so that
+/// no vector width or block size changes a bit.
+type Moments = [[f64; SUM_LANES]; 5];
+
 /// The finite pairs, times a factor for each side, less a centre for each part and side.
-struct Centred<'a> {
-    pairs: &'a Pairs<'a>,
-    saturates: bool,
+struct Centred {
     factors: [f64; 2],
     /// The first finite pair, unless it has been set.
     centres: Option<[[f64; 2]; 2]>,
 }
 
-impl Centred<'_> {
-    /// `N` sums, each for the real and the imaginary parts. `add` must ignore zeros.
-    fn fold<const N: usize>(
-        &mut self,
-        add: impl Fn([f64; 2], [f64; N]) -> [f64; N],
-    ) -> Result<[[f64; 2]; N], Fault> {
-        let (pairs, mut sums) = (self.pairs, [[0.0; 2]; N]);
-        let mut folds = Folds::new(0.0);
-        pairs.each_run(Pass::Values, &mut |run, _| {
-            self.centre(run)?;
-            run.fold(&mut folds, |sums, point| {
-                add([point.expected, point.actual], sums)
-            });
-            // Short sums keep the error of long arrays small, as the segments of the norms do.
-            if run.range.end.is_multiple_of(SEGMENT) || run.range.end == pairs.len() {
-                let segment = core::mem::replace(&mut folds, Folds::new(0.0));
-                segment.add_to_parts(run.parts, &mut sums);
+impl Centred {
+    /// The [`Moments`], each for the real and the imaginary parts.
+    fn sums(&mut self, job: &Job, walk: ValuesFn) -> Result<[[f64; 2]; 5], Fault> {
+        let (mut sums, mut lanes) = ([[0.0; 2]; 5], [Moments::default(); 2]);
+        let cpu = job.cpu().unwrap_or(Cpu::Portable);
+        job.each_value(walk, &mut |block| {
+            for (part, lanes) in lanes.iter_mut().enumerate().take(job.parts()) {
+                rotate(lanes, block.range.start);
+                self.add(cpu, block, part % 2, lanes);
+                rotate(lanes, SUM_LANES - block.range.start % SUM_LANES);
+                // Short sums keep the error of long arrays small, as the segments of the norms do.
+                if block.range.end.is_multiple_of(SEGMENT) || block.range.end == job.len() {
+                    for (sums, lanes) in sums.iter_mut().zip(core::mem::take(lanes)) {
+                        lanes.iter().for_each(|term| sums[part % 2] += term);
+                    }
+                }
             }
-            Ok(ControlFlow::Continue(()))
         })?;
         Ok(sums)
     }
 
-    /// Centres the finite pairs of a run, and makes the others zero.
-    fn centre(&mut self, run: &mut Run) -> Result<(), Fault> {
-        if self.saturates {
-            self.pairs.saturate(run)?;
+    #[inline(always)]
+    fn add(&mut self, cpu: Cpu, block: &Values, part: usize, moments: &mut Moments) {
+        let ([expected, actual], [factor_e, factor_a]) = (&block.parts[part], self.factors);
+        let is_finite = |e: f64, a: f64| e.is_finite() & a.is_finite();
+        let mut pairs = expected.iter().zip(actual).take(block.range.len());
+        if self.centres.is_none()
+            && let Some(first) = pairs.position(|(&e, &a)| is_finite(e, a))
+        {
+            let at = |side: &[f64]| side.get(first).copied().unwrap_or_default();
+            self.centres = Some(
+                block
+                    .parts
+                    .each_ref()
+                    .map(|[e, a]| [at(e) * factor_e, at(a) * factor_a]),
+            );
         }
-        let [factor_e, factor_a] = self.factors;
-        let scaled = |point: Point| [point.expected * factor_e, point.actual * factor_a];
-        let [non_finite] = run.sets(|point| [!point.is_finite()]);
-        run.selected = run.selected - non_finite;
-        run.blank_the_rest();
-        if let (None, Some(first)) = (self.centres, run.selected.offsets().next()) {
-            let last = run.points_of(first).end - 1;
-            self.centres = Some([first * run.parts, last].map(|offset| scaled(run.at(offset))));
-        }
-        let (centres, last_part) = (self.centres.unwrap_or_default(), run.parts - 1);
-        run.map(|offset, point| {
-            let ([e, a], [centre_e, centre_a]) = (scaled(point), centres[offset & last_part & 1]);
-            let [expected, actual] = match point.is_finite() {
-                true => [e - centre_e, a - centre_a],
-                false => [0.0; 2],
-            };
-            Point {
-                expected,
-                actual,
-                ..point
+        let [centre_e, centre_a] = self.centres.unwrap_or_default()[part];
+        let rows =
+            (expected.as_chunks::<SUM_LANES>().0.iter()).zip(actual.as_chunks::<SUM_LANES>().0);
+        dispatch!(cpu, |_isa| {
+            let mut sums = *moments;
+            for (e, a) in rows.clone().take(block.range.len().div_ceil(SUM_LANES)) {
+                for lane in 0..SUM_LANES {
+                    let (e, a) = match is_finite(e[lane], a[lane]) {
+                        true => (e[lane] * factor_e - centre_e, a[lane] * factor_a - centre_a),
+                        false => (0.0, 0.0),
+                    };
+                    for (sums, term) in sums.iter_mut().zip([e, a, e * e, a * a, e * a]) {
+                        sums[lane] += term;
+                    }
+                }
             }
+            *moments = sums;
         });
-        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Holding each slice along an axis to a gate. A slice is a comparison of its own, between two views.
 
-use super::{Baseline, Gating, needs_all_sums};
+use super::Gating;
 use crate::data::Slice;
 use crate::outcome::{Axes, Error, GateVerdict};
 use crate::walk::Data;
@@ -45,19 +45,10 @@ impl Gating<'_> {
             excuse: None,
             ..self.data
         };
-        let baseline = match self.baseline {
-            Some(Baseline { trusted, sum }) => Some(Baseline {
-                trusted: slice.of(&trusted, room_t)?,
-                sum,
-            }),
-            None => None,
-        };
-        let part = &Gating {
-            data,
-            baseline,
-            ..*self
-        };
-        part.measure(needs_all_sums(gates))?
-            .judge(gates, at, Some(part))
+        let mut part = Gating { data, ..*self };
+        if let Some(baseline) = &mut part.baseline {
+            baseline.trusted = slice.of(&baseline.trusted, room_t)?;
+        }
+        part.judge_as(at, gates)
     }
 }

@@ -49,6 +49,7 @@ impl Measurable<f64> for ComplexLanes<'_> {
         }
         Figures {
             is_ordinary,
+            parts: [[e_re, a_re], [e_im, a_im]],
             size_e: modulus(e_re, e_im),
             size_a: modulus(a_re, a_im),
             difference: modulus(d_re, d_im),

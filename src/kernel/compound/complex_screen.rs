@@ -1,11 +1,10 @@
 //! The screen for complex values. It compares squares, and so needs no root.
 
-use super::Peaks;
 use crate::format::{F64Bits, Format};
 use crate::kernel::grid::Grid;
 use crate::kernel::pairs::{Load, VectorOf, prefetch};
 use crate::kernel::screen::Nearby;
-use crate::kernel::skip::Skipped;
+use crate::kernel::skip::{Peaks, Skipped};
 use crate::rule::{Flag, Tolerance};
 use crate::simd::{Code, Cpu, Isa, Lane, Mask, Vector, dispatch};
 use crate::tuning::GROUP;

@@ -5,7 +5,7 @@
 //! measure, NaNs and infinities among them, are left to the reference.
 //!
 //! Each kind also has a screen, which skips pairs that clearly pass and move no peak of a report.
-//! Its tests leave a sign, set where they hold: sizes order as their bits do, with a NaN above all.
+//! Each test sets the sign bit of every lane that passes: sizes order as their bits do, with a NaN above all.
 
 pub(crate) mod complex;
 pub(crate) mod complex_screen;
@@ -22,11 +22,14 @@ use crate::rule::reference::LANE_RANGE;
 use crate::rule::{Flag, Tolerance};
 use crate::simd::{Cpu, Isa, Lane, Vector, dispatch};
 use crate::tuning::GROUP;
+use core::slice::IterMut;
 
 /// What is known about a vector of pairs. A kernel computes only the fields that it reads.
 pub(crate) struct Figures<V: Vector> {
     /// Where the rest is right. There all of it is finite.
     pub is_ordinary: V::Mask,
+    /// e and a; or their real parts, and then their imaginary ones.
+    pub parts: [[V; 2]; 2],
     /// |e|, |a| and |a − e|, or the moduli that the rule takes. Only the last may be rounded, and only once.
     pub size_e: V,
     pub size_a: V,
@@ -77,16 +80,6 @@ impl Needs {
     }
 }
 
-/// The peaks of a report, which a screen must keep its pairs within. All but the steps are f64 bits.
-#[derive(Clone, Copy)]
-pub(crate) struct Peaks {
-    pub abs: u64,
-    pub rel: u64,
-    pub steps: u64,
-    /// `None` unless the report keeps it.
-    pub ulp_error: Option<u64>,
-}
-
 /// A block of compound pairs, ready to be measured in lanes `L`.
 pub(crate) trait Measurable<L: Lane> {
     /// The figures of the block's vector number `index`. Beyond the block, none is ordinary.
@@ -125,27 +118,48 @@ pub(crate) fn write<L: Lane>(
     metric: Metric,
     out: &mut [Group<L>],
 ) {
-    #[inline(always)]
-    fn on<S: Isa, L: Lane>(
-        isa: S,
-        pairs: &impl Measurable<L>,
-        (needs, metric): (Needs, Metric),
-        out: &mut [L::Code],
-    ) {
-        for (index, out) in VectorOf::<L, S>::arrays_mut(out).iter_mut().enumerate() {
-            *out = pairs.figures(isa, index, &needs).of(metric).to_array();
-        }
-    }
-
+    let (steps, ulp_error) = (metric == Metric::Steps, metric == Metric::UlpError);
     let needs = Needs {
-        steps: metric == Metric::Steps,
-        ulp_error: metric == Metric::UlpError,
+        steps,
+        ulp_error,
         ..*needs
     };
-    dispatch!(cpu, |isa| on(
-        isa,
-        pairs,
-        (needs, metric),
-        out.as_flattened_mut()
-    ));
+    dispatch!(cpu, |isa| {
+        for (index, out) in vectors::<_, L>(isa, out).enumerate() {
+            *out = pairs.figures(isa, index, &needs).of(metric).to_array();
+        }
+    });
+}
+
+/// Writes e and a, or one `part` of them. Where a pair is not ordinary, `e` is NaN.
+pub(crate) fn write_values<L: Lane>(
+    cpu: Cpu,
+    pairs: &impl Measurable<L>,
+    needs: &Needs,
+    part: usize,
+    [expected, actual]: [&mut [Group<L>]; 2],
+) {
+    let needs = Needs {
+        steps: false,
+        ulp_error: false,
+        ..*needs
+    };
+    dispatch!(cpu, |isa| {
+        let outputs = vectors::<_, L>(isa, expected).zip(vectors::<_, L>(isa, actual));
+        for (index, (out_e, out_a)) in outputs.enumerate() {
+            let pair = pairs.figures(isa, index, &needs);
+            let [e, a] = pair.parts[part % 2];
+            *out_e = Vector::select(pair.is_ordinary, e, e.constant(L::ALL_ONES)).to_array();
+            *out_a = a.to_array();
+        }
+    });
+}
+
+/// The places of the vectors in some groups.
+#[inline(always)]
+fn vectors<S: Isa, L: Lane>(
+    _: S,
+    groups: &mut [Group<L>],
+) -> IterMut<'_, <VectorOf<L, S> as Vector>::Array<L::Code>> {
+    VectorOf::<L, S>::arrays_mut(groups.as_flattened_mut()).iter_mut()
 }

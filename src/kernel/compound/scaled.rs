@@ -25,7 +25,7 @@ pub(crate) struct ScaledSide<'a, T: Lane> {
 }
 
 /// The values of one side.
-struct Values<V: Vector> {
+struct Dequantised<V: Vector> {
     /// The code less the zero point.
     count: V,
     zero_point: V,
@@ -46,7 +46,7 @@ fn escaped_underflow<V: Vector>(product: V, factor: V) -> V::Mask {
 
 impl<T: Lane> ScaledSide<'_, T> {
     #[inline(always)]
-    fn values<S: Isa, L: Lane>(&self, isa: S, index: usize) -> Values<VectorOf<L, S>>
+    fn values<S: Isa, L: Lane>(&self, isa: S, index: usize) -> Dequantised<VectorOf<L, S>>
     where
         T: Load<L, Code = <T as Lane>::Code>,
         f32: Load<L, Code = [u8; 4]>,
@@ -56,7 +56,7 @@ impl<T: Lane> ScaledSide<'_, T> {
             (count.constant(0), count.constant(L::FORMAT.power_of_two(0)));
         if self.scales.is_empty() {
             let is_exact = count.constant(self.limit).int_gt(count.abs());
-            return Values {
+            return Dequantised {
                 count,
                 zero_point,
                 scale,
@@ -77,7 +77,7 @@ impl<T: Lane> ScaledSide<'_, T> {
         let is_exact = count.constant(self.limit).int_gt(count.abs())
             & escaped_underflow(value, count)
             & value.is_finite();
-        Values {
+        Dequantised {
             count,
             zero_point,
             scale,
@@ -140,6 +140,7 @@ where
         let is_power_of_two = (scale.abs() & e.constant(L::INFINITY)).eq(scale.abs());
         Figures {
             is_ordinary: is_ordinary & difference.is_finite(),
+            parts: [[e, a]; 2],
             size_e: e.abs(),
             size_a: a.abs(),
             difference,

@@ -1,11 +1,11 @@
 //! The screen for codes with scales against a plain reference. It works in f32, even where that rounds.
 
+use super::load_or;
 use super::scaled::ScaledSide;
-use super::{Peaks, load_or};
 use crate::format::{F64Bits, Format};
 use crate::kernel::pairs::{Group, Load, prefetch};
 use crate::kernel::plan::{Bracket, Line, limits, within_steps};
-use crate::kernel::skip::Skipped;
+use crate::kernel::skip::{Peaks, Skipped};
 use crate::rule::{Flag, Tolerance};
 use crate::simd::{Code, Cpu, Isa, Lane, Mask, Vector, dispatch};
 use crate::tuning::{GROUP, SPECIALISED_LOOPS};
@@ -143,7 +143,7 @@ impl ScaledScreen {
             bound = bound.max(self.line.ramp().at(e.abs()));
         }
         if let Some(ceilings) = self.ceilings {
-            // The floor of the least subnormal lets equal values through where the product is zero.
+            // A bound of the least subnormal lets equal values through where the product is zero.
             let relative =
                 difference.int_sub((e.abs() * e.constant(ceilings.rel)).abs().int_max(least));
             signs = signs & (relative | (count.abs().int_sub(least) & e.constant(ceilings.zeros)));

@@ -3,6 +3,7 @@
 use super::{Figures, Measurable, Needs, load_or};
 use crate::format::{F64Bits, Format};
 use crate::kernel::pairs::{Group, VectorOf};
+use crate::kernel::peaks::Measured;
 use crate::kernel::plan::Bracket;
 use crate::outcome::Metric;
 use crate::rule::{Flag, Tolerance};
@@ -73,7 +74,7 @@ impl Bounds {
     #[inline(always)]
     fn clearly_hold<V: Vector>(&self, pair: &Figures<V>) -> V::Mask {
         let (size, below) = (pair.size_e, self.below);
-        // The floor of the least subnormal passes equal values under any tolerance.
+        // A bound of the least subnormal passes equal values under any tolerance.
         let bound = size.mul_add(size.constant(below.rate), size.constant(below.base));
         let mut holds = pair
             .difference
@@ -120,19 +121,8 @@ impl Bounds {
     }
 }
 
-/// What became of a block's open pairs. Those in neither set pass.
-#[derive(Default)]
-pub(crate) struct Sorted {
-    pub failed: PairSet,
-    /// Those that are too close to call, or not ordinary.
-    pub deferred: PairSet,
-    /// The rest is filled in only by a kernel that measures, and leaves out the deferred pairs.
-    pub zeros: u64,
-    /// The bits of each [`Metric`]'s largest value, and of the largest difference of a failure.
-    pub peaks: [u64; Metric::COUNT + 1],
-}
-
-/// `own` has a bound for each pair, or is empty.
+/// Leaves the pairs that are too close to call, or not ordinary, unmeasured. Unless it `MEASURES`, it gives
+/// only those and the failures. `own` has a bound for each pair, or is empty.
 #[inline(never)]
 pub(crate) fn sort<L: Lane, const MEASURES: bool>(
     cpu: Cpu,
@@ -140,7 +130,7 @@ pub(crate) fn sort<L: Lane, const MEASURES: bool>(
     bounds: &Bounds,
     own: &[Group<L>],
     open: &PairSet,
-    sorted: &mut Sorted,
+    sorted: &mut Measured,
 ) {
     dispatch!(cpu, |isa| sort_on::<_, L, MEASURES>(
         isa, pairs, bounds, own, open, sorted
@@ -154,29 +144,20 @@ fn sort_on<S: Isa, L: Lane, const MEASURES: bool>(
     bounds: &Bounds,
     own: &[Group<L>],
     open: &PairSet,
-    sorted: &mut Sorted,
+    sorted: &mut Measured,
 ) {
     let needs = Needs {
         steps: MEASURES || bounds.needs.steps,
         ..bounds.needs
     };
     let (zero, lanes) = (VectorOf::<L, S>::splat(isa, 0), VectorOf::<L, S>::LANES);
-    let [
-        mut abs,
-        mut rel,
-        mut steps,
-        mut ulp_error,
-        mut worst,
-        mut zeros,
-    ] = [zero; 6];
-    let sets = sorted.failed.0.iter_mut().zip(&mut sorted.deferred.0);
+    let [mut abs, mut rel, mut steps, mut ulp_error] = [zero; Metric::COUNT];
+    let (mut worst, mut zeros) = (zero, zero);
+    let sets = (sorted.verdicts.failed.0.iter_mut()).zip(&mut sorted.unmeasured.0);
     for (group, (&open, (failed_out, deferred_out))) in open.0.iter().zip(sets).enumerate() {
         let (mut failed, mut deferred): (Word, Word) = (0, 0);
-        for vector in 0..if open == 0 {
-            0
-        } else {
-            isa.loop_length(GROUP / lanes)
-        } {
+        let vectors = isa.loop_length(GROUP / lanes);
+        for vector in 0..if open == 0 { 0 } else { vectors } {
             let (index, offset) = (group * (GROUP / lanes) + vector, vector * lanes);
             let pair = pairs.figures(isa, index, &needs);
             let (mut is_ordinary, mut quotient) = (pair.is_ordinary, zero);
@@ -209,13 +190,8 @@ fn sort_on<S: Isa, L: Lane, const MEASURES: bool>(
         (*failed_out, *deferred_out) = (failed, deferred);
     }
     if MEASURES {
-        sorted.zeros = zeros.total();
-        sorted.peaks = [
-            abs.largest(),
-            rel.largest(),
-            steps.largest(),
-            ulp_error.largest(),
-            worst.largest(),
-        ];
+        (sorted.finite, sorted.zeros) = (*open - sorted.unmeasured, zeros.total());
+        let (abs, rel, steps) = (abs.largest(), rel.largest(), steps.largest());
+        (sorted.peaks, sorted.worst) = ([abs, rel, steps, ulp_error.largest()], worst.largest());
     }
 }

@@ -1,30 +1,31 @@
 //! Adding compound pairs to the sums behind the norms, in the order that the reference defines.
 
 use super::{Measurable, Needs, squares_safely};
-use crate::rule::reference::{GATE_SERIES, LaneSums, SERIES, SUM_LANES, Series};
+use crate::rule::reference::{GATE_SERIES, LaneSums, SERIES, SUM_LANES, Series, Sums};
 use crate::simd::{Cpu, Isa, Mask, PairSet, Vector, dispatch};
-use crate::tuning::GROUP;
+use crate::tuning::{BLOCK, GROUP};
 
-/// Adds the `open` pairs to `partials`, the block's first to lane 0, and raises `largest`: the bits of the
-/// largest |e|, |a| and |a − e|. Unless `ALL`, only e² and (a − e)² are summed, and |a| is left out.
+/// Adds the `open` pairs, the block's first as the pair at `index`, but does not count them.
+/// Unless `ALL`, only e² and (a − e)² are summed, and the largest |a| is left out.
 ///
-/// Each lane must get its terms in order, so this stops at a vector with a pair that it cannot take,
-/// and returns its offset.
+/// Each lane must get its terms in order, so this stops at a vector with a pair that it cannot take.
+/// It returns the offset at which it stopped.
 #[inline(never)]
 pub(crate) fn add<const ALL: bool>(
     cpu: Cpu,
     pairs: &impl Measurable<f64>,
     needs: &Needs,
     open: &PairSet,
-    (partials, largest): (&mut LaneSums, &mut [u64; 3]),
-) -> Option<usize> {
-    dispatch!(cpu, |isa| {
-        let mut peaks = [Vector::splat(isa, 0); 3];
-        let stop = add_on::<_, ALL>(isa, pairs, needs, open, (partials, &mut peaks));
-        for (largest, peak) in largest.iter_mut().zip(peaks) {
-            *largest = peak.largest().max(*largest);
-        }
-        stop
+    index: u64,
+    sums: &mut Sums,
+) -> usize {
+    sums.add_from(index, |partials, largest| {
+        dispatch!(cpu, |isa| {
+            let mut peaks = [Vector::splat(isa, 0); 3];
+            let stop = add_on::<_, ALL>(isa, pairs, needs, open, (partials, &mut peaks));
+            *largest = [peaks[0].largest(), peaks[1].largest(), peaks[2].largest()];
+            stop.unwrap_or(BLOCK)
+        })
     })
 }
 
@@ -44,10 +45,8 @@ fn add_on<S: Isa, const ALL: bool>(
     let (zero, lanes) = (S::F64::splat(isa, 0), S::F64::LANES);
     for (group, &open) in open.0.iter().enumerate().filter(|(_, open)| **open != 0) {
         for vector in 0..isa.loop_length(GROUP / lanes) {
-            let (pair, offset) = (
-                pairs.figures(isa, group * (GROUP / lanes) + vector, &needs),
-                vector * lanes,
-            );
+            let pair = pairs.figures(isa, group * (GROUP / lanes) + vector, &needs);
+            let offset = vector * lanes;
             let is_open = S::F64::mask_from_bits(isa, open >> offset);
             let fits = pair.is_ordinary & squares_safely(pair.size_e) & squares_safely(pair.size_a);
             if !(!is_open | fits).all() {

@@ -106,7 +106,7 @@ impl ParseError {
 
     fn new(part: &str, reason: Reason) -> Self {
         let (mut quoted, len) = ([0; Self::QUOTED], part.floor_char_boundary(Self::QUOTED));
-        crate::data::copy(&mut quoted, part.as_bytes());
+        (quoted.iter_mut().zip(part.bytes())).for_each(|(place, byte)| *place = byte);
         Self {
             quoted,
             len: len as u8,

@@ -67,12 +67,6 @@ impl Gap {
         self.measures().difference_and_product()
     }
 
-    /// The steps of the part that is further off, up to `u64::MAX`.
-    #[inline(never)]
-    pub fn steps(&self) -> u64 {
-        (self.parts()).fold(0, |most, part| most.max(part.steps.unwrap_or(u64::MAX)))
-    }
-
     /// The bounds that are in real units.
     #[inline(never)]
     fn is_near(&self, tolerance: &Tolerance, own_bound: Dyadic) -> bool {

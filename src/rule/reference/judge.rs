@@ -75,6 +75,14 @@ impl Pair {
 }
 
 impl Settled {
+    /// e and a.
+    pub fn values(self) -> [Value; 2] {
+        match self {
+            Self::Finite { e, a } => [Value::Finite(e), Value::Finite(a)],
+            Self::NonFinite { e, a, .. } => [e, a],
+        }
+    }
+
     /// e and a, if both are finite.
     pub fn finite(self) -> Option<[Dyadic; 2]> {
         match self {
@@ -114,7 +122,6 @@ fn is_flushed(format: &Format, (large, small): (Dyadic, Dyadic)) -> bool {
 }
 
 /// Step 5 of the rule. An absent bound is zero, and so passes `a = e` alone.
-#[cfg_attr(ulpcmp_compact, inline(never))]
 fn any_bound_holds(
     format: &Format,
     tolerance: &Tolerance,

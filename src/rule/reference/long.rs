@@ -50,7 +50,6 @@ impl Long {
 
     /// The significand with its leading one in bit 126, and the exponent that goes with it.
     /// A zero gets one below all others.
-    #[cfg_attr(ulpcmp_compact, inline(never))]
     fn normalised(&self) -> (i32, u128) {
         let shift = self.significand.leading_zeros().saturating_sub(1);
         match self.significand {

@@ -18,6 +18,6 @@ pub(crate) use distance::{Distance, steps};
 pub(crate) use judge::{Pair, Settled};
 pub(crate) use measures::{Assessed, FullCode, FullPair};
 pub(crate) use sums::{
-    GATE_SERIES, LANE_RANGE, LaneSums, SEGMENT, SERIES, SUM_LANES, Series, Sums,
+    GATE_SERIES, LANE_RANGE, LaneSums, SEGMENT, SERIES, SUM_LANES, Series, Sums, rotate,
 };
 pub(crate) use total::Total;

@@ -168,7 +168,6 @@ impl Sums {
     }
 
     /// `factors` are as [`Series::terms`] takes them, but for the signs of the first three.
-    #[inline(always)] // A frame of its own would add to firmware's deepest stack.
     fn add_finite(&mut self, index: u64, ceiling: i32, &[e, a, size_d, d, product]: &[Dyadic; 5]) {
         let rounded = |value: Dyadic| value.rounded(Format::F64.precision);
         let factors = [e.abs(), a.abs(), rounded(size_d).abs(), rounded(d), product];
@@ -197,7 +196,24 @@ impl Sums {
         }
     }
 
-    pub fn raise_largest(&mut self, e: u64, a: u64, d: Dyadic) {
+    /// Lets a kernel add pairs from `index` on. It adds the first to lane 0, so the lanes are turned to suit,
+    /// and turned back. It also raises the bits of the largest |e|, |a| and |a − e|.
+    #[inline(always)]
+    pub fn add_from<T>(
+        &mut self,
+        index: u64,
+        kernel: impl FnOnce(&mut LaneSums, &mut [u64; 3]) -> T,
+    ) -> T {
+        let (first_lane, mut largest) = (index as usize % SUM_LANES, [0; 3]);
+        rotate(&mut self.partials, first_lane);
+        let result = kernel(&mut self.partials, &mut largest);
+        rotate(&mut self.partials, SUM_LANES - first_lane);
+        let [e, a, d] = largest;
+        self.raise_largest(e, a, Format::F64.point(false, d));
+        result
+    }
+
+    fn raise_largest(&mut self, e: u64, a: u64, d: Dyadic) {
         self.largest = [self.largest[0].max(e), self.largest[1].max(a)];
         self.largest_d = self.largest_d.larger(d);
     }
@@ -245,6 +261,16 @@ impl Sums {
             total.add(sum_of(&self.partials[series]));
             total.get()
         }))
+    }
+}
+
+/// Moves lane `by` of each series to lane 0.
+#[inline]
+pub(crate) fn rotate(series: &mut [[f64; SUM_LANES]], by: usize) {
+    if !by.is_multiple_of(SUM_LANES) {
+        for lanes in series {
+            *lanes = core::array::from_fn(|lane| lanes[(lane + by) % SUM_LANES]);
+        }
     }
 }
 

@@ -79,7 +79,7 @@ fn every_order_and_container_gives_the_report_of_one_pass() {
                 "{files}"
             );
             assert_eq!(found["diagnosed_part"].is_null(), memory == 64);
-            match files.contains('f') && memory == 1 {
+            match files.contains('f') {
                 true => assert!(
                     (found["norms"]["diff_l2"].as_f64().unwrap()
                         / norms["diff_l2"].as_f64().unwrap()

@@ -1,20 +1,22 @@
 //! Bringing complex values to the kernels.
 
-use super::{Job, Stager};
+use super::compound::{self, Compound};
+use super::{Kind, skip_while};
 use crate::data::{Source, window};
 use crate::format::DType;
-use crate::kernel::compound::Peaks;
 use crate::kernel::compound::complex::{ComplexLanes, split};
 use crate::kernel::compound::complex_screen::ComplexScreen;
+use crate::kernel::compound::sort::Bounds;
 use crate::kernel::pairs::Group;
-use crate::kernel::skip::Skipped;
+use crate::kernel::skip::Peaks;
 use crate::outcome::Fault;
 use crate::simd::Cpu;
 use crate::tuning::{BLOCK, GROUP, PIECE};
-use crate::walk::Buffer;
+use crate::walk::exact::OfCompound;
+use crate::walk::{Buffer, Job};
 use core::ops::Range;
 
-pub(crate) struct ComplexStager {
+pub(crate) struct Complex {
     /// The real and the imaginary parts of each side.
     parts: [[Buffer<[u8; 8]>; 2]; 2],
     /// Room for the codes of half a block, where they cannot be read in place.
@@ -31,23 +33,15 @@ fn stage_side<'a>(
 ) -> Result<[&'a [Group<f64>]; 2], Fault> {
     let ([re, im], groups, width) = (parts, range.len().div_ceil(GROUP), source.format.width());
     let (re, im) = (re.groups(groups), im.groups(groups));
-    for offset in [0, BLOCK / 2]
-        .into_iter()
-        .filter(|&offset| offset < range.len())
-    {
-        let (start, len) = (range.start + offset, (range.len() - offset).min(BLOCK / 2));
+    let halves = (re.as_flattened_mut().chunks_mut(BLOCK / 2))
+        .zip(im.as_flattened_mut().chunks_mut(BLOCK / 2));
+    for ((re, im), start) in halves.zip(range.clone().step_by(BLOCK / 2)) {
+        let len = re.len().min(range.end - start);
         let codes = match window(source.in_place(start).0, 0, len * width) {
             Ok(in_place) => in_place,
             Err(_) => codes.gather(source, &(start..start + len), len * width)?,
         };
-        let re = re
-            .as_flattened_mut()
-            .get_mut(offset..offset + len)
-            .ok_or(Fault)?;
-        let im = im
-            .as_flattened_mut()
-            .get_mut(offset..offset + len)
-            .ok_or(Fault)?;
+        let (re, im) = re.get_mut(..len).zip(im.get_mut(..len)).ok_or(Fault)?;
         match source.format.dtype {
             DType::C64 => split::<[u8; 4]>(cpu, codes, re, im),
             DType::C128 => split::<[u8; 8]>(cpu, codes, re, im),
@@ -57,8 +51,11 @@ fn stage_side<'a>(
     Ok([re, im])
 }
 
-impl Stager<f64> for ComplexStager {
-    type Staged<'a> = ComplexLanes<'a>;
+impl Kind for Complex {
+    type Lane = f64;
+    type Exact = OfCompound;
+    type Plan = Bounds;
+    type Block<'a> = Compound<'a, ComplexLanes<'a>>;
 
     #[inline(always)]
     fn new() -> Self {
@@ -71,18 +68,29 @@ impl Stager<f64> for ComplexStager {
         }
     }
 
+    fn plan(job: &Job) -> Bounds {
+        compound::plan::<f64>(job)
+    }
+
     fn stage<'a>(
         &'a mut self,
-        job: &Job<'a>,
+        job: &'a Job<'a>,
         cpu: Cpu,
         range: &Range<usize>,
-    ) -> Result<ComplexLanes<'a>, Fault> {
+    ) -> Result<Self::Block<'a>, Fault> {
         let [parts_e, parts_a] = &mut self.parts;
         let [e_re, e_im] = stage_side(cpu, &job.data.expected, range, &mut self.codes, parts_e)?;
         let [a_re, a_im] = stage_side(cpu, &job.data.actual, range, &mut self.codes, parts_a)?;
-        Ok(ComplexLanes {
+        let pairs = ComplexLanes {
             parts: [e_re, e_im, a_re, a_im],
             has_wide_parts: job.formats().precision() > f32::MANTISSA_DIGITS,
+        };
+        let range = range.clone();
+        Ok(Compound {
+            job,
+            cpu,
+            range,
+            pairs,
         })
     }
 
@@ -90,30 +98,26 @@ impl Stager<f64> for ComplexStager {
         &mut self,
         job: &Job,
         cpu: Cpu,
-        range: &Range<usize>,
+        rest: &mut Range<usize>,
         peaks: Option<Peaks>,
-    ) -> Result<(usize, Skipped), Fault> {
-        let (formats, tolerance) = (job.formats(), job.tolerance);
-        let Some(codes) = job.in_place(range.start, range.len().min(PIECE)) else {
-            return Ok(Default::default());
-        };
+    ) -> Result<u64, Fault> {
+        let (expected, actual) = (job.formats().expected, job.formats().actual);
         let (narrow, wide) = (ComplexScreen::new::<f32>, ComplexScreen::new::<f64>);
-        let skipped = match (formats.expected.dtype, formats.actual.dtype) {
-            (DType::C64, DType::C64) => {
-                narrow(tolerance, formats.actual, peaks).map(|it| it.skip::<f32, f32>(cpu, codes))
-            }
-            (DType::C128, DType::C64) => {
-                wide(tolerance, formats.actual, peaks).map(|it| it.skip::<f64, f32>(cpu, codes))
-            }
-            (DType::C128, DType::C128) => {
-                wide(tolerance, formats.actual, peaks).map(|it| it.skip::<f64, f64>(cpu, codes))
-            }
-            _ => None,
+        let (new, skip): (fn(_, _, _) -> _, fn(&_, _, [&[u8]; 2]) -> _) =
+            match (expected.dtype, actual.dtype) {
+                (DType::C64, DType::C64) => (narrow, ComplexScreen::skip::<f32, f32>),
+                (DType::C128, DType::C64) => (wide, ComplexScreen::skip::<f64, f32>),
+                (DType::C128, DType::C128) => (wide, ComplexScreen::skip::<f64, f64>),
+                _ => return Ok(0),
+            };
+        let Some(screen) = &new(job.tolerance, actual, peaks) else {
+            return Ok(0);
         };
-        let tried = codes[1]
-            .len()
-            .checked_div(formats.actual.width())
-            .ok_or(Fault)?;
-        Ok((tried, skipped.unwrap_or_default()))
+        skip_while(rest, |rest| {
+            let in_place = job.in_place(rest.start, rest.len().min(PIECE));
+            Ok(in_place
+                .map(|(len, codes)| (len, skip(screen, cpu, codes)))
+                .unwrap_or_default())
+        })
     }
 }

@@ -1,20 +1,24 @@
 //! Bringing codes and their scales to the kernels.
 
+use super::compound::{self, Compound};
 use super::spread::{Spread, lane_of};
-use super::{Job, Stager};
+use super::{Kind, skip_while};
 use crate::data::{Factors, Scales, Source};
 use crate::format::{DType, F8E4M3, F8E8M0, Format};
-use crate::kernel::compound::Peaks;
 use crate::kernel::compound::scaled::ScaledSide;
 use crate::kernel::compound::scaled_screen::ScaledScreen;
+use crate::kernel::compound::sort::Bounds;
 use crate::kernel::convert::{Widen, widen, widen_by_load};
 use crate::kernel::grid::Grid;
 use crate::kernel::pairs::Load;
-use crate::kernel::skip::Skipped;
+use crate::kernel::skip::{Peaks, Skipped};
+use crate::kernel::sum::Summable;
 use crate::outcome::Fault;
 use crate::simd::{Cpu, Lane};
 use crate::tuning::{BLOCK, GROUP, PIECE};
-use crate::walk::SideReader;
+use crate::walk::exact::OfCompound;
+use crate::walk::{Job, SideReader};
+use core::marker::PhantomData;
 use core::ops::Range;
 use half::{bf16, f16};
 
@@ -74,12 +78,10 @@ impl<T: Lane> SideBuffers<T> {
                 .scales
                 .of(cpu, (&all.blocks, &all.scales), reader, range)?;
             if let Some(each) = &all.zero_points {
-                zero_points = self.zero_points.of(
-                    cpu,
-                    (&all.blocks, each),
-                    (&mut self.codes, widen),
-                    range,
-                )?;
+                let reader = (&mut self.codes, widen);
+                zero_points = self
+                    .zero_points
+                    .of(cpu, (&all.blocks, each), reader, range)?;
             }
         }
         // The bits that a lane has left for a code, beside a scale and the one more that a midpoint between
@@ -102,21 +104,40 @@ impl<T: Lane> SideBuffers<T> {
     }
 }
 
-pub(crate) struct ScaledStager<T: Lane> {
+/// Codes that the route brings to values `T`, for kernels that compute in lanes `L`.
+pub(crate) struct Scaled<L, T: Lane> {
     sides: [SideBuffers<T>; 2],
     scale_reader: ScaleReader,
+    lane: PhantomData<L>,
 }
 
-/// The codes' lanes, and the screen that goes with them.
-pub(crate) trait CodeLane: Lane {
-    fn screen(
-        _: &mut ScaledStager<Self>,
+impl<L: Lane, T: Lane> Scaled<L, T> {
+    #[inline]
+    fn stage_sides<'a, M: Lane>(
+        &'a mut self,
+        job: &Job<'a>,
+        cpu: Cpu,
+        range: &Range<usize>,
+    ) -> Result<[ScaledSide<'a, T>; 2], Fault> {
+        let ([expected, actual], reader) = (&mut self.sides, &mut self.scale_reader);
+        let (data, [widen_e, widen_a]) = (job.data, job.route.widen);
+        Ok([
+            expected.stage::<M>(cpu, (&data.expected, widen_e), reader, range)?,
+            actual.stage::<M>(cpu, (&data.actual, widen_a), reader, range)?,
+        ])
+    }
+}
+
+/// The codes' lanes. Only f32 has a screen.
+pub(crate) trait CodeLane: Summable {
+    fn screen<L: Lane>(
+        _: &mut Scaled<L, Self>,
         _: &Job,
         _: Cpu,
-        _: &Range<usize>,
+        _: &mut Range<usize>,
         _: Option<Peaks>,
-    ) -> Result<(usize, Skipped), Fault> {
-        Ok(Default::default())
+    ) -> Result<u64, Fault> {
+        Ok(0)
     }
 }
 
@@ -124,70 +145,73 @@ impl CodeLane for f64 {}
 
 impl CodeLane for f32 {
     #[inline(never)]
-    fn screen(
-        stager: &mut ScaledStager<f32>,
+    fn screen<L: Lane>(
+        kind: &mut Scaled<L, f32>,
         job: &Job,
         cpu: Cpu,
-        range: &Range<usize>,
+        rest: &mut Range<usize>,
         peaks: Option<Peaks>,
-    ) -> Result<(usize, Skipped), Fault> {
+    ) -> Result<u64, Fault> {
         let is_exact = job
             .data
             .actual
             .scales
             .is_some_and(|scales| scales.added_bits() == 0);
         let screen = ScaledScreen::new(job.tolerance, job.formats().actual, is_exact, peaks);
-        // Only whole groups, since the screen would take their padding for pairs.
-        let block = range.start..range.start + range.len().min(BLOCK) / GROUP * GROUP;
-        let Some(screen) =
-            &screen.filter(|_| !job.formats().expected.is_scaled && !block.is_empty())
-        else {
-            return Ok(Default::default());
+        let Some(screen) = &screen.filter(|_| !job.formats().expected.is_scaled) else {
+            return Ok(0);
         };
-        if let Some(found) = screen_in_place(job, cpu, screen, range)? {
-            return Ok(found);
-        }
-        let [expected, actual] = &Stager::<f32>::stage(stager, job, cpu, &block)?;
-        Ok((block.len(), screen.skip_staged(cpu, expected.codes, actual)))
+        skip_while(rest, |rest| {
+            // Only whole groups, since the screen would take their padding for pairs.
+            let block = rest.start..rest.start + rest.len().min(BLOCK) / GROUP * GROUP;
+            if block.is_empty() {
+                return Ok(Default::default());
+            }
+            if let Some(found) = screen_in_place(job, cpu, screen, rest)? {
+                return Ok(found);
+            }
+            let [expected, actual] = &kind.stage_sides::<f32>(job, cpu, &block)?;
+            Ok((block.len(), screen.skip_staged(cpu, expected.codes, actual)))
+        })
     }
 }
 
-impl<L: Lane, T: CodeLane + Load<L, Code = <T as Lane>::Code>> Stager<L> for ScaledStager<T>
+impl<L: Lane, T: CodeLane + Load<L, Code = <T as Lane>::Code>> Kind for Scaled<L, T>
 where
     f32: Load<L, Code = [u8; 4]>,
 {
-    type Staged<'a> = [ScaledSide<'a, T>; 2];
+    type Lane = L;
+    type Exact = OfCompound;
+    type Plan = Bounds;
+    type Block<'a> = Compound<'a, [ScaledSide<'a, T>; 2]>;
 
     #[inline(always)]
     fn new() -> Self {
         Self {
             sides: [SideBuffers::new(), SideBuffers::new()],
             scale_reader: SideReader::new(),
+            lane: PhantomData,
         }
+    }
+
+    fn plan(job: &Job) -> Bounds {
+        compound::plan::<L>(job)
     }
 
     #[inline]
     fn stage<'a>(
         &'a mut self,
-        job: &Job<'a>,
+        job: &'a Job<'a>,
         cpu: Cpu,
         range: &Range<usize>,
-    ) -> Result<Self::Staged<'a>, Fault> {
-        let ([expected, actual], [widen_e, widen_a]) = (&mut self.sides, job.route.widen);
-        Ok([
-            expected.stage::<L>(
-                cpu,
-                (&job.data.expected, widen_e),
-                &mut self.scale_reader,
-                range,
-            )?,
-            actual.stage::<L>(
-                cpu,
-                (&job.data.actual, widen_a),
-                &mut self.scale_reader,
-                range,
-            )?,
-        ])
+    ) -> Result<Self::Block<'a>, Fault> {
+        let (pairs, range) = (self.stage_sides::<L>(job, cpu, range)?, range.clone());
+        Ok(Compound {
+            job,
+            cpu,
+            range,
+            pairs,
+        })
     }
 
     #[inline(always)]
@@ -195,10 +219,10 @@ where
         &mut self,
         job: &Job,
         cpu: Cpu,
-        range: &Range<usize>,
+        rest: &mut Range<usize>,
         peaks: Option<Peaks>,
-    ) -> Result<(usize, Skipped), Fault> {
-        T::screen(self, job, cpu, range, peaks)
+    ) -> Result<u64, Fault> {
+        T::screen(self, job, cpu, rest, peaks)
     }
 }
 
@@ -229,11 +253,6 @@ fn screen_in_place(
         lane_of::<f32>(scale)?,
         zero_point.as_ref().map_or(Ok(0), lane_of::<f32>)?,
     ];
-    let codes = job.in_place(range.start, range.len().min(PIECE));
-    Ok(codes.map(|codes| {
-        (
-            codes[0].len() / size_of::<f32>(),
-            skip(screen, cpu, codes, factors),
-        )
-    }))
+    let in_place = job.in_place(range.start, range.len().min(PIECE));
+    Ok(in_place.map(|(len, codes)| (len, skip(screen, cpu, codes, factors))))
 }

@@ -1,0 +1,67 @@
+//! Filling in the sums behind the norms, a segment at a time.
+
+use crate::data::take_front;
+use crate::outcome::{Entry, Fault};
+use crate::rule::reference::{SEGMENT, Sums};
+use crate::simd::{Cpu, PairSet};
+use crate::walk::Job;
+use crate::walk::driver::{Sink, drive};
+use crate::walk::exact::Exact;
+use crate::walk::kinds::{Kind, Staged};
+use core::ops::Range;
+
+struct Adder<'a, const ALL: bool> {
+    job: &'a Job<'a>,
+    sums: &'a mut Sums,
+}
+
+/// Unless `ALL`, only the sums of a gate are sure to be kept up.
+#[inline]
+pub(crate) fn sum<K: Kind, const ALL: bool>(
+    job: &Job,
+    mut rest: Range<usize>,
+    sums: &mut Sums,
+) -> Result<(), Fault> {
+    let tolerance = job.tolerance.for_norms();
+    let job = &job.held_to(&tolerance);
+    let (kind, adder) = (&mut K::new(), &mut Adder::<ALL> { job, sums });
+    while !rest.is_empty() {
+        let left_in_segment = SEGMENT - job.place_in_sums(rest.start) as usize % SEGMENT;
+        let range = take_front(&mut rest, left_in_segment);
+        let ends_segment = range.len() == left_in_segment;
+        drive(job, kind, range, SEGMENT, adder)?;
+        if ends_segment {
+            adder.sums.end_segment();
+        }
+    }
+    Ok(())
+}
+
+impl<K: Kind, const ALL: bool> Sink<K> for Adder<'_, ALL> {
+    #[inline]
+    fn screen(&mut self, _: &mut K, cpu: Cpu, rest: &mut Range<usize>) -> Result<(), Fault> {
+        if self.job.data.selects_all() {
+            K::add_in_place::<ALL>(self.job, cpu, rest, self.sums);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn block(
+        &mut self,
+        _: usize,
+        block: &mut K::Block<'_>,
+        open: &mut PairSet,
+    ) -> Result<PairSet, Fault> {
+        block.add::<ALL>(open, self.sums)
+    }
+
+    fn pair(&mut self, start: usize, offset: usize, entry: &Entry) {
+        K::Exact::add(
+            self.job,
+            entry,
+            self.job.place_in_sums(start + offset),
+            self.sums,
+        );
+    }
+}
