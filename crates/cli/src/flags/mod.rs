@@ -19,13 +19,14 @@ Examples:
   ulpcmp golden.npy out.bin --actual-type bf16 --heat-map bad.svg
   ulpcmp f32.npz fused.npz --tolerance any_finite --baseline plain.npz --max-l2-ratio 2 --max-linf-ratio 2
   ulpcmp torch/ npu/ --skip '*.mask' --rule '*.logits' abs=0.1 --actual-permute 0,3,1,2
-  ulpcmp f32.safetensors int8.safetensors --actual-scale '{}_scale' --ulps 1
+  ulpcmp f32.safetensors int8.safetensors --actual-scale '{}_scale' --ulp-error 0.501 --max-rel-linf 0.05
   ulpcmp --log board.log
 
 e is the expected value and a the actual one. Without a bound, a's type picks one,
 or e's if that is a narrower float:
   f64 abs_rel=1e-7:1e-7    f32  abs_rel=1e-5:1.3e-6    others ulps=0
   f16 abs_rel=1e-5:1e-3    bf16 abs_rel=1e-5:0.016
+The default check goes with them: the largest error must also be at most 5% of the largest |e|.
 These suit a single operation. A layer or a model needs a baseline, as in the third example.
 
 Types: f64 f32 f16 bf16 e5m2 e4m3 e5m2fnuz e4m3fnuz e2m1 e8m0 i4 u4 i8 u8 i16 u16 i32 u32
