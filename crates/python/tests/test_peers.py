@@ -68,11 +68,8 @@ def kind_of_difference(actual, expected, ours, bounds):
     if cmath.isfinite(a) and cmath.isfinite(e):
         assert ours == exactly_close(a, e, *bounds), (actual, expected, bounds)
         return "Rounding"
-    if ours:
-        assert cmath.isfinite(e), (actual, expected, bounds)
-        assert expected.to(actual.dtype).item() == a, (actual, expected, bounds)
-        return "Overflow of the reference"
     # Only equal infinities, and NaNs under equal_nan, may pass.
+    assert not ours, (actual, expected, bounds)
     assert a != e, (actual, expected, bounds)
     assert not (cmath.isnan(a) and cmath.isnan(e)), (actual, expected, bounds)
     return "Overflow in the peer"
