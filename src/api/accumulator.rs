@@ -56,11 +56,9 @@ impl Accumulator<Dynamic, Dynamic> {
         actual: impl Into<ValueType>,
         tolerance: Tolerance,
     ) -> Self {
+        let formats = Formats::of_types([expected.into(), actual.into()]);
         Self {
-            stream: Stream::of_reports(
-                Formats::of_types([expected.into(), actual.into()]),
-                &tolerance,
-            ),
+            stream: Stream::of_reports(formats, &tolerance),
             default_check: None,
             elements: PhantomData,
         }

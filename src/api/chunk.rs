@@ -67,15 +67,9 @@ impl<'a, E: Item, A: PairsWith<E>> Chunk<'a, E, A> {
 
     /// As [`Comparison::bounds`](crate::Comparison::bounds), for this chunk.
     pub fn bounds<B: Float>(mut self, bounds: &'a (impl Input<B> + ?Sized)) -> Self {
-        let (widen, apply) = (
-            const { bound_wideners(B::FORMAT.dtype) },
-            A::bounds(self.data.formats()),
-        );
-        self.data.bounds = Some(ElementBounds::new(
-            bounds.erase_elements(),
-            widen,
-            apply.without_route(),
-        ));
+        let widen = const { bound_wideners(B::FORMAT.dtype) };
+        let apply = A::bounds(self.data.formats()).without_route();
+        self.data.bounds = Some(ElementBounds::new(bounds.erase_elements(), widen, apply));
         self
     }
 

@@ -4,8 +4,9 @@ use super::{Chunk, Float, Input, Item, PairsWith};
 use crate::engine::{BoundForm, Request, Settings, default_tolerance, tightest};
 use crate::format::F64Bits;
 use crate::outcome::{Error, Histogram, Mismatch, Norms, Report};
-use crate::rule::{Budget, Gate, Tolerance};
+use crate::rule::{Budget, Gate, Policy, Tolerance};
 use crate::simd::Backend;
+use crate::walk::Threads;
 
 /// A comparison of two arrays, with every option.
 ///
@@ -46,13 +47,14 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
         actual: &'a (impl Input<A> + ?Sized),
     ) -> Self {
         let chunk = Chunk::new(expected, actual);
-        Self {
-            chunk,
-            settings: Settings {
-                default_check: Some(A::sum_for_gate),
-                ..Settings::new(default_tolerance(chunk.data.formats()))
-            },
-        }
+        let settings = Settings {
+            tolerance: default_tolerance(chunk.data.formats()),
+            backend: Backend::detect(),
+            policy: Policy::NONE,
+            threads: Threads::ONE,
+            default_check: Some(A::sum_for_gate),
+        };
+        Self { chunk, settings }
     }
 
     /// Sets the rule for each pair. Norms and step distances heed only its `nan_equal`,
@@ -75,36 +77,30 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
     /// If a thread cannot be started, the others do its share.
     #[cfg(feature = "std")]
     pub fn threads(mut self, count: usize) -> Self {
-        self.settings.threads = crate::walk::Threads(count);
+        self.settings.threads = Threads(count);
         self
     }
 
     /// Calls `beat` at least once for every 2¹⁸ pairs that are read, on any of the threads. It may end a
     /// long call by unwinding, as a predicate may. Only [`mismatches`](Self::mismatches) does not call it.
     #[cfg(feature = "std")]
-    pub fn heartbeat(self, beat: fn()) -> Self {
-        Self {
-            chunk: self.chunk.heartbeat(beat),
-            ..self
-        }
+    pub fn heartbeat(mut self, beat: fn()) -> Self {
+        self.chunk = self.chunk.heartbeat(beat);
+        self
     }
 
     /// Compares only the pairs whose entry is `true`, in row-major order.
     /// Whatever lies under the others touches no verdict, peak or norm.
-    pub fn mask(self, selected: &'a [bool]) -> Self {
-        Self {
-            chunk: self.chunk.mask(selected),
-            ..self
-        }
+    pub fn mask(mut self, selected: &'a [bool]) -> Self {
+        self.chunk = self.chunk.mask(selected);
+        self
     }
 
     /// As [`mask`](Self::mask), with eight pairs to a byte, least significant bit first (as in Arrow).
     /// There must be exactly enough bytes; spare bits in the last are ignored.
-    pub fn mask_bits(self, selected: &'a [u8]) -> Self {
-        Self {
-            chunk: self.chunk.mask_bits(selected),
-            ..self
-        }
+    pub fn mask_bits(mut self, selected: &'a [u8]) -> Self {
+        self.chunk = self.chunk.mask_bits(selected);
+        self
     }
 
     /// Masks out the pairs whose two values are both below `limit`, besides any that a mask leaves out.
@@ -120,11 +116,9 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
     /// assert!(scores.gate(Gate::MaxRelL2(0.01)).is_ok());
     /// assert!(scores.ignore_below(-1e3).gate(Gate::MaxRelL2(0.01)).is_err());
     /// ```
-    pub fn ignore_below(self, limit: f64) -> Self {
-        Self {
-            chunk: self.chunk.ignore_below(limit),
-            ..self
-        }
+    pub fn ignore_below(mut self, limit: f64) -> Self {
+        self.chunk = self.chunk.ignore_below(limit);
+        self
     }
 
     /// Also passes a finite pair with |a − e| at most its own entry in `bounds`.
@@ -140,11 +134,9 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
     /// assert!(comparison.bounds(&[0.0f32, 0.25]).all_close());
     /// assert!(!comparison.bounds(&[0.25f32, 0.0]).all_close());
     /// ```
-    pub fn bounds<B: Float>(self, bounds: &'a (impl Input<B> + ?Sized)) -> Self {
-        Self {
-            chunk: self.chunk.bounds(bounds),
-            ..self
-        }
+    pub fn bounds<B: Float>(mut self, bounds: &'a (impl Input<B> + ?Sized)) -> Self {
+        self.chunk = self.chunk.bounds(bounds);
+        self
     }
 
     /// Lets `predicate` excuse pairs that fail, by returning `true`. It is asked about no others.
@@ -159,11 +151,9 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
     /// let comparison = Comparison::new(&[1.0f32, 9e9], &[1.0f32, 0.0]);
     /// assert!(comparison.excuse(&|failure| failure.expected() > 1e9).all_close());
     /// ```
-    pub fn excuse(self, predicate: &'a (dyn Fn(&Mismatch) -> bool + Sync)) -> Self {
-        Self {
-            chunk: self.chunk.excuse(predicate),
-            ..self
-        }
+    pub fn excuse(mut self, predicate: &'a (dyn Fn(&Mismatch) -> bool + Sync)) -> Self {
+        self.chunk = self.chunk.excuse(predicate);
+        self
     }
 
     /// Lets some pairs fail without failing the array. Verdicts then take as long as a report.

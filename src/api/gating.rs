@@ -1,7 +1,7 @@
 //! The final calls that take more than one pass of sums.
 
 use super::{Comparison, Input, Item, PairsWith};
-use crate::engine::gating::{Baseline, Gating, Lookups};
+use crate::engine::gating::{Baseline, GateLookups, Gating};
 use crate::outcome::Error;
 
 impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
@@ -10,7 +10,7 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
         Gating {
             settings: self.settings,
             data: self.chunk.data,
-            lookups: Lookups {
+            lookups: GateLookups {
                 scan: A::scan,
                 values: A::values,
                 report: A::report,

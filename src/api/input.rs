@@ -1,13 +1,13 @@
 //! The forms in which arrays are given.
 
-use super::{Item, Operand, Storable};
+use super::{Code, Codes, Dynamic, Element, Item, Operand, Scaled, Storable};
 use crate::data::{Arrangement, Layout, Source, Storage};
 use crate::outcome::{Error, MAX_RANK};
 use crate::simd::bytes_of;
 use core::fmt;
 use core::marker::PhantomData;
 
-/// An array of `T`: any `AsRef<[T]>`, or a [`View`], an [`Operand`] or a [`Scaled`](crate::Scaled), or a
+/// An array of `T`: any `AsRef<[T]>`, or a [`View`], an [`Operand`] or a [`Scaled`], or a
 /// reference to one of those. The trait is sealed.
 ///
 /// **An `AsRef<[T]>` is taken as flat, in the order of its memory.** So a 2×3 matrix of `nalgebra`
@@ -30,8 +30,6 @@ pub(crate) trait Sourced<T> {
 }
 
 impl<T: Storable, S: AsRef<[T]> + ?Sized> Input<T> for S {}
-impl<T: Storable> Input<T> for View<'_, T> {}
-impl<T: Storable> Input<T> for &View<'_, T> {}
 
 impl<T: Storable, S: AsRef<[T]> + ?Sized> Sourced<T> for S {
     #[inline]
@@ -41,20 +39,28 @@ impl<T: Storable, S: AsRef<[T]> + ?Sized> Sourced<T> for S {
     }
 }
 
-impl<T: Storable> Sourced<T> for View<'_, T> {
-    #[inline]
-    fn erase_elements(&self) -> Source<'_> {
-        let operand = &self.operand;
-        Source::arranged(operand.bytes, T::ITEM_FORMAT, &operand.arrangement)
-    }
+/// Makes a type that has a `source` method an [`Input`], and a reference to it too.
+macro_rules! input {
+    ([$($generics:tt)*] $item:ty: $type:ty) => {
+        input!(@one [$($generics)*] $item: $type);
+        input!(@one [$($generics)*] $item: &$type);
+    };
+    (@one [$($generics:tt)*] $item:ty: $type:ty) => {
+        impl<$($generics)*> Input<$item> for $type {}
+
+        impl<$($generics)*> Sourced<$item> for $type {
+            #[inline]
+            fn erase_elements(&self) -> Source<'_> {
+                self.source()
+            }
+        }
+    };
 }
 
-impl<T: Storable> Sourced<T> for &View<'_, T> {
-    #[inline]
-    fn erase_elements(&self) -> Source<'_> {
-        View::erase_elements(self)
-    }
-}
+input!([T: Storable] T: View<'_, T>);
+input!([] Dynamic: Operand<'_>);
+input!([T: Code + Element] Codes<T>: Scaled<'_, T>);
+input!([] Dynamic: Scaled<'_, Dynamic>);
 
 /// Borrowed data with a shape of up to 8 axes, and strides of its own.
 ///
@@ -172,6 +178,12 @@ impl<'a, T: Storable> View<'a, T> {
     #[must_use]
     pub fn shape(&self) -> &[usize] {
         self.operand.shape()
+    }
+
+    #[inline]
+    fn source(&self) -> Source<'_> {
+        let operand = &self.operand;
+        Source::arranged(operand.bytes, T::ITEM_FORMAT, &operand.arrangement)
     }
 
     fn of_elements(data: &'a [T], layout: &Layout) -> Result<Self, Error> {

@@ -1,7 +1,6 @@
 //! Arrays whose element type is a value.
 
-use super::input::Sourced;
-use super::{Dynamic, Input, Storable, View};
+use super::{Storable, View};
 use crate::data::{Arrangement, Layout, Source};
 use crate::format::{DType, Format};
 use crate::outcome::Error;
@@ -67,6 +66,11 @@ impl<'a> Operand<'a> {
         self.arrangement.shape.as_slice()
     }
 
+    #[inline]
+    pub(super) fn source(&self) -> Source<'_> {
+        Source::arranged(self.bytes, self.format, &self.arrangement)
+    }
+
     pub(super) fn debug_as(&self, name: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct(name)
             .field("element", &self.format.name)
@@ -78,23 +82,6 @@ impl<'a> Operand<'a> {
 impl<'a, T: Storable> From<View<'a, T>> for Operand<'a> {
     fn from(view: View<'a, T>) -> Self {
         view.operand
-    }
-}
-
-impl Input<Dynamic> for Operand<'_> {}
-impl Input<Dynamic> for &Operand<'_> {}
-
-impl Sourced<Dynamic> for Operand<'_> {
-    #[inline]
-    fn erase_elements(&self) -> Source<'_> {
-        Source::arranged(self.bytes, self.format, &self.arrangement)
-    }
-}
-
-impl Sourced<Dynamic> for &Operand<'_> {
-    #[inline]
-    fn erase_elements(&self) -> Source<'_> {
-        Operand::erase_elements(self)
     }
 }
 

@@ -1,8 +1,8 @@
 //! A whole outcome over a stream.
 
 use super::{Chunk, Input, Item, PairsWith, Rules};
-use crate::engine::gating::{GateSums, OutcomeState};
-use crate::engine::{Place, Stream, Tiles, require_same};
+use crate::engine::gating::OutcomeState;
+use crate::engine::{ChunkPlace, Stream, Tiles, require_same};
 use crate::format::Formats;
 use crate::outcome::{Error, Outcome, Report};
 use crate::rule::Gate;
@@ -52,21 +52,17 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
             actual: trusted.erase_elements().format,
             ..formats
         });
-        let sums = GateSums::new(baseline.is_some());
-        let mut stream = Stream::new(OutcomeState {
-            report,
-            baseline,
-            sums,
-        });
+        let mut stream = Stream::new(OutcomeState::new(report, baseline), rules.backend);
         let tiles = shape.map(|shape| Tiles::new(&mut stream, shape));
         stream.configure("the rules", |state| {
             state.report.shape = tiles.as_ref().map(|tiles| tiles.shape);
             rules.tolerance.validate(&formats)?;
-            rules.policy().validate(&formats)?;
+            policy.validate(&formats)?;
             rules.validate_gates(baseline.is_some())?;
-            (!rules.needs_whole_arrays()).then_some(()).ok_or(Error::Unsupported {
-                requirement: "gates on each slice, or on the correlation, need the whole arrays in memory",
-            })
+            Error::require(
+                !rules.needs_whole_arrays(),
+                "gates on each slice, or on the correlation, need the whole arrays in memory",
+            )
         });
         Self {
             rules: *rules,
@@ -92,13 +88,15 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
             .map(|tiles| tiles.take(&mut self.stream, origin, &chunk.data))
             .transpose()?;
         let (rules, len) = (&self.rules, chunk.data.expected.len as u64);
-        self.stream.extend(len, |state, first_index| {
+        self.stream.extend(len, |open| {
             if tile.is_none() {
                 Error::require_len("coordinates of a chunk's origin", 0, origin.len())?;
             }
             let gating = &rules.gating(chunk, baseline)?;
-            let place = tile.as_ref().map_or(Place::Next(first_index), Place::Tile);
-            state.add(gating, place, first_index, rules.gates().next().is_some())
+            let place = tile
+                .as_ref()
+                .map_or(ChunkPlace::Next(open.received), ChunkPlace::Tile);
+            (open.state).add(gating, place, open.received, rules.has_gates())
         })
     }
 
@@ -108,16 +106,11 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
     ///
     /// Either part has had an error, their rules differ, or together they have too many pairs.
     pub fn merge(&mut self, later: &Self) -> Result<(), Error> {
-        let of_verdicts = |part: &Self| {
-            let rules = &part.rules;
-            (
-                rules.has_default_check,
-                rules.ignore_below,
-                part.tiles.is_some(),
-            )
-        };
+        let of_verdicts = |rules: &Rules| (rules.has_default_check, rules.ignore_below);
         let are_alike = with_default_floats(|| {
-            of_verdicts(self) == of_verdicts(later) && self.rules.gates().eq(later.rules.gates())
+            of_verdicts(&self.rules) == of_verdicts(&later.rules)
+                && self.tiles.is_some() == later.tiles.is_some()
+                && self.rules.gates().eq(later.rules.gates())
         });
         self.stream
             .step(|_| require_same("each rule", &are_alike, &true))?;
@@ -137,9 +130,8 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
         (self.tiles.as_ref()).map_or(Ok(()), |tiles| tiles.require_whole(&self.stream))?;
         let (open, rules) = (self.stream.complete()?, &self.rules);
         with_default_floats(|| {
-            let mut outcome = open
-                .state
-                .outcome(rules.open_gates(None), rules.checks_default())?;
+            let gates = rules.open_gates(None);
+            let mut outcome = open.state.outcome(gates, rules.checks_default())?;
             outcome.report.policy.min_compared = rules.min_compared;
             outcome.report.finish(open.is_empty());
             Ok(outcome)

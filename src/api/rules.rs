@@ -104,14 +104,18 @@ impl Rules {
     pub(super) fn validate_gates(&self, has_baseline: bool) -> Result<(), Error> {
         with_default_floats(|| self.gates().try_for_each(Gate::validate))?;
         // Either would look like a check that passed.
-        let requirement = if has_baseline != self.gates().any(Gate::needs_baseline) {
-            "a baseline and a gate on the L2 or Linf ratio must come together"
-        } else if self.each_slice.is_some() && self.gates().next().is_none() {
-            "an axis of slices is given, but no gate to hold them to"
-        } else {
-            return Ok(());
-        };
-        Err(Error::Unsupported { requirement })
+        Error::require(
+            has_baseline == self.gates().any(Gate::needs_baseline),
+            "a baseline and a gate on the L2 or Linf ratio must come together",
+        )?;
+        Error::require(
+            self.each_slice.is_none() || self.has_gates(),
+            "an axis of slices is given, but no gate to hold them to",
+        )
+    }
+
+    pub(super) fn has_gates(&self) -> bool {
+        self.gates().next().is_some()
     }
 
     pub(super) fn policy(&self) -> Policy {
@@ -132,17 +136,14 @@ impl Rules {
         &self,
         chunk: &Chunk<'a, E, A>,
     ) -> Comparison<'a, E, A> {
+        let threads = cfg!(feature = "std").then_some(self.threads);
         Comparison {
             chunk: (self.ignore_below).map_or(*chunk, |limit| chunk.ignore_below(limit)),
             settings: Settings {
                 tolerance: self.tolerance,
                 backend: self.backend,
                 policy: self.policy(),
-                threads: Threads(if cfg!(feature = "std") {
-                    self.threads
-                } else {
-                    1
-                }),
+                threads: Threads(threads.unwrap_or(1)),
                 default_check: self.has_default_check.then_some(A::sum_for_gate),
             },
         }
@@ -157,18 +158,12 @@ impl Rules {
         let (comparison, data) = (self.comparison(chunk), &chunk.data);
         let mut gating =
             baseline.map_or(comparison.gating(), |trusted| comparison.baseline(trusted));
-        let rank = data
-            .expected
-            .shape
-            .or(data.actual.shape)
-            .map_or(1, |shape| shape.rank.into());
+        let shape = data.expected.shape.or(data.actual.shape);
+        let rank: usize = shape.map_or(1, |shape| shape.rank.into());
         if let Some(axis) = self.each_slice {
-            let from_start = usize::try_from(axis)
-                .ok()
-                .or(usize::checked_add_signed(rank, axis));
-            gating.axis = Some(from_start.ok_or(Error::Unsupported {
-                requirement: "each_slice counts back from the last axis to before the first",
-            })?);
+            gating.axis = usize::try_from(axis).ok().or(rank.checked_add_signed(axis));
+            let requirement = "each_slice counts back from the last axis to before the first";
+            Error::require(gating.axis.is_some(), requirement)?;
         }
         Ok(gating)
     }
@@ -219,10 +214,11 @@ impl Rules {
             report.policy = self.policy();
             report.default_check = self.checks_default().then_some(Largest::ZERO);
             report.policy.validate(&report.formats)?;
-            let is_plain = self.gates().next().is_none() && self.ignore_below.is_none();
-            is_plain.then_some(()).ok_or(Error::Unsupported {
-                requirement: "gates and ignore_below take an OutcomeAccumulator",
-            })
+            let is_plain = !self.has_gates() && self.ignore_below.is_none();
+            Error::require(
+                is_plain,
+                "gates and ignore_below take an OutcomeAccumulator",
+            )
         });
         stream
     }

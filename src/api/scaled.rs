@@ -1,7 +1,6 @@
 //! Codes with scales.
 
 use super::element::Sealed;
-use super::input::Sourced;
 use super::{Dynamic, Element, Input, Item, PairsWith};
 use crate::data::{Blocks, Factors, Scales, Source};
 use crate::format::{
@@ -142,11 +141,8 @@ impl<'a, T: Code> Scaled<'a, T> {
         codes: &'a (impl Input<T> + ?Sized),
         fraction_bits: i32,
     ) -> Result<Self, Error> {
-        if fraction_bits.unsigned_abs() > 127 {
-            return Err(Error::Unsupported {
-                requirement: "the fraction bits must be from -127 to 127",
-            });
-        }
+        let is_in_range = fraction_bits.unsigned_abs() <= 127;
+        Error::require(is_in_range, "the fraction bits must be from -127 to 127")?;
         let scale = Factors::Same(F8E8M0::FORMAT, (127 - fraction_bits) as u64);
         Self::new(codes.erase_elements(), scale, |_| Ok(()))
     }
@@ -244,6 +240,11 @@ impl<'a, T: Code> Scaled<'a, T> {
         })
     }
 
+    #[inline]
+    pub(super) fn source(&self) -> Source<'_> {
+        self.codes.scaled(self.format, &self.scales)
+    }
+
     /// Sets one zero point for all the codes.
     ///
     /// # Errors
@@ -289,26 +290,6 @@ impl<'a, T: Code> Scaled<'a, T> {
 fn refuse<T>(requirement: &'static str, found: &Format) -> Result<T, Error> {
     let found = found.value_type();
     Err(Error::InvalidScaledType { requirement, found })
-}
-
-macro_rules! inputs {
-    ($([$($generics:tt)*] $item:ty: $type:ty;)*) => {$(
-        impl<$($generics)*> Input<$item> for $type {}
-
-        impl<$($generics)*> Sourced<$item> for $type {
-            #[inline]
-            fn erase_elements(&self) -> Source<'_> {
-                self.codes.scaled(self.format, &self.scales)
-            }
-        }
-    )*};
-}
-
-inputs! {
-    [T: Code + Element] Codes<T>: Scaled<'_, T>;
-    [T: Code + Element] Codes<T>: &Scaled<'_, T>;
-    [] Dynamic: Scaled<'_, Dynamic>;
-    [] Dynamic: &Scaled<'_, Dynamic>;
 }
 
 impl<T> fmt::Debug for Scaled<'_, T> {

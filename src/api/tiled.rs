@@ -1,7 +1,7 @@
 //! Streams that have a shape.
 
 use super::{Accumulator, Chunk, Input, Item, NormAccumulator, PairsWith};
-use crate::engine::Tiles;
+use crate::engine::{ReportWalks, Tiles};
 use crate::outcome::{Error, Norms, Report};
 use crate::rule::Gate;
 
@@ -53,13 +53,8 @@ impl<E: Item, A: PairsWith<E>> Tiled<Accumulator<E, A>> {
     ///
     /// As for [`update`](Self::update).
     pub fn update_chunk(&mut self, origin: &[usize], tile: &Chunk<'_, E, A>) -> Result<(), Error> {
-        let default_check = self.whole.default_check;
-        (self.whole.stream).update_tile(
-            &mut self.tiles,
-            origin,
-            &tile.data,
-            (A::report, default_check),
-        )
+        let walks: ReportWalks = (A::report, self.whole.default_check);
+        (self.whole.stream).update_tile(&mut self.tiles, origin, &tile.data, walks)
     }
 
     /// Adds the tiles of another part, which may have run on any back end.

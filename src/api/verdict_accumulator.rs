@@ -46,11 +46,9 @@ impl VerdictAccumulator<Dynamic, Dynamic> {
         actual: impl Into<ValueType>,
         tolerance: Tolerance,
     ) -> Self {
+        let formats = Formats::of_types([expected.into(), actual.into()]);
         Self {
-            stream: Stream::of_verdicts(
-                Formats::of_types([expected.into(), actual.into()]),
-                &tolerance,
-            ),
+            stream: Stream::of_verdicts(formats, &tolerance),
             elements: PhantomData,
         }
     }

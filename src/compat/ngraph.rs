@@ -18,7 +18,7 @@
 //! | An infinity or a NaN is not close to itself | any; `nan_equal()` for NaNs |
 //! | The default lets f32 data be 3 % off | `ulps(4)` |
 //! | There is no absolute bound: 1e-30 is far from 0 | `ulps(n).or_abs(t)` |
-//! | At a power of two the band is twice as wide above as below | `rel(r)`, `ulp_error(x)` |
+//! | At a power of two the range that passes is twice as wide above as below | `rel(r)`, `ulp_error(x)` |
 //! | The tightest setting accepts one step | `EXACT` |
 //!
 //! # Departures
@@ -29,7 +29,9 @@
 //! - Nothing is logged: [`Closeness::for_each_mismatch`] gives the pairs that nGraph would log.
 
 use super::preset::grid::{Grid, Kind};
-use super::preset::{Arrays, Block, Nearby, Preset, ScalarPair, Test, left_by, route, source};
+use super::preset::{
+    Arrays, Block, Nearby, Preset, ScalarPair, Test, left_by, route, source, walk,
+};
 use crate::api::{Float, Input};
 use crate::format::Format;
 use crate::outcome::{Error, Fault, Mismatch};
@@ -159,23 +161,17 @@ impl Closeness {
     #[inline(never)]
     fn run(&self, arrays: &Arrays, visit: Option<&mut dyn FnMut(Mismatch)>) -> Result<(), Error> {
         let exponent = 24 - i64::from(self.mantissa_bits) + i64::from(self.tolerance_bits);
-        if !(0..32).contains(&exponent) {
-            return Err(Error::Unsupported {
-                requirement: "24 - mantissa bits + tolerance bits must be from 0 to 31",
-            });
-        }
+        let requirement = "24 - mantissa bits + tolerance bits must be from 0 to 31";
+        Error::require((0..32).contains(&exponent), requirement)?;
         let checked = arrays.checked()?;
-        if arrays.expected().strides_differ(arrays.actual()) {
-            return Err(Error::Unsupported {
-                requirement: "the two tensors must have the same strides",
-            });
-        }
+        let differ = arrays.data.expected.strides_differ(&arrays.data.actual);
+        Error::require(!differ, "the two tensors must have the same strides")?;
         let mut rule = Rule {
             steps: 1 << exponent,
             visit,
             verdict: Ok(()),
         };
-        with_default_floats(|| checked.walk(&mut rule))?;
+        with_default_floats(|| walk(&checked, &mut rule))?;
         rule.verdict
     }
 }

@@ -26,7 +26,7 @@
 //! - Arrays that differ in length or shape give an [`Error`], where NiuTrans ends the process.
 //! - Data is in host memory: there is no CUDA path.
 
-use super::preset::{Arrays, Block, Preset, ScalarPair, route, source};
+use super::preset::{Arrays, Block, Preset, ScalarPair, route, source, walk};
 use crate::api::Input;
 use crate::data::Source;
 use crate::outcome::{Error, Fault};
@@ -34,37 +34,27 @@ use crate::simd::{Backend, PairSet, dispatch, with_default_floats};
 use core::iter::zip;
 
 /// What an array is compared with: an `f32`, or a reference to any [`Input`] of them. The trait is sealed.
-pub trait Operand: sealed::Operand {}
+pub trait Operand: Erase {}
 
 impl Operand for f32 {}
 impl<I: Input<f32> + ?Sized> Operand for &I {}
 
-mod sealed {
-    use super::{Input, Source, source};
+pub(crate) trait Erase {
+    /// One value, or else an array.
+    fn erase(&self) -> (Option<f32>, Option<Source<'_>>);
+}
 
-    #[derive(Debug)]
-    pub enum Expected<'a> {
-        Value(f32),
-        Array(Source<'a>),
-    }
-
-    pub(crate) trait Operand {
-        fn erase(&self) -> Expected<'_>;
-    }
-
-    impl Operand for f32 {
-        fn erase(&self) -> Expected<'_> {
-            Expected::Value(*self)
-        }
-    }
-
-    impl<I: Input<f32> + ?Sized> Operand for &I {
-        fn erase(&self) -> Expected<'_> {
-            Expected::Array(source(*self))
-        }
+impl Erase for f32 {
+    fn erase(&self) -> (Option<f32>, Option<Source<'_>>) {
+        (Some(*self), None)
     }
 }
-use sealed::Expected;
+
+impl<I: Input<f32> + ?Sized> Erase for &I {
+    fn erase(&self) -> (Option<f32>, Option<Source<'_>>) {
+        (None, Some(source(*self)))
+    }
+}
 
 /// `Equal` or `NotEqual`, as IEEE 754 defines them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -166,14 +156,10 @@ impl Relation {
     #[inline(never)]
     fn run(
         &self,
-        expected: Expected,
+        (value, expected): (Option<f32>, Option<Source>),
         actual: Option<Source>,
         out: &mut [f32],
     ) -> Result<(), Error> {
-        let (value, expected) = match expected {
-            Expected::Value(value) => (Some(value), None),
-            Expected::Array(array) => (None, Some(array)),
-        };
         let rule = Rule {
             equal: self.equal,
             value,
@@ -193,7 +179,7 @@ impl Relation {
         let arrays = Arrays::new(expected, actual, route, self.backend);
         let arrays = arrays.checked()?;
         Error::require_len("output entries", arrays.len(), out.len())?;
-        with_default_floats(|| arrays.walk(&mut Marker { rule, out }))
+        with_default_floats(|| walk(&arrays, &mut Marker { rule, out }))
     }
 }
 

@@ -7,6 +7,7 @@ pub(super) use crate::engine::{Lookup, wideners};
 pub(super) use crate::kernel::convert::Widen;
 pub(super) use crate::kernel::pairs::{Group, LanePairs, VectorOf};
 pub(super) use crate::kernel::{grid, screen::Nearby, skip::Test};
+pub(super) use crate::walk::Job;
 pub(super) use crate::walk::{Blanked, Block, Buffer, Route, ScanFn, SideReader, compiled_here};
 
 use crate::api::{Element, Input};
@@ -14,11 +15,11 @@ use crate::data::{Source, take_front};
 use crate::engine::{Kernels, Request};
 use crate::format::Formats;
 use crate::kernel::pairs::keep_unless;
-use crate::outcome::{Axes, Error, Fault, IndexedPair, Mismatch};
+use crate::outcome::{Error, Fault, IndexedPair, Mismatch};
 use crate::rule::Tolerance;
 use crate::simd::{Backend, Lane, PairSet, dispatch, with_default_floats};
 use crate::tuning::GROUP;
-use crate::walk::{Data, Job, Plain, block_len};
+use crate::walk::{Data, Plain, block_len};
 use core::fmt;
 
 /// One tool's rule, on lanes `L`. It meets the pairs in order.
@@ -84,7 +85,7 @@ pub(super) const fn own_scan<T: Element>() -> Lookup<ScanFn> {
 /// Two arrays with their types erased.
 #[derive(Clone, Copy)]
 pub(super) struct Arrays<'a> {
-    data: Data<'a>,
+    pub data: Data<'a>,
     route: Route,
     backend: Backend,
 }
@@ -112,22 +113,10 @@ impl<'a> Arrays<'a> {
         self
     }
 
-    pub fn expected(&self) -> &Source<'a> {
-        &self.data.expected
-    }
-
-    pub fn actual(&self) -> &Source<'a> {
-        &self.data.actual
-    }
-
-    pub fn formats(&self) -> Formats {
-        self.data.formats()
-    }
-
     /// Requires equal shapes and lengths.
-    pub fn checked(&self) -> Result<Checked<'_>, Error> {
+    pub fn checked(&self) -> Result<Job<'_>, Error> {
         let exact = &Tolerance::EXACT;
-        Job::new(self.route, &self.data, exact, self.backend, None).map(Checked)
+        Job::new(self.route, &self.data, exact, self.backend, None)
     }
 
     /// Fails with the first pair that is not equal.
@@ -138,75 +127,60 @@ impl<'a> Arrays<'a> {
 
 impl fmt::Debug for Arrays<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [e, a] = [self.expected(), self.actual()].map(|side| (side.format.name, side.len));
+        let [e, a] =
+            [self.data.expected, self.data.actual].map(|side| (side.format.name, side.len));
         write!(f, "[{}; {}] and [{}; {}]", e.0, e.1, a.0, a.1)
     }
 }
 
-/// Two arrays that match in shape and length.
-pub(super) struct Checked<'a>(Job<'a>);
-
-impl<'a> Checked<'a> {
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    pub fn shape(&self) -> Option<&'a Axes> {
-        self.0.shape()
-    }
-
-    pub fn formats(&self) -> &Formats {
-        self.0.formats()
-    }
-
-    /// Gives `judge` every pair in order, except those that the screen of their block has settled.
-    /// The caller has set the default floats.
-    #[inline(never)]
-    pub fn walk<L: Lane>(&self, preset: &mut dyn Preset<L>) -> Result<(), Error> {
-        let job = &self.0;
-        let Some(cpu) = job.cpu() else {
-            for position in 0..job.len() {
-                preset.judge(&ScalarPair::new(job, job.pair_at(position)?))?;
-            }
-            return Ok(());
+/// Gives `judge` every pair in order, except those that the screen of their block has settled.
+/// The caller has set the default floats.
+#[inline(never)]
+pub(super) fn walk<L: Lane>(job: &Job, preset: &mut dyn Preset<L>) -> Result<(), Error> {
+    let Some(cpu) = job.cpu() else {
+        for position in 0..job.len() {
+            preset.judge(&ScalarPair::new(job, job.pair_at(position)?))?;
+        }
+        return Ok(());
+    };
+    // Some presets narrow f64 codes to f32 lanes.
+    let (buffers, mut rest) = (&mut Plain::<L, [u8; 8]>::new(), 0..job.len());
+    while !rest.is_empty() {
+        let len = block_len(job, &rest);
+        let block = buffers.stage(job, cpu, &take_front(&mut rest, len))?;
+        // Part of a group is padded with arbitrary lanes, which would spoil maxima and counts.
+        let mut left = match block.range.len().is_multiple_of(GROUP) {
+            true => preset.screen(&block)?,
+            false => block.pairs(),
         };
-        // Some presets narrow f64 codes to f32 lanes.
-        let (buffers, mut rest) = (&mut Plain::<L, [u8; 8]>::new(), 0..job.len());
-        while !rest.is_empty() {
-            let len = block_len(job, &rest);
-            let block = buffers.stage(job, cpu, &take_front(&mut rest, len))?;
-            // Part of a group is padded with arbitrary lanes, which would spoil maxima and counts.
-            let mut left = match block.range.len().is_multiple_of(GROUP) {
-                true => preset.screen(&block)?,
-                false => block.pairs(),
-            };
-            debug_assert!((left - block.pairs()).is_empty());
-            while let Some(offset) = left.pop_first() {
-                preset.judge(&ScalarPair::new(
-                    job,
-                    job.pair_at(block.range.start + offset)?,
-                ))?;
-            }
+        debug_assert!((left - block.pairs()).is_empty());
+        while let Some(offset) = left.pop_first() {
+            let pair = job.pair_at(block.range.start + offset)?;
+            preset.judge(&ScalarPair::new(job, pair))?;
         }
-        Ok(())
     }
+    Ok(())
+}
 
-    /// Fails with the first pair that `rule` fails. `test` is its screen, on f64 lanes.
-    pub fn check_each(&self, test: impl Test, rule: fn(f64, f64) -> bool) -> Result<(), Error> {
-        struct Screened<T>(T, fn(f64, f64) -> bool);
+/// Fails with the first pair that `rule` fails. `test` is its screen, on f64 lanes.
+pub(super) fn check_each(
+    job: &Job,
+    test: impl Test,
+    rule: fn(f64, f64) -> bool,
+) -> Result<(), Error> {
+    struct Screened<T>(T, fn(f64, f64) -> bool);
 
-        impl<T: Test> Preset<f64> for Screened<T> {
-            fn screen(&mut self, block: &Block<f64>) -> Result<PairSet, Fault> {
-                Ok(left_by(self.0, block.pairs(), block))
-            }
-
-            fn judge(&mut self, pair: &ScalarPair) -> Result<(), Error> {
-                pair.require(self.1(pair.expected, pair.actual))
-            }
+    impl<T: Test> Preset<f64> for Screened<T> {
+        fn screen(&mut self, block: &Block<f64>) -> Result<PairSet, Fault> {
+            Ok(left_by(self.0, block.pairs(), block))
         }
 
-        with_default_floats(|| self.walk(&mut Screened(test, rule)))
+        fn judge(&mut self, pair: &ScalarPair) -> Result<(), Error> {
+            pair.require(self.1(pair.expected, pair.actual))
+        }
     }
+
+    with_default_floats(|| walk(job, &mut Screened(test, rule)))
 }
 
 /// The pairs of `open` that `test` does not pass.

@@ -48,7 +48,7 @@ pub(crate) struct Blocks {
 }
 
 /// The blocks from one element to the end of its row.
-pub(crate) struct Run {
+pub(crate) struct BlockRun {
     /// The number of the element's block. The others follow it.
     pub first: usize,
     /// The elements of a block that come before this one, and those of a whole block.
@@ -117,12 +117,12 @@ impl Blocks {
 
     /// The blocks from the element at a row-major `position` on.
     #[inline]
-    pub fn run_from(&self, position: usize) -> Run {
+    pub fn run_from(&self, position: usize) -> BlockRun {
         let Some((index, left)) = self.slice.map(|slice| slice.locate(position)) else {
             return self.run_from_index(position);
         };
         let run = self.run_from_index(index);
-        Run {
+        BlockRun {
             row: run.row.min(run.column + left),
             repeats: 0,
             ..run
@@ -130,7 +130,7 @@ impl Blocks {
     }
 
     #[inline]
-    fn run_from_index(&self, index: usize) -> Run {
+    fn run_from_index(&self, index: usize) -> BlockRun {
         let [row, next, ..] = self.cuts;
         let (column, mut outer) = (index % row.extent, index / row.extent);
         let line = outer % next.extent;
@@ -142,7 +142,7 @@ impl Blocks {
             first += outer % cut.extent / cut.block * stride;
             (outer, stride) = (outer / cut.extent, stride * cut.blocks());
         }
-        Run {
+        BlockRun {
             first,
             skipped: column % row.block,
             block: row.block,

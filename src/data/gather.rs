@@ -4,6 +4,7 @@ use super::{Arrangement, Loop, Storage, copy, window};
 use crate::outcome::Fault;
 use crate::simd::Runs;
 use crate::tuning::{CACHE_LINE, SPECIALISED_LOOPS};
+use core::iter::zip;
 
 /// Copies the codes from an index on into all of a buffer, unpacked and in the host's byte order.
 pub(super) type Gather = fn(&Arrangement, &[u8], usize, &mut [u8]) -> Result<(), Fault>;
@@ -35,10 +36,8 @@ fn gather<const WIDTH: usize>(
             true => (column.extent - index / len % column.extent).min(rest.len() / len),
             false => 1,
         };
-        let out = rest
-            .split_off_mut(..rows * len)
-            .filter(|out| !out.is_empty())
-            .ok_or(Fault)?;
+        let out = rest.split_off_mut(..rows * len);
+        let out = out.filter(|out| !out.is_empty()).ok_or(Fault)?;
         let from = Rows {
             codes,
             place,
@@ -62,11 +61,9 @@ fn gather<const WIDTH: usize>(
         index += out.len();
     }
     match view.storage {
-        Storage::Swapped => out
-            .as_chunks_mut::<WIDTH>()
-            .0
-            .iter_mut()
-            .for_each(|code| code.reverse()),
+        Storage::Swapped => {
+            (out.as_chunks_mut::<WIDTH>().0.iter_mut()).for_each(|code| code.reverse())
+        }
         Storage::SwappedParts if WIDTH >= 8 => out.chunks_mut(WIDTH / 2).for_each(<[u8]>::reverse),
         Storage::LowNibble if WIDTH == 1 => out.iter_mut().for_each(|code| *code &= 15),
         Storage::Truth if WIDTH == 1 => out.iter_mut().for_each(|code| *code = (*code != 0).into()),
@@ -118,24 +115,17 @@ impl<const WIDTH: usize> Rows<'_, WIDTH> {
     }
 
     /// For dense rows of at most `BYTES`.
-    fn copy_short<const BYTES: usize>(self, out: &mut [[u8; WIDTH]]) -> Result<(), Fault> {
-        let rows = self
-            .runs(self.column.stride)
-            .copy_short::<BYTES>(out, self.row.extent);
-        Self {
-            place: self.place_of(rows),
-            ..self
-        }
-        .copy(out.get_mut(rows * self.row.extent..).ok_or(Fault)?)
+    fn copy_short<const BYTES: usize>(mut self, out: &mut [[u8; WIDTH]]) -> Result<(), Fault> {
+        let runs = self.runs(self.column.stride);
+        let rows = runs.copy_short::<BYTES>(out, self.row.extent);
+        self.place = self.place_of(rows);
+        self.copy(out.get_mut(rows * self.row.extent..).ok_or(Fault)?)
     }
 
     /// For dense columns.
     fn transpose(self, out: &mut [[u8; WIDTH]]) -> Result<(), Fault> {
-        if self.runs(self.row.stride).transpose(out, self.row.extent) {
-            Ok(())
-        } else {
-            self.copy(out)
-        }
+        let is_done = self.runs(self.row.stride).transpose(out, self.row.extent);
+        if is_done { Ok(()) } else { self.copy(out) }
     }
 }
 
@@ -155,17 +145,13 @@ fn gather_row<const WIDTH: usize>(
         0 if SPECIALISED_LOOPS => row.fill(*codes.get(place).ok_or(Fault)?),
         -1 if SPECIALISED_LOOPS => {
             let from = window(codes, place.wrapping_sub(last), row.len())?;
-            row.iter_mut()
-                .zip(from.iter().rev())
-                .for_each(|(code, from)| *code = *from);
+            zip(row, from.iter().rev()).for_each(|(code, from)| *code = *from);
         }
         2 if SPECIALISED_LOOPS => {
             let (twos, [odd]) = window(codes, place, 2 * last + 1)?.as_chunks::<2>() else {
                 return Err(Fault);
             };
-            row.iter_mut()
-                .zip(twos)
-                .for_each(|(code, two)| *code = two[0]);
+            zip(&mut *row, twos).for_each(|(code, two)| *code = two[0]);
             *row.last_mut().ok_or(Fault)? = *odd;
         }
         _ => {

@@ -2,7 +2,7 @@
 
 use crate::outcome::MAX_RANK;
 
-/// One level of a nest of loops: so many turns, each this many places further.
+/// One level of a nest of loops: so many iterations, each this many places further.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Loop {
     pub extent: usize,
@@ -70,14 +70,14 @@ impl Loops {
     }
 
     /// The lowest place of any index from `index` on, if every stride is positive. It is that of
-    /// `index` itself, or of the next turn of some loop.
+    /// `index` itself, or of the next iteration of some loop.
     pub fn least_from(&self, index: usize) -> usize {
-        let (mut least, mut turn) = (self.locate(index).0, 1);
+        let (mut least, mut period) = (self.locate(index).0, 1);
         for Loop { extent, .. } in self.nest.into_iter().take_while(|level| level.extent > 1) {
-            if !(index / turn + 1).is_multiple_of(extent) {
-                least = least.min(self.locate((index / turn + 1) * turn).0);
+            if !(index / period + 1).is_multiple_of(extent) {
+                least = least.min(self.locate((index / period + 1) * period).0);
             }
-            turn *= extent;
+            period *= extent;
         }
         least
     }

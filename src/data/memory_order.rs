@@ -10,13 +10,23 @@ use crate::tuning::{BAND, STRIP};
 
 /// An axis, or several that continue one another.
 #[derive(Clone, Copy)]
-struct Axis {
+struct JointAxis {
     extent: usize,
     /// Of the row-major index, and of the places on the expected and the actual side.
     strides: [isize; 3],
 }
 
-impl Axis {
+impl JointAxis {
+    const ONCE: Self = Self {
+        extent: 1,
+        strides: [0; 3],
+    };
+
+    /// The strides of an axis that would continue this one.
+    fn next_strides(&self) -> [Option<isize>; 3] {
+        (self.strides).map(|stride| stride.checked_mul(self.extent as isize))
+    }
+
     /// How far apart neighbours are on a side. One that only repeats is no reason to walk that way.
     fn gap(&self, side: usize) -> usize {
         self.strides[side].unsigned_abs().wrapping_sub(1)
@@ -38,27 +48,13 @@ pub(crate) fn rearrange(
 ) -> Option<impl Iterator<Item = Part> + use<>> {
     let places = |index| [index, expected.place(index), actual.place(index)];
     let origins = places(0);
-    let (mut nest, mut rank, mut index) = (
-        [Axis {
-            extent: 1,
-            strides: [0; 3],
-        }; MAX_RANK + 1],
-        0,
-        1,
-    );
+    let (mut nest, mut rank, mut index) = ([JointAxis::ONCE; MAX_RANK + 1], 0, 1);
     for &extent in shape.as_slice().iter().rev().filter(|&&extent| extent > 1) {
         let next = places(index);
         let strides = core::array::from_fn(|side| next[side].wrapping_sub(origins[side]) as isize);
         match nest[..rank].last_mut() {
-            Some(inner)
-                if inner
-                    .strides
-                    .map(|stride| stride.checked_mul(inner.extent as isize))
-                    == strides.map(Some) =>
-            {
-                inner.extent *= extent;
-            }
-            _ => (nest[rank], rank) = (Axis { extent, strides }, rank + 1),
+            Some(inner) if inner.next_strides() == strides.map(Some) => inner.extent *= extent,
+            _ => (nest[rank], rank) = (JointAxis { extent, strides }, rank + 1),
         }
         index *= extent;
     }
@@ -90,37 +86,24 @@ pub(crate) fn rearrange(
     let strips = move |(first, extent, count): (usize, usize, usize)| {
         let mut nest = nest;
         nest[0].extent = extent;
-        nest[2] = Axis {
-            extent: count,
-            strides: row
-                .strides
-                .map(|stride| stride.wrapping_mul(extent as isize)),
-        };
+        nest[2].extent = count;
+        nest[2].strides = (row.strides).map(|stride| stride.wrapping_mul(extent as isize));
         let loops = core::array::from_fn(|side| {
-            let origin =
-                origins[side].wrapping_add_signed(row.strides[side].wrapping_mul(first as isize));
-            Loops::new(
-                origin,
-                nest.iter().map(|axis| Loop {
-                    extent: axis.extent,
-                    stride: axis.strides[side],
-                }),
-            )
+            let skipped = row.strides[side].wrapping_mul(first as isize);
+            let axes = nest.iter().map(|axis| Loop {
+                extent: axis.extent,
+                stride: axis.strides[side],
+            });
+            Loops::new(origins[side].wrapping_add_signed(skipped), axes)
         });
-        Part {
-            len: nest.iter().map(|axis| axis.extent).product(),
-            loops,
-        }
+        let len = nest.iter().map(|axis| axis.extent).product();
+        Part { len, loops }
     };
     let left_over = row.extent % width;
     let parts = [
         (0, width, row.extent / width),
         (row.extent - left_over, left_over, 1),
     ];
-    Some(
-        parts
-            .into_iter()
-            .filter(|&(_, extent, _)| extent > 0)
-            .map(strips),
-    )
+    let parts = parts.into_iter().filter(|&(_, extent, _)| extent > 0);
+    Some(parts.map(strips))
 }

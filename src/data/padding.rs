@@ -9,9 +9,7 @@ use core::ops::Range;
 /// Checks that `buffer` holds `fill`, repeated from its start, wherever `array` has no element.
 pub(crate) fn check_padding(buffer: &[u8], array: &Source, fill: &[u8]) -> Result<(), Error> {
     let unsupported = |requirement| Error::Unsupported { requirement };
-    if fill.is_empty() {
-        return Err(unsupported("the fill pattern must not be empty"));
-    }
+    Error::require(!fill.is_empty(), "the fill pattern must not be empty")?;
     let mut checked = 0;
     if array.len > 0 {
         let (address, nibbles, loops) = array.geometry();

@@ -3,6 +3,7 @@
 use super::SliceIndices;
 use crate::outcome::Error;
 use crate::tuning::{GROUP, Word};
+use core::iter::zip;
 
 /// Fills words from a mask, from the given pair on.
 type Read = fn(&Selection, usize, &mut [Word]);
@@ -24,11 +25,8 @@ impl<'a> Selection<'a> {
     /// Eight pairs to a byte, least significant bit first.
     pub fn packed(bytes: &'a [u8]) -> Self {
         Self {
-            bytes,
             packed: true,
-            read: read_packed,
-            slice: None,
-            first: 0,
+            ..Self::unpacked(bytes, read_packed)
         }
     }
 
@@ -75,13 +73,10 @@ impl<'a> Selection<'a> {
 /// Reads one entry at a time.
 fn read_slice(mask: &Selection, start: usize, words: &mut [Word]) {
     let selects = |position| {
-        let index = mask
-            .slice
-            .map_or(position, |slice| slice.locate(position).0);
-        let (byte, bit) = if mask.packed {
-            (index / 8, index % 8)
-        } else {
-            (index, 0)
+        let index = (mask.slice).map_or(position, |slice| slice.locate(position).0);
+        let (byte, bit) = match mask.packed {
+            true => (index / 8, index % 8),
+            false => (index, 0),
         };
         mask.bytes.get(byte).is_none_or(|byte| byte >> bit & 1 == 1)
     };
@@ -92,7 +87,7 @@ fn read_slice(mask: &Selection, start: usize, words: &mut [Word]) {
     }
 }
 
-/// The `N` bytes from `start`. Any that are missing are `selecting`, so that a slip hides no pair.
+/// The `N` bytes from `start`. Any that are missing are `selecting`, so that a bug hides no pair.
 #[inline]
 fn padded<const N: usize>(bytes: &[u8], start: usize, selecting: u8) -> [u8; N] {
     let rest = bytes.get(start..).unwrap_or_default();
@@ -106,10 +101,7 @@ fn padded<const N: usize>(bytes: &[u8], start: usize, selecting: u8) -> [u8; N] 
 fn read_packed(&Selection { bytes, .. }: &Selection, start: usize, words: &mut [Word]) {
     let whole = bytes.get(start / 8..).unwrap_or_default().as_chunks().0;
     if start.is_multiple_of(8) && whole.len() >= words.len() {
-        words
-            .iter_mut()
-            .zip(whole)
-            .for_each(|(word, &chunk)| *word = Word::from_le_bytes(chunk));
+        zip(words, whole).for_each(|(word, &chunk)| *word = Word::from_le_bytes(chunk));
         return;
     }
     for (group, word) in words.iter_mut().enumerate() {

@@ -7,14 +7,9 @@ impl Axes {
         if values.len() > MAX_RANK {
             return Err(Error::RankTooLarge { rank: values.len() });
         }
-        let mut axes = Self {
-            rank: values.len() as u8,
-            ..Self::default()
-        };
-        axes.values
-            .iter_mut()
-            .zip(values)
-            .for_each(|(slot, value)| *slot = *value);
+        let mut axes = Self::default();
+        core::iter::zip(&mut axes.values, values).for_each(|(slot, value)| *slot = *value);
+        axes.rank = values.len() as u8;
         Ok(axes)
     }
 
@@ -23,15 +18,14 @@ impl Axes {
         if self.as_slice().contains(&0) {
             return Ok(0);
         }
-        self.as_slice()
-            .iter()
-            .enumerate()
-            .try_fold(1usize, |count, (axis, &extent)| {
-                count
-                    .checked_mul(extent)
-                    .filter(|&count| count <= isize::MAX as usize)
-                    .ok_or(Error::ShapeOverflow { axis })
-            })
+        let mut count = 1usize;
+        for (axis, &extent) in self.as_slice().iter().enumerate() {
+            count = count.saturating_mul(extent);
+            if count > isize::MAX as usize {
+                return Err(Error::ShapeOverflow { axis });
+            }
+        }
+        Ok(count)
     }
 
     pub fn require_same_shape(&self, other: &Self) -> Result<(), Error> {

@@ -17,10 +17,8 @@ impl SliceIndices {
     #[inline]
     pub fn locate(&self, position: usize) -> (usize, usize) {
         let (runs, offset) = (position / self.run, position % self.run);
-        (
-            self.first + runs * self.period + offset,
-            self.run.get() - offset,
-        )
+        let index = self.first + runs * self.period + offset;
+        (index, self.run.get() - offset)
     }
 }
 

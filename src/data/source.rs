@@ -172,15 +172,13 @@ impl<'a> Source<'a> {
         read_code(&bytes, width, 0)
     }
 
-    /// One side of a [`FullPair`](crate::rule::reference::FullPair): the code and the extra bits.
+    /// One side of a [`FullPair`](crate::rule::reference::FullPair): its code, and its scale or imaginary part.
     pub(crate) fn full_code(&self, index: usize) -> Result<[u64; 2], Fault> {
         if self.format.is_complex() {
             let (mut bytes, width) = ([0; 16], self.format.width());
             self.gather(index, bytes.get_mut(..width).ok_or(Fault)?)?;
-            return Ok([
-                read_code(&bytes, width / 2, 0)?,
-                read_code(&bytes, width / 2, 1)?,
-            ]);
+            let part = |number| read_code(&bytes, width / 2, number);
+            return Ok([part(0)?, part(1)?]);
         }
         let [zero_point, scale] = match self.format.is_scaled {
             true => self.scales.ok_or(Fault)?.at(index)?,
@@ -193,10 +191,7 @@ impl<'a> Source<'a> {
 /// `items[start..][..len]`, without a panic path.
 #[inline]
 pub(crate) fn window<T>(items: &[T], start: usize, len: usize) -> Result<&[T], Fault> {
-    items
-        .get(start..)
-        .and_then(|rest| rest.get(..len))
-        .ok_or(Fault)
+    items.get(start..).ok_or(Fault)?.get(..len).ok_or(Fault)
 }
 
 /// Takes up to `len` positions from the start of `rest`.

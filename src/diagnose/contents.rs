@@ -1,8 +1,8 @@
 //! Findings on what the failures hold.
 
 use super::finding::{Cause, Finding};
+use super::pairs::PairReader;
 use super::survey::Survey;
-use crate::diagnose::points::pairs::Pairs;
 use crate::outcome::{Fault, Report};
 
 pub(super) fn non_finite(survey: &Survey, report: &Report) -> Option<Finding> {
@@ -14,7 +14,7 @@ pub(super) fn non_finite(survey: &Survey, report: &Report) -> Option<Finding> {
     survey.is_mostly(count).then(|| cause.explaining(count))
 }
 
-pub(super) fn constant(pairs: &Pairs, survey: &Survey) -> Result<Option<Finding>, Fault> {
+pub(super) fn constant(pairs: &PairReader, survey: &Survey) -> Result<Option<Finding>, Fault> {
     let (sample, actual) = (&survey.gross.sample, &pairs.actual);
     // Boyer and Moore's vote, which finds a majority if there is one.
     let (mut bits, mut lead) = (0, 0);

@@ -1,13 +1,13 @@
 //! Ideas of how the actual values came from the expected ones, each with the way to [undo](Undo) it.
 
 use super::finding::Cause;
+use super::pairs::{Axis, PairReader};
+use super::run::Point;
 use super::sample::Sample;
 use super::sizes::Sizes;
 use super::threshold::Threshold;
 use super::undo::{Correction, Move, Undo};
 use crate::data::{Loop, Loops};
-use crate::diagnose::points::pairs::{Axis, Pairs};
-use crate::diagnose::points::run::Point;
 use crate::outcome::Fault;
 
 /// Further than an index is off by mistake, or than a small filter pads. Each costs two ideas an axis.
@@ -21,7 +21,7 @@ pub(super) struct Idea {
 
 /// Every idea to try on a sample of failures. Of two that do equally well the earlier is the likelier.
 pub(super) fn ideas(
-    pairs: &Pairs,
+    pairs: &PairReader,
     sizes: &Sizes,
     threshold: Threshold,
     sample: &Sample,
@@ -109,7 +109,7 @@ impl Idea {
 
     /// Either side may be the one that was laid out in the other shape. Where the extents differ,
     /// those are two different orders.
-    fn swaps(pairs: &Pairs, low: Axis, high: Axis) -> impl Iterator<Item = Self> + use<> {
+    fn swaps(pairs: &PairReader, low: Axis, high: Axis) -> impl Iterator<Item = Self> + use<> {
         let partner = |axis: Axis| match axis.number {
             number if number == low.number => high,
             number if number == high.number => low,

@@ -1,7 +1,7 @@
 //! The failures and the errors of an array, gathered into a grid over two of its axes.
 
-use crate::diagnose::points::pairs::{Axis, Pairs, Pass};
-use crate::diagnose::points::run::{Point, Run};
+use super::pairs::{Axis, PairReader, Pass};
+use super::run::{Point, Run};
 use crate::engine::{Lookup, Settings};
 use crate::outcome::{Error, Fault};
 use crate::simd::{PairSet, with_default_floats};
@@ -90,7 +90,7 @@ pub(crate) fn error_map<'a>(
     most: [usize; 2],
     cells: &'a mut [MapCell],
 ) -> Result<ErrorMap<'a>, Error> {
-    let pairs = &Pairs::new(settings, data, scan)?;
+    let pairs = &PairReader::new(settings, data, scan)?;
     for (what, count) in [("rows of cells", most[0]), ("columns of cells", most[1])] {
         Error::require_len(what, count.max(1), count)?;
     }

@@ -12,10 +12,13 @@ mod few;
 mod finding;
 mod idea;
 mod map;
+mod pairs;
 mod places;
-mod points;
+mod reading;
 mod rounding;
+mod run;
 mod sample;
+mod side;
 mod sizes;
 mod survey;
 mod text;
@@ -27,14 +30,14 @@ pub use finding::{Cause, Diagnosis, Finding, IndexBox};
 pub(crate) use map::error_map;
 pub use map::{ErrorMap, MapCell};
 
-use crate::diagnose::points::pairs::Pairs;
-use crate::diagnose::points::run::Point;
 use crate::engine::{Lookup, Settings};
 use crate::outcome::{Error, Report};
 use crate::rule::Flag;
 use crate::simd::with_default_floats;
 use crate::walk::{Data, ReportFn, ScanFn};
 use finding::Findings;
+use pairs::PairReader;
+use run::Point;
 use sizes::Sizes;
 use survey::Survey;
 
@@ -50,7 +53,7 @@ pub(crate) fn diagnose(
         settings.request(data).report(report)
     };
     let report = report_under(settings.tolerance)?;
-    let pairs = &Pairs::new(settings, data, scan)?;
+    let pairs = &PairReader::new(settings, data, scan)?;
     with_default_floats(|| {
         let mut findings = Findings::new();
         let sizes = Sizes::of(pairs)?;
@@ -77,7 +80,7 @@ pub(crate) fn diagnose(
 /// Adds at least one finding.
 #[inline(never)]
 fn explain(
-    pairs: &Pairs,
+    pairs: &PairReader,
     sizes: &Sizes,
     report: &Report,
     policy: Option<Finding>,
@@ -113,7 +116,7 @@ fn explain(
 /// Findings that say how to mend the values come before those that only say where they are wrong,
 /// and these before what they hold.
 fn find_patterns(
-    pairs: &Pairs,
+    pairs: &PairReader,
     sizes: &Sizes,
     survey: &Survey,
     report: &Report,

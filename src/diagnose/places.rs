@@ -1,10 +1,10 @@
 //! Findings on where the failures lie.
 
 use super::finding::{Cause, Finding, Findings, IndexBox};
+use super::pairs::{Axis, PairReader};
 use super::sample::Sample;
 use super::sizes::Sizes;
 use super::survey::{Level, Survey};
-use crate::diagnose::points::pairs::{Axis, Pairs};
 use crate::outcome::Fault;
 
 /// Failures *fill* some places if they take this share of them. A bug does not show where the right
@@ -13,7 +13,7 @@ use crate::outcome::Fault;
 const LEAST_FILL: f64 = 0.2;
 
 pub(super) fn find(
-    pairs: &Pairs,
+    pairs: &PairReader,
     sizes: &Sizes,
     survey: &Survey,
     findings: &mut Findings,
@@ -42,7 +42,7 @@ pub(super) fn find(
 }
 
 struct Places<'a> {
-    pairs: &'a Pairs<'a>,
+    pairs: &'a PairReader<'a>,
     survey: &'a Survey,
     ordinary: &'a Sample,
 }
@@ -60,7 +60,7 @@ impl Places<'_> {
         fill >= LEAST_FILL && share <= 7.0 / 8.0 && chance <= 1e-2 && has_data_outside()
     }
 
-    /// One stray failure stretches a box, and a faint edge shrinks it. So each level offers its own,
+    /// One stray failure widens a box, and a faint edge shrinks it. So each level offers its own,
     /// and the one with the most failures times their density wins.
     fn region(&self) -> Result<Option<Finding>, Fault> {
         let (survey, shape) = (self.survey, self.pairs.shape);

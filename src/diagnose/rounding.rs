@@ -1,11 +1,11 @@
 //! Findings on errors of less than a step or two: a narrower format, and rounding the wrong way.
 
 use super::finding::{Cause, Finding};
+use super::pairs::{PairReader, Pass};
+use super::reading::{Spacing, greater};
+use super::run::Point;
 use super::sample::Sample;
 use super::survey::Survey;
-use crate::diagnose::points::pairs::{Pairs, Pass};
-use crate::diagnose::points::reading::{Spacing, greater};
-use crate::diagnose::points::run::Point;
 use crate::outcome::Fault;
 use core::ops::ControlFlow;
 
@@ -27,7 +27,7 @@ const NARROW: [Narrow; 4] = [
 
 /// Gives `narrowed`, once more for tf32 where that is f16, and `truncated`.
 #[inline(never)]
-pub(super) fn find(pairs: &Pairs, survey: &Survey) -> Result<[Option<Finding>; 3], Fault> {
+pub(super) fn find(pairs: &PairReader, survey: &Survey) -> Result<[Option<Finding>; 3], Fault> {
     let sample = &survey.failed.sample;
     // Fewer errors could all be short by chance. Sixteen are once in 60,000.
     if sample.variety(pairs)? < 16 {
@@ -65,7 +65,7 @@ impl Narrow {
         Spacing::new(self.precision, self.least_step)
     }
 
-    fn find(&self, pairs: &Pairs, survey: &Survey) -> Result<Option<Finding>, Fault> {
+    fn find(&self, pairs: &PairReader, survey: &Survey) -> Result<Option<Finding>, Fault> {
         let (spacing, largest, threshold) = (self.spacing(), self.largest, survey.gross.threshold);
         let fits = move |value: f64| {
             // Adding 2⁵² rounds to a whole number.
@@ -98,7 +98,11 @@ impl Narrow {
 }
 
 /// Steps are those of the types, or of `spacing` where that is coarser.
-fn truncated(pairs: &Pairs, sample: &Sample, spacing: Spacing) -> Result<Option<Finding>, Fault> {
+fn truncated(
+    pairs: &PairReader,
+    sample: &Sample,
+    spacing: Spacing,
+) -> Result<Option<Finding>, Fault> {
     // Whether `a` is short of `e` by at most a step, and whether the nearest value is another.
     let shortfall = move |point: Point| {
         let step = greater(spacing.step_at(point.actual), point.step);

@@ -1,8 +1,8 @@
 //! A bounded sample of a set of pairs, which is met once, in order.
 
 use super::few::Few;
-use crate::diagnose::points::pairs::Pairs;
-use crate::diagnose::points::run::Point;
+use super::pairs::PairReader;
+use super::run::Point;
 use crate::outcome::Fault;
 use crate::simd::{PairSet, set_bits};
 use crate::tuning::GROUP;
@@ -74,18 +74,26 @@ impl Sample {
     }
 
     /// For how many of its pairs a test holds. They are read anew each time, since keeping them takes much stack.
-    pub fn count_of(&self, pairs: &Pairs, holds: impl Fn(Point) -> bool) -> Result<usize, Fault> {
+    pub fn count_of(
+        &self,
+        pairs: &PairReader,
+        holds: impl Fn(Point) -> bool,
+    ) -> Result<usize, Fault> {
         let count = |index| Ok(usize::from(holds(pairs.at(index)?.1)));
         self.indices().map(count).sum()
     }
 
     /// Whether a test holds for more than half.
-    pub fn mostly(&self, pairs: &Pairs, holds: impl Fn(Point) -> bool) -> Result<bool, Fault> {
+    pub fn mostly(&self, pairs: &PairReader, holds: impl Fn(Point) -> bool) -> Result<bool, Fault> {
         Ok(2 * self.count_of(pairs, holds)? > self.len())
     }
 
     /// The lower median of a figure, where that is finite.
-    pub fn median(&self, pairs: &Pairs, figure: fn(Point) -> f64) -> Result<Option<f64>, Fault> {
+    pub fn median(
+        &self,
+        pairs: &PairReader,
+        figure: fn(Point) -> f64,
+    ) -> Result<Option<f64>, Fault> {
         let mut sorted = Few::<f64, MOST>::new();
         for index in self.indices() {
             let figure = figure(pairs.at(index)?.1);
@@ -98,7 +106,7 @@ impl Sample {
 
     /// How many different expected values there are. Equal values round alike, so as evidence of a
     /// small bias they count once.
-    pub fn variety(&self, pairs: &Pairs) -> Result<usize, Fault> {
+    pub fn variety(&self, pairs: &PairReader) -> Result<usize, Fault> {
         let mut seen = Few::<f64, MOST>::new();
         for index in self.indices() {
             let value = pairs.at(index)?.1.expected;

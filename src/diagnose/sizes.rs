@@ -1,10 +1,10 @@
 //! How large the data is, and whether a few huge values hide the rest.
 
 use super::finding::{Cause, Finding};
+use super::pairs::{PairReader, Pass};
+use super::reading::{greater, lesser, nan_unless_finite};
+use super::run::{Folds, Run};
 use super::sample::Sample;
-use crate::diagnose::points::pairs::{Pairs, Pass};
-use crate::diagnose::points::reading::{greater, lesser, nan_unless_finite};
-use crate::diagnose::points::run::{Folds, Run};
 use crate::engine::gating::{LEAST_HUGE, are_dominating, cuts};
 use crate::outcome::Fault;
 use core::ops::ControlFlow;
@@ -33,7 +33,7 @@ struct Below {
 
 impl Sizes {
     #[inline(never)]
-    pub fn of(pairs: &Pairs) -> Result<Self, Fault> {
+    pub fn of(pairs: &PairReader) -> Result<Self, Fault> {
         // Minima are kept negated, so that all four are maxima.
         let mut extremes = Folds::new(f64::NEG_INFINITY);
         let mut all = Below::of(pairs, f64::INFINITY, &mut |run| {
@@ -71,7 +71,7 @@ impl Sizes {
 }
 
 impl Below {
-    fn of(pairs: &Pairs, limit: f64, also: &mut dyn FnMut(&Run)) -> Result<Self, Fault> {
+    fn of(pairs: &PairReader, limit: f64, also: &mut dyn FnMut(&Run)) -> Result<Self, Fault> {
         let (mut sample, mut sums) = (Sample::new(), Folds::new(0.0));
         let size = move |e: f64| if e.abs() < limit { e.abs() } else { 0.0 };
         pairs.each_run(Pass::Values, &mut |run, _| {

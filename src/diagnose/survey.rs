@@ -1,9 +1,9 @@
 //! One pass that sorts the failures by how far they stand above the rounding noise.
 
+use super::pairs::{PairReader, Pass};
 use super::sample::Sample;
 use super::sizes::Sizes;
 use super::threshold::Threshold;
-use crate::diagnose::points::pairs::{Pairs, Pass};
 use crate::outcome::{Fault, Region};
 use core::ops::ControlFlow;
 
@@ -47,7 +47,7 @@ pub(super) struct Survey {
 
 impl Survey {
     #[inline(never)]
-    pub fn of(pairs: &Pairs, sizes: &Sizes, compared: u64) -> Result<Self, Fault> {
+    pub fn of(pairs: &PairReader, sizes: &Sizes, compared: u64) -> Result<Self, Fault> {
         let [faint, gross, glaring] = Threshold::all(pairs, sizes)?;
         let mut survey = Self {
             failed: Level::new(Threshold::ZERO),
@@ -109,7 +109,7 @@ impl Survey {
     /// Whether the faint failures are enough to show a law. Values that recur round alike, so it takes
     /// 8 different ones, whose errors of many steps hardly ever agree by chance. Errors of
     /// a step or so have only their sign, which 29 of 32 share once in 400,000.
-    pub fn are_faint_enough(&self, pairs: &Pairs) -> Result<bool, Fault> {
+    pub fn are_faint_enough(&self, pairs: &PairReader) -> Result<bool, Fault> {
         let sample = &self.faint.sample;
         let are_many_steps = sample.mostly(pairs, |point| point.error() > 8.0 * point.step)?;
         Ok((are_many_steps || self.faint.count() >= 32) && sample.variety(pairs)? >= 8)
@@ -121,7 +121,11 @@ impl Survey {
     }
 
     /// The number of gross failures at whose indices `holds` is true.
-    pub fn count_gross(&self, pairs: &Pairs, holds: impl Fn(usize) -> bool) -> Result<u64, Fault> {
+    pub fn count_gross(
+        &self,
+        pairs: &PairReader,
+        holds: impl Fn(usize) -> bool,
+    ) -> Result<u64, Fault> {
         let sample = &self.gross.sample;
         if sample.len() as u64 == sample.count {
             return Ok(sample.indices().filter(|&index| holds(index)).count() as u64);

@@ -1,9 +1,9 @@
 //! The size of an error that rounding does not account for.
 
+use super::pairs::PairReader;
+use super::reading::lesser;
+use super::run::{Point, Run};
 use super::sizes::Sizes;
-use crate::diagnose::points::pairs::Pairs;
-use crate::diagnose::points::reading::lesser;
-use crate::diagnose::points::run::{Point, Run};
 use crate::outcome::Fault;
 use crate::simd::PairSet;
 
@@ -30,7 +30,7 @@ impl Threshold {
     };
 
     /// The thresholds of faint, gross and glaring errors.
-    pub fn all(pairs: &Pairs, sizes: &Sizes) -> Result<[Self; 3], Fault> {
+    pub fn all(pairs: &PairReader, sizes: &Sizes) -> Result<[Self; 3], Fault> {
         let relative = |point: Point| point.error() / point.expected.abs();
         let median = sizes.ordinary.median(pairs, relative)?.unwrap_or(0.0);
         // Long sums may spoil nearly half of the bits, and all in one direction. This is 8e-5 for f32,

@@ -3,12 +3,12 @@
 use super::few::Few;
 use super::finding::{Cause, Finding, Findings};
 use super::idea::{Idea, ideas};
+use super::pairs::{PairReader, Pass};
+use super::run::Folds;
 use super::sizes::Sizes;
 use super::survey::Level;
 use super::threshold::Threshold;
 use super::undo::Undo;
-use crate::diagnose::points::pairs::{Pairs, Pass};
-use crate::diagnose::points::run::Folds;
 use crate::outcome::Fault;
 use core::ops::ControlFlow;
 
@@ -25,7 +25,7 @@ const MOST_BEHIND: i32 = 8;
 /// the whole array, in order. The first that holds wins, and a later one must rival it in the sample.
 #[inline(never)]
 pub(super) fn find(
-    pairs: &Pairs,
+    pairs: &PairReader,
     sizes: &Sizes,
     level: &Level,
     ratio: u64,
@@ -63,7 +63,11 @@ pub(super) fn find(
 }
 
 /// The sum of the errors that an idea leaves, in thresholds. `None` if it is hopeless.
-fn residual_in_sample(pairs: &Pairs, level: &Level, undo: &Undo) -> Result<Option<f64>, Fault> {
+fn residual_in_sample(
+    pairs: &PairReader,
+    level: &Level,
+    undo: &Undo,
+) -> Result<Option<f64>, Fault> {
     let (mut residual, mut behind) = (0.0, 0);
     for index in level.sample.indices() {
         let share = level.threshold.share_used_by(undo.at(pairs, index)?);
@@ -81,7 +85,7 @@ fn residual_in_sample(pairs: &Pairs, level: &Level, undo: &Undo) -> Result<Optio
 /// Whether an idea makes most ordinary pairs wrong that were right, as the factor of one tile does.
 /// That spares it the pass that would refine it.
 fn spoils_the_rest(
-    pairs: &Pairs,
+    pairs: &PairReader,
     sizes: &Sizes,
     threshold: Threshold,
     idea: Idea,
@@ -95,7 +99,12 @@ fn spoils_the_rest(
     sizes.ordinary.mostly(pairs, is_spoilt)
 }
 
-fn check(pairs: &Pairs, level: &Level, ratio: u64, idea: Idea) -> Result<Option<Finding>, Fault> {
+fn check(
+    pairs: &PairReader,
+    level: &Level,
+    ratio: u64,
+    idea: Idea,
+) -> Result<Option<Finding>, Fault> {
     let (mut left, mut explained) = (0, 0);
     // At least three must be mended: a fitted value always mends one pair, and may mend another by chance.
     let holds = |left: u64| ratio * left < level.count() && left + 3 <= level.count();
@@ -116,7 +125,7 @@ fn check(pairs: &Pairs, level: &Level, ratio: u64, idea: Idea) -> Result<Option<
 /// A factor or an offset from all the pairs that agree with it. That of a sample is a few percent
 /// off for coarse types. Each pair counts by the inverse of its noise's variance: a mask of −1e4
 /// agrees with any small offset, and says nothing of it.
-fn refined(pairs: &Pairs, threshold: Threshold, idea: Idea) -> Result<Idea, Fault> {
+fn refined(pairs: &PairReader, threshold: Threshold, idea: Idea) -> Result<Idea, Fault> {
     let (Cause::Scale { .. } | Cause::Offset { .. }, Undo::Values(correction)) =
         (idea.cause, idea.undo)
     else {

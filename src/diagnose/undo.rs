@@ -1,11 +1,11 @@
 //! The ways to undo a bug: at one place, for a sample, and in a whole run.
 
+use super::pairs::PairReader;
+use super::reading::{greater, lesser};
+use super::run::{Point, Run};
+use super::side::{PartIndex, SideValues};
 use super::threshold::Threshold;
 use crate::data::{Loops, Source, read_code};
-use crate::diagnose::points::pairs::Pairs;
-use crate::diagnose::points::reading::{greater, lesser};
-use crate::diagnose::points::run::{Point, Run};
-use crate::diagnose::points::values::{Place, Values};
 use crate::outcome::Fault;
 use crate::simd::PairSet;
 use core::mem::swap;
@@ -21,8 +21,8 @@ pub(super) enum Undo {
 
 impl Undo {
     /// What becomes of the point at an index.
-    pub fn at(&self, pairs: &Pairs, index: usize) -> Result<Point, Fault> {
-        let (place @ Place { part, .. }, point) = pairs.at(index)?;
+    pub fn at(&self, pairs: &PairReader, index: usize) -> Result<Point, Fault> {
+        let (place @ PartIndex { part, .. }, point) = pairs.at(index)?;
         let (expected, actual) = (&pairs.expected, &pairs.actual);
         match *self {
             Self::Values(correction) => Ok(correction.undo(point)),
@@ -39,7 +39,7 @@ impl Undo {
             }
             Self::Move(ref order) => {
                 let index = order.source_of(index);
-                let moved = expected.at(Place { index, part })?;
+                let moved = expected.at(PartIndex { index, part })?;
                 Ok(Point::new(moved, actual.at(place)?))
             }
         }
@@ -48,7 +48,7 @@ impl Undo {
     /// The pairs of a run that undoing may change, and those that it leaves beyond a threshold.
     pub fn in_run(
         &self,
-        pairs: &Pairs,
+        pairs: &PairReader,
         run: &mut Run,
         threshold: Threshold,
     ) -> Result<[PairSet; 2], Fault> {
@@ -143,7 +143,7 @@ impl Move {
 
     /// Reads the expected side of a run in this order. Copying codes in bulk is several times as fast as
     /// the last way, which any operand allows.
-    fn read(&self, values: &Values, run: &mut Run) -> Result<(), Fault> {
+    fn read(&self, values: &SideValues, run: &mut Run) -> Result<(), Fault> {
         let (source, range, out) = (&values.source, &run.range, &mut run.expected);
         match (self, source.dense(), source.scales) {
             (&Self::Rotate { period, .. }, _, None) => {

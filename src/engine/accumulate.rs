@@ -2,42 +2,23 @@
 
 use super::coverage::Tile;
 use super::request::{Lookup, finish};
-use super::stream::{OnBackend, Open, require_same};
+use super::stream::{Open, require_same};
 use super::{Request, Stream, Tiles};
 use crate::format::{Formats, ValueType};
 use crate::outcome::{Context, Entry, Error, Norms, Report, Tally, require_compared};
 use crate::rule::default_check::most_error;
 use crate::rule::reference::Sums;
 use crate::rule::{Flag, Flags, Policy, Tolerance};
-use crate::simd::{Backend, with_default_floats};
+use crate::simd::{Backend, MadeBy, with_default_floats};
 use crate::walk::{Data, ReportFn, ScanFn, SumFn};
 
 const TYPES: &str = "the type of each side";
 
-macro_rules! on_backend {
-    ($($state:ty: $($field:tt).*;)*) => {$(
-        impl OnBackend for $state {
-            fn backend(&self) -> Backend {
-                self.$($field).*
-            }
-
-            fn set_backend(&mut self, backend: Backend) {
-                self.$($field).* = backend;
-            }
-        }
-    )*};
-}
-
-on_backend! {
-    Report: made_by.0;
-    VerdictState: backend;
-    NormState: backend;
-}
-
 impl Stream<Report> {
     pub fn of_reports(formats: Formats, tolerance: &Tolerance) -> Self {
-        let report = Report::empty(formats, tolerance, &Policy::NONE, Backend::detect(), None);
-        let mut stream = Self::new(report);
+        let backend = Backend::detect();
+        let report = Report::empty(formats, tolerance, &Policy::NONE, backend, None);
+        let mut stream = Self::new(report, backend);
         stream.configure("the tolerance", |_| tolerance.validate(&formats));
         stream
     }
@@ -50,8 +31,9 @@ impl Stream<Report> {
     }
 
     pub fn update(&mut self, data: &Data, walks: ReportWalks) -> Result<(), Error> {
-        self.extend(data.expected.len as u64, |report, first_index| {
-            report.add(data, Place::Next(first_index), walks)
+        self.extend(data.expected.len as u64, |open| {
+            let place = ChunkPlace::Next(open.received);
+            open.state.add(data, place, open.backend, walks)
         })
     }
 
@@ -72,8 +54,8 @@ impl Stream<Report> {
         walks: ReportWalks,
     ) -> Result<(), Error> {
         let tile = &tiles.take(self, origin, data)?;
-        self.extend(data.expected.len as u64, |report, _| {
-            report.add(data, Place::Tile(tile), walks)
+        self.extend(data.expected.len as u64, |open| {
+            (open.state).add(data, ChunkPlace::Tile(tile), open.backend, walks)
         })
     }
 
@@ -84,6 +66,7 @@ impl Stream<Report> {
     pub fn report(&self) -> Result<Report, Error> {
         let open = self.complete()?;
         let mut report = open.state.clone();
+        report.made_by = MadeBy(open.backend);
         with_default_floats(|| report.finish(open.is_empty()));
         Ok(report)
     }
@@ -94,7 +77,7 @@ pub(crate) type ReportWalks = (Lookup<ReportFn>, Option<Lookup<SumFn>>);
 
 /// Where a chunk lies in its stream.
 #[derive(Clone, Copy)]
-pub(crate) enum Place<'a> {
+pub(crate) enum ChunkPlace<'a> {
     /// From this index on.
     Next(u64),
     Tile(&'a Tile),
@@ -106,17 +89,18 @@ impl Report {
     pub(crate) fn add(
         &mut self,
         data: &Data,
-        place: Place,
+        place: ChunkPlace,
+        backend: Backend,
         (walk, sum): ReportWalks,
     ) -> Result<(), Error> {
         require_same(TYPES, &self.formats, &data.formats())?;
-        let mut request = Request::new(data, &self.tolerance, self.backend());
+        let mut request = Request::new(data, &self.tolerance, backend);
         (request.policy, request.default_check) = (Some(&self.policy), sum);
-        if let Place::Next(first_index) = place {
+        if let ChunkPlace::Next(first_index) = place {
             request.place_in_stream = Some(first_index);
         }
         let (job, walk) = &mut request.job(walk)?;
-        if let (Place::Tile(tile), Some(whole)) = (place, &self.shape) {
+        if let (ChunkPlace::Tile(tile), Some(whole)) = (place, &self.shape) {
             // A tile is walked as an array of its own. Its indices keep their order when they are moved.
             job.set_shape(&tile.shape);
             let tally = &mut Tally::default();
@@ -146,7 +130,7 @@ impl Report {
         let shape = self.shape.as_ref();
         let offset = if shape.is_some() { 0 } else { offset };
         self.tally.join(&later.tally, offset, shape);
-        // A part that is without the check has met it for good, or has rules that turn it off.
+        // A part that is without the check has met it for good, or has rules that switch it off.
         let both = self.default_check.zip(later.default_check);
         self.default_check = both.map(|(own, other)| own.max(other));
         self.lengthen(later.len, later.has_own_bounds);
@@ -158,30 +142,30 @@ impl Report {
 pub(crate) struct VerdictState {
     formats: Formats,
     tolerance: Tolerance,
-    backend: Backend,
     first: Option<Entry>,
     has_compared: bool,
 }
 
 impl Stream<VerdictState> {
     pub fn of_verdicts(formats: Formats, tolerance: &Tolerance) -> Self {
-        let mut stream = Self::new(VerdictState {
+        let state = VerdictState {
             formats,
             tolerance: *tolerance,
-            backend: Backend::detect(),
             first: None,
             has_compared: false,
-        });
+        };
+        let mut stream = Self::new(state, Backend::detect());
         stream.configure("the tolerance", |_| tolerance.validate(&formats));
         stream
     }
 
     #[inline]
     pub fn update(&mut self, data: &Data, scan: Lookup<ScanFn>) -> Result<(), Error> {
-        self.extend(data.expected.len as u64, |state, first_index| {
+        self.extend(data.expected.len as u64, |open| {
+            let state = &mut open.state;
             require_same(TYPES, &state.formats, &data.formats())?;
-            let mut request = Request::new(data, &state.tolerance, state.backend);
-            request.place_in_stream = Some(first_index);
+            let mut request = Request::new(data, &state.tolerance, open.backend);
+            request.place_in_stream = Some(open.received);
             let (job, scan) = &request.job(scan)?;
             state.has_compared |= job.count_selected(1)? > 0;
             if state.first.is_none()
@@ -197,9 +181,8 @@ impl Stream<VerdictState> {
         self.merge(later, |state, later, offset| {
             require_same(TYPES, &state.formats, &later.formats)?;
             require_same("the tolerance", &state.tolerance, &later.tolerance)?;
-            state.first = state
-                .first
-                .or(later.first.map(|first| first.moved_by(offset)));
+            let later_first = later.first.map(|first| first.moved_by(offset));
+            state.first = state.first.or(later_first);
             state.has_compared |= later.has_compared;
             Ok(())
         })
@@ -213,11 +196,8 @@ impl Stream<VerdictState> {
             saturating: state.tolerance.has(Flag::Saturating),
             shape: None,
         };
-        state.first.map_or(Ok(()), |first| {
-            Err(Error::Mismatch {
-                first: context.mismatch(first),
-            })
-        })
+        let first = state.first.map(|first| context.mismatch(first));
+        first.map_or(Ok(()), |first| Err(Error::Mismatch { first }))
     }
 }
 
@@ -227,7 +207,6 @@ pub(crate) struct NormState {
     pub sums: Sums,
     pub modifiers: Flags,
     pub types: [ValueType; 2],
-    pub backend: Backend,
 }
 
 impl Stream<NormState> {
@@ -236,9 +215,8 @@ impl Stream<NormState> {
             sums: Sums::ZERO,
             modifiers: Flags::NONE,
             types: formats.types(),
-            backend: Backend::detect(),
         };
-        let mut stream = Self::new(state);
+        let mut stream = Self::new(state, Backend::detect());
         stream.configure(TYPES, |_| Tolerance::EXACT.validate(&formats));
         stream
     }
@@ -252,11 +230,12 @@ impl Stream<NormState> {
     }
 
     pub fn update(&mut self, data: &Data, walk: Lookup<SumFn>) -> Result<(), Error> {
-        self.extend(data.expected.len as u64, |state, first_index| {
+        self.extend(data.expected.len as u64, |open| {
+            let state = &mut open.state;
             require_same(TYPES, &state.types, &data.formats().types())?;
             let tolerance = Tolerance::of_modifiers(state.modifiers);
-            let mut request = Request::new(data, &tolerance, state.backend);
-            request.place_in_stream = Some(first_index);
+            let mut request = Request::new(data, &tolerance, open.backend);
+            request.place_in_stream = Some(open.received);
             request.add_to_sums(walk, &mut state.sums)
         })
     }
@@ -271,7 +250,7 @@ impl Stream<NormState> {
     }
 
     pub fn norms(&self) -> Result<Norms, Error> {
-        let state = &self.complete()?.state;
-        finish(&state.sums, state.backend)
+        let open = self.complete()?;
+        finish(&open.state.sums, open.backend)
     }
 }

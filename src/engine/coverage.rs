@@ -7,7 +7,7 @@
 //! of 61 bits, it vanishes by chance at most once in 2⁵⁸ (Schwartz and Zippel).
 
 use super::Stream;
-use super::stream::{OnBackend, require_same};
+use super::stream::require_same;
 use crate::outcome::{Axes, Error};
 use crate::walk::Data;
 
@@ -33,12 +33,12 @@ pub(crate) struct Tile {
 impl Tile {
     fn print(&self) -> u64 {
         let sides = self.origin.values.iter().zip(self.shape.as_slice());
-        sides
-            .enumerate()
-            .fold(1, |print, (axis, (&start, &extent))| {
-                let side = PRIME + mark(axis, start + extent) - mark(axis, start);
-                (u128::from(print) * u128::from(side) % u128::from(PRIME)) as u64
-            })
+        let mut print = 1;
+        for (axis, (&start, &extent)) in sides.enumerate() {
+            let side = PRIME + mark(axis, start + extent) - mark(axis, start);
+            print = print * u128::from(side) % u128::from(PRIME);
+        }
+        print as u64
     }
 
     /// The row-major index in `whole` of this tile's pair at `index`.
@@ -60,7 +60,7 @@ pub(crate) struct Tiles {
 
 impl Tiles {
     /// A shape that is refused spoils the stream.
-    pub fn new(stream: &mut Stream<impl OnBackend>, shape: &[usize]) -> Self {
+    pub fn new<S>(stream: &mut Stream<S>, shape: &[usize]) -> Self {
         let shape = Axes::new(shape);
         let len = shape.clone().and_then(|shape| shape.element_count());
         stream.expect_tiles(len.map(|len| len as u64));
@@ -72,9 +72,9 @@ impl Tiles {
 
     /// Notes a tile. One that is refused spoils the stream.
     #[inline(never)] // Its frame need not add to that of the walk.
-    pub fn take(
+    pub fn take<S>(
         &mut self,
-        stream: &mut Stream<impl OnBackend>,
+        stream: &mut Stream<S>,
         origin: &[usize],
         data: &Data,
     ) -> Result<Tile, Error> {
@@ -87,9 +87,8 @@ impl Tiles {
             let whole = self.shape.as_slice();
             Error::require_len("coordinates of a tile's origin", whole.len(), origin.len())?;
             Error::require_len("axes of a tile", whole.len(), tile.shape.rank.into())?;
-            for (axis, ((&extent, start), own)) in
-                whole.iter().zip(origin).zip(tile.shape.values).enumerate()
-            {
+            let axes = whole.iter().zip(origin).zip(tile.shape.values);
+            for (axis, ((&extent, start), own)) in axes.enumerate() {
                 let end = start.saturating_add(own);
                 if end > extent || start.checked_add(own).is_none() {
                     return Err(Error::TileOutOfBounds { axis, end, extent });
@@ -101,21 +100,17 @@ impl Tiles {
         Ok(tile)
     }
 
-    pub fn join(&mut self, stream: &mut Stream<impl OnBackend>, other: &Self) -> Result<(), Error> {
+    pub fn join<S>(&mut self, stream: &mut Stream<S>, other: &Self) -> Result<(), Error> {
         self.prints = (self.prints + other.prints) % PRIME;
         stream.step(|_| require_same("the shape", &self.shape, &other.shape))
     }
 
     /// Refuses a stream that is spoilt or short, or whose tiles do not fill the shape.
-    pub fn require_whole(&self, stream: &Stream<impl OnBackend>) -> Result<(), Error> {
+    pub fn require_whole<S>(&self, stream: &Stream<S>) -> Result<(), Error> {
         stream.complete()?;
-        let whole = Tile {
-            origin: Axes::default(),
-            shape: self.shape,
-        };
-        (self.prints == whole.print())
-            .then_some(())
-            .ok_or(Error::TilesOverlap {})
+        let (origin, shape) = (Axes::default(), self.shape);
+        let is_whole = self.prints == Tile { origin, shape }.print();
+        is_whole.then_some(()).ok_or(Error::TilesOverlap {})
     }
 
     pub fn is_valid(&self) -> bool {

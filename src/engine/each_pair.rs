@@ -22,10 +22,8 @@ impl Request<'_> {
                     })
                 })?;
             }
-            failed
-                .pop_first()
-                .map(|offset| job.entry_at(start + offset))
-                .transpose()
+            let position = failed.pop_first().map(|offset| start + offset);
+            position.map(|position| job.entry_at(position)).transpose()
         };
         let pairs = core::iter::from_fn(move || next_pair().unwrap_or(Some(Entry::default())));
         Ok(pairs.fuse().map(move |pair| job.context().mismatch(pair)))
@@ -43,10 +41,9 @@ impl Request<'_> {
         let written = self.job(walk).and_then(|(job, walk)| {
             Error::require_len("output entries", job.len(), out.len())?;
             Ok(job.each_distance(walk, &mut |block| {
-                let places = out.iter_mut().skip(block.start);
-                places
-                    .zip(block.steps)
-                    .for_each(|(place, &steps)| *place = steps);
+                for (place, &steps) in out.iter_mut().skip(block.start).zip(block.steps) {
+                    *place = steps;
+                }
             })?)
         });
         written.inspect_err(|_| out.fill(u64::MAX))
@@ -56,11 +53,12 @@ impl Request<'_> {
         let (job, walk) = &self.job(walk)?;
         let mut histogram = Histogram::EMPTY;
         job.each_distance(*walk, &mut |block| {
-            let finite = block
-                .finite
-                .offsets()
-                .filter_map(|offset| block.steps.get(offset));
-            finite.for_each(|&steps| histogram.add(steps));
+            for offset in block.finite.offsets() {
+                block
+                    .steps
+                    .get(offset)
+                    .inspect(|&&steps| histogram.add(steps));
+            }
             histogram.add_non_finite(block.non_finite.len() as u32);
         })?;
         Ok(histogram)

@@ -11,11 +11,11 @@ mod table;
 mod tests;
 mod tightest;
 
-pub(crate) use accumulate::{NormState, Place, VerdictState};
+pub(crate) use accumulate::{ChunkPlace, NormState, ReportWalks, VerdictState};
 pub(crate) use coverage::Tiles;
 pub use gating::Gating;
 pub(crate) use request::{Lookup, Request, Settings};
-pub(crate) use stream::{OnBackend, Open, Stream, require_same};
+pub(crate) use stream::{Open, Stream, require_same};
 pub(crate) use table::{Kernels, Op, bound_wideners, default_tolerance, route, wideners};
 pub use tightest::BoundForm;
 pub(crate) use tightest::tightest;

@@ -28,17 +28,6 @@ pub(crate) struct Settings {
 
 impl Settings {
     #[inline]
-    pub fn new(tolerance: Tolerance) -> Self {
-        Self {
-            tolerance,
-            backend: Backend::detect(),
-            policy: Policy::NONE,
-            threads: Threads::ONE,
-            default_check: None,
-        }
-    }
-
-    #[inline]
     pub fn request<'a>(&'a self, data: &'a Data<'a>) -> Request<'a> {
         Request {
             policy: Some(&self.policy),
@@ -156,9 +145,8 @@ impl<'a> Request<'a> {
         self.scan(job, *scan)?;
         self.check_guards(job, report)?;
         let mut largest = self.default_check.map(|_| Largest::ZERO);
-        self.raise(&mut largest, job, 0..job.len(), &|size| {
-            self.most_error(size)
-        })?;
+        let most_error = |size| self.most_error(size);
+        self.raise(&mut largest, job, 0..job.len(), &most_error)?;
         let failed = largest.filter(|largest| with_default_floats(|| largest.fails()));
         failed.map_or(Ok(()), |largest| Err(largest.failure()))
     }
@@ -234,10 +222,8 @@ impl<'a> Request<'a> {
         let (job, walk) = &self.job(walk)?;
         match sums {
             Some((sum, sums)) => {
-                let (tally, sums) = (
-                    (*walk, self.limit(), &mut report.tally),
-                    (sum(*job.formats()).walk, sums),
-                );
+                let tally = (*walk, self.limit(), &mut report.tally);
+                let sums = (sum(*job.formats()).walk, sums);
                 self.threads.tally_and_sum(job, tally, sums)
             }
             None => self.add_to_tally(job, *walk, &mut report.tally),

@@ -7,15 +7,10 @@ use crate::simd::Backend;
 #[derive(Clone, Debug)]
 pub(crate) struct Stream<S>(Result<Open<S>, Error>);
 
-/// What every kind of state has.
-pub(crate) trait OnBackend {
-    fn backend(&self) -> Backend;
-    fn set_backend(&mut self, backend: Backend);
-}
-
 #[derive(Clone, Debug)]
 pub(crate) struct Open<S> {
     pub state: S,
+    pub backend: Backend,
     pub received: u64,
     pub declared: Option<u64>,
     /// Whether a chunk has come, even an empty one.
@@ -27,6 +22,19 @@ pub(crate) struct Open<S> {
 }
 
 impl<S> Open<S> {
+    #[inline]
+    fn new(state: S, backend: Backend) -> Self {
+        Self {
+            state,
+            backend,
+            received: 0,
+            declared: None,
+            has_chunk: false,
+            mixes_backends: false,
+            is_mid_step: false,
+        }
+    }
+
     /// Whether this is known to be the stream of empty arrays, and not one that was never fed.
     #[inline]
     pub fn is_empty(&self) -> bool {
@@ -34,29 +42,18 @@ impl<S> Open<S> {
     }
 }
 
-impl<S: OnBackend> Stream<S> {
+impl<S> Stream<S> {
     #[inline]
-    pub fn new(state: S) -> Self {
-        Self(Ok(Open {
-            state,
-            received: 0,
-            declared: None,
-            has_chunk: false,
-            mixes_backends: false,
-            is_mid_step: false,
-        }))
+    pub fn new(state: S, backend: Backend) -> Self {
+        Self(Ok(Open::new(state, backend)))
     }
 
     /// One that goes on from a decoded state.
     pub fn resumed(state: S, received: u64, declared: Option<u64>, has_chunk: bool) -> Self {
-        Self(Ok(Open {
-            state,
-            received,
-            declared,
-            has_chunk,
-            mixes_backends: true,
-            is_mid_step: false,
-        }))
+        let mut open = Open::new(state, Backend::detect());
+        (open.received, open.declared) = (received, declared);
+        (open.has_chunk, open.mixes_backends) = (has_chunk, true);
+        Self(Ok(open))
     }
 
     #[inline]
@@ -100,12 +97,9 @@ impl<S: OnBackend> Stream<S> {
         setting: &'static str,
         change: impl FnOnce(&mut Open<S>) -> Result<(), Error>,
     ) {
-        let _ = self.step(|open| {
-            if open.received == 0 {
-                change(open)
-            } else {
-                Err(Error::SettingsDiffer { setting })
-            }
+        let _ = self.step(|open| match open.received {
+            0 => change(open),
+            _ => Err(Error::SettingsDiffer { setting }),
         });
     }
 
@@ -118,8 +112,7 @@ impl<S: OnBackend> Stream<S> {
     }
 
     pub fn set_backend(&mut self, backend: Backend) {
-        let change =
-            |open: &mut Open<S>| backend.executor().map(|_| open.state.set_backend(backend));
+        let change = |open: &mut Open<S>| backend.executor().map(|_| open.backend = backend);
         match self.open() {
             Ok(open) if open.mixes_backends => _ = self.step(change),
             _ => self.before_pairs("the back end", change),
@@ -135,12 +128,12 @@ impl<S: OnBackend> Stream<S> {
         });
     }
 
-    /// Adds `len` pairs. `add` is given the index of the first.
+    /// Adds `len` pairs. `add` sees the stream as it was, so `received` is the index of the first.
     #[inline]
     pub fn extend(
         &mut self,
         len: u64,
-        add: impl FnOnce(&mut S, u64) -> Result<(), Error>,
+        add: impl FnOnce(&mut Open<S>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         self.step(|open| {
             let first_index = open.received;
@@ -151,7 +144,7 @@ impl<S: OnBackend> Stream<S> {
             if let Some(declared) = open.declared.filter(|&declared| declared < received) {
                 return Err(Error::StreamLength { declared, received });
             }
-            add(&mut open.state, first_index)?;
+            add(open)?;
             (open.received, open.has_chunk) = (received, true);
             Ok(())
         })
@@ -170,21 +163,14 @@ impl<S: OnBackend> Stream<S> {
         };
         self.step(|open| {
             if !open.mixes_backends && !later.mixes_backends {
-                require_same(
-                    "the back end",
-                    &open.state.backend(),
-                    &later.state.backend(),
-                )?;
+                require_same("the back end", &open.backend, &later.backend)?;
             }
-            require_same(
-                "total_len",
-                &open.declared,
-                &later.declared.or(open.declared),
-            )
+            let declared = later.declared.or(open.declared);
+            require_same("total_len", &open.declared, &declared)
         })?;
         let has_chunk = later.has_chunk || self.open()?.has_chunk;
-        self.extend(later.received, |state, offset| {
-            join(state, &later.state, offset)
+        self.extend(later.received, |open| {
+            join(&mut open.state, &later.state, open.received)
         })?;
         self.step(|open| {
             open.has_chunk = has_chunk;
@@ -211,9 +197,6 @@ pub(crate) fn require_same<T: PartialEq>(
     ours: &T,
     theirs: &T,
 ) -> Result<(), Error> {
-    if ours == theirs {
-        Ok(())
-    } else {
-        Err(Error::SettingsDiffer { setting })
-    }
+    let differ = Error::SettingsDiffer { setting };
+    (ours == theirs).then_some(()).ok_or(differ)
 }

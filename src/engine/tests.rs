@@ -1,4 +1,4 @@
-//! Slips that no caller can make are refused too.
+//! Mistakes that no caller can make are refused too.
 
 use super::{Kernels, Op, Request, wideners};
 use crate::data::Source;

@@ -35,19 +35,14 @@ fn decimal(rank: u32) -> Result<f64, Fault> {
     let exponent = LEAST_EXPONENT + (rank / PER_DECADE) as i32;
     let (digits, size) = (10 + rank % PER_DECADE, exponent.unsigned_abs());
     let digit = |number: u32| b'0' + (number % 10) as u8;
-    let sign = if exponent < 0 { b'-' } else { b'+' };
-    let text = [
-        digit(digits / 10),
-        digit(digits),
-        b'e',
-        sign,
-        digit(size / 100),
-        digit(size / 10),
-        digit(size),
-    ];
+    let mut text = *b"00e+000";
+    [text[0], text[1]] = [digits / 10, digits].map(digit);
+    text[3] = if exponent < 0 { b'-' } else { b'+' };
+    [text[4], text[5], text[6]] = [size / 100, size / 10, size].map(digit);
     let number = str::from_utf8(&text)
-        .ok()
-        .and_then(|text| text.parse::<f64>().ok());
+        .map_err(|_| Fault)?
+        .parse::<f64>()
+        .ok();
     number.map(|number| number.min(f64::MAX)).ok_or(Fault)
 }
 
@@ -88,9 +83,8 @@ impl BoundForm {
         let (mut ranks, mut passing) = (0..DECADES * PER_DECADE, None);
         while !ranks.is_empty() {
             let rank = ranks.start.midpoint(ranks.end);
-            let tolerance = self
-                .candidate(rank, like.without_bounds())
-                .map_err(Error::from)?;
+            let candidate = self.candidate(rank, like.without_bounds());
+            let tolerance = candidate.map_err(Error::from)?;
             match passes(tolerance)? {
                 true => (ranks.end, passing) = (rank, Some(tolerance)),
                 false => ranks.start = rank + 1,
@@ -108,11 +102,8 @@ pub(crate) fn tightest(
 ) -> Result<Option<Tolerance>, Error> {
     settings.request(data).job(scan)?;
     form.tightest(settings.tolerance, |tolerance| {
-        let settings = Settings {
-            tolerance,
-            default_check: None,
-            ..*settings
-        };
+        let mut settings = *settings;
+        (settings.tolerance, settings.default_check) = (tolerance, None);
         match settings.request(data).check(scan, report) {
             Err(refusal) if !refusal.is_failure() => Err(refusal),
             verdict => Ok(verdict.is_ok()),

@@ -35,10 +35,8 @@ impl Axes {
         let mut coordinates = *self;
         for value in coordinates.values.iter_mut().take(self.rank.into()).rev() {
             let extent = (*value).max(1);
-            (*value, index) = (
-                index.checked_rem(extent).unwrap_or(0),
-                index.checked_div(extent).unwrap_or(0),
-            );
+            *value = index.checked_rem(extent).unwrap_or(0);
+            index = index.checked_div(extent).unwrap_or(0);
         }
         coordinates
     }
@@ -50,7 +48,7 @@ impl fmt::Debug for Axes {
     }
 }
 
-/// A shape as an [`Error`] holds it, for printing. To keep errors small, extents stop at `u32::MAX`.
+/// A shape as an [`Error`](super::Error) holds it, for printing. To keep errors small, extents stop at `u32::MAX`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Extents {
     rank: u8,

@@ -326,7 +326,7 @@ pub enum Error {
     /// The writer of a log returned an error.
     #[non_exhaustive]
     LogFailed {},
-    /// This crate found a slip of its own, and refused to go on. Please report it.
+    /// This crate found a bug of its own, and refused to go on. Please report it.
     #[non_exhaustive]
     Internal {},
 }
@@ -357,7 +357,7 @@ impl From<Defect> for Error {
     }
 }
 
-/// A slip of our own, such as a block that came out short. It ends the walk, so that pairs which
+/// A bug of our own, such as a block that came out short. It ends the walk, so that pairs which
 /// were never read cannot pass. It takes no room, unlike the [`Error`] that it becomes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Fault;
@@ -460,6 +460,12 @@ impl Error {
             | Self::BeyondLimit { first } => Some(*first),
             _ => None,
         }
+    }
+
+    /// Refuses a call unless its `requirement` holds.
+    #[inline]
+    pub(crate) fn require(holds: bool, requirement: &'static str) -> Result<(), Self> {
+        holds.then_some(()).ok_or(Self::Unsupported { requirement })
     }
 
     /// Refuses a buffer that does not have the `required` length.

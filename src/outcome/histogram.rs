@@ -30,19 +30,15 @@ impl Histogram {
 
     /// Each range of distances with its count, from distance 0 to the last range that has a pair.
     pub fn buckets(&self) -> impl ExactSizeIterator<Item = (RangeInclusive<u64>, u64)> {
+        let last_used = self.counts.iter().rposition(|&count| count > 0);
         let used = self
             .counts
             .iter()
-            .rposition(|&count| count > 0)
-            .map_or(0, |last| last + 1);
-        self.counts
-            .iter()
-            .take(used)
-            .enumerate()
-            .map(|(bit_length, &count)| {
-                let last = u64::MAX.unbounded_shr(u64::BITS - bit_length as u32);
-                (last - last / 2..=last, count)
-            })
+            .take(last_used.map_or(0, |last| last + 1));
+        used.enumerate().map(|(bit_length, &count)| {
+            let last = u64::MAX.unbounded_shr(u64::BITS - bit_length as u32);
+            (last - last / 2..=last, count)
+        })
     }
 
     /// Compared pairs with a NaN or an infinity, passing or not. They are in no bucket.

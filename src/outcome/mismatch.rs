@@ -35,11 +35,11 @@ impl IndexedPair {
     }
 }
 
-/// A pair of any kind, with its index. The extras are those of a [`FullPair`].
+/// A pair of any kind, with its index. `second` is as in a [`FullPair`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Entry {
     pub pair: IndexedPair,
-    pub extras: Pair,
+    pub second: Pair,
 }
 
 impl Entry {
@@ -53,17 +53,15 @@ impl Entry {
     pub fn bits(&self) -> FullPair {
         FullPair {
             codes: self.pair.codes,
-            extras: self.extras,
+            second: self.second,
         }
     }
 }
 
 impl From<IndexedPair> for Entry {
     fn from(pair: IndexedPair) -> Self {
-        Self {
-            pair,
-            extras: Pair::default(),
-        }
+        let second = Pair::default();
+        Self { pair, second }
     }
 }
 

@@ -19,10 +19,7 @@ pub(crate) type Cover = fn(&mut Region, &Axes, usize, &[Word]);
 /// The box around nothing has its corners the wrong way round.
 impl Default for Region {
     fn default() -> Self {
-        Self {
-            low: usize::MAX,
-            high: 0,
-        }
+        Self::between([usize::MAX, 0])
     }
 }
 
@@ -50,10 +47,7 @@ impl Region {
         let (group, word) = groups.next_back().unwrap_or((group, word));
         let last = start + group * GROUP + (GROUP - 1 - word.leading_zeros() as usize);
         if self.low > self.high {
-            *self = Self {
-                low: first,
-                high: first,
-            };
+            *self = Self::between([first; 2]);
         }
         let mut points = [self.low, self.high, first, last];
         let (mut covered, mut stride) = (Self { low: 0, high: 0 }, 1);

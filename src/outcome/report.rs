@@ -79,15 +79,10 @@ impl Report {
         self.policy.min_compared = (least > 0).then_some(least);
         self.default_check
             .take_if(|largest| failures > 0 || !largest.fails());
-        self.over_budget = self
-            .policy
-            .budget
-            .as_ref()
-            .is_some_and(|budget| !budget.covers(failures, compared));
-        self.too_many_zeros = self
-            .policy
-            .max_zero_fraction
-            .is_some_and(|most| !share_is_within(zeros, compared, most));
+        let (budget, most_zeros) = (self.policy.budget.as_ref(), self.policy.max_zero_fraction);
+        self.over_budget = budget.is_some_and(|budget| !budget.covers(failures, compared));
+        self.too_many_zeros =
+            most_zeros.is_some_and(|most| !share_is_within(zeros, compared, most));
     }
 
     fn context(&self) -> Context<'_> {
@@ -232,10 +227,8 @@ impl Report {
     /// [`pair`](Peak::pair).
     #[must_use]
     pub fn worst_failure(&self) -> Option<Mismatch> {
-        self.tally
-            .worst
-            .get()
-            .map(|(_, entry)| self.context().mismatch(*entry))
+        let (_, entry) = self.tally.worst.get()?;
+        Some(self.context().mismatch(*entry))
     }
 
     /// The smallest box that holds all failures, as a range for each axis.

@@ -29,10 +29,8 @@ pub(crate) struct RawPeak {
 
 impl RawPeak {
     pub fn get(&self) -> Option<(u64, &Entry)> {
-        self.entry
-            .pair
-            .exists()
-            .then_some((self.value, &self.entry))
+        let exists = self.entry.pair.exists();
+        exists.then_some((self.value, &self.entry))
     }
 
     pub fn offer(&mut self, value: u64, entry: &Entry) {
@@ -52,7 +50,7 @@ pub(crate) struct Failures<Kept: ?Sized = [IndexedPair]> {
     pub count: u64,
     pub region: Region,
     /// In order, with the places that are still free at the end. A compound pair takes two places,
-    /// the second for its extras: longer entries would not leave firmware's state within 1 KiB.
+    /// the second for its scales or imaginary parts: longer entries would not leave firmware's state within 1 KiB.
     first: Kept,
 }
 
@@ -76,7 +74,7 @@ impl Failures {
         let places = 1 + usize::from(formats.are_compound());
         self.filled().chunks(places).map(|places| Entry {
             pair: places.first().copied().unwrap_or_default(),
-            extras: places.get(1).map_or(Pair::default(), |second| second.codes),
+            second: places.get(1).map_or(Pair::default(), |second| second.codes),
         })
     }
 
@@ -91,13 +89,11 @@ impl Failures {
     }
 
     /// Keeps a failure if it is among the first. This does not count it.
-    pub fn offer(&mut self, &Entry { pair, extras }: &Entry, is_compound: bool) {
+    pub fn offer(&mut self, &Entry { pair, second }: &Entry, is_compound: bool) {
         self.insert(pair);
         if is_compound {
-            self.insert(IndexedPair {
-                codes: extras,
-                ..pair
-            });
+            let (index, codes) = (pair.index, second);
+            self.insert(IndexedPair { index, codes });
         }
     }
 

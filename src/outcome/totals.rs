@@ -107,17 +107,15 @@ impl Totals {
 
     /// A norm of the difference over that of a `baseline`.
     pub fn ratio(&self, gate: Gate, baseline: &Self) -> Result<Figure, Error> {
-        let unsupported = |requirement| Err(Error::Unsupported { requirement });
         let order = match gate {
             Gate::MaxL2Ratio(_) => Order::L2,
             Gate::MaxLinfRatio(_) => Order::Linf,
             _ => return Err(Gate::TAKES_NO_BASELINE),
         };
-        if baseline.non_finite_failures > 0 {
-            return unsupported(
-                "the baseline's own error must be finite, but it has a NaN or an infinity that fails",
-            );
-        }
+        Error::require(
+            baseline.non_finite_failures == 0,
+            "the baseline's own error must be finite, but it has a NaN or an infinity that fails",
+        )?;
         let baseline = baseline.norms(order)[2];
         let ratio = self.unless_failed(f64::INFINITY, || relative(self.norms(order)[2], baseline));
         Ok(self.with_failures(ratio))

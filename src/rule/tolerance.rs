@@ -108,14 +108,8 @@ impl Flags {
 
     /// Only the modifiers that act before any bound, which are all that norms heed.
     pub const fn before_bounds(self) -> Self {
-        Self(
-            self.0
-                & Self::NONE
-                    .with(Flag::NanEqual)
-                    .with(Flag::Saturating)
-                    .with(Flag::OverflowToNan)
-                    .0,
-        )
+        let heeded = Self::NONE.with(Flag::NanEqual).with(Flag::Saturating);
+        Self(self.0 & heeded.with(Flag::OverflowToNan).0)
     }
 }
 
@@ -314,18 +308,9 @@ impl Tolerance {
 
     /// Only the modifiers, less the `symmetric` that is part of [`ANY_FINITE`](Self::ANY_FINITE).
     pub(crate) fn without_bounds(&self) -> Self {
-        use Flag::{FlushSubnormals, NanEqual, OverflowToNan, Saturating, SignedZeros, Symmetric};
-        [
-            FlushSubnormals,
-            Symmetric,
-            NanEqual,
-            SignedZeros,
-            Saturating,
-            OverflowToNan,
-        ]
-        .into_iter()
-        .filter(|&flag| self.has(flag) && !(flag == Symmetric && self.is_any_finite()))
-        .fold(Self::NONE, Self::with)
+        let kept = [Flag::FlushSubnormals, Flag::Symmetric, Flag::SignedZeros].into_iter();
+        kept.filter(|&flag| self.has(flag) && !(flag == Flag::Symmetric && self.is_any_finite()))
+            .fold(self.for_norms(), Self::with)
     }
 
     #[inline]

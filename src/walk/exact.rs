@@ -90,6 +90,6 @@ pub(crate) fn compound_entry(job: &Job, position: usize) -> Result<Entry, Fault>
             index: job.index(position),
             codes: pair(code_e, code_a),
         },
-        extras: pair(extra_e, extra_a),
+        second: pair(extra_e, extra_a),
     })
 }

@@ -74,14 +74,14 @@ pub(super) fn read_part(from: &mut Reader) -> Result<Report, Defect> {
 fn write_entry(out: &mut Writer, formats: &Formats, entry: &Entry) {
     out.put(&entry.pair);
     if formats.are_compound() {
-        out.put(&entry.extras);
+        out.put(&entry.second);
     }
 }
 
 fn read_entry(from: &mut Reader, formats: &Formats) -> Result<Entry, Defect> {
     let mut entry = Entry::from(from.get::<IndexedPair>()?);
     if formats.are_compound() {
-        entry.extras = from.get()?;
+        entry.second = from.get()?;
     }
     require(entry.pair.exists(), "a pair lies within the array")?;
     let are_values = entry.bits().sides(formats).iter().all(is_value);
@@ -119,8 +119,9 @@ fn read_failures(
     let mut last = None;
     for _ in 0..failures.count.min(failures.room(formats) as u64) {
         let entry = &read_entry(from, formats)?;
+        let is_later = last.replace(entry.pair.index) < Some(entry.pair.index);
         require(
-            last.replace(entry.pair.index) < Some(entry.pair.index),
+            is_later,
             "the first failures are in order, unless tiles overlapped",
         )?;
         failures.offer(entry, formats.are_compound());

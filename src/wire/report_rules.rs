@@ -9,20 +9,20 @@ use crate::rule::reference::FullCode;
 
 /// Whether an array of the side's type can hold these bits.
 pub(super) fn is_value(side: &FullCode) -> bool {
-    let (format, code, extra) = (side.format, side.code, side.extra);
+    let (format, code, second) = (side.format, side.code, side.second);
     let bits = match format.dtype {
         DType::Bool => 1,
         _ => format.part().bits,
     };
     let fits = |code: u64| code.unbounded_shr(bits) == 0;
     if format.is_complex() {
-        return fits(code) && fits(extra);
+        return fits(code) && fits(second);
     }
     if !format.is_scaled {
-        return fits(code) && extra == 0;
+        return fits(code) && second == 0;
     }
     // A scale is the product of two f32 values.
-    let is_scale = match Format::F64.decode(extra) {
+    let is_scale = match Format::F64.decode(second) {
         Value::Finite(scale) if !scale.is_zero() => {
             let scale = scale.trimmed();
             scale.significand >> 48 == 0 && scale.exponent >= -2 * 149 && scale.log2() < 2 * 128

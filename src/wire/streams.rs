@@ -12,7 +12,6 @@ use crate::outcome::{Defect, Error, Report};
 use crate::rule::default_check::Largest;
 use crate::rule::reference::Sums;
 use crate::rule::{Flags, Gate, Tolerance};
-use crate::simd::Backend;
 use core::marker::PhantomData;
 
 const NOT_ONE_STREAM: Defect = Inconsistent("the parts are those of one stream");
@@ -82,7 +81,6 @@ impl Header {
             types: from.get::<Types>()?.0,
             modifiers: from.get()?,
             sums: from.get()?,
-            backend: Backend::detect(),
         };
         let tolerance = Tolerance::of_modifiers(state.modifiers);
         let is_valid = tolerance == tolerance.for_norms()
@@ -216,45 +214,32 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
         let (open @ Open { state, .. }, tiles) = (self.stream.open()?, self.tiles.as_ref());
         let [report_kind, sums_kind] = Kind::of_streams(tiles.is_some());
         let buffer = &mut [0; MAX_BYTES];
-        let mut part = |kind, state: Option<&dyn Fn(&mut Writer)>| {
-            let Some(state) = state else {
-                write(&[]);
-                return Ok(());
-            };
-            let fields = |out: &mut Writer| {
-                Header::write(out, tiles, open);
-                state(out);
-                Ok(())
-            };
-            frame::seal(kind, buffer, &fields).map(&mut *write)
+        let of_report = |out: &mut Writer| {
+            Header::write(out, tiles, open);
+            write_report(out, open, &state.report);
+            Ok(())
         };
-        part(
-            report_kind,
-            Some(&|out| write_report(out, open, &state.report)),
-        )?;
+        write(frame::seal(report_kind, buffer, &of_report)?);
         let modifiers = state.report.tolerance.flags.before_bounds();
         let GateSums { all, others } = &state.sums;
-        let places = if others.iter().any(Option::is_some) {
-            3
-        } else {
-            1
-        };
-        for sides in [Some(all), others[0].as_ref(), others[1].as_ref()]
-            .into_iter()
-            .take(places)
-        {
-            let own = (state.report.formats, sides.map(|sides| &sides.own));
-            let baseline = state
-                .baseline
-                .map(|formats| (formats, sides.and_then(|sides| sides.baseline.as_ref())));
-            for (formats, sums) in [own].into_iter().chain(baseline) {
-                match sums {
-                    Some(sums) => part(
-                        sums_kind,
-                        Some(&|out| write_sums(out, formats.types(), modifiers, sums)),
-                    ),
-                    None => part(sums_kind, None),
-                }?;
+        let has_others = others.iter().any(Option::is_some);
+        let others = others.iter().filter(|_| has_others).map(Option::as_ref);
+        for sides in [Some(all)].into_iter().chain(others) {
+            let sums = sides.map_or([None; 2], |sides| {
+                [Some(&sides.own), sides.baseline.as_ref()]
+            });
+            let formats = [state.report.formats].into_iter().chain(state.baseline);
+            for (formats, sums) in formats.zip(sums) {
+                let Some(sums) = sums else {
+                    write(&[]);
+                    continue;
+                };
+                let of_sums = |out: &mut Writer| {
+                    Header::write(out, tiles, open);
+                    write_sums(out, formats.types(), modifiers, sums);
+                    Ok(())
+                };
+                write(frame::seal(sums_kind, buffer, &of_sums)?);
             }
         }
         Ok(())
@@ -279,12 +264,7 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
         rules.tolerance = report.tolerance;
 
         // The sums of all the values come first, and then any without the huge ones. Each is followed by its baseline's.
-        let (baseline, sums) = (None, GateSums::new(false));
-        let mut state = OutcomeState {
-            report,
-            baseline,
-            sums,
-        };
+        let mut state = OutcomeState::new(report, None);
         let width = 1 + usize::from(rules.gates().any(Gate::needs_baseline));
         if rest.len() != width && rest.len() != 3 * width {
             return Err(NOT_ONE_STREAM.into());
@@ -295,9 +275,8 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
                 Some(_) if parts.iter().all(|part| part.is_empty()) => continue,
                 Some(cut) => state.sums.others[cut % 2].insert(Sides::new(false)),
             };
-            if header.read_further(parts.first().ok_or(NOT_ONE_STREAM)?, own)?
-                != state.report.formats
-            {
+            let formats = header.read_further(parts.first().ok_or(NOT_ONE_STREAM)?, own)?;
+            if formats != state.report.formats {
                 return Err(NOT_ONE_STREAM.into());
             }
             if let Some(part) = parts.get(1) {

@@ -58,10 +58,9 @@ impl<'a, T: Value> Array<'a, T> {
         }
         Error::require_len("strides", shape.len(), strides.len())?;
         let (mut extents, mut steps, rank) = ([2; MAX_RANK], [1; MAX_RANK], shape.len() + 1);
-        let extents = extents
-            .get_mut(..rank)
-            .ok_or(Error::RankTooLarge { rank })?;
-        let steps = steps.get_mut(..rank).ok_or(Error::RankTooLarge { rank })?;
+        let too_large = || Error::RankTooLarge { rank };
+        let extents = extents.get_mut(..rank).ok_or_else(too_large)?;
+        let steps = steps.get_mut(..rank).ok_or_else(too_large)?;
         zip(&mut *extents, shape).for_each(|(slot, extent)| *slot = *extent);
         zip(&mut *steps, strides).for_each(|(slot, stride)| *slot = stride.saturating_mul(2));
         View::strided(parts, extents, steps).map(|view| Self(Parts::Shaped(view)))

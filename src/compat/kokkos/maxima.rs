@@ -1,8 +1,8 @@
 //! The three maxima behind Kokkos's differences: of the two arrays, and of what separates them.
 
 use super::Equal;
-use super::peak::{Peak, Precision};
-use crate::compat::preset::{Arrays, Blanked, Block, Preset, ScalarPair};
+use super::peak::{Magnitude, Precision};
+use crate::compat::preset::{Arrays, Blanked, Block, Preset, ScalarPair, walk};
 use crate::compat::preset::{LanePairs, Test, VectorOf, left_by};
 use crate::outcome::{Error, Fault};
 use crate::simd::{Cpu, Isa, Lane, PairSet, Vector, dispatch, with_default_floats};
@@ -30,17 +30,17 @@ impl Differences {
         let mut maxima = Maxima {
             form,
             peaks: [
-                Peak::new(expected, form == Form::ComplexVector),
-                Peak::new(actual, form == Form::ComplexVector),
-                Peak::new(common, false),
+                Magnitude::new(expected, form == Form::ComplexVector),
+                Magnitude::new(actual, form == Form::ComplexVector),
+                Magnitude::new(common, false),
             ],
             real_parts: [0.0; 2],
             unmatched: false,
         };
         with_default_floats(|| {
             match common {
-                Precision::Single => arrays.walk::<f32>(&mut maxima),
-                Precision::Double => arrays.walk::<f64>(&mut maxima),
+                Precision::Single => walk::<f32>(&arrays, &mut maxima),
+                Precision::Double => walk::<f64>(&arrays, &mut maxima),
             }?;
             let [e, a, d] = maxima.peaks.map(|peak| peak.size);
             let (absolute, relative) = match e.min(a) {
@@ -68,7 +68,7 @@ impl Differences {
 struct Maxima {
     form: Form,
     /// Of the expected values, the actual ones, and their differences.
-    peaks: [Peak; 3],
+    peaks: [Magnitude; 3],
     /// The real parts of the complex pair whose imaginary parts come next.
     real_parts: [f64; 2],
     /// Whether there was a NaN, or an infinity without its equal.

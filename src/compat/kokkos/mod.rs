@@ -48,15 +48,14 @@ mod value;
 pub use array::Array;
 pub use value::{Against, Inexact, Value, tolerance};
 
-use super::preset::{Arrays, Test, own_scan};
+use super::preset::{Arrays, Test, check_each, own_scan};
 use crate::outcome::Error;
 use crate::simd::{Backend, Vector};
-use core::fmt;
 use maxima::{Differences, Form};
 use value::sealed;
 
 /// Two vectors or two matrices, the gold data first. A flat array takes the other's extents.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Comparison<'a, E: Value, A: Value> {
     expected: Array<'a, E>,
@@ -105,7 +104,7 @@ impl<'a, E: Value, A: Against<E>> Comparison<'a, E, A> {
             _ => None,
         };
         let arrays = matrix_len.map_or(self.arrays(), |len| self.arrays().prefix(len));
-        match arrays.formats().are_same() {
+        match arrays.data.formats().are_same() {
             true => arrays.check_exact(own_scan::<A::Part>()),
             false => check_equal(&arrays),
         }
@@ -172,19 +171,9 @@ impl<E: Inexact, A: Inexact + Against<E>> Comparison<'_, E, A> {
     }
 }
 
-impl<E: Value, A: Value> fmt::Debug for Comparison<'_, E, A> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Comparison")
-            .field("expected", &self.expected)
-            .field("actual", &self.actual)
-            .field("backend", &self.backend)
-            .finish()
-    }
-}
-
 #[inline(never)]
 fn check_equal(arrays: &Arrays) -> Result<(), Error> {
-    arrays.checked()?.check_each(Equal, |e, a| e == a)
+    check_each(&arrays.checked()?, Equal, |e, a| e == a)
 }
 
 /// Equality across precisions. No native tolerance is that, since they all accept a correct overflow.

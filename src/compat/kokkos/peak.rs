@@ -43,7 +43,7 @@ impl Precision {
 
 /// The modulus of the first element with the greatest key.
 #[derive(Clone, Copy)]
-pub(super) struct Peak {
+pub(super) struct Magnitude {
     pub precision: Precision,
     /// Whether the key is |re| + |im|, and not the modulus.
     is_by_sum: bool,
@@ -51,7 +51,7 @@ pub(super) struct Peak {
     pub size: f64,
 }
 
-impl Peak {
+impl Magnitude {
     pub fn new(precision: Precision, is_by_sum: bool) -> Self {
         Self {
             precision,

@@ -19,7 +19,7 @@ pub(super) mod sealed {
     use crate::api::Element;
     use crate::compat::preset::Route;
 
-    pub(crate) trait Value: Copy + 'static {
+    pub(crate) trait Value: Copy + core::fmt::Debug + 'static {
         type Part: Element;
 
         const IS_COMPLEX: bool;

@@ -19,15 +19,15 @@ pub(super) fn level_if(notable: bool, level: u32) -> u32 {
 pub(super) struct Log<'a> {
     /// The writer, and its verbosity.
     pub out: Option<(&'a mut dyn Write, u32)>,
-    pub kind: Kind<'a>,
+    pub kind: TensorKind<'a>,
     pub shape: Option<&'a Axes>,
 }
 
 /// The tensor's kind in brackets, or nothing.
 #[derive(Clone, Copy)]
-pub(super) struct Kind<'a>(pub Option<&'a str>);
+pub(super) struct TensorKind<'a>(pub Option<&'a str>);
 
-impl Display for Kind<'_> {
+impl Display for TensorKind<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.map_or(Ok(()), |kind| write!(f, "[{kind}]"))
     }

@@ -63,7 +63,7 @@ use crate::api::Input;
 use crate::outcome::Error;
 use crate::simd::{Backend, with_default_floats};
 use core::fmt;
-use log::{Kind, Log};
+use log::{Log, TensorKind};
 
 const DEFAULT_ZERO_TRUST: f32 = 30.0;
 
@@ -251,13 +251,13 @@ impl<'a> Compare<'a> {
         data_type: DataType,
         out: Option<(&mut dyn fmt::Write, u32)>,
     ) -> Result<Outcome, Error> {
-        let len = arrays.actual().len;
+        let len = arrays.data.actual.len;
         let arrays = arrays.prefix(len);
         let arrays = arrays.checked()?;
         let out = out.map(|(out, verbosity)| (out as &mut dyn fmt::Write, verbosity));
         let mut log = Log {
             out,
-            kind: Kind(self.kind),
+            kind: TensorKind(self.kind),
             shape: arrays.shape(),
         };
         let mut outcome = Outcome {

@@ -8,7 +8,7 @@ use super::log::{self, Log, general};
 use super::maxima::Maxima;
 use super::point::{S32_MAX, rounded};
 use super::{Compare, DataType, Outcome, Point, RelativeNorms, State};
-use crate::compat::preset::{Block, Buffer, Checked, LanePairs, Preset, ScalarPair};
+use crate::compat::preset::{Block, Buffer, Job, LanePairs, Preset, ScalarPair, walk};
 use crate::outcome::{Error, Fault};
 use crate::simd::{Isa, PairSet, Portable, Vector, dispatch};
 use core::hint::black_box;
@@ -23,11 +23,11 @@ type LaneSums = [[[u8; 8]; LANES]; 6];
 pub(super) fn compare(
     settings: &Compare,
     data_type: DataType,
-    arrays: &Checked,
+    arrays: &Job,
     log: &mut Log,
     outcome: &mut Outcome,
 ) -> Result<(), Error> {
-    let mut tensor = Tensor {
+    let mut tensor = NormMode {
         settings,
         data_type,
         log,
@@ -36,7 +36,7 @@ pub(super) fn compare(
         maxima: Maxima::default(),
         overflowed_diff: 0.0,
     };
-    arrays.walk(&mut tensor)?;
+    walk(arrays, &mut tensor)?;
     let (maxima, sums) = (tensor.maxima, tensor.sums);
     let sums = sums.map(|lanes| lanes.map(f64::from_ne_bytes).iter().sum::<f64>());
     let largest_diff = tensor.overflowed_diff.max(maxima.diff.into());
@@ -78,7 +78,7 @@ pub(super) fn compare(
     )
 }
 
-struct Tensor<'a, 'log> {
+struct NormMode<'a, 'log> {
     settings: &'a Compare<'a>,
     data_type: DataType,
     log: &'a mut Log<'log>,
@@ -89,7 +89,7 @@ struct Tensor<'a, 'log> {
     overflowed_diff: f64,
 }
 
-impl Preset<f32> for Tensor<'_, '_> {
+impl Preset<f32> for NormMode<'_, '_> {
     /// Settles a block whole, unless it may hold a pair that is ignored or whose difference overflows.
     fn screen(&mut self, block: &Block<f32>) -> Result<PairSet, Fault> {
         if self.log.prints(log::EVERY_POINT) {

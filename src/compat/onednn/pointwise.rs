@@ -3,10 +3,10 @@
 use super::log::{self, Log, general};
 use super::maxima::Maxima;
 use super::point::rounded;
-use super::rules::Rules;
+use super::rules::PairRules;
 use super::screen::Quick;
 use super::{Compare, DEFAULT_ZERO_TRUST, DataType, Outcome, Point, State};
-use crate::compat::preset::{Block, Buffer, Checked, Preset, ScalarPair};
+use crate::compat::preset::{Block, Buffer, Job, Preset, ScalarPair, walk};
 use crate::outcome::{Error, Fault};
 use crate::simd::{PairSet, dispatch};
 
@@ -16,12 +16,12 @@ const FAILURES_PRINTED: u64 = 10;
 pub(super) fn compare(
     settings: &Compare,
     data_type: DataType,
-    arrays: &Checked,
+    arrays: &Job,
     log: &mut Log,
     outcome: &mut Outcome,
 ) -> Result<(), Error> {
-    let (len, rules) = (arrays.len(), Rules::new(settings, data_type));
-    let mut tensor = Tensor {
+    let (len, rules) = (arrays.len(), PairRules::new(settings, data_type));
+    let mut tensor = PointMode {
         rules: &rules,
         log,
         buffer: Buffer::new(),
@@ -30,7 +30,7 @@ pub(super) fn compare(
         of_errors: Maxima::default(),
         of_all: Maxima::default(),
     };
-    arrays.walk(&mut tensor)?;
+    walk(arrays, &mut tensor)?;
     let (errors, zeros) = (tensor.errors, tensor.zeros);
     let (of_errors, of_all) = (tensor.of_errors, tensor.of_all);
 
@@ -70,8 +70,8 @@ pub(super) fn compare(
     )
 }
 
-struct Tensor<'a, 'log> {
-    rules: &'a Rules<'a>,
+struct PointMode<'a, 'log> {
+    rules: &'a PairRules<'a>,
     log: &'a mut Log<'log>,
     buffer: Buffer<[u8; 4]>,
     errors: u64,
@@ -81,7 +81,7 @@ struct Tensor<'a, 'log> {
     of_all: Maxima,
 }
 
-impl Preset<f32> for Tensor<'_, '_> {
+impl Preset<f32> for PointMode<'_, '_> {
     fn screen(&mut self, block: &Block<f32>) -> Result<PairSet, Fault> {
         if self.log.prints(log::EVERY_POINT) {
             return Ok(block.pairs());

@@ -27,14 +27,14 @@ impl Slack {
 }
 
 /// The rules, numbered in benchdnn's order.
-pub(super) struct Rules<'a> {
+pub(super) struct PairRules<'a> {
     pub settings: &'a Compare<'a>,
     pub data_type: DataType,
     pub conditions: Conditions,
     pub slack: Slack,
 }
 
-impl<'a> Rules<'a> {
+impl<'a> PairRules<'a> {
     pub fn new(settings: &'a Compare<'a>, data_type: DataType) -> Self {
         let (conditions, epsilon) = (Conditions::new(settings, data_type), data_type.epsilon());
         let mut slack = Slack::default();
@@ -94,13 +94,10 @@ impl<'a> Rules<'a> {
             || conditions.has_binary_comparison && conditions.allows_nans // 10
             || data_type.is_integer() && is_near_tie() // 12
             || data_type.is_integer() && settings.prim_ref && conditions.has_eltwise && (x - g).abs() == 1.0; // 13
-        match (settings.engine, settings.math_mode, data_type) {
-            (Engine::NvidiaGpu, MathMode::Any, DataType::F32) if !passes => {
-                Err(Error::Unsupported {
-                    requirement: "the math mode must name a precision to judge f32 data from an NVIDIA GPU",
-                })
-            }
-            _ => Ok(passes),
-        }
+        let lacks_epsilon = (settings.engine, settings.math_mode, data_type)
+            == (Engine::NvidiaGpu, MathMode::Any, DataType::F32);
+        let requirement =
+            "the math mode must name a precision to judge f32 data from an NVIDIA GPU";
+        Error::require(passes || !lacks_epsilon, requirement).map(|()| passes)
     }
 }

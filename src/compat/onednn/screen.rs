@@ -2,7 +2,7 @@
 
 use super::data_type::float;
 use super::maxima::is_within;
-use super::rules::{Rules, Slack};
+use super::rules::{PairRules, Slack};
 use crate::compat::preset::LanePairs;
 use crate::simd::{Isa, Mask, PairSet, Vector};
 use crate::tuning::Word;
@@ -17,7 +17,7 @@ pub(super) struct Quick {
 }
 
 impl Quick {
-    pub fn new(rules: &Rules) -> Self {
+    pub fn new(rules: &PairRules) -> Self {
         let slack = match rules.settings.predicate {
             Some(_) => Slack::default(),
             None => rules.slack,

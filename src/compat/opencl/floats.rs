@@ -3,13 +3,13 @@
 use super::Delta;
 use super::screen::Quick;
 use super::ulps::error_in;
-use crate::compat::preset::{Block, Checked, Preset, ScalarPair, SideReader};
+use crate::compat::preset::{Block, Job, Preset, ScalarPair, SideReader, walk};
 use crate::format::Format;
 use crate::outcome::{Error, Fault};
 use crate::simd::{Lane, PairSet, dispatch};
 
 /// The arrays' lanes are those of their actual type.
-pub(super) fn check(arrays: &Checked, delta: &Delta, ulp: Option<f32>) -> Result<(), Error> {
+pub(super) fn check(arrays: &Job, delta: &Delta, ulp: Option<f32>) -> Result<(), Error> {
     if let Some(each) = &delta.each {
         Error::require_len("deltas", arrays.len(), each.source.len)?;
         if let (Some(shape), Some(own)) = (arrays.shape(), each.source.shape) {
@@ -17,8 +17,8 @@ pub(super) fn check(arrays: &Checked, delta: &Delta, ulp: Option<f32>) -> Result
         }
     }
     match arrays.formats().actual.bits {
-        32 => arrays.walk(&mut Rule::<f32>::new(delta, ulp)),
-        _ => arrays.walk(&mut Rule::<f64>::new(delta, ulp)),
+        32 => walk(arrays, &mut Rule::<f32>::new(delta, ulp)),
+        _ => walk(arrays, &mut Rule::<f64>::new(delta, ulp)),
     }
 }
 

@@ -53,7 +53,7 @@ pub use ulps::{ulp_error, ulp_error_half};
 use super::preset::{Arrays, own_scan, route, source};
 use crate::api::{Element, Float, Input};
 use crate::simd::Backend;
-use results::Kind;
+use results::ElementKind;
 
 /// OpenCL's integer types, of 8 to 64 bits. The trait is sealed.
 pub trait Integer: Element {}
@@ -160,7 +160,7 @@ impl Operation {
         Results {
             operation: *self,
             arrays: Arrays::new(source(expected), source(actual), route, self.backend),
-            kind: Kind::Floats(delta),
+            kind: ElementKind::Floats(delta),
         }
     }
 
@@ -178,8 +178,8 @@ impl Operation {
         actual: &'a (impl Input<T> + ?Sized),
     ) -> Results<'a> {
         let kind = match self.boolean_output && self.vector_size > 1 {
-            true => Kind::Booleans,
-            false => Kind::Integers(own_scan::<T>()),
+            true => ElementKind::Booleans,
+            false => ElementKind::Integers(own_scan::<T>()),
         };
         let route = const { route::<T, T, f64>() };
         Results {

@@ -1,7 +1,7 @@
 //! Whole arrays: their first failure, and its message.
 
 use super::{Delta, Operation, floats};
-use crate::compat::preset::{Arrays, Lookup, ScanFn, Test};
+use crate::compat::preset::{Arrays, Lookup, ScanFn, Test, check_each};
 use crate::data::Source;
 use crate::format::Format;
 use crate::outcome::{Error, Mismatch};
@@ -14,11 +14,11 @@ use core::fmt;
 pub struct Results<'a> {
     pub(super) operation: Operation,
     pub(super) arrays: Arrays<'a>,
-    pub(super) kind: Kind<'a>,
+    pub(super) kind: ElementKind<'a>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Kind<'a> {
+pub(super) enum ElementKind<'a> {
     Floats(Delta<'a>),
     Integers(Lookup<ScanFn>),
     Booleans,
@@ -34,15 +34,17 @@ impl Results<'_> {
     #[inline(never)]
     pub fn check(&self) -> Result<(), Error> {
         let (arrays, ulp) = (self.arrays.checked()?, self.operation.ulp);
-        if arrays.len().checked_rem(self.operation.vector_size) != Some(0) {
-            return Err(Error::Unsupported {
-                requirement: "the arrays must hold whole vectors of at least one lane",
-            });
-        }
+        let are_whole = arrays.len().checked_rem(self.operation.vector_size) == Some(0);
+        let requirement = "the arrays must hold whole vectors of at least one lane";
+        Error::require(are_whole, requirement)?;
         match &self.kind {
-            Kind::Floats(delta) => with_default_floats(|| floats::check(&arrays, delta, ulp)),
-            Kind::Integers(scan) => self.arrays.check_exact(*scan),
-            Kind::Booleans => arrays.check_each(SameTruth, |e, a| (e == 0.0) == (a == 0.0)),
+            ElementKind::Floats(delta) => {
+                with_default_floats(|| floats::check(&arrays, delta, ulp))
+            }
+            ElementKind::Integers(scan) => self.arrays.check_exact(*scan),
+            ElementKind::Booleans => {
+                check_each(&arrays, SameTruth, |e, a| (e == 0.0) == (a == 0.0))
+            }
         }
     }
 
@@ -72,9 +74,9 @@ impl Results<'_> {
             with_default_floats(|| {
                 write!(f, "ERROR: test_{operation} {declaration} failed. ")?;
                 write!(f, "Error at {index}: Expected: ")?;
-                element(f, self.arrays.expected())?;
+                element(f, &self.arrays.data.expected)?;
                 f.write_str(", got: ")?;
-                element(f, self.arrays.actual())
+                element(f, &self.arrays.data.actual)
             })
         })
     }

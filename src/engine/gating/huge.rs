@@ -86,12 +86,11 @@ impl GateSums {
                 false => part.others[number % 2].clone(),
             };
             let both = below(self).zip(below(later));
-            self.others[number % 2] =
-                both.filter(|_| top >= cut.max(LEAST_HUGE))
-                    .map(|(mut own, later)| {
-                        own.append(&later);
-                        own
-                    });
+            let mut both = both.filter(|_| top >= cut.max(LEAST_HUGE));
+            if let Some((own, later)) = &mut both {
+                own.append(later);
+            }
+            self.others[number % 2] = both.map(|(own, _)| own);
         }
         self.all.append(&later.all);
     }
@@ -117,12 +116,8 @@ impl GateSums {
             let sizes =
                 [Order::Linf, Order::L2].map(|order| F64Bits::from(totals.norms(order)[0]).get());
             if are_dominating([cut, top], count, sizes) {
-                let mut again = open;
-                judge(
-                    &mut again,
-                    others,
-                    arrays.map(|arrays| arrays.below(cut)).as_ref(),
-                )?;
+                let (mut again, below) = (open, arrays.map(|arrays| arrays.below(cut)));
+                judge(&mut again, others, below.as_ref())?;
                 for (verdict, again) in gates.iter_mut().flatten().zip(again.iter().flatten()) {
                     if verdict.check().is_ok() && again.check().is_err() {
                         *verdict = *again;

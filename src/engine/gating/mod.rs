@@ -18,7 +18,7 @@ use crate::walk::{Data, ReportFn, ScanFn, SumFn, ValuesFn};
 use core::fmt;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Lookups {
+pub(crate) struct GateLookups {
     pub scan: Lookup<ScanFn>,
     pub report: Lookup<ReportFn>,
     pub sum: Lookup<SumFn>,
@@ -39,7 +39,7 @@ pub(crate) struct Baseline<'a> {
 pub struct Gating<'a> {
     pub(crate) settings: Settings,
     pub(crate) data: Data<'a>,
-    pub(crate) lookups: Lookups,
+    pub(crate) lookups: GateLookups,
     pub(crate) baseline: Option<Baseline<'a>>,
     pub(crate) axis: Option<usize>,
 }
@@ -96,10 +96,8 @@ impl Gating<'_> {
     ) -> Result<Outcome, Error> {
         let (request, has_gates) = (self.request(None), gates.iter().any(Option::is_some));
         let sum = self.sum(wants_norms || needs_all_sums(&gates));
-        let (mut report, sums) = (
-            request.empty_report(),
-            &mut GateSums::new(self.baseline.is_some()),
-        );
+        let mut report = request.empty_report();
+        let sums = &mut GateSums::new(self.baseline.is_some());
         self.valid_shape()?;
         let own = (has_gates || wants_norms).then_some((sum, &mut sums.all.own));
         request.fill(&mut report, self.lookups.report, own)?;
@@ -204,10 +202,8 @@ impl Gating<'_> {
 }
 
 fn needs_all_sums(gates: &[Option<GateVerdict>]) -> bool {
-    gates
-        .iter()
-        .flatten()
-        .any(|verdict| verdict.gate().needs_all_sums())
+    let mut verdicts = gates.iter().flatten();
+    verdicts.any(|verdict| verdict.gate().needs_all_sums())
 }
 
 /// The sums of the actual values against the expected ones, and those of any baseline.

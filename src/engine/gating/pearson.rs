@@ -28,13 +28,15 @@ impl Gating<'_> {
             return Ok(Some(-1.0));
         }
         let formats = self.data.formats();
-        let mut sides = [formats.expected, formats.actual]
-            .into_iter()
-            .zip(totals.largest);
-        if sides.any(|(format, largest)| format.is_wide_integer() && largest.log2() >= 53) {
-            return Err(Error::Unsupported {
-                requirement: "a correlation needs integers below 2^53, which an f64 holds exactly",
-            });
+        for (format, largest) in [formats.expected, formats.actual]
+            .iter()
+            .zip(totals.largest)
+        {
+            let requirement = "a correlation needs integers below 2^53, which an f64 holds exactly";
+            Error::require(
+                !format.is_wide_integer() || largest.log2() < 53,
+                requirement,
+            )?;
         }
         let (job, walk) = self.request(None).job(self.lookups.values)?;
         let mut centred = Centred {
@@ -107,12 +109,8 @@ impl Centred {
             && let Some(first) = pairs.position(|(&e, &a)| is_finite(e, a))
         {
             let at = |side: &[f64]| side.get(first).copied().unwrap_or_default();
-            self.centres = Some(
-                block
-                    .parts
-                    .each_ref()
-                    .map(|[e, a]| [at(e) * factor_e, at(a) * factor_a]),
-            );
+            let parts = block.parts.each_ref();
+            self.centres = Some(parts.map(|[e, a]| [at(e) * factor_e, at(a) * factor_a]));
         }
         let [centre_e, centre_a] = self.centres.unwrap_or_default()[part];
         let rows =

@@ -12,15 +12,26 @@ impl Gating<'_> {
         axis: usize,
         gates: &mut [Option<GateVerdict>],
     ) -> Result<(), Error> {
-        let extent = *shape.as_slice().get(axis).ok_or(Error::NoSuchAxis {
-            axis,
-            rank: shape.rank.into(),
-        })?;
+        let rank = shape.rank.into();
+        let extent = (shape.as_slice().get(axis)).ok_or(Error::NoSuchAxis { axis, rank })?;
         // An empty array can have any number of slices.
-        let extent = extent.min(self.data.actual.len);
+        let extent = self.data.actual.len.min(*extent);
         let (mut has_slices, mut left_out) = (false, 0);
         for at in 0..extent {
-            match self.judge_slice(&Slice::new(shape, axis, at), at, gates) {
+            let (slice, [room_e, room_a, room_t]) = (Slice::new(shape, axis, at), &mut [None; 3]);
+            let mut part = *self;
+            part.data = Data {
+                expected: slice.of(&self.data.expected, room_e)?,
+                actual: slice.of(&self.data.actual, room_a)?,
+                mask: self.data.mask.map(|mask| mask.of_slice(&slice.indices)),
+                bounds: None,
+                excuse: None,
+                ..self.data
+            };
+            if let Some(baseline) = &mut part.baseline {
+                baseline.trusted = slice.of(&baseline.trusted, room_t)?;
+            }
+            match part.judge_as(at, gates) {
                 Err(Error::NoFinitePairs { compared }) => left_out += compared,
                 judged => has_slices = judged.map(|()| true)?,
             }
@@ -28,27 +39,5 @@ impl Gating<'_> {
         has_slices
             .then_some(())
             .ok_or(Error::NoFinitePairs { compared: left_out })
-    }
-
-    fn judge_slice(
-        &self,
-        slice: &Slice,
-        at: usize,
-        gates: &mut [Option<GateVerdict>],
-    ) -> Result<(), Error> {
-        let [room_e, room_a, room_t] = &mut [None; 3];
-        let data = Data {
-            expected: slice.of(&self.data.expected, room_e)?,
-            actual: slice.of(&self.data.actual, room_a)?,
-            mask: self.data.mask.map(|mask| mask.of_slice(&slice.indices)),
-            bounds: None,
-            excuse: None,
-            ..self.data
-        };
-        let mut part = Gating { data, ..*self };
-        if let Some(baseline) = &mut part.baseline {
-            baseline.trusted = slice.of(&baseline.trusted, room_t)?;
-        }
-        part.judge_as(at, gates)
     }
 }

@@ -2,10 +2,10 @@
 
 use super::{GateSums, Gating};
 use crate::engine::request::finish;
-use crate::engine::{OnBackend, Place, require_same};
+use crate::engine::{ChunkPlace, require_same};
 use crate::format::Formats;
 use crate::outcome::{Error, GateVerdicts, Outcome, Report};
-use crate::simd::{Backend, with_default_floats};
+use crate::simd::with_default_floats;
 
 const BASELINE: &str = "the baseline's type";
 
@@ -16,25 +16,25 @@ pub(crate) struct OutcomeState {
     pub sums: GateSums,
 }
 
-impl OnBackend for OutcomeState {
-    fn backend(&self) -> Backend {
-        self.report.backend()
-    }
-
-    fn set_backend(&mut self, backend: Backend) {
-        self.report.set_backend(backend);
-    }
-}
-
 impl OutcomeState {
+    pub fn new(report: Report, baseline: Option<Formats>) -> Self {
+        let sums = GateSums::new(baseline.is_some());
+        Self {
+            report,
+            baseline,
+            sums,
+        }
+    }
+
     pub fn add(
         &mut self,
         chunk: &Gating,
-        place: Place,
+        place: ChunkPlace,
         first_index: u64,
         has_gates: bool,
     ) -> Result<(), Error> {
-        (self.report).add(&chunk.data, place, (chunk.lookups.report, None))?;
+        let (backend, walks) = (self.report.backend(), (chunk.lookups.report, None));
+        self.report.add(&chunk.data, place, backend, walks)?;
         chunk.valid_shape()?;
         let baseline = chunk.baseline.map(|baseline| baseline.trusted.format);
         require_same(BASELINE, &self.baseline.map(|own| own.actual), &baseline)?;

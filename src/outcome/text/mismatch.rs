@@ -1,6 +1,6 @@
 //! The text of one pair.
 
-use super::{Padded, Place, describe, width};
+use super::{describe, padded, place, width};
 use crate::format::{Format, Value};
 use crate::outcome::Mismatch;
 use crate::rule::reference::{FullCode, Settled};
@@ -71,10 +71,10 @@ impl Mismatch {
         self.write_error(f, ", ")
     }
 
-    fn cells(&self) -> (Place<'_>, Shown, Shown) {
+    fn cells(&self) -> (impl Display, Shown, Shown) {
         let precision = self.shown_precision();
         let [expected, actual] = self.sides().map(|side| Shown { side, precision });
-        (Place(self.index(), self.coordinates()), expected, actual)
+        (place(self.index(), self.coordinates()), expected, actual)
     }
 
     /// A code times its scale may be no f32. It is shown as one where that is near, and keeps the values apart.
@@ -133,9 +133,9 @@ impl Mismatch {
         write!(
             f,
             "\n  {label:6} {}   expected {}   actual {}",
-            Padded(place, columns[0]),
-            Padded(expected, columns[1]),
-            Padded(actual, if is_last_cell { 0 } else { columns[2] }),
+            padded(place, columns[0]),
+            padded(expected, columns[1]),
+            padded(actual, if is_last_cell { 0 } else { columns[2] }),
         )?;
         self.write_error(f, "   ")?;
         self.write_in_units_of(f, rule)

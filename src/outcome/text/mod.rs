@@ -27,15 +27,11 @@ macro_rules! describe {
 pub(crate) use describe;
 
 /// An index, or coordinates where there are some.
-struct Place<'a>(u64, Option<&'a [usize]>);
-
-impl Display for Place<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.1 {
-            Some(coordinates) => write!(f, "{coordinates:?}"),
-            None => write!(f, "[{}]", self.0),
-        }
-    }
+fn place(index: u64, coordinates: Option<&[usize]>) -> impl Display {
+    fmt::from_fn(move |f| match coordinates {
+        Some(coordinates) => write!(f, "{coordinates:?}"),
+        None => write!(f, "[{index}]"),
+    })
 }
 
 /// The number of characters that `text` prints.
@@ -54,11 +50,7 @@ fn width(text: impl Display) -> usize {
 }
 
 /// Text followed by spaces up to a width.
-struct Padded<T>(T, usize);
-
-impl<T: Display> Display for Padded<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let spaces = self.1.saturating_sub(width(&self.0));
-        write!(f, "{}{:spaces$}", self.0, "")
-    }
+fn padded(text: impl Display, columns: usize) -> impl Display {
+    let spaces = columns.saturating_sub(width(&text));
+    fmt::from_fn(move |f| write!(f, "{text}{:spaces$}", ""))
 }

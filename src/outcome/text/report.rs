@@ -1,6 +1,6 @@
 //! The text of a report.
 
-use super::{Place, describe};
+use super::{describe, place};
 use crate::outcome::{Error, Failures, Mismatch, Outcome, Peak, Report};
 use crate::rule::Flag;
 use crate::rule::reference::Settled;
@@ -82,7 +82,7 @@ impl Report {
         if self.has_own_bounds {
             f.write_str(" or their own bounds")?;
         }
-        // Outliers that a budget would cover only stretch the box.
+        // Outliers that a budget would cover only widen the box.
         let boxed: &Failures = match self.tally.beyond_limit.count {
             0 => &self.tally.failures,
             count => {
@@ -211,14 +211,14 @@ describe!(Peak<u64>);
 
 impl Peak<f64> {
     fn describe(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let place = Place(self.index(), self.coordinates());
+        let place = place(self.index(), self.coordinates());
         write!(f, "{:.3e} at {place}", self.value())
     }
 }
 
 impl Peak<u64> {
     fn describe(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let place = Place(self.index(), self.coordinates());
+        let place = place(self.index(), self.coordinates());
         write!(f, "{} at {place}", self.value())
     }
 }

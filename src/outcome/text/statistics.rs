@@ -1,6 +1,6 @@
 //! The text of norms and histograms.
 
-use super::{Padded, describe, width};
+use super::{describe, padded, width};
 use crate::outcome::{Histogram, Norm, Norms};
 use core::fmt::{self, Formatter};
 
@@ -48,17 +48,17 @@ impl Histogram {
         let width_of = |(range, _)| width(format_args!("{range:?}"));
         let widths = self.buckets().map(width_of);
         let column = widths.fold(NON_FINITE.len(), usize::max);
-        write!(f, "{}  pairs", Padded("steps", column))?;
+        write!(f, "{}  pairs", padded("steps", column))?;
         for (range, count) in self.buckets() {
             let steps = fmt::from_fn(|f| match range.start() == range.end() {
                 true => write!(f, "{}", range.start()),
                 false => write!(f, "{range:?}"),
             });
-            write!(f, "\n{}  {count}", Padded(steps, column))?;
+            write!(f, "\n{}  {count}", padded(steps, column))?;
         }
         match self.non_finite() {
             0 => Ok(()),
-            count => write!(f, "\n{}  {count}", Padded(NON_FINITE, column)),
+            count => write!(f, "\n{}  {count}", padded(NON_FINITE, column)),
         }
     }
 }

@@ -43,7 +43,7 @@ fn are_equal(e: Value, a: Value) -> bool {
 pub(super) fn assess(pair: &FullPair, formats: &Formats, flags: Flags) -> Assessed<ComplexGap> {
     use Value::{Finite, Nan};
     let decode =
-        |side: FullCode| [side.code, side.extra].map(|code| side.format.part().decode(code));
+        |side: FullCode| [side.code, side.second].map(|code| side.format.part().decode(code));
     match pair.sides(formats).map(decode) {
         [[Finite(e_re), Finite(e_im)], [Finite(a_re), Finite(a_im)]] => {
             Assessed::Finite(ComplexGap {

@@ -71,24 +71,14 @@ impl Gap {
     #[inline(never)]
     fn is_near(&self, tolerance: &Tolerance, own_bound: Dyadic) -> bool {
         let ([e, a], ends) = (&self.measures().values(), &self.measures().ends());
-        let larger = if a.abs().minus(&e.abs()).is_positive() {
-            a
-        } else {
-            e
-        };
-        let size = if tolerance.has(Flag::Symmetric) {
-            larger
-        } else {
-            e
-        };
-        is_within(
-            ends,
-            tolerance.abs.exact().larger(own_bound),
-            F64Bits::ZERO,
-            size,
-        ) || (tolerance.has(Flag::AbsRel)
-            && is_within(ends, tolerance.base.exact(), tolerance.rate, size))
-            || (tolerance.has(Flag::Rel) && is_within(ends, Dyadic::ZERO, tolerance.rel, size))
+        let is_actual_larger = a.abs().minus(&e.abs()).is_positive();
+        let larger = if is_actual_larger { a } else { e };
+        let is_symmetric = tolerance.has(Flag::Symmetric);
+        let size = if is_symmetric { larger } else { e };
+        let within = |t, r| is_within(ends, t, r, size);
+        within(tolerance.abs.exact().larger(own_bound), F64Bits::ZERO)
+            || (tolerance.has(Flag::AbsRel) && within(tolerance.base.exact(), tolerance.rate))
+            || (tolerance.has(Flag::Rel) && within(Dyadic::ZERO, tolerance.rel))
             || Long::from(tolerance.both_below.exact())
                 .minus(&larger.abs())
                 .is_positive()
@@ -119,16 +109,10 @@ impl Gap {
             ulp_error: F64Bits::ZERO,
             steps: 0,
         };
-        for Part {
-            ends: [x, y],
-            steps,
-            ulp,
-        } in self.parts()
-        {
+        for Part { ends, steps, ulp } in self.parts() {
+            let ulp_error = quotient(ends[0].minus(&ends[1]), ulp, precision);
             distance.steps = distance.steps.max(steps.unwrap_or(u64::MAX));
-            distance.ulp_error = distance
-                .ulp_error
-                .max(quotient(x.minus(&y), ulp, precision));
+            distance.ulp_error = distance.ulp_error.max(ulp_error);
         }
         distance
     }
@@ -185,7 +169,7 @@ impl FullCode {
     }
 
     pub fn imaginary(self) -> Option<Value> {
-        (self.format.is_complex()).then(|| self.format.part().decode(self.extra))
+        (self.format.is_complex()).then(|| self.format.part().decode(self.second))
     }
 
     /// The scale and the zero point.

@@ -85,14 +85,11 @@ impl Long {
     pub fn over(&self, divisor: Dyadic) -> Option<Self> {
         let bottom = NonZeroU128::new(divisor.significand.into())?;
         let (exponent, top) = self.normalised();
+        let exponent = exponent - divisor.exponent;
         Some(Self {
             negative: self.negative != divisor.negative,
             significand: (top / bottom) | u128::from(top % bottom != 0),
-            exponent: if top == 0 {
-                0
-            } else {
-                exponent - divisor.exponent
-            },
+            exponent: if top == 0 { 0 } else { exponent },
         })
     }
 

@@ -10,7 +10,7 @@ pub(crate) struct FullPair {
     /// Plain values; real parts; or codes, each with its zero point in the high 32 bits.
     pub codes: Pair,
     /// Nothing; imaginary parts; or scales, as f64 bits.
-    pub extras: Pair,
+    pub second: Pair,
 }
 
 /// One value of a [`FullPair`].
@@ -18,20 +18,20 @@ pub(crate) struct FullPair {
 pub(crate) struct FullCode {
     pub format: &'static Format,
     pub code: u64,
-    pub extra: u64,
+    pub second: u64,
 }
 
 impl FullPair {
     /// The expected side, and the actual one.
     pub fn sides(&self, formats: &Formats) -> [FullCode; 2] {
-        let side = |format, code, extra| FullCode {
+        let side = |format, code, second| FullCode {
             format,
             code,
-            extra,
+            second,
         };
         [
-            side(formats.expected, self.codes.expected, self.extras.expected),
-            side(formats.actual, self.codes.actual, self.extras.actual),
+            side(formats.expected, self.codes.expected, self.second.expected),
+            side(formats.actual, self.codes.actual, self.second.actual),
         ]
     }
 }

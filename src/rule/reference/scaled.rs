@@ -16,18 +16,13 @@ pub(super) struct ScaledValue {
 
 impl ScaledValue {
     #[inline(never)]
-    pub fn new(
-        FullCode {
-            format,
-            code,
-            extra,
-        }: FullCode,
-    ) -> Self {
+    pub fn new(side: FullCode) -> Self {
+        let (format, code) = (side.format, side.code);
         match format.is_scaled {
             true => Self {
                 code: format.decode(code & u64::from(u32::MAX)),
                 zero_point: format.decode(code >> 32).finite().unwrap_or(Dyadic::ZERO),
-                scale: Format::F64.decode(extra),
+                scale: Format::F64.decode(side.second),
             },
             false => Self {
                 code: format.decode(code),

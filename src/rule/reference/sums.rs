@@ -52,27 +52,16 @@ impl<'a, T> Series<&'a mut T> {
 
 impl<T> Series<T> {
     #[inline(always)]
-    pub fn from_array(
-        [
-            squared_e,
-            squared_d,
-            squared_a,
-            abs_e,
-            abs_d,
-            abs_a,
-            d,
-            product,
-        ]: [T; SERIES],
-    ) -> Self {
+    pub fn from_array([s0, s1, s2, s3, s4, s5, s6, s7]: [T; SERIES]) -> Self {
         Self {
-            squared_e,
-            squared_d,
-            squared_a,
-            abs_e,
-            abs_d,
-            abs_a,
-            d,
-            product,
+            squared_e: s0,
+            squared_d: s1,
+            squared_a: s2,
+            abs_e: s3,
+            abs_d: s4,
+            abs_a: s5,
+            d: s6,
+            product: s7,
         }
     }
 
@@ -82,16 +71,8 @@ impl<T> Series<T> {
     where
         T: Copy,
     {
-        [
-            square(abs_e),
-            square(abs_d),
-            square(abs_a),
-            abs_e,
-            abs_d,
-            abs_a,
-            d,
-            product,
-        ]
+        let (e2, d2, a2) = (square(abs_e), square(abs_d), square(abs_a));
+        [e2, d2, a2, abs_e, abs_d, abs_a, d, product]
     }
 }
 
@@ -143,12 +124,8 @@ impl Sums {
             Settled::Finite { e, a } => (e, a),
             Settled::NonFinite { passes, .. } => return self.add_non_finite(passes),
         };
-        let d = a.minus(e);
-        self.add_finite(
-            index,
-            Self::lane_ceiling(formats),
-            &[e, a, d, d, e.times(a)],
-        );
+        let (d, ceiling) = (a.minus(e), Self::lane_ceiling(formats));
+        self.add_finite(index, ceiling, &[e, a, d, d, e.times(a)]);
     }
 
     /// Adds the compound pair at `index`.
@@ -186,18 +163,15 @@ impl Sums {
                 lanes[index as usize % SUM_LANES] += term;
             }
         } else {
-            for (total, term) in self
-                .totals
-                .iter_mut()
-                .zip(&Series::terms(factors, |x| x.times(x)))
-            {
+            let terms = Series::terms(factors, |x| x.times(x));
+            for (total, term) in self.totals.iter_mut().zip(&terms) {
                 total.add(*term);
             }
         }
     }
 
-    /// Lets a kernel add pairs from `index` on. It adds the first to lane 0, so the lanes are turned to suit,
-    /// and turned back. It also raises the bits of the largest |e|, |a| and |a − e|.
+    /// Lets a kernel add pairs from `index` on. It adds the first to lane 0, so the lanes are rotated to suit,
+    /// and rotated back. It also raises the bits of the largest |e|, |a| and |a − e|.
     #[inline(always)]
     pub fn add_from<T>(
         &mut self,

@@ -13,12 +13,12 @@ use core::ops::Range;
 
 /// An element, and which of its parts: 0, or 1 for an imaginary part.
 #[derive(Clone, Copy)]
-pub(crate) struct Place {
+pub(super) struct PartIndex {
     pub index: usize,
     pub part: usize,
 }
 
-pub(crate) struct Values<'a> {
+pub(super) struct SideValues<'a> {
     pub source: Source<'a>,
     /// All the codes, if they lie in order.
     dense: Option<&'a [u8]>,
@@ -29,7 +29,7 @@ pub(crate) struct Values<'a> {
     spacing: Spacing,
 }
 
-impl<'a> Values<'a> {
+impl<'a> SideValues<'a> {
     pub fn new(source: Source<'a>) -> Self {
         Self {
             source,
@@ -41,12 +41,12 @@ impl<'a> Values<'a> {
     }
 
     /// The parts of the element at an index.
-    pub fn places(&self, index: usize) -> impl Iterator<Item = Place> + use<> {
-        (0..self.parts).map(move |part| Place { index, part })
+    pub fn places(&self, index: usize) -> impl Iterator<Item = PartIndex> + use<> {
+        (0..self.parts).map(move |part| PartIndex { index, part })
     }
 
     #[inline(always)]
-    pub fn code(&self, Place { index, part }: Place) -> Result<u64, Fault> {
+    pub fn code(&self, PartIndex { index, part }: PartIndex) -> Result<u64, Fault> {
         match self.dense {
             Some(codes) => read_code(codes, self.format.width(), index * self.parts + part),
             None if self.parts == 1 => self.source.code(index),
@@ -55,13 +55,13 @@ impl<'a> Values<'a> {
     }
 
     #[inline(always)]
-    pub fn at(&self, place: Place) -> Result<Reading, Fault> {
+    pub fn at(&self, place: PartIndex) -> Result<Reading, Fault> {
         self.decode(place, self.code(place)?)
     }
 
     /// What a code would stand for at a place.
     #[inline(always)]
-    pub fn decode(&self, place: Place, code: u64) -> Result<Reading, Fault> {
+    pub fn decode(&self, place: PartIndex, code: u64) -> Result<Reading, Fault> {
         let reading = self.spacing.reading(self.format.widen_to_f64(code));
         let Some(scales) = self.source.scales else {
             return Ok(reading);
@@ -111,7 +111,7 @@ impl<'a> Values<'a> {
         let codes = room.get_mut(..len * self.format.width()).ok_or(Fault)?;
         fill(codes)?;
         let reader = &mut SideReader::new();
-        Values::new(Source::flat(codes, self.format, len)).read(cpu, reader, &(0..len), out)?;
+        SideValues::new(Source::flat(codes, self.format, len)).read(cpu, reader, &(0..len), out)?;
         (self.source.scales).map_or(Ok(()), |scales| self.scale(cpu, reader, scales, range, out))
     }
 
@@ -140,11 +140,8 @@ impl<'a> Values<'a> {
             let factors = scales.as_flattened().iter().zip(zero_points);
             for (offset, (scale, zero_point)) in factors.enumerate().take(BLOCK) {
                 let scale = f64::from(f32::from_ne_bytes(*scale)) * further;
-                out.set(
-                    offset,
-                    out.at(offset)
-                        .scaled(f64::from_ne_bytes(*zero_point), scale),
-                );
+                let zero_point = f64::from_ne_bytes(*zero_point);
+                out.set(offset, out.at(offset).scaled(zero_point, scale));
             }
         });
         Ok(())

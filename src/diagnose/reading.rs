@@ -1,11 +1,11 @@
-//! Values as f64, each with the step of its type.
+//! SideValues as f64, each with the step of its type.
 
 use crate::format::{DType, Format};
 use crate::tuning::BLOCK;
 
 /// The spacing of a format's values.
 #[derive(Clone, Copy)]
-pub(crate) struct Spacing {
+pub(super) struct Spacing {
     /// The step between 1 and 2.
     relative: f64,
     least: f64,
@@ -49,24 +49,24 @@ impl Spacing {
 
 /// The greater of two numbers, and `right` if either is NaN. Unlike `f64::max`, it is one instruction.
 #[inline(always)]
-pub(crate) fn greater(left: f64, right: f64) -> f64 {
+pub(super) fn greater(left: f64, right: f64) -> f64 {
     if left > right { left } else { right }
 }
 
 /// As [`greater`].
 #[inline(always)]
-pub(crate) fn lesser(left: f64, right: f64) -> f64 {
+pub(super) fn lesser(left: f64, right: f64) -> f64 {
     if left < right { left } else { right }
 }
 
 #[inline(always)]
-pub(crate) fn nan_unless_finite(value: f64) -> f64 {
+pub(super) fn nan_unless_finite(value: f64) -> f64 {
     if value.is_finite() { value } else { f64::NAN }
 }
 
 /// A value, and the step of its type there. A 64-bit integer may be rounded.
 #[derive(Clone, Copy)]
-pub(crate) struct Reading {
+pub(super) struct Reading {
     pub value: f64,
     pub step: f64,
 }
@@ -84,7 +84,7 @@ impl Reading {
 }
 
 /// A block of readings.
-pub(crate) struct Readings {
+pub(super) struct Readings {
     values: [f64; BLOCK],
     steps: [f64; BLOCK],
 }

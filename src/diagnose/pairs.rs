@@ -1,7 +1,8 @@
 //! Reading a comparison: one pair at an index, or all of them in runs, with the failures of each.
+//! Values come as f64, since a second look needs no exact verdict.
 
 use super::run::{Point, Run};
-use super::values::{Place, Values};
+use super::side::{PartIndex, SideValues};
 use crate::engine::{Lookup, Settings};
 use crate::outcome::{Axes, Error, Fault};
 use crate::simd::PairSet;
@@ -9,11 +10,11 @@ use crate::tuning::{BLOCK, GROUP, Word};
 use crate::walk::{Data, Job, ScanFn};
 use core::ops::{ControlFlow, Range};
 
-pub(crate) struct Pairs<'a> {
+pub(super) struct PairReader<'a> {
     job: Job<'a>,
     scan: ScanFn,
-    pub expected: Values<'a>,
-    pub actual: Values<'a>,
+    pub expected: SideValues<'a>,
+    pub actual: SideValues<'a>,
     /// One axis, if neither side has a shape.
     pub shape: Axes,
 }
@@ -23,7 +24,7 @@ type Visit<'a> = &'a mut dyn FnMut(&mut Run, PairSet) -> Result<ControlFlow<()>,
 
 /// What a pass over the arrays needs.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Pass {
+pub(super) enum Pass {
     /// Only the runs that have failures.
     Failures,
     /// Every run, without its failures.
@@ -32,7 +33,7 @@ pub(crate) enum Pass {
     Both,
 }
 
-impl<'a> Pairs<'a> {
+impl<'a> PairReader<'a> {
     pub fn new(
         settings: &'a Settings,
         data: &'a Data<'a>,
@@ -42,8 +43,8 @@ impl<'a> Pairs<'a> {
         Ok(Self {
             job,
             scan,
-            expected: Values::new(data.expected),
-            actual: Values::new(data.actual),
+            expected: SideValues::new(data.expected),
+            actual: SideValues::new(data.actual),
             shape: match job.shape() {
                 Some(shape) if shape.rank > 0 => *shape,
                 _ => Axes::new(&[job.len()])?,
@@ -70,8 +71,8 @@ impl<'a> Pairs<'a> {
     }
 
     /// The pair at an index. A complex one is represented by the part with the larger error.
-    pub fn at(&self, index: usize) -> Result<(Place, Point), Fault> {
-        let mut worst: Option<(Place, Point)> = None;
+    pub fn at(&self, index: usize) -> Result<(PartIndex, Point), Fault> {
+        let mut worst: Option<(PartIndex, Point)> = None;
         for place in self.actual.places(index) {
             let point = Point::new(self.expected.at(place)?, self.actual.at(place)?);
             if worst.is_none_or(|(_, worst)| point.error() > worst.error()) {
@@ -128,7 +129,7 @@ impl<'a> Pairs<'a> {
 
 /// An axis of a shape. Its coordinate rises every `stride` row-major indices.
 #[derive(Clone, Copy)]
-pub(crate) struct Axis {
+pub(super) struct Axis {
     pub number: usize,
     pub extent: usize,
     pub stride: usize,

@@ -1,7 +1,7 @@
 //! Consecutive pairs as f64, and the loops over them, which the compiler vectorises.
 
 use super::reading::{Reading, Readings, greater, lesser};
-use super::values::Values;
+use super::side::SideValues;
 use crate::outcome::Fault;
 use crate::simd::{Cpu, PairSet, dispatch, pack_bools};
 use crate::tuning::{BLOCK, GROUP, GROUPS};
@@ -11,7 +11,7 @@ use core::ops::Range;
 
 /// The values of one pair, or of one of its parts.
 #[derive(Clone, Copy)]
-pub(crate) struct Point {
+pub(super) struct Point {
     pub expected: f64,
     pub actual: f64,
     /// The step of the side that is coarser here.
@@ -52,7 +52,7 @@ impl Point {
 }
 
 /// At most a block of points, padded to whole groups. A complex pair takes two in a row.
-pub(crate) struct Run {
+pub(super) struct Run {
     /// The indices of the pairs, and the points to each.
     pub range: Range<usize>,
     pub parts: usize,
@@ -78,7 +78,7 @@ impl Run {
 
     /// Reads the pairs of its range.
     #[inline(never)] // The scan need not run beneath this stack.
-    pub fn read(&mut self, [expected, actual]: [&Values; 2]) -> Result<(), Fault> {
+    pub fn read(&mut self, [expected, actual]: [&SideValues; 2]) -> Result<(), Fault> {
         let reader = &mut SideReader::new();
         expected.read(self.cpu, reader, &self.range, &mut self.expected)?;
         actual.read(self.cpu, reader, &self.range, &mut self.actual)
@@ -91,25 +91,10 @@ impl Run {
 
     #[inline(always)]
     pub fn set(&mut self, offset: usize, point: Point) {
-        let Point {
-            expected,
-            actual,
-            step,
-        } = point;
-        self.expected.set(
-            offset,
-            Reading {
-                value: expected,
-                step,
-            },
-        );
-        self.actual.set(
-            offset,
-            Reading {
-                value: actual,
-                step,
-            },
-        );
+        let step = point.step;
+        let reading = |value| Reading { value, step };
+        self.expected.set(offset, reading(point.expected));
+        self.actual.set(offset, reading(point.actual));
     }
 
     /// The groups that have points. Capping them at `GROUPS` lets the compiler drop every check of an offset.
@@ -169,8 +154,8 @@ impl Run {
     ) {
         dispatch!(self.cpu, |_isa| {
             let mut lanes = folds.0;
-            for turn in 0..self.groups() * (GROUP / LANES) {
-                let start = turn % (BLOCK / LANES) * LANES;
+            for row in 0..self.groups() * (GROUP / LANES) {
+                let start = row % (BLOCK / LANES) * LANES;
                 for lane in 0..LANES {
                     let figures = add(from_fn(|n| lanes[n][lane]), self.at(start + lane));
                     for (lanes, figure) in lanes.iter_mut().zip(figures) {
@@ -187,7 +172,7 @@ const LANES: usize = 8;
 
 /// `N` running figures. Point `i` goes to lane `i mod 8` of each, as for the norms, so that no vector
 /// width or block size changes a sum.
-pub(crate) struct Folds<const N: usize>([[f64; LANES]; N]);
+pub(super) struct Folds<const N: usize>([[f64; LANES]; N]);
 
 impl<const N: usize> Folds<N> {
     pub fn new(start: f64) -> Self {
