@@ -5,12 +5,11 @@ use crate::input::{Dump, Listing, text};
 use crate::values::{Entry, Loaded, load};
 use crate::{entries, unread};
 use anyhow::{Context, Result, bail, ensure};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use ulpcmp::Tolerance;
-use ulpcmp_host::{Rule, Run, in_order};
-use wildmatch::WildMatch;
+use ulpcmp_host::{Names, Rule, Run};
 
 /// All that goes by one name.
 pub struct Job<'a> {
@@ -107,26 +106,14 @@ fn named(side: &SideFlags, run: &mut Run) -> Named {
     }
 }
 
-/// A glob. If it is also a tensor's very name, it stands for that one alone.
-fn matcher<'a>(glob: &'a str, names: &HashSet<String>) -> impl Fn(&str) -> bool + use<'a> {
-    let pattern = (!names.contains(glob)).then(|| WildMatch::new(glob));
-    move |name| pattern.as_ref().map_or(name == glob, |it| it.matches(name))
-}
-
-/// A glob with a slip in it would loosen the check unnoticed.
-fn require_match(glob: &str, names: &HashSet<String>) -> Result<()> {
-    let matches = matcher(glob, names);
-    ensure!(
-        names.iter().any(|name| matches(name)),
-        "neither file has a tensor {glob:?}"
-    );
+/// A mistyped glob would loosen the check unnoticed.
+fn require_match(glob: &str, names: &Names) -> Result<()> {
+    ensure!(names.has_match(glob), "neither file has a tensor {glob:?}");
     Ok(())
 }
 
-/// Those of the expected side and the actual one.
-fn all_names(sides: &[Named]) -> HashSet<String> {
-    let [expected, actual] = [0, 1].map(|side| sides[side].entries.keys());
-    expected.chain(actual).cloned().collect()
+fn all_names(sides: &[Named]) -> Names {
+    Names::of([&sides[0].entries, &sides[1].entries])
 }
 
 fn choose<'a>(mut sides: Vec<Named>, options: &'a Options, run: &mut Run) -> Result<Vec<Job<'a>>> {
@@ -135,7 +122,7 @@ fn choose<'a>(mut sides: Vec<Named>, options: &'a Options, run: &mut Run) -> Res
         require_match(glob, &present)?;
     }
     let [only, skip] = [&options.only, &options.skip]
-        .map(|globs| Vec::from_iter(globs.iter().map(|glob| matcher(glob, &present))));
+        .map(|globs| Vec::from_iter(globs.iter().map(|glob| present.matcher(glob))));
     let is_asked_for = |name: &str| only.is_empty() || only.iter().any(|matches| matches(name));
     let is_skipped = |name: &str| skip.iter().any(|matches| matches(name));
     share_one_name(&mut sides, |name| is_asked_for(name) && !is_skipped(name));
@@ -152,7 +139,7 @@ fn choose<'a>(mut sides: Vec<Named>, options: &'a Options, run: &mut Run) -> Res
         Some(path) => read_order(path, &present)?,
         None => stored.unwrap_or_default(),
     };
-    let mut names = in_order(&present, &listed);
+    let mut names = present.in_order(&listed);
     let not_asked_for = names.extract_if(.., |name| !is_asked_for(name)).count();
     let skipped = names.extract_if(.., |name| is_skipped(name)).count();
     for (flag, count) in [("only", not_asked_for), ("skip", skipped)] {
@@ -180,10 +167,10 @@ fn choose<'a>(mut sides: Vec<Named>, options: &'a Options, run: &mut Run) -> Res
 /// The index of the first `--rule` that matches each name. A rule that never wins would only seem to apply.
 fn winning_rules(
     names: &[String],
-    present: &HashSet<String>,
+    present: &Names,
     options: &Options,
 ) -> Result<Vec<Option<usize>>> {
-    let matchers = Vec::from_iter(options.rules.iter().map(|(glob, _)| matcher(glob, present)));
+    let matchers = Vec::from_iter(options.rules.iter().map(|(glob, _)| present.matcher(glob)));
     let winner = |name: &String| matchers.iter().position(|matches| matches(name));
     let winners = Vec::from_iter(names.iter().map(winner));
     if let Some(loser) = (0..matchers.len()).find(|&index| !winners.contains(&Some(index))) {
@@ -203,7 +190,7 @@ fn winning_rules(
     Ok(winners)
 }
 
-fn read_order(path: &Path, present: &HashSet<String>) -> Result<Vec<String>> {
+fn read_order(path: &Path, present: &Names) -> Result<Vec<String>> {
     let bytes =
         File::open(path).and_then(|file| text::bytes_of(file).collect::<Result<Vec<_>, _>>());
     let bytes = bytes.with_context(|| format!("cannot read {path:?}"))?;

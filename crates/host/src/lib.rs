@@ -4,14 +4,16 @@
 pub mod json;
 
 mod arrays;
+mod names;
 mod options;
 mod run;
 mod table;
 mod verdict;
 
 pub use arrays::{Array, Arrays, Bounds, Factors, Scaling, Stream, Subject};
+pub use names::Names;
 pub use options::{GATES, Modifier, Rule, budget, parse_form};
-pub use run::{Row, Run, in_order};
+pub use run::{Row, Run};
 pub use table::table;
 pub use verdict::{Compared, Findings, Status, Verdict, worst_place};
 

@@ -1,23 +1,10 @@
 //! A run: the verdicts of many tensors in their order, and its own verdict.
 
 use crate::{Status, Verdict};
-use std::collections::{HashMap, HashSet};
 use ulpcmp::Tolerance;
 
 /// How many names the closing line lists.
 const MOST_NAMED: usize = 3;
-
-/// The names in the order of their rows: first those that are `listed`, and then the rest in the natural order.
-pub fn in_order(names: &HashSet<String>, listed: &[String]) -> Vec<String> {
-    let mut places = HashMap::new();
-    for (place, name) in listed.iter().enumerate() {
-        places.entry(name).or_insert(place);
-    }
-    let mut names = Vec::from_iter(names.iter().cloned());
-    names.sort_by(|left, right| natord::compare(left, right).then(left.cmp(right)));
-    names.sort_by_cached_key(|name| places.get(name).copied().unwrap_or(usize::MAX));
-    names
-}
 
 pub struct Row {
     pub name: String,
