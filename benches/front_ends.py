@@ -93,8 +93,8 @@ def command() -> str:
             words = arguments.split()
             cat = ["cat", *(words if most_seconds is None else [os.devnull])]
             rounds = [(run(cat, folder, 0)[0], *run([program, *words], folder, status)) for _ in range(ROUNDS)]
-            floors, times, sizes = zip(*rounds, strict=True)
-            seconds, cats, size = min(times), min(times) / min(floors), max(sizes)
+            reads, times, sizes = zip(*rounds, strict=True)
+            seconds, cats, size = min(times), min(times) / min(reads), max(sizes)
             ratio = against(cats, f"{cats:.1f}", most=most_cats) if most_seconds is None else ""
             timing = against(seconds, f"{seconds:.2f}", most=most_seconds)
             rows.append([title, timing, ratio, against(size, f"{size:.0f}", most=128)])

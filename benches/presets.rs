@@ -1,10 +1,10 @@
-//! Each preset on its usual data beside the read floor, and on data that could slow it down.
+//! Each preset on its usual data beside the read time, and on data that could slow it down.
 //!
 //! The usual data is passing f32 pairs that differ by 0 to 2 steps.
 
 mod common;
 
-use common::{Buffer, LEN, Row, Stopwatch, bell, close_f32, drift, noise, read_floor};
+use common::{Buffer, LEN, Row, Stopwatch, bell, close_f32, drift, noise, read_both};
 use std::fmt::Debug;
 use std::hint::black_box;
 use ulpcmp::compat::kokkos::{self, Inexact};
@@ -54,7 +54,7 @@ fn all_wrong() -> Pairs {
 struct Preset<'a> {
     stopwatch: &'a mut Stopwatch,
     name: &'a str,
-    /// The most that the usual data may take, as a multiple of the floor.
+    /// The most that the usual data may take, as a multiple of the read time.
     usual_limit: f64,
 }
 
@@ -65,7 +65,7 @@ impl<'a> Preset<'a> {
             name,
             usual_limit,
         };
-        preset.time("floor", &close_f32(LEN), true, |e, a, _| read_floor(e, a));
+        preset.time("read", &close_f32(LEN), true, |e, a, _| read_both(e, a));
         preset
     }
 
@@ -83,8 +83,8 @@ impl<'a> Preset<'a> {
             pairs: LEN,
             contender: data,
             limit: match data {
-                "floor" => None,
-                "usual" => Some((self.usual_limit, "floor")),
+                "read" => None,
+                "usual" => Some((self.usual_limit, "read")),
                 _ if data.ends_with(SCALAR) => None,
                 _ => Some((CLIFF, "usual")),
             },

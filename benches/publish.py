@@ -118,7 +118,7 @@ class Run:
         result = self.results[name, contender]
         return result.nanoseconds / result.pairs
 
-    def ratio(self, name: str, contender: str, base: str = "floor") -> float:
+    def ratio(self, name: str, contender: str, base: str = "read") -> float:
         return self.each(name, contender) / self.each(name, base)
 
     def lead(self, rule: str) -> float:
@@ -132,7 +132,7 @@ class Run:
         return text if met else f"**{text} missed**"
 
     def cell(self, name: str, work: str, backend: str) -> str:
-        """A multiple of the floor. Limits bind only the detected back end."""
+        """A multiple of the read time. Limits bind only the detected back end."""
         result = self.results.get((name, f"{work} {backend}"))
         if result is None:
             return ""
@@ -151,11 +151,11 @@ def table(*rows: list[str]) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]])
 
 
-def by_floor(run: Run, section: str) -> str:
+def by_read_time(run: Run, section: str) -> str:
     """Each work on each input of a section, with a column for each vector back end."""
     names, backends = run.inputs(section), run.backends[:-1] or run.backends
     columns = [(work, backend) for backend in backends for work in run.works(names)]
-    head = ["× floor", *(f"`{work}`, {BACKENDS[backend]}" for work, backend in columns)]
+    head = ["× read time", *(f"`{work}`, {BACKENDS[backend]}" for work, backend in columns)]
     return table(head, *([name, *(run.cell(name, *column) for column in columns)] for name in names))
 
 
@@ -171,8 +171,8 @@ def machine(run: Run) -> str:
 def formats(run: Run) -> str:
     names = run.inputs("formats")
     works = run.works(names)
-    rows = [[name, figure(run.each(name, "floor")), *(run.cell(name, w, run.best) for w in works)] for name in names]
-    return table(["× floor", "floor, ns for each pair", *(f"`{work}`" for work in works)], *rows)
+    rows = [[name, figure(run.each(name, "read")), *(run.cell(name, w, run.best) for w in works)] for name in names]
+    return table(["× read time", "read, ns for each pair", *(f"`{work}`" for work in works)], *rows)
 
 
 def halves(run: Run) -> str:
@@ -198,23 +198,23 @@ def peers(run: Run) -> str:
 
 
 def layouts(run: Run) -> str:
-    return by_floor(run, "layouts")
+    return by_read_time(run, "layouts")
 
 
 def cliffs(run: Run) -> str:
-    return by_floor(run, "cliffs")
+    return by_read_time(run, "cliffs")
 
 
 def hard_data(run: Run) -> str:
-    return by_floor(run, "hard_data")
+    return by_read_time(run, "hard_data")
 
 
 def compound(run: Run) -> str:
-    return by_floor(run, "compound")
+    return by_read_time(run, "compound")
 
 
 def gates(run: Run) -> str:
-    return by_floor(run, "gates")
+    return by_read_time(run, "gates")
 
 
 def diagnosis(run: Run) -> str:
@@ -222,7 +222,7 @@ def diagnosis(run: Run) -> str:
         return run.judge(f"{name}: `diagnose`", run.ratio(name, f"diagnose {run.best}", f"report {run.best}"), 40)
 
     rows = [[name, run.cell(name, "report", run.best), cell(name)] for name in run.inputs("diagnosis")]
-    return table(["Input", "`report`, × floor", "`diagnose`, × that report"], *rows)
+    return table(["Input", "`report`, × read time", "`diagnose`, × that report"], *rows)
 
 
 def c_calls(run: Run) -> str:
@@ -253,29 +253,31 @@ def largest(run: Run) -> str:
     name = run.inputs("sizes")[-1]
 
     def on_all_cores(work: str) -> str:
-        ratio = run.ratio(name, f"{work} all-cores", "floor all-cores")
+        ratio = run.ratio(name, f"{work} all-cores", "read all-cores")
         return run.judge(f"{name}: `{work}` on all cores", ratio, run.results[name, f"{work} {run.best}"].limit)
 
     return table(
-        [f"× floor, {run.results[name, 'floor'].pairs:,} pairs", *(f"`{op}`" for op in OPERATIONS.values())],
+        [f"× read time, {run.results[name, 'read'].pairs:,} pairs", *(f"`{op}`" for op in OPERATIONS.values())],
         *([BACKENDS[backend], *(run.cell(name, work, backend) for work in OPERATIONS)] for backend in run.backends),
-        ["all cores, against the floor on as many", *map(on_all_cores, OPERATIONS)],
+        ["all cores, against the read time on as many", *map(on_all_cores, OPERATIONS)],
     )
 
 
 def presets(run: Run) -> str:
-    rows = [["Preset", "Data", "× floor", "× usual"]]
+    rows = [["Preset", "Data", "× read time", "× usual"]]
     for name in run.inputs("presets"):
         for data in run.contenders(name):
             result = run.results[name, data]
             if result.limit is not None:
                 text = run.judge(f"{name}: {data}", run.ratio(name, data, result.base), result.limit)
-                rows.append([name, data, *(text if result.base == base else "" for base in ["floor", "usual"])])
+                rows.append([name, data, *(text if result.base == base else "" for base in ["read", "usual"])])
+            elif data.endswith("(scalar)"):
+                rows.append([name, data, "", figure(run.ratio(name, data, "usual"))])
     return table(*rows)
 
 
 def slowest_inputs(run: Run) -> list[tuple[float, str, str]]:
-    """For each operation, its greatest multiple of the floor, with the work and the input. The slowest comes first."""
+    """For each operation, its greatest multiple of the read time, with the work and the input; slowest first."""
     names = run.inputs("layouts", "compound", "cliffs", "hard_data")
     slowest = []
     for work in run.works(names):
@@ -306,7 +308,7 @@ def headline(run: Run) -> str:
     beyond = max(ours(run.inputs("sizes")[-1], work) for work in OPERATIONS)
     worst, work, name = slowest_inputs(run)[0]
     return (
-        f"{caveat(run)}On {run.results['f32', 'floor'].pairs:,} f32 pairs and one core of {run.conditions['cpu']},\n"
+        f"{caveat(run)}On {run.results['f32', 'read'].pairs:,} f32 pairs and one core of {run.conditions['cpu']},\n"
         f"against a loop that only reads both arrays:\n\n{table(*rows)}\n"
         f"On arrays beyond the caches, all three take at most {beyond:.1f} times as long as reading them.\n"
         f'The [slowest input](docs/performance.md#slowest-inputs) measured, "{name}",\n'
@@ -315,15 +317,15 @@ def headline(run: Run) -> str:
 
 
 def chart(run: Run, path: Path) -> None:
-    curves = {"floor": "read floor", "abs_rel ulpcmp": "ulpcmp", "abs_rel branch-free": "branch-free loop"}
+    curves = {"read": "reading alone", "abs_rel ulpcmp": "ulpcmp", "abs_rel branch-free": "branch-free loop"}
     curves |= {"abs_rel plain": "plain loop"} | {f"abs_rel {crate}": crate for crate in CRATES}
     names = run.inputs("sizes")
-    sizes = [run.results[name, "floor"].pairs for name in names]
+    sizes = [run.results[name, "read"].pairs for name in names]
     plt.rcParams.update({"svg.hashsalt": "ulpcmp", "svg.fonttype": "none"})
     canvas, axes = plt.subplots(figsize=(8, 4.2), layout="constrained")
     for contender, label in curves.items():
         speeds = [8 / run.each(name, contender) for name in names]
-        style = {"floor": "k--", "abs_rel ulpcmp": "o-"}.get(contender, ".-")
+        style = {"read": "k--", "abs_rel ulpcmp": "o-"}.get(contender, ".-")
         axes.plot(sizes, speeds, style, label=label, linewidth=2.5 if label == "ulpcmp" else 1)
     axes.set_xscale("log", base=2)
     title = f"all_close under abs_rel, one thread\n{run.conditions['cpu']}"

@@ -1,9 +1,9 @@
-//! What the benchmarks share: their data, the read floor, and the stopwatch.
+//! What the benchmarks share: their data, the read time, and the stopwatch.
 
-mod floor;
+mod read;
 mod stopwatch;
 
-pub use floor::read_floor;
+pub use read::read_both;
 pub use stopwatch::{Row, Stopwatch};
 
 use std::ops::Deref;
@@ -40,7 +40,7 @@ pub fn close_f32(len: usize) -> (Buffer<f32>, Buffer<f32>) {
     (expected, actual)
 }
 
-/// An array that starts on a cache line, where the floor is at its fastest.
+/// An array that starts on a cache line, where reading is fastest.
 pub struct Buffer<T> {
     values: Vec<T>,
     start: usize,

@@ -1,4 +1,4 @@
-//! Scaled and complex values, beside the floor of as many f32 pairs.
+//! Scaled and complex values, beside the read time of as many f32 pairs.
 
 use crate::common::{Buffer, LEN, bell, close_f32};
 use crate::formats::ABS_REL;

@@ -33,7 +33,7 @@ pub fn run(timer: &mut dyn Timer) {
             let actual = Buffer::new(len, bug);
             let view = View::new(&actual, &[rows, row]).unwrap();
             let comparison = Comparison::new(&*expected, &view).tolerance(ABS_REL);
-            let name = format!("a bug that is {kind}{label}");
+            let name = format!("planted: {kind}{label}");
             let mut input = Input::new(timer, &name, &expected, &actual);
             input.ours("report", comparison, |it| !it.report().unwrap().passed());
             input.ours("diagnose", comparison, |it| {

@@ -1,4 +1,4 @@
-//! Data and options that could send many pairs to scalar code, beside the floor of as many f32 pairs.
+//! Data and options that could send many pairs to scalar code, beside the read time of as many f32 pairs.
 
 use crate::common::{Buffer, LEN, bell, close_f32, drift, noise};
 use crate::formats::ABS_REL;

@@ -1,6 +1,6 @@
 //! Running several contenders on the same buffers.
 
-use crate::common::read_floor;
+use crate::common::read_both;
 use std::hint::black_box;
 use ulpcmp::{Backend, ComparableTo, Comparison, Element, Item, PairsWith, Tolerance};
 
@@ -28,7 +28,7 @@ pub struct Input<'a, E, A> {
 }
 
 impl<'a, E: Element, A: ComparableTo<E>> Input<'a, E, A> {
-    /// Names an input, and times its read floor.
+    /// Names an input, and times reading it.
     pub fn new(timer: &'a mut dyn Timer, name: &str, expected: &'a [E], actual: &'a [A]) -> Self {
         let mut input = Self {
             timer,
@@ -36,7 +36,7 @@ impl<'a, E: Element, A: ComparableTo<E>> Input<'a, E, A> {
             expected,
             actual,
         };
-        input.contender("floor", read_floor);
+        input.contender("read", read_both);
         input
     }
 

@@ -1,4 +1,4 @@
-//! The same passing pairs in the layouts that tensors really have, beside the floor of dense ones.
+//! The same passing pairs in the layouts that tensors really have, beside the read time of dense ones.
 
 use crate::common::{Buffer, LEN, close_f32};
 use crate::formats::ABS_REL;
@@ -55,11 +55,14 @@ fn strides_of(shape: &[usize], order: &[usize]) -> Vec<isize> {
 }
 
 /// Times the three operations, whose answers must be those of the same pairs laid out densely.
+/// The norms are summed in another order.
 fn time<T: Element>(input: &mut Input<f32, f32>, laid: Comparison<T, T>, dense: Comparison<T, T>) {
     let (report, norms) = (dense.report().unwrap(), dense.norms().unwrap());
     input.ours("all_close", laid, Comparison::all_close);
     input.ours("report", laid, |it| it.report().as_ref() == Ok(&report));
-    input.ours("norms", laid, |it| it.norms().as_ref() == Ok(&norms));
+    input.ours("norms", laid, |it| {
+        (it.norms().unwrap().rel_l2() / norms.rel_l2() - 1.0).abs() < 1e-12
+    });
 }
 
 pub fn run(timer: &mut dyn Timer) {

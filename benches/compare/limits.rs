@@ -1,4 +1,4 @@
-//! The targets that are multiples of the read floor.
+//! The targets that are multiples of the read time.
 
 /// A section, an input in which `*` stands for any text, and the limit of each work that has one.
 type Entry = (&'static str, &'static str, &'static [(&'static str, f64)]);

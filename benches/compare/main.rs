@@ -1,4 +1,4 @@
-//! Times ulpcmp beside the read floor, plain loops and other crates, and checks every answer.
+//! Times ulpcmp beside the read time, plain loops and other crates, and checks every answer.
 //!
 //! Results are named `input/work contender`. `benches/publish.py` runs this several times, and writes
 //! the tables of `docs/performance.md`.
@@ -36,7 +36,7 @@ impl Timer for Bench {
             input,
             pairs: len,
             contender: name,
-            limit: limit.map(|limit| (limit, "floor")),
+            limit: limit.map(|limit| (limit, "read")),
         };
         self.stopwatch.time(row, run);
     }

@@ -57,11 +57,11 @@ fn on_all_cores(input: &mut Input<f32, f32>, comparison: Comparison<f32, f32>, l
     }
     if len == LARGEST {
         let share = len.div_ceil(std::thread::available_parallelism().unwrap().get());
-        input.contender("floor all-cores", |expected, actual| {
+        input.contender("read all-cores", |expected, actual| {
             std::thread::scope(|scope| {
                 let parts = expected.chunks(share).zip(actual.chunks(share));
                 let threads: Vec<_> = parts
-                    .map(|(e, a)| scope.spawn(|| crate::common::read_floor(e, a)))
+                    .map(|(e, a)| scope.spawn(|| crate::common::read_both(e, a)))
                     .collect();
                 threads.into_iter().all(|thread| thread.join().unwrap())
             })

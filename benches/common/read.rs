@@ -1,4 +1,4 @@
-//! The read floor: the time that it takes only to read both arrays.
+//! The read time: the time that it takes only to read both arrays.
 
 #![allow(unsafe_code)]
 
@@ -10,7 +10,7 @@ use std::arch::x86_64::{__m256i, __m512i, _mm256_or_si256, _mm512_or_si512};
 /// Reads both arrays side by side with the widest vectors, and says whether any bit is set.
 ///
 /// `E` and `A` must be numbers, and `E` as wide as `A` or twice as wide.
-pub fn read_floor<E: Copy, A: Copy>(expected: &[E], actual: &[A]) -> bool {
+pub fn read_both<E: Copy, A: Copy>(expected: &[E], actual: &[A]) -> bool {
     #[cfg(target_arch = "x86_64")]
     {
         #[target_feature(enable = "avx512f")]
