@@ -42,13 +42,13 @@ pub(crate) const LEAST_FAR_PITCH: usize = 2048;
 /// one costs a page lookup, so more is taken from it.
 pub(crate) const COLUMN_BYTES: [usize; 2] = [CACHE_LINE, 4 * CACHE_LINE];
 
-/// The columns of a strip, when one side is transposed: as many as a band of far columns has room for.
-pub(crate) const STRIP: usize = 128;
+/// The columns of a strip, when one side is transposed: enough for its rows to repay the start of a screen.
+pub(crate) const STRIP: usize = 256;
 
 /// The pairs in a band, unless its rows call for more. With their sources, they fit the L1 cache.
 pub(crate) const BAND: usize = 4096;
 
-/// The bytes of stack for the bands of both sides: few enough for the L1 cache, and for a thread of 128 KiB.
+/// The bytes of stack for the bands of both sides: few enough for the L1 cache, and for a call's 96 KiB.
 pub(crate) const BAND_BYTES: usize = 32 << 10;
 
 /// A rearranged report first takes the peaks of this many pairs in order. A value that comes often is
@@ -67,7 +67,7 @@ pub(crate) const LEAST_WORTH_SCREENING: usize = if COMPACT { GROUP } else { 16 *
 
 /// The pairs that a report measures before it has peaks to screen by: while the peaks still move
 /// often, to stop and start costs more than the screen saves.
-pub(crate) const FIRST_UNSCREENED: usize = 2 * LEAST_WORTH_SCREENING;
+pub(crate) const FIRST_UNSCREENED: usize = if COMPACT { 2 * GROUP } else { BLOCK };
 
 /// The most pairs that go without a screen before it is tried again.
 pub(crate) const MOST_UNSCREENED: usize = 32 * LEAST_WORTH_SCREENING;

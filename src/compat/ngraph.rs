@@ -28,7 +28,7 @@
 //! - Tensors are [`View`](crate::View)s in host memory, and their layout is their strides.
 //! - Nothing is logged: [`Closeness::for_each_mismatch`] gives the pairs that nGraph would log.
 
-use super::preset::grid::{Grid, Kind};
+use super::preset::grid::{Grid, Spacing};
 use super::preset::{
     Arrays, Block, Nearby, Preset, ScalarPair, Test, left_by, route, source, walk,
 };
@@ -234,7 +234,7 @@ struct Close(u64);
 impl Test for Close {
     #[inline(always)]
     fn passes<V: Vector>(self, e: V, a: V) -> V::Mask {
-        let steps = Grid::new::<f32>(&Format::F32).steps(Kind::Native, e, a);
+        let steps = Grid::new::<f32>(&Format::F32).steps(Spacing::Native, e, a);
         e.finite_with(a) & !steps.uint_gt(e.constant(self.0))
     }
 }

@@ -8,7 +8,7 @@ pub(super) use crate::kernel::convert::Widen;
 pub(super) use crate::kernel::pairs::{Group, LanePairs, VectorOf};
 pub(super) use crate::kernel::{grid, screen::Nearby, skip::Test};
 pub(super) use crate::walk::Job;
-pub(super) use crate::walk::{Blanked, Block, Buffer, Route, ScanFn, SideReader, compiled_here};
+pub(super) use crate::walk::{Block, Buffer, PairBuffer, Route, ScanFn, SideReader, compiled_here};
 
 use crate::api::{Element, Input};
 use crate::data::{Source, take_front};
@@ -188,7 +188,7 @@ pub(super) fn check_each(
 pub(super) fn left_by<L: Lane>(test: impl Test, mut open: PairSet, block: &Block<L>) -> PairSet {
     let lanes = block.lanes;
     dispatch!(block.cpu, |isa| {
-        keep_unless!(lanes.sieve(isa), &mut open, |e, a| test.passes(e, a));
+        keep_unless!(lanes.filter(isa), &mut open, |e, a| test.passes(e, a));
         open
     })
 }

@@ -145,7 +145,7 @@ impl<'a> Source<'a> {
 
     /// The codes from `start` on that can be read where they lie, and their number. There are none
     /// where the rows are too short to be worth it, and then [`gather`](Self::gather) has to do.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn in_place(&self, start: usize) -> (&'a [u8], usize) {
         let (place, count) = match self.arrangement {
             None => (start, self.len.saturating_sub(start)),

@@ -1,6 +1,6 @@
 //! The second stage of a verdict: sorting pairs into passing, failing and too close to call.
 
-use super::pairs::{LanePairs, Sieve, keep_if, keep_unless};
+use super::pairs::{Filter, LanePairs, keep_if, keep_unless};
 use super::plan::{Plan, Slope};
 use crate::simd::{Cpu, Isa, Lane, PairSet, Vector, dispatch};
 use crate::tuning::SPECIALISED_LOOPS;
@@ -19,29 +19,29 @@ pub(crate) fn classify<L: Lane>(
     lanes: LanePairs<L>,
     open: &PairSet,
 ) -> Verdicts {
-    dispatch!(cpu, |isa| classify_on(plan, &mut lanes.sieve(isa), *open))
+    dispatch!(cpu, |isa| classify_on(plan, &mut lanes.filter(isa), *open))
 }
 
 #[inline(always)]
 fn classify_on<S: Isa, L: Lane>(
     plan: &Plan,
-    sieve: &mut Sieve<S, L>,
+    filter: &mut Filter<S, L>,
     mut open: PairSet,
 ) -> Verdicts {
     let mut failed = PairSet::EMPTY;
     if let Some(tiny) = plan.rounds_to_zero {
         failed = open;
-        keep_if!(sieve, &mut failed, |e, a| opposite_zero(e, a)
+        keep_if!(filter, &mut failed, |e, a| opposite_zero(e, a)
             & e.abs().le(e.constant(tiny)));
         open = open - failed;
     }
-    // The blocks that get here are those at which a screen stopped, so failures are looked for first.
-    if drop_exactly_passing(plan, sieve, &mut open) {
+    if drop_exactly_passing(plan, filter, &mut open) && drop_surely_passing(plan, filter, &mut open)
+    {
         let mut broken = open;
-        keep_broken(plan, sieve, &mut broken);
+        keep_broken(plan, filter, &mut broken);
         (failed, open) = (failed | broken, open - broken);
-        if !open.is_empty() && drop_surely_passing(plan, sieve, &mut open) {
-            failed = failed | take_rare(plan, sieve, &mut open);
+        if !open.is_empty() {
+            failed = failed | take_rare(plan, filter, &mut open);
         }
     }
     Verdicts {
@@ -50,19 +50,47 @@ fn classify_on<S: Isa, L: Lane>(
     }
 }
 
-/// Takes out the pairs that tie on the base of `abs_rel`, and those that are not finite. Returns those that fail.
+/// Runs `$body` for each slope. A symmetric one is two: one scaled by |e|, and one by |a|.
+macro_rules! for_each_slope {
+    ($plan:expr, $filter:expr, |$slope:ident| $body:block) => {
+        for slope in &$plan.slopes {
+            let Some($slope) = slope else { continue };
+            for _ in 0..1 + u8::from($plan.symmetric) {
+                $body
+                if $plan.symmetric {
+                    $filter.flip();
+                }
+            }
+        }
+    };
+}
+
+/// Takes out the pairs that are equal, tie on a slope or on the base of `abs_rel`, or are not finite.
+/// Returns those that fail.
 #[inline(always)]
-fn take_rare<S: Isa, L: Lane>(plan: &Plan, sieve: &mut Sieve<S, L>, open: &mut PairSet) -> PairSet {
+fn take_rare<S: Isa, L: Lane>(
+    plan: &Plan,
+    filter: &mut Filter<S, L>,
+    open: &mut PairSet,
+) -> PairSet {
+    if !keep_unless!(filter, open, |e, a| plan.non_finite.matches(e, a)) {
+        return PairSet::EMPTY;
+    }
+    for_each_slope!(plan, filter, |slope| {
+        if let Some(rate) = slope.exact_rate {
+            keep_unless!(filter, open, |e, a| Slope::touches(rate.get(), e, a));
+        }
+    });
     if let Some(Slope {
         base: Some(base), ..
     }) = plan.slopes[0]
     {
-        keep_unless!(sieve, open, |e, a| base.surely_holds((a - e).abs(), e, a));
+        keep_unless!(filter, open, |e, a| base.surely_holds((a - e).abs(), e, a));
     }
     let mut special = *open;
-    if keep_unless!(sieve, &mut special, |e, a| e.finite_with(a)) {
+    if keep_unless!(filter, &mut special, |e, a| e.finite_with(a)) {
         *open = *open - special;
-        keep_unless!(sieve, &mut special, |e, a| plan
+        keep_unless!(filter, &mut special, |e, a| plan
             .non_finite
             .overflows_alike(e, a));
     }
@@ -74,25 +102,10 @@ pub(super) fn opposite_zero<V: Vector>(e: V, a: V) -> V::Mask {
     a.is_zero() & (e ^ a).sign_is_set()
 }
 
-/// Runs `$body` for each slope. A symmetric one is two: one scaled by |e|, and one by |a|.
-macro_rules! for_each_slope {
-    ($plan:expr, $sieve:expr, |$slope:ident| $body:block) => {
-        for slope in &$plan.slopes {
-            let Some($slope) = slope else { continue };
-            for _ in 0..1 + u8::from($plan.symmetric) {
-                $body
-                if $plan.symmetric {
-                    $sieve.flip();
-                }
-            }
-        }
-    };
-}
-
 /// Takes what a test passes out of `$open`, and returns `false` if no pair is left.
 macro_rules! pass {
-    ($sieve:expr, $open:expr, |$e:ident, $a:ident| $test:expr) => {
-        if !keep_unless!($sieve, $open, |$e, $a| $test) {
+    ($filter:expr, $open:expr, |$e:ident, $a:ident| $test:expr) => {
+        if !keep_unless!($filter, $open, |$e, $a| $test) {
             return false;
         }
     };
@@ -102,86 +115,81 @@ macro_rules! pass {
 #[inline(always)]
 fn drop_exactly_passing<S: Isa, L: Lane>(
     plan: &Plan,
-    sieve: &mut Sieve<S, L>,
+    filter: &mut Filter<S, L>,
     open: &mut PairSet,
 ) -> bool {
     let grid = plan.grid;
     if let Some(most) = plan.steps {
-        pass!(sieve, open, |e, a| !grid
-            .steps(grid.kind, e, a)
+        pass!(filter, open, |e, a| !grid
+            .steps(grid.spacing, e, a)
             .uint_gt(e.constant(most))
             & e.finite_with(a));
     }
     if let Some(limit) = plan.both_below {
-        pass!(sieve, open, |e, a| e.abs().lt(e.constant(limit.up.get()))
+        pass!(filter, open, |e, a| e.abs().lt(e.constant(limit.up.get()))
             & a.abs().lt(e.constant(limit.up.get())));
     }
     if plan.flush_subnormals {
-        pass!(sieve, open, |e, a| (e.is_zero() | a.is_zero())
+        pass!(filter, open, |e, a| (e.is_zero() | a.is_zero())
             & (a - e).abs().lt(e.constant(grid.least_normal)));
     }
     true
 }
 
-/// Likewise for what is equal, or surely passes a bound that lanes only estimate.
+/// Likewise for what surely passes a bound that lanes only estimate.
 #[inline(always)]
 fn drop_surely_passing<S: Isa, L: Lane>(
     plan: &Plan,
-    sieve: &mut Sieve<S, L>,
+    filter: &mut Filter<S, L>,
     open: &mut PairSet,
 ) -> bool {
     let (grid, nan_equal) = (plan.grid, plan.non_finite.nan_equal);
     // A slope is the commonest bound. Its loop also passes matching infinities and NaNs, which spares
     // them a loop of their own.
-    for_each_slope!(plan, sieve, |slope| {
+    for_each_slope!(plan, filter, |slope| {
         let slope = *slope;
         if nan_equal && SPECIALISED_LOOPS {
             // The bits that two quiet NaNs share make a NaN, and those of other values do not.
-            pass!(sieve, open, |e, a| slope.surely_holds(e, a)
+            pass!(filter, open, |e, a| slope.surely_holds(e, a)
                 | e.eq(a)
                 | (e & a).is_nan());
         } else {
-            pass!(sieve, open, |e, a| slope.surely_holds(e, a) | e.eq(a));
+            pass!(filter, open, |e, a| slope.surely_holds(e, a) | e.eq(a));
         }
     });
     if let Some(limit) = plan.abs {
-        pass!(sieve, open, |e, a| limit.surely_holds((a - e).abs(), e, a));
+        pass!(filter, open, |e, a| limit.surely_holds((a - e).abs(), e, a));
     }
     if let Some(limit) = plan.ulp_error {
-        pass!(sieve, open, |e, a| limit.surely_holds(
+        pass!(filter, open, |e, a| limit.surely_holds(
             grid.in_ulps((a - e).abs(), e),
             e,
             a
         ));
     }
-    if nan_equal || !plan.has_slope() {
-        pass!(sieve, open, |e, a| plan.non_finite.matches(e, a));
-    }
-    for_each_slope!(plan, sieve, |slope| {
-        if let Some(rate) = slope.exact_rate {
-            pass!(sieve, open, |e, a| Slope::touches(rate.get(), e, a));
-        }
-    });
     true
 }
 
 /// Keeps the pairs that break every bound that lanes only estimate. The others were decided exactly.
 /// Of a difference that is not finite, if only by overflow, lanes can tell nothing.
 #[inline(always)]
-fn keep_broken<S: Isa, L: Lane>(plan: &Plan, sieve: &mut Sieve<S, L>, open: &mut PairSet) {
-    for_each_slope!(plan, sieve, |slope| {
+fn keep_broken<S: Isa, L: Lane>(plan: &Plan, filter: &mut Filter<S, L>, open: &mut PairSet) {
+    for_each_slope!(plan, filter, |slope| {
         let slope = *slope;
-        keep_if!(sieve, open, |e, a| slope.surely_broken(e, a));
+        keep_if!(filter, open, |e, a| slope.surely_broken(e, a));
     });
     if let Some(limit) = plan.abs {
-        keep_if!(sieve, open, |e, a| limit.surely_broken((a - e).abs(), e, a)
-            & (a - e).is_finite());
+        keep_if!(filter, open, |e, a| limit.surely_broken(
+            (a - e).abs(),
+            e,
+            a
+        ) & (a - e).is_finite());
     } else if !plan.has_slope() {
-        keep_if!(sieve, open, |e, a| (a - e).is_finite() & !e.eq(a));
+        keep_if!(filter, open, |e, a| (a - e).is_finite() & !e.eq(a));
     }
     if let Some(limit) = plan.ulp_error {
         let grid = plan.grid;
-        keep_if!(sieve, open, |e, a| limit.surely_broken(
+        keep_if!(filter, open, |e, a| limit.surely_broken(
             grid.in_ulps((a - e).abs(), e),
             e,
             a

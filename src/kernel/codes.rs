@@ -107,10 +107,8 @@ fn steps_within_line(tolerance: &Tolerance, format: &Format) -> u64 {
 #[inline(always)]
 fn fault<B: Bits>(format: &Format, steps: B, e: B, a: B) -> B {
     let distance = |x: B, y: B| x.excess(y) | y.excess(x);
-    let (sign, last) = (
-        B::capped(format.sign_bit()),
-        B::capped(format.last_position(false)),
-    );
+    let sign = B::capped(format.sign_bit());
+    let last = B::capped(format.last_position(false));
     match format.encoding {
         Encoding::Unsigned => distance(e, a).excess(steps),
         Encoding::Signed => distance(e ^ sign, a ^ sign).excess(steps),
@@ -138,19 +136,13 @@ fn fault<B: Bits>(format: &Format, steps: B, e: B, a: B) -> B {
 #[inline(always)]
 fn skip<B: Bits>(
     _: impl Isa,
-    mut expected: &[B::Code],
-    mut actual: &[B::Code],
+    expected: &[B::Code],
+    actual: &[B::Code],
     fault: impl Fn(B, B) -> B,
 ) -> usize {
     // A block is long enough to hide the reduction at its end.
     let (zero, mut passed) = (B::capped(0), 0);
-    while !expected.is_empty() {
-        let len = expected.len().min(BLOCK);
-        let (Some((e, later_e)), Some((a, later_a))) =
-            (expected.split_at_checked(len), actual.split_at_checked(len))
-        else {
-            break;
-        };
+    for (e, a) in expected.chunks(BLOCK).zip(actual.chunks(BLOCK)) {
         let mut faults = zero;
         for (&e, &a) in e.iter().zip(a) {
             faults = faults | fault(B::read(e), B::read(a));
@@ -158,7 +150,7 @@ fn skip<B: Bits>(
         if faults != zero {
             break;
         }
-        (expected, actual, passed) = (later_e, later_a, passed + len);
+        passed += e.len().min(a.len());
     }
     passed
 }
@@ -169,19 +161,11 @@ pub(crate) fn differing(cpu: Cpu, width: usize, expected: &[u8], actual: &[u8]) 
     #[inline(always)]
     fn by_units<const UNIT: usize>(width: usize, expected: &[u8], actual: &[u8]) -> PairSet {
         let (mut differing, size) = (PairSet::EMPTY, (GROUP * width).max(1));
-        for (word, (e, a)) in differing
-            .0
-            .iter_mut()
-            .zip(expected.chunks_exact(size).zip(actual.chunks_exact(size)))
-        {
+        let groups = expected.chunks_exact(size).zip(actual.chunks_exact(size));
+        for (word, (e, a)) in differing.0.iter_mut().zip(groups) {
+            let units = e.as_chunks::<UNIT>().0.iter().zip(a.as_chunks().0);
             let mut differs = [0; GROUP];
-            for (unit, (e, a)) in e
-                .as_chunks::<UNIT>()
-                .0
-                .iter()
-                .zip(a.as_chunks().0)
-                .enumerate()
-            {
+            for (unit, (e, a)) in units.enumerate() {
                 differs[(unit >> (width / UNIT).trailing_zeros()) % GROUP] |= u8::from(e != a);
             }
             *word = pack_bools(&differs);

@@ -1,9 +1,9 @@
 //! Bringing a block of codes into lanes.
 
-use super::pairs::{Group, Load, VectorOf, prefetch};
+use super::pairs::{Group, Load, prefetch, slots, vectors};
 use crate::format::Encoded;
 use crate::outcome::Fault;
-use crate::simd::{Code, Cpu, Isa, Lane, Vector, dispatch};
+use crate::simd::{Code, Cpu, Lane, Vector, dispatch};
 
 /// Decodes whole groups of codes into exactly as many lanes.
 pub(crate) type Widen = fn(Cpu, &[u8], &mut [u8]) -> Result<(), Fault>;
@@ -62,23 +62,14 @@ pub(crate) fn widen_by_load<T: Load<L>, L: Lane>(
     codes: &[u8],
     lanes: &mut [u8],
 ) -> Result<(), Fault> {
-    #[inline(always)]
-    fn on<S: Isa, T: Load<L>, L: Lane>(isa: S, codes: &[T::Code], lanes: &mut [L::Code]) {
-        for (lanes, codes) in VectorOf::<L, S>::arrays_mut(lanes)
-            .iter_mut()
-            .zip(VectorOf::<L, S>::arrays(codes))
-        {
-            prefetch(isa, T::Code::flatten(codes.as_ref()));
-            *lanes = T::load(isa, codes).to_array();
-        }
-    }
-
     require_equally_many::<T::Code, L>(codes, lanes)?;
-    dispatch!(cpu, |isa| on::<_, T, L>(
-        isa,
-        T::Code::split(codes),
-        L::Code::split_mut(lanes)
-    ));
+    dispatch!(cpu, |isa| {
+        let slots = slots::<_, L>(isa, L::Code::split_mut(lanes).as_chunks_mut().0);
+        for (slot, codes) in slots.zip(vectors::<_, L, _>(isa, T::Code::split(codes))) {
+            prefetch(isa, T::Code::flatten(codes.as_ref()));
+            *slot = T::load(isa, codes).to_array();
+        }
+    });
     Ok(())
 }
 
@@ -90,29 +81,12 @@ pub(crate) fn saturate<L: Lane>(
     low: u64,
     high: u64,
 ) {
-    #[inline(always)]
-    fn on<S: Isa, L: Lane>(
-        isa: S,
-        expected: &mut [L::Code],
-        actual: &[L::Code],
-        low: u64,
-        high: u64,
-    ) {
-        for (slot, a) in VectorOf::<L, S>::arrays_mut(expected)
-            .iter_mut()
-            .zip(VectorOf::<L, S>::arrays(actual))
-        {
+    dispatch!(cpu, |isa| {
+        let actual = vectors::<_, L, _>(isa, actual.as_flattened());
+        for (slot, a) in slots::<_, L>(isa, expected).zip(actual) {
             let (e, a) = (L::load(isa, slot), L::load(isa, a));
             let clamped = e.max(e.constant(low)).min(e.constant(high));
-            *slot = VectorOf::<L, S>::select(e.lt(a) | a.lt(e), clamped, e).to_array();
+            *slot = Vector::select(e.lt(a) | a.lt(e), clamped, e).to_array();
         }
-    }
-
-    dispatch!(cpu, |isa| on::<_, L>(
-        isa,
-        expected.as_flattened_mut(),
-        actual.as_flattened(),
-        low,
-        high
-    ));
+    });
 }

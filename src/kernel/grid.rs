@@ -6,7 +6,7 @@ use core::cmp::Ordering;
 
 /// How steps are counted. Kernels take it as an argument, so that a constant can stand for it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum Spacing {
     /// The type is the lane type itself.
     Native,
     /// A float type with fewer bits than the lanes.
@@ -17,7 +17,7 @@ pub(crate) enum Kind {
 /// The actual type's grid, as the bits of lane values.
 #[derive(Clone, Copy)]
 pub(crate) struct Grid {
-    pub kind: Kind,
+    pub spacing: Spacing,
     /// Below this value the steps are all the same size.
     pub least_normal: u64,
     /// The fraction bits that the lane has and the type lacks.
@@ -35,10 +35,10 @@ impl Grid {
         let lane = L::FORMAT;
         let precision = format.precision.min(lane.precision);
         Self {
-            kind: match format.precision.cmp(&lane.precision) {
-                Ordering::Less => Kind::Narrow,
-                Ordering::Equal => Kind::Native,
-                Ordering::Greater => Kind::Integer,
+            spacing: match format.precision.cmp(&lane.precision) {
+                Ordering::Less => Spacing::Narrow,
+                Ordering::Equal => Spacing::Native,
+                Ordering::Greater => Spacing::Integer,
             },
             least_normal: lane.power_of_two(format.least_step + precision as i32 - 1),
             spare_bits: lane.precision - precision,
@@ -54,19 +54,15 @@ impl Grid {
     }
 
     /// The grid position nearest to a finite `size`, ties to even.
-    #[inline]
+    #[inline(always)]
     fn position<V: Vector>(&self, size: V) -> V {
-        let (least_normal, aligner) = (
-            size.constant(self.least_normal),
-            size.constant(self.aligner),
-        );
+        let least_normal = size.constant(self.least_normal);
+        let aligner = size.constant(self.aligner);
         // Below the least normal, the addition rounds to the grid and leaves the count in the low bits.
         let low = (size.min(least_normal) + aligner).int_sub(aligner);
         // Above it, the bits are already proportional to the position.
-        let (high, shift) = (
-            size.max(least_normal).int_sub(least_normal),
-            size.constant(self.spare_bits.into()),
-        );
+        let high = size.max(least_normal).int_sub(least_normal);
+        let shift = size.constant(self.spare_bits.into());
         let half = (1 << self.spare_bits) / 2;
         // A type without fraction bits has only the significand 1, which is odd.
         let is_bare = self.spare_bits == V::Lane::FRACTION_BITS;
@@ -79,13 +75,13 @@ impl Grid {
         low.int_add(rounded)
     }
 
-    /// The exact steps between finite values, as unsigned integers. `kind` is the grid's own.
+    /// The exact steps between finite values, as unsigned integers. `spacing` is the grid's own.
     #[inline(always)]
-    pub fn steps<V: Vector>(&self, kind: Kind, e: V, a: V) -> V {
-        let (from, to) = match kind {
-            Kind::Native => (e.abs(), a.abs()),
-            Kind::Narrow => (self.position(e.abs()), self.position(a.abs())),
-            Kind::Integer => {
+    pub fn steps<V: Vector>(&self, spacing: Spacing, e: V, a: V) -> V {
+        let (from, to) = match spacing {
+            Spacing::Native => (e.abs(), a.abs()),
+            Spacing::Narrow => (self.position(e.abs()), self.position(a.abs())),
+            Spacing::Integer => {
                 // In the middle of the binade whose step is 1, a sum is rounded to a whole number.
                 let middle = e.constant(self.aligner + (1 << (V::Lane::FRACTION_BITS - 1)));
                 return (e + middle).int_sub(a + middle).int_abs();

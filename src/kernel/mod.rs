@@ -9,9 +9,9 @@
 //!    first group in which it does not pass every pair.
 //! 2. [`classify`] tries each bound in turn on a block of groups, and sorts the pairs into passing,
 //!    failing and too close to call.
-//! 3. The [`reference`](crate::reference) judges those in exact arithmetic.
+//! 3. The [`reference`](crate::rule::reference) judges those in exact arithmetic.
 //!
-//! A report has a screen of its own, [`quiet`], and gives what that leaves to [`peaks`].
+//! A report has a screen of its own, [`within_peaks`], and gives what that leaves to [`peaks`].
 //!
 //! Scaled and complex values have kernels of their own, in [`compound`].
 //!
@@ -31,8 +31,8 @@ pub(crate) mod own_bounds;
 pub(crate) mod pairs;
 pub(crate) mod peaks;
 pub(crate) mod plan;
-pub(crate) mod quiet;
 pub(crate) mod screen;
 pub(crate) mod set_aside;
 pub(crate) mod skip;
 pub(crate) mod sum;
+pub(crate) mod within_peaks;

@@ -12,7 +12,7 @@ pub(crate) fn keep_suspect<L: Lane>(cpu: Cpu, bounds: &[Group<L>], open: &mut Pa
         expected: bounds,
         actual: bounds,
     };
-    dispatch!(cpu, |isa| keep_if!(lanes.sieve(isa), open, |bound, _| {
+    dispatch!(cpu, |isa| keep_if!(lanes.filter(isa), open, |bound, _| {
         bound.uint_gt(bound.constant(L::INFINITY))
     }));
 }
@@ -28,11 +28,8 @@ pub(crate) fn drop_within<L: Lane>(
 ) -> PairSet {
     let mut possible = PairSet::EMPTY;
     dispatch!(cpu, |isa| {
-        for ((pairs, bounds), (open, possible)) in lanes
-            .groups(isa)
-            .zip(bounds)
-            .zip(open.0.iter_mut().zip(&mut possible.0))
-        {
+        let sets = open.0.iter_mut().zip(&mut possible.0);
+        for ((pairs, bounds), (open, possible)) in lanes.groups(isa).zip(bounds).zip(sets) {
             *possible = drop_from_group(plan, &pairs, bounds, open);
         }
     });

@@ -2,6 +2,7 @@
 
 use crate::simd::{Code, Isa, Lane, Mask, PairSet, Vector};
 use crate::tuning::{CACHE_LINE, GROUP, PREFETCH_AHEAD, Word};
+use core::slice::IterMut;
 use half::{bf16, f16};
 
 pub(crate) type Group<L> = [<L as Lane>::Code; GROUP];
@@ -10,21 +11,33 @@ pub(crate) type Group<L> = [<L as Lane>::Code; GROUP];
 pub(crate) type VectorOf<L, S> = <L as Lane>::Vector<S>;
 pub(crate) type MaskOf<L, S> = <VectorOf<L, S> as Vector>::Mask;
 
+/// The codes `C` of one such vector.
+pub(crate) type Codes<L, S, C = <L as Lane>::Code> = <VectorOf<L, S> as Vector>::Array<C>;
+
+/// The codes of each whole vector.
+#[inline(always)]
+pub(crate) fn vectors<S: Isa, L: Lane, C: Code>(_: S, codes: &[C]) -> &[Codes<L, S, C>] {
+    VectorOf::<L, S>::arrays(codes)
+}
+
+/// The places of the vectors in some groups.
+#[inline(always)]
+pub(crate) fn slots<S: Isa, L: Lane>(_: S, groups: &mut [Group<L>]) -> IterMut<'_, Codes<L, S>> {
+    VectorOf::<L, S>::arrays_mut(groups.as_flattened_mut()).iter_mut()
+}
+
 /// A format that can be loaded from memory straight into lanes `L`.
 pub(crate) trait Load<L: Lane> {
     type Code: Code;
 
-    fn load<S: Isa>(
-        isa: S,
-        codes: &<VectorOf<L, S> as Vector>::Array<Self::Code>,
-    ) -> VectorOf<L, S>;
+    fn load<S: Isa>(isa: S, codes: &Codes<L, S, Self::Code>) -> VectorOf<L, S>;
 }
 
 impl<L: Lane> Load<L> for L {
     type Code = L::Code;
 
     #[inline(always)]
-    fn load<S: Isa>(isa: S, codes: &<VectorOf<L, S> as Vector>::Array<L::Code>) -> VectorOf<L, S> {
+    fn load<S: Isa>(isa: S, codes: &Codes<L, S>) -> VectorOf<L, S> {
         Vector::load(isa, codes)
     }
 }
@@ -35,7 +48,7 @@ macro_rules! converting_loads {
             type Code = [u8; size_of::<$format>()];
 
             #[inline(always)]
-            fn load<S: Isa>(isa: S, codes: &<VectorOf<$lane, S> as Vector>::Array<Self::Code>) -> VectorOf<$lane, S> {
+            fn load<S: Isa>(isa: S, codes: &Codes<$lane, S, Self::Code>) -> VectorOf<$lane, S> {
                 isa.$method(codes)
             }
         }
@@ -55,7 +68,7 @@ macro_rules! integer_loads {
             type Code = [u8; size_of::<$integer>()];
 
             #[inline(always)]
-            fn load<S: Isa>(isa: S, codes: &<VectorOf<$lane, S> as Vector>::Array<Self::Code>) -> VectorOf<$lane, S> {
+            fn load<S: Isa>(isa: S, codes: &Codes<$lane, S, Self::Code>) -> VectorOf<$lane, S> {
                 let mut lanes = VectorOf::<$lane, S>::zeros();
                 for (lane, &code) in lanes.as_mut().iter_mut().zip(codes.as_ref()) {
                     *lane = <$lane>::from(<$integer>::from_ne_bytes(code)).to_ne_bytes();
@@ -158,8 +171,8 @@ impl<'a, L: Lane> LanePairs<'a, L> {
     }
 
     #[inline(always)]
-    pub fn groups<S: Isa>(self, isa: S) -> Groups<'a, S, L> {
-        Groups { isa, rest: self }
+    pub fn groups<S: Isa>(self, isa: S) -> impl Iterator<Item = Loads<'a, S, L>> {
+        (self.expected.iter().zip(self.actual)).map(move |(e, a)| Loads::new(isa, e, a))
     }
 
     /// Visits each vector of pairs in one loop of unknown length. A long body is better off so:
@@ -167,10 +180,8 @@ impl<'a, L: Lane> LanePairs<'a, L> {
     #[inline(always)]
     pub fn stream<S: Isa>(self, isa: S, mut visit: impl FnMut(VectorOf<L, S>, VectorOf<L, S>)) {
         let expected = VectorOf::<L, S>::arrays(self.expected.as_flattened());
-        for (e, a) in expected
-            .iter()
-            .zip(VectorOf::<L, S>::arrays(self.actual.as_flattened()))
-        {
+        let actual = VectorOf::<L, S>::arrays(self.actual.as_flattened());
+        for (e, a) in expected.iter().zip(actual) {
             prefetch(isa, Code::flatten(e.as_ref()));
             prefetch(isa, Code::flatten(a.as_ref()));
             visit(L::load(isa, e), L::load(isa, a));
@@ -178,8 +189,8 @@ impl<'a, L: Lane> LanePairs<'a, L> {
     }
 
     #[inline(always)]
-    pub fn sieve<S: Isa>(self, isa: S) -> Sieve<'a, S, L> {
-        Sieve {
+    pub fn filter<S: Isa>(self, isa: S) -> Filter<'a, S, L> {
+        Filter {
             isa,
             lanes: self,
             is_cached: false,
@@ -196,15 +207,15 @@ impl<'a, L: Lane> LanePairs<'a, L> {
     }
 }
 
-/// Whittles down sets of a block's pairs. Each test is a tight loop of its own.
-pub(crate) struct Sieve<'a, S, L: Lane> {
+/// Narrows down sets of a block's pairs. Each test is a tight loop of its own.
+pub(crate) struct Filter<'a, S, L: Lane> {
     isa: S,
     lanes: LanePairs<'a, L>,
     /// Whether a test has run, so that there is nothing left to prefetch.
     is_cached: bool,
 }
 
-impl<S: Isa, L: Lane> Sieve<'_, S, L> {
+impl<S: Isa, L: Lane> Filter<'_, S, L> {
     /// Keeps the pairs of `open` for which `test` gives `wanted`, and says whether there are any.
     #[inline(always)]
     pub fn keep(
@@ -219,11 +230,8 @@ impl<S: Isa, L: Lane> Sieve<'_, S, L> {
                 pairs.prefetch();
             }
             if *word != 0 {
-                *word &= if wanted {
-                    pairs.bits(test)
-                } else {
-                    !pairs.bits(test)
-                };
+                let holds = pairs.bits(test);
+                *word &= if wanted { holds } else { !holds };
                 any |= *word;
             }
         }
@@ -234,17 +242,14 @@ impl<S: Isa, L: Lane> Sieve<'_, S, L> {
     /// Exchanges the expected and the actual side.
     #[inline(always)]
     pub fn flip(&mut self) {
-        self.lanes = LanePairs {
-            expected: self.lanes.actual,
-            actual: self.lanes.expected,
-        };
+        core::mem::swap(&mut self.lanes.expected, &mut self.lanes.actual);
     }
 }
 
 /// Keeps the pairs of `$open` for which a test holds, and says whether there are any.
 macro_rules! keep_if {
-    ($sieve:expr, $open:expr, |$e:pat_param, $a:pat_param| $test:expr) => {
-        $sieve.keep(
+    ($filter:expr, $open:expr, |$e:pat_param, $a:pat_param| $test:expr) => {
+        $filter.keep(
             $open,
             true,
             #[inline(always)]
@@ -256,8 +261,8 @@ pub(crate) use keep_if;
 
 /// Keeps the pairs of `$open` for which a test does not hold, and says whether there are any.
 macro_rules! keep_unless {
-    ($sieve:expr, $open:expr, |$e:pat_param, $a:pat_param| $test:expr) => {
-        $sieve.keep(
+    ($filter:expr, $open:expr, |$e:pat_param, $a:pat_param| $test:expr) => {
+        $filter.keep(
             $open,
             false,
             #[inline(always)]
@@ -266,20 +271,3 @@ macro_rules! keep_unless {
     };
 }
 pub(crate) use keep_unless;
-
-/// The groups of a block, in order.
-pub(crate) struct Groups<'a, S, L: Lane> {
-    isa: S,
-    rest: LanePairs<'a, L>,
-}
-
-impl<'a, S: Isa, L: Lane> Iterator for Groups<'a, S, L> {
-    type Item = Loads<'a, S, L>;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Self::Item> {
-        let expected = self.rest.expected.split_off_first()?;
-        let actual = self.rest.actual.split_off_first()?;
-        Some(Loads::new(self.isa, expected, actual))
-    }
-}

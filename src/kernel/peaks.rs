@@ -3,8 +3,8 @@
 //! Metrics are non-negative, so their bits order as integers, with a NaN above all others.
 
 use super::classify::Verdicts;
-use super::grid::{Grid, Kind};
-use super::pairs::{Group, LanePairs, Loads, VectorOf, bits};
+use super::grid::{Grid, Spacing};
+use super::pairs::{Group, LanePairs, VectorOf, bits, slots};
 use super::plan::Plan;
 use super::set_aside::{NonFiniteCounts, is};
 use crate::outcome::Metric;
@@ -41,17 +41,23 @@ impl Measured {
     }
 }
 
-/// The zeros and the peaks of every lane of a block, and whether all surely meet a bound.
+/// Sets the zeros and the peaks to those of every lane of a block, and returns whether all surely meet a bound.
 /// Where `e` is zero, the relative error counts as zero.
-pub(crate) fn measure<L: Lane>(cpu: Cpu, plan: &Plan, lanes: LanePairs<L>) -> (Measured, bool) {
+pub(crate) fn measure<L: Lane>(
+    cpu: Cpu,
+    plan: &Plan,
+    lanes: LanePairs<L>,
+    out: &mut Measured,
+) -> bool {
+    use Spacing::{Integer, Narrow, Native};
     // Each arm is a loop without branches.
-    dispatch!(cpu, |isa| match (plan.grid.kind, plan.keeps_ulp_error) {
-        (kind, ulp_error) if !SPECIALISED_LOOPS => measure_on(isa, plan, lanes, kind, ulp_error),
-        (Kind::Native, false) => measure_on(isa, plan, lanes, Kind::Native, false),
-        (Kind::Native, true) => measure_on(isa, plan, lanes, Kind::Native, true),
-        (Kind::Narrow, false) => measure_on(isa, plan, lanes, Kind::Narrow, false),
-        (Kind::Narrow, true) => measure_on(isa, plan, lanes, Kind::Narrow, true),
-        (Kind::Integer, _) => measure_on(isa, plan, lanes, Kind::Integer, false),
+    dispatch!(cpu, |isa| match (plan.grid.spacing, plan.keeps_ulp_error) {
+        any if !SPECIALISED_LOOPS => measure_on(isa, plan, lanes, out, any),
+        (Native, false) => measure_on(isa, plan, lanes, out, (Native, false)),
+        (Native, true) => measure_on(isa, plan, lanes, out, (Native, true)),
+        (Narrow, false) => measure_on(isa, plan, lanes, out, (Narrow, false)),
+        (Narrow, true) => measure_on(isa, plan, lanes, out, (Narrow, true)),
+        (Integer, _) => measure_on(isa, plan, lanes, out, (Integer, false)),
     })
 }
 
@@ -60,9 +66,9 @@ fn measure_on<S: Isa, L: Lane>(
     isa: S,
     plan: &Plan,
     lanes: LanePairs<L>,
-    kind: Kind,
-    with_ulp_error: bool,
-) -> (Measured, bool) {
+    out: &mut Measured,
+    (spacing, with_ulp_error): (Spacing, bool),
+) -> bool {
     let (grid, line) = (plan.grid, plan.line);
     let zero = VectorOf::<L, S>::splat(isa, 0);
     let [mut abs, mut rel, mut steps, mut ulp_error, mut zeros] = [zero; 5];
@@ -74,7 +80,7 @@ fn measure_on<S: Isa, L: Lane>(
             let (difference, size) = ((a - e).abs(), e.abs());
             abs = abs.int_max(difference);
             rel = rel.int_max(Vector::select(zero.lt(size), difference / size, zero));
-            steps = steps.uint_max(grid.steps(kind, e, a));
+            steps = steps.uint_max(grid.steps(spacing, e, a));
             if with_ulp_error {
                 ulp_error = ulp_error.int_max(grid.in_ulps(difference, e));
             }
@@ -86,27 +92,16 @@ fn measure_on<S: Isa, L: Lane>(
         },
     );
     // An integer's ulp is 1.
-    let ulp_error = if kind == Kind::Integer {
-        abs
-    } else {
-        ulp_error
+    if spacing == Spacing::Integer {
+        ulp_error = abs;
     }
-    .largest();
-    let peaks = [abs.largest(), rel.largest(), steps.largest(), ulp_error];
-    let all_pass = within_line.all()
-        || plan
-            .steps
-            .is_some_and(|most| peaks[Metric::Steps as usize] <= most)
-        || plan.ulp_error.is_some_and(|limit| ulp_error < limit.down);
-    let zeros = zeros.total();
-    (
-        Measured {
-            zeros,
-            peaks,
-            ..Measured::default()
-        },
-        all_pass,
-    )
+    let ulp_error = ulp_error.largest();
+    out.zeros = zeros.total();
+    out.peaks = [abs.largest(), rel.largest(), steps.largest(), ulp_error];
+    let steps = out.peaks[Metric::Steps as usize];
+    within_line.all()
+        || plan.steps.is_some_and(|most| steps <= most)
+        || plan.ulp_error.is_some_and(|limit| ulp_error < limit.down)
 }
 
 /// The pairs among `open` whose `metric` has the bits `value`; if `first_only`, just those of the first group with any.
@@ -124,8 +119,8 @@ pub(crate) fn find<L: Lane>(
             let has_it = match metric {
                 Metric::Rel => bits!(pairs, |e, a| is((a - e).abs() / e.abs(), value)
                     & !e.is_zero()),
-                Metric::Steps => bits!(pairs, |e, a| is(grid.steps(grid.kind, e, a), value)),
-                Metric::UlpError if grid.kind != Kind::Integer => {
+                Metric::Steps => bits!(pairs, |e, a| is(grid.steps(grid.spacing, e, a), value)),
+                Metric::UlpError if grid.spacing != Spacing::Integer => {
                     bits!(pairs, |e, a| is(grid.in_ulps((a - e).abs(), e), value))
                 }
                 _ => bits!(pairs, |e, a| is((a - e).abs(), value)),
@@ -167,22 +162,16 @@ pub(crate) fn write_steps<L: Lane>(
     lanes: LanePairs<L>,
     out: &mut [Group<L>],
 ) {
-    #[inline(always)]
-    fn on<S: Isa, L: Lane>(grid: &Grid, pairs: &Loads<S, L>, out: &mut Group<L>) {
-        let mut out = VectorOf::<L, S>::arrays_mut(out).iter_mut();
-        pairs.each(
+    dispatch!(cpu, |isa| {
+        let mut slots = slots::<_, L>(isa, out);
+        lanes.stream(
+            isa,
             #[inline(always)]
-            |_, e, a| {
-                if let Some(out) = out.next() {
-                    *out = grid.steps(grid.kind, e, a).to_array();
+            |e, a| {
+                if let Some(slot) = slots.next() {
+                    *slot = grid.steps(grid.spacing, e, a).to_array();
                 }
             },
         );
-    }
-
-    dispatch!(cpu, |isa| {
-        for (pairs, out) in lanes.groups(isa).zip(out) {
-            on(grid, &pairs, out);
-        }
     });
 }

@@ -16,10 +16,7 @@ pub(crate) fn nearest<L: Lane>(value: Dyadic) -> u64 {
 
 /// The bits of a format's least and greatest value.
 pub(crate) fn limits<L: Lane>(format: &Format) -> [u64; 2] {
-    [
-        nearest::<L>(format.limit(true)),
-        nearest::<L>(format.limit(false)),
-    ]
+    [true, false].map(|is_negative| nearest::<L>(format.limit(is_negative)))
 }
 
 /// The bits of `steps` + ½: less than that from an integer is at most `steps` steps from it.
@@ -27,6 +24,12 @@ pub(crate) fn limits<L: Lane>(format: &Format) -> [u64; 2] {
 pub(crate) fn within_steps<L: Lane>(steps: u64) -> u64 {
     // Up to 2^22, an f32 holds the half too. Fewer steps only pass less.
     L::of_f32(steps.min(1 << 22) as u32 as f32 + 0.5)
+}
+
+/// [`within_steps`] for a tolerance's `ulps`, or zero without those.
+#[inline(always)]
+pub(crate) fn steps_bound<L: Lane>(tolerance: &Tolerance) -> u64 {
+    u64::from(tolerance.has(Flag::Ulps)) * within_steps::<L>(tolerance.ulps)
 }
 
 /// Where a finite `a − e` has no rounding error: there both operands can be had back from it, and
@@ -49,7 +52,7 @@ impl Bracket {
     /// `None` for zero, which passes only what equality does.
     pub fn new<L: Lane>(limit: F64Bits) -> Option<Self> {
         let near = L::nearest(limit.get());
-        let side = L::FORMAT.point(false, near).compare_size(limit.exact());
+        let side = L::to_f64(near).to_bits().cmp(&limit.bits());
         let down = near - u64::from(side.is_gt() || near == L::INFINITY);
         let up = (near + u64::from(side.is_lt())).min(L::INFINITY);
         NonZeroU64::new(up).map(|up| Self { down, up })
@@ -105,11 +108,7 @@ impl Line {
     pub fn of<L: Lane>(tolerance: &Tolerance, actual: &Format) -> Self {
         let mut least = L::nearest(tolerance.abs.get());
         if actual.is_integer() {
-            let steps = if tolerance.has(Flag::Ulps) {
-                within_steps::<L>(tolerance.ulps)
-            } else {
-                0
-            };
+            let steps = steps_bound::<L>(tolerance);
             least = least.max(steps).max(L::nearest(tolerance.ulp_error.get()));
         }
         let rate = if tolerance.has(Flag::AbsRel) {
@@ -213,10 +212,8 @@ impl Slope {
         // At e = 0 the difference is exact, so there the base need not be rounded up.
         let (down, up) = self.base.map_or((0, 0), |base| (base.down, base.up.get()));
         let base = e.abs().min(e.constant(up - down)).int_add(e.constant(down));
-        let (bound, difference) = (
-            e.abs().mul_add(e.constant(self.rate_above.get()), base),
-            (a - e).abs(),
-        );
+        let bound = e.abs().mul_add(e.constant(self.rate_above.get()), base);
+        let difference = (a - e).abs();
         // An infinite rate times zero is a NaN of either sign.
         (bound.abs().int_sub(difference) & difference.int_sub(e.constant(V::Lane::INFINITY)))
             .sign_is_set()
@@ -267,17 +264,15 @@ impl Plan {
 
     pub fn new<L: Lane>(tolerance: &Tolerance, actual: &Format) -> Self {
         let integer = actual.is_integer();
-        let constant_base = if tolerance.rate == F64Bits::ZERO {
-            tolerance.base
-        } else {
-            F64Bits::ZERO
-        };
-        // An integer's ulp is 1.
-        let (abs_ulps, float_ulps) = if integer {
-            (tolerance.ulp_error, F64Bits::ZERO)
-        } else {
-            (F64Bits::ZERO, tolerance.ulp_error)
-        };
+        let mut abs = tolerance.abs;
+        if tolerance.rate == F64Bits::ZERO {
+            abs = abs.max(tolerance.base);
+        }
+        let mut float_ulps = tolerance.ulp_error;
+        if integer {
+            // An integer's ulp is 1.
+            (abs, float_ulps) = (abs.max(float_ulps), F64Bits::ZERO);
+        }
         let signed_zeros = tolerance.has(Flag::SignedZeros) && actual.has_two_zeros();
         Self {
             grid: Grid::new::<L>(actual),
@@ -287,7 +282,7 @@ impl Plan {
                 Slope::new::<L>(F64Bits::ZERO, tolerance.rel),
             ],
             symmetric: tolerance.has(Flag::Symmetric),
-            abs: Bracket::new::<L>(tolerance.abs.max(constant_base).max(abs_ulps)),
+            abs: Bracket::new::<L>(abs),
             ulp_error: Bracket::new::<L>(float_ulps),
             keeps_ulp_error: tolerance.has(Flag::UlpError) && !integer,
             steps: tolerance

@@ -86,7 +86,7 @@ pub(crate) fn drop_by_value<L: Lane>(
         .and_then(size)
         .map_or(L::ALL_ONES, |size| size.up.get());
     dispatch!(cpu, |isa| {
-        keep_unless!(lanes.sieve(isa), open, |e, a| {
+        keep_unless!(lanes.filter(isa), open, |e, a| {
             (e.lt(e.constant(below)) & a.lt(e.constant(below))) | e.constant(huge).le(e.abs())
         });
     });
@@ -95,8 +95,11 @@ pub(crate) fn drop_by_value<L: Lane>(
 /// Those of `open` whose `e` is NaN.
 pub(crate) fn find_nans<L: Lane>(cpu: Cpu, lanes: LanePairs<L>, open: &PairSet) -> PairSet {
     let mut found = *open;
-    dispatch!(cpu, |isa| keep_if!(lanes.sieve(isa), &mut found, |e, _| e
-        .is_nan()));
+    dispatch!(cpu, |isa| keep_if!(
+        lanes.filter(isa),
+        &mut found,
+        |e, _| e.is_nan()
+    ));
     found
 }
 
@@ -116,7 +119,7 @@ pub(crate) fn find_bits<L: Lane>(
     let (expected, actual, mut found) = (lanes, lanes, *open);
     let lanes = LanePairs::<L> { expected, actual };
     dispatch!(cpu, |isa| keep_if!(
-        lanes.sieve(isa),
+        lanes.filter(isa),
         &mut found,
         |e, _| is(e, bits)
     ));
@@ -140,17 +143,17 @@ pub(crate) fn outside<L: Lane>(
     }
 
     dispatch!(cpu, |isa| {
-        let (mut sieve, mut extreme) = (lanes.sieve(isa), *open);
+        let (mut filter, mut extreme) = (lanes.filter(isa), *open);
         let any = match least {
-            0 => keep_unless!(sieve, &mut extreme, |e, a| e
+            0 => keep_unless!(filter, &mut extreme, |e, a| e
                 .constant(limit)
                 .int_gt(e.abs().int_max(a.abs()))),
-            _ => keep_unless!(sieve, &mut extreme, |e, a| (margin(e, least, limit)
+            _ => keep_unless!(filter, &mut extreme, |e, a| (margin(e, least, limit)
                 & margin(a, least, limit))
             .sign_is_set()),
         };
         if any {
-            keep_if!(sieve, &mut extreme, |e, a| e.finite_with(a));
+            keep_if!(filter, &mut extreme, |e, a| e.finite_with(a));
         }
         extreme
     })
@@ -180,9 +183,8 @@ fn blank_group<S: Isa, L: Lane>(
     expected: &mut Group<L>,
     actual: &mut Group<L>,
 ) {
-    let mut outputs = VectorOf::<L, S>::arrays_mut(expected)
-        .iter_mut()
-        .zip(VectorOf::<L, S>::arrays_mut(actual));
+    let expected = VectorOf::<L, S>::arrays_mut(expected).iter_mut();
+    let mut outputs = expected.zip(VectorOf::<L, S>::arrays_mut(actual));
     pairs.each(
         #[inline(always)]
         |offset, e, a| {

@@ -4,7 +4,7 @@ use crate::tuning::{GROUP, GROUPS, Word};
 use core::ops::{BitAnd, BitOr, Sub};
 
 /// Some pairs of a block, with a word for each group. `&`, `|` and `-` are the operations on sets.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct PairSet(pub [Word; GROUPS]);
 
 impl PairSet {
@@ -29,7 +29,10 @@ impl PairSet {
     #[inline]
     pub fn first(count: usize) -> Self {
         let mut pairs = *Self::whole_groups(count / GROUP);
-        if let Some(word) = pairs.0.get_mut(count / GROUP) {
+        // A needless store of one word would stall the next load of the whole set.
+        if !count.is_multiple_of(GROUP)
+            && let Some(word) = pairs.0.get_mut(count / GROUP)
+        {
             *word = low_bits(count % GROUP);
         }
         pairs
@@ -107,6 +110,14 @@ impl PairSet {
             }
         }
         Ok(kept)
+    }
+}
+
+/// A derived one would call `memcmp` for each block.
+impl PartialEq for PairSet {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        ((*self - *other) | (*other - *self)).is_empty()
     }
 }
 

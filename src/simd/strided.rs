@@ -78,11 +78,9 @@ impl<const WIDTH: usize> Runs<'_, WIDTH> {
     /// A last tile or square overlaps the one before.
     #[inline(always)]
     fn by_tiles<const BYTES: usize>(self, out: &mut [[u8; WIDTH]], columns: usize) -> bool {
-        let (side, together, rows) = (
-            LINE / WIDTH,
-            BYTES / WIDTH,
-            out.len().checked_div(columns).unwrap_or(0),
-        );
+        let side = LINE / WIDTH;
+        let together = BYTES / WIDTH;
+        let rows = out.len().checked_div(columns).unwrap_or(0);
         if columns < together || rows == 0 || !self.hold(columns, rows.max(side)) {
             return false;
         }

@@ -13,7 +13,7 @@ use core::ops::{ControlFlow, Range};
 type Work<'a> = &'a mut dyn FnMut(&Job, Range<usize>) -> Result<ControlFlow<()>, Fault>;
 
 #[repr(align(64))]
-struct Room([u8; BAND_BYTES]);
+struct Room<const BYTES: usize>([u8; BYTES]);
 
 impl Job<'_> {
     /// Gives `work` the parts of `range` in order, each with a job that holds it, until `work` breaks.
@@ -28,8 +28,16 @@ impl Job<'_> {
             SUITS_CACHES && has_views && range.len() >= LEAST_LAID_OUT && self.cpu().is_some();
         match may_gain.then(|| self.band()).flatten() {
             None => work(self, range).map(|_| ()),
-            Some(len) => self.each_band(range, len, &mut work),
+            Some(len) if self.has_small_buffers() => {
+                self.each_band::<BAND_BYTES>(range, len, &mut work)
+            }
+            Some(len) => self.each_band::<{ BAND_BYTES / 2 }>(range, len, &mut work),
         }
+    }
+
+    /// Whether these are plain values in f32 lanes. The buffers of others leave room for only half a band.
+    fn has_small_buffers(&self) -> bool {
+        self.route.entry_at.is_none() && self.formats().precision() == f32::MANTISSA_DIGITS
     }
 
     /// The pairs in a band. `None` if no side needs staging.
@@ -45,7 +53,12 @@ impl Job<'_> {
         if self.formats().has_scales() && (row * rows == 1 || is_wide) {
             return None;
         }
-        let most = BAND_BYTES / width.max(1);
+        let bytes = if self.has_small_buffers() {
+            BAND_BYTES
+        } else {
+            BAND_BYTES / 2
+        };
+        let most = bytes / width.max(1);
         let usual = most.min(BAND);
         Some(match (row * rows, most / row.max(1)) {
             (best, _) if best <= usual => usual - usual % best.max(1),
@@ -55,8 +68,13 @@ impl Job<'_> {
     }
 
     #[inline(never)]
-    fn each_band(&self, mut rest: Range<usize>, longest: usize, work: Work) -> Result<(), Fault> {
-        let room = &mut Room([0; BAND_BYTES]).0;
+    fn each_band<const BYTES: usize>(
+        &self,
+        mut rest: Range<usize>,
+        longest: usize,
+        work: Work,
+    ) -> Result<(), Fault> {
+        let room = &mut Room([0; BYTES]).0;
         while !rest.is_empty() {
             let range = rest.start..rest.end.min(rest.start - rest.start % longest + longest);
             rest.start = range.end;

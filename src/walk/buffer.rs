@@ -30,6 +30,7 @@ impl<C: Code> Buffer<C> {
     #[inline]
     fn all(&mut self) -> &mut [[C; GROUP]; GROUPS] {
         #[cold]
+        #[inline(never)] // Its frame may hold a copy.
         fn clear<C: Code>(room: &mut Option<Aligned<C>>) -> &mut Aligned<C> {
             room.insert(Aligned([[C::ZERO; GROUP]; GROUPS]))
         }
@@ -133,9 +134,9 @@ impl<L: Lane, C: Code> SideReader<L, C> {
 }
 
 /// Room for a copy of both sides of a block.
-pub(crate) struct Blanked<L: Lane>([Buffer<L::Code>; 2]);
+pub(crate) struct PairBuffer<L: Lane>([Buffer<L::Code>; 2]);
 
-impl<L: Lane> Blanked<L> {
+impl<L: Lane> PairBuffer<L> {
     #[inline(always)]
     pub fn new() -> Self {
         Self([Buffer::new(), Buffer::new()])

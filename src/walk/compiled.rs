@@ -63,16 +63,27 @@ macro_rules! walk {
 }
 
 macro_rules! walks {
-    ($kind:ty, $bounds:expr) => {
+    ($kind:ty, $parts:literal, $bounds:expr) => {
         Self {
             scan: walk!(sinks::scan::<$kind>, found: Found),
             report: walk!(sinks::report::<$kind>, limit: Option<&Tolerance>, out: &mut Tally),
             sum: walk!(sinks::sum::<$kind, true>, out: &mut Sums),
             sum_for_gate: walk!(sinks::sum::<$kind, false>, out: &mut Sums),
             steps: walk!(sinks::distances::<$kind>, take: &mut dyn FnMut(&Distances)),
-            values: walk!(sinks::values::<$kind>, take: &mut dyn FnMut(&Values)),
+            values: walk!(sinks::values::<$kind, $parts>, take: &mut dyn FnMut(&Values)),
             bounds: $bounds,
         }
+    };
+}
+
+/// The walk of a sink over scaled codes in f32 lanes, if the job fits those, and else in f64.
+macro_rules! in_fitting_lanes {
+    ($sink:ident, $($argument:ident: $type:ty),*) => {
+        compiled_here!(|job: &Job, range: Range<usize>, $($argument: $type),*| -> Result<(), Fault> {
+            let in_f32 = walk!(sinks::$sink::<Scaled<f32, f32>>, $($argument: $type),*);
+            let walk = if fits_f32_lanes(job) { in_f32 } else { const { Walks::WIDENED.$sink } };
+            walk(job, range, $($argument),*)
+        })
     };
 }
 
@@ -80,36 +91,16 @@ macro_rules! walks {
 const NO_BOUNDS: BoundsFn = |_, _, _, _, _, _| Err(Fault);
 
 impl Walks {
-    pub const IN_F32: Self = walks!(Plain<f32>, element_bounds::IN_F32);
-    pub const IN_F64: Self = walks!(Plain<f64>, element_bounds::IN_F64);
-    pub const COMPLEX: Self = walks!(Complex, NO_BOUNDS);
+    pub const IN_F32: Self = walks!(Plain<f32>, 1, element_bounds::IN_F32);
+    pub const IN_F64: Self = walks!(Plain<f64>, 1, element_bounds::IN_F64);
+    pub const COMPLEX: Self = walks!(Complex, 2, NO_BOUNDS);
     /// For codes that the route brings to f64.
-    pub const SCALED_F64: Self = walks!(Scaled<f64, f64>, NO_BOUNDS);
+    pub const SCALED_F64: Self = walks!(Scaled<f64, f64>, 1, NO_BOUNDS);
     /// For those that it brings to f32. Verdicts and peaks are found in f32 lanes, if those hold the products.
     pub const SCALED_F32: Self = Self {
-        scan: compiled_here!(
-            |job: &Job, range: Range<usize>, found: Found| -> Result<(), Fault> {
-                let in_f32: ScanFn = walk!(sinks::scan::<Scaled<f32, f32>>, found: Found);
-                (if fits_f32_lanes(job) {
-                    in_f32
-                } else {
-                    const { Walks::WIDENED.scan }
-                })(job, range, found)
-            }
-        ),
-        report: compiled_here!(|job: &Job,
-                                range: Range<usize>,
-                                limit: Option<&Tolerance>,
-                                out: &mut Tally|
-         -> Result<(), Fault> {
-            let in_f32: ReportFn = walk!(sinks::report::<Scaled<f32, f32>>, limit: Option<&Tolerance>, out: &mut Tally);
-            (if fits_f32_lanes(job) {
-                in_f32
-            } else {
-                const { Walks::WIDENED.report }
-            })(job, range, limit, out)
-        }),
+        scan: in_fitting_lanes!(scan, found: Found),
+        report: in_fitting_lanes!(report, limit: Option<&Tolerance>, out: &mut Tally),
         ..Self::WIDENED
     };
-    const WIDENED: Self = walks!(Scaled<f64, f32>, NO_BOUNDS);
+    const WIDENED: Self = walks!(Scaled<f64, f32>, 1, NO_BOUNDS);
 }

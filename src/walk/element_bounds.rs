@@ -93,12 +93,9 @@ fn apply<L: Lane>(
 fn validate(bounds: &ElementBounds, job: &Job) -> Result<(), Error> {
     let source = &bounds.source;
     if let (Some(shape), Some(own)) = (job.shape, source.shape) {
-        Error::require_len(
-            "axes of bounds",
-            shape.as_slice().len(),
-            own.as_slice().len(),
-        )?;
-        for (&extent, &own) in shape.as_slice().iter().zip(own.as_slice()) {
+        let (shape, own) = (shape.as_slice(), own.as_slice());
+        Error::require_len("axes of bounds", shape.len(), own.len())?;
+        for (&extent, &own) in shape.iter().zip(own) {
             Error::require_len("bounds along an axis", extent, own)?;
         }
     }
@@ -116,10 +113,8 @@ fn validate(bounds: &ElementBounds, job: &Job) -> Result<(), Error> {
 }
 
 fn validate_values<L: Lane>(bounds: &ElementBounds, job: &Job) -> Result<(), Error> {
-    let (cpu, reader) = (
-        job.cpu().unwrap_or(Cpu::Portable),
-        &mut SideReader::<L>::new(),
-    );
+    let cpu = job.cpu().unwrap_or(Cpu::Portable);
+    let reader = &mut SideReader::<L>::new();
     for start in (0..job.len()).step_by(BLOCK) {
         let range = start..job.len().min(start + BLOCK);
         let values = reader.beside(cpu, &bounds.source, None, &range)?;

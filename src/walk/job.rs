@@ -200,10 +200,8 @@ impl<'a> Job<'a> {
         let mut selected = PairSet::first(block.len());
         if let Some(mask) = &self.data.mask {
             let mut bits = PairSet::EMPTY;
-            mask.read(
-                block.start,
-                bits.0.get_mut(..block.len().div_ceil(GROUP)).ok_or(Fault)?,
-            );
+            let words = bits.0.get_mut(..block.len().div_ceil(GROUP));
+            mask.read(block.start, words.ok_or(Fault)?);
             selected = selected & bits;
         }
         Ok(selected)
@@ -272,15 +270,11 @@ impl<'a> Job<'a> {
     /// The number of leading pairs of `range` that the route's own screen passes.
     #[inline]
     pub(super) fn screen_in_place(&self, cpu: Cpu, range: &Range<usize>) -> usize {
-        match self
-            .route
-            .screen
-            .zip(self.in_place(range.start, range.len()))
-        {
-            Some((screen, (_, [expected, actual]))) => {
-                screen(cpu, self.tolerance, expected, actual)
-            }
-            None => 0,
-        }
+        let (Some(screen), Some((_, [expected, actual]))) =
+            (self.route.screen, self.in_place(range.start, range.len()))
+        else {
+            return 0;
+        };
+        screen(cpu, self.tolerance, expected, actual)
     }
 }

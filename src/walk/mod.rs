@@ -18,7 +18,7 @@ mod pass;
 mod sinks;
 mod threads;
 
-pub(crate) use buffer::{Blanked, Buffer, SideReader};
+pub(crate) use buffer::{Buffer, PairBuffer, SideReader};
 pub(crate) use compiled::{
     BoundsFn, ReportFn, ScanFn, StepsFn, SumFn, ValuesFn, Walks, compiled_here,
 };

@@ -24,11 +24,8 @@ impl Threads {
         self.share(job, pieces(job.len()), whole, |part, piece| {
             job.in_bands(piece, |job, band| {
                 walk(job, band, part)?;
-                Ok(if part.is_final(job) {
-                    Break(())
-                } else {
-                    Continue(())
-                })
+                let is_final = part.is_final(job);
+                Ok(if is_final { Break(()) } else { Continue(()) })
             })
         })
     }
@@ -181,22 +178,15 @@ impl Job<'_> {
             while !rest.is_empty() {
                 let (range, bits) = (take_front(&mut rest, 8 * BLOCK), &mut [0; BLOCK]);
                 let note = &mut |block: &Values| {
-                    block
-                        .selected
-                        .write_to(bits, block.range.start - range.start)
+                    let offset = block.range.start - range.start;
+                    block.selected.write_to(bits, offset);
                 };
                 values(deciding, range.clone(), note)?;
                 let (mut mask, mut data) = (Selection::packed(bits), *self.data);
                 mask.first = range.start;
                 (data.mask, data.value_mask) = (Some(mask), None);
-                sum(
-                    &Job {
-                        data: &data,
-                        ..*self
-                    },
-                    range,
-                    sums,
-                )?;
+                let data = &data;
+                sum(&Job { data, ..*self }, range, sums)?;
             }
             Ok(())
         })

@@ -27,11 +27,8 @@ impl Threads {
             (allowed, with_work) => {
                 let cores =
                     std::thread::available_parallelism().map_or(allowed.max(1), usize::from);
-                with_work.min(if allowed == 0 {
-                    cores
-                } else {
-                    allowed.min(cores)
-                })
+                let allowed = if allowed == 0 { cores } else { allowed };
+                with_work.min(allowed).min(cores)
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::Equal;
 use super::peak::{Magnitude, Precision};
-use crate::compat::preset::{Arrays, Blanked, Block, Preset, ScalarPair, walk};
+use crate::compat::preset::{Arrays, Block, PairBuffer, Preset, ScalarPair, walk};
 use crate::compat::preset::{LanePairs, Test, VectorOf, left_by};
 use crate::outcome::{Error, Fault};
 use crate::simd::{Cpu, Isa, Lane, PairSet, Vector, dispatch, with_default_floats};
@@ -103,7 +103,7 @@ impl<L: Lane> Preset<L> for Maxima {
             let special = left_by(Finite, all, block);
             self.unmatched = !left_by(Equal, special, block).is_empty();
             // The zeros in their place raise no peak.
-            self.offer_block(cpu, Blanked::new().only(cpu, lanes, &(all - special)));
+            self.offer_block(cpu, PairBuffer::new().only(cpu, lanes, &(all - special)));
         }
         Ok(PairSet::EMPTY)
     }

@@ -109,8 +109,13 @@ impl GateSums {
         };
         let (open, top) = (*gates, self.all.top());
         judge(gates, &self.all, arrays)?;
+        let mut rest = &self.all;
         for (cut, others) in cuts(top).into_iter().zip(&self.others) {
-            let Some(others) = others else { continue };
+            // The second cut counts only if it splits what the first has left.
+            let Some(others) = others.as_ref().filter(|_| rest.top() >= cut) else {
+                continue;
+            };
+            rest = others;
             let totals = Totals::of(&others.own);
             let count = self.all.own.finite.saturating_sub(others.own.finite);
             let sizes =

@@ -85,7 +85,7 @@ impl Centred {
         let (mut sums, mut lanes) = ([[0.0; 2]; 5], [Moments::default(); 2]);
         let cpu = job.cpu().unwrap_or(Cpu::Portable);
         job.each_value(walk, &mut |block| {
-            for (part, lanes) in lanes.iter_mut().enumerate().take(job.parts()) {
+            for (part, lanes) in lanes.iter_mut().enumerate().take(block.parts.len()) {
                 rotate(lanes, block.range.start);
                 self.add(cpu, block, part % 2, lanes);
                 rotate(lanes, SUM_LANES - block.range.start % SUM_LANES);
@@ -102,15 +102,21 @@ impl Centred {
 
     #[inline(always)]
     fn add(&mut self, cpu: Cpu, block: &Values, part: usize, moments: &mut Moments) {
-        let ([expected, actual], [factor_e, factor_a]) = (&block.parts[part], self.factors);
+        let (Some([expected, actual]), [factor_e, factor_a]) =
+            (block.parts.get(part), self.factors)
+        else {
+            return;
+        };
         let is_finite = |e: f64, a: f64| e.is_finite() & a.is_finite();
         let mut pairs = expected.iter().zip(actual).take(block.range.len());
         if self.centres.is_none()
             && let Some(first) = pairs.position(|(&e, &a)| is_finite(e, a))
         {
             let at = |side: &[f64]| side.get(first).copied().unwrap_or_default();
-            let parts = block.parts.each_ref();
-            self.centres = Some(parts.map(|[e, a]| [at(e) * factor_e, at(a) * factor_a]));
+            let centres = self.centres.insert([[0.0; 2]; 2]);
+            for (centre, [e, a]) in centres.iter_mut().zip(&*block.parts) {
+                *centre = [at(e) * factor_e, at(a) * factor_a];
+            }
         }
         let [centre_e, centre_a] = self.centres.unwrap_or_default()[part];
         let rows =

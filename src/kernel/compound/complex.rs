@@ -39,7 +39,11 @@ impl Measurable<f64> for ComplexLanes<'_> {
         }
         let (mut steps, mut ulp_error) = (zero, zero);
         if needs.steps {
-            steps = (grid.steps(grid.kind, e_re, a_re)).uint_max(grid.steps(grid.kind, e_im, a_im));
+            steps = (grid.steps(grid.spacing, e_re, a_re)).uint_max(grid.steps(
+                grid.spacing,
+                e_im,
+                a_im,
+            ));
         }
         if needs.ulp_error {
             ulp_error = grid

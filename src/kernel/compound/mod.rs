@@ -15,14 +15,13 @@ pub(crate) mod sort;
 pub(crate) mod sum;
 
 use super::grid::Grid;
-use super::pairs::{Group, Load, VectorOf};
+use super::pairs::{Group, Load, VectorOf, slots};
 use crate::format::Format;
 use crate::outcome::Metric;
 use crate::rule::reference::LANE_RANGE;
 use crate::rule::{Flag, Tolerance};
 use crate::simd::{Cpu, Isa, Lane, Vector, dispatch};
 use crate::tuning::GROUP;
-use core::slice::IterMut;
 
 /// What is known about a vector of pairs. A kernel computes only the fields that it reads.
 pub(crate) struct Figures<V: Vector> {
@@ -78,6 +77,14 @@ impl Needs {
             limits: (tolerance.has(Flag::Saturating)).then(|| super::plan::limits::<L>(actual)),
         }
     }
+
+    /// With at most one `metric` wanted.
+    #[inline(always)]
+    fn only(mut self, metric: Option<Metric>) -> Self {
+        self.steps = metric == Some(Metric::Steps);
+        self.ulp_error = metric == Some(Metric::UlpError);
+        self
+    }
 }
 
 /// A block of compound pairs, ready to be measured in lanes `L`.
@@ -118,14 +125,9 @@ pub(crate) fn write<L: Lane>(
     metric: Metric,
     out: &mut [Group<L>],
 ) {
-    let (steps, ulp_error) = (metric == Metric::Steps, metric == Metric::UlpError);
-    let needs = Needs {
-        steps,
-        ulp_error,
-        ..*needs
-    };
+    let needs = needs.only(Some(metric));
     dispatch!(cpu, |isa| {
-        for (index, out) in vectors::<_, L>(isa, out).enumerate() {
+        for (index, out) in slots::<_, L>(isa, out).enumerate() {
             *out = pairs.figures(isa, index, &needs).of(metric).to_array();
         }
     });
@@ -139,13 +141,9 @@ pub(crate) fn write_values<L: Lane>(
     part: usize,
     [expected, actual]: [&mut [Group<L>]; 2],
 ) {
-    let needs = Needs {
-        steps: false,
-        ulp_error: false,
-        ..*needs
-    };
+    let needs = needs.only(None);
     dispatch!(cpu, |isa| {
-        let outputs = vectors::<_, L>(isa, expected).zip(vectors::<_, L>(isa, actual));
+        let outputs = slots::<_, L>(isa, expected).zip(slots::<_, L>(isa, actual));
         for (index, (out_e, out_a)) in outputs.enumerate() {
             let pair = pairs.figures(isa, index, &needs);
             let [e, a] = pair.parts[part % 2];
@@ -153,13 +151,4 @@ pub(crate) fn write_values<L: Lane>(
             *out_a = a.to_array();
         }
     });
-}
-
-/// The places of the vectors in some groups.
-#[inline(always)]
-fn vectors<S: Isa, L: Lane>(
-    _: S,
-    groups: &mut [Group<L>],
-) -> IterMut<'_, <VectorOf<L, S> as Vector>::Array<L::Code>> {
-    VectorOf::<L, S>::arrays_mut(groups.as_flattened_mut()).iter_mut()
 }

@@ -6,7 +6,7 @@
 //! lies on the same side of m as the true one, and steps, ULPs and saturation come out exact.
 
 use super::{Figures, Measurable, Needs, load_or};
-use crate::kernel::grid::Kind;
+use crate::kernel::grid::Spacing;
 use crate::kernel::pairs::{Group, Load, VectorOf};
 use crate::kernel::plan::subtracts_exactly;
 use crate::simd::{Code, Cpu, Isa, Lane, Vector, dispatch};
@@ -54,29 +54,20 @@ impl<T: Lane> ScaledSide<'_, T> {
         let mut count = load_or::<S, L, T>(isa, self.codes, index, L::INFINITY);
         let (mut zero_point, mut scale) =
             (count.constant(0), count.constant(L::FORMAT.power_of_two(0)));
-        if self.scales.is_empty() {
-            let is_exact = count.constant(self.limit).int_gt(count.abs());
-            return Dequantised {
-                count,
-                zero_point,
-                scale,
-                value: count,
-                is_exact,
-            };
-        }
         if !self.zero_points.is_empty() {
             zero_point = load_or::<S, L, T>(isa, self.zero_points, index, L::INFINITY);
             count = count - zero_point;
         }
-        scale = load_or::<S, L, f32>(isa, self.scales, index, L::INFINITY);
-        if let Some(bits) = self.tensor_scale {
-            scale = scale * scale.constant(bits);
+        let (mut value, mut is_exact) = (count, count.constant(self.limit).int_gt(count.abs()));
+        if !self.scales.is_empty() {
+            scale = load_or::<S, L, f32>(isa, self.scales, index, L::INFINITY);
+            if let Some(bits) = self.tensor_scale {
+                scale = scale * scale.constant(bits);
+            }
+            value = count * scale;
+            // An infinite scale makes a NaN, which `saturating` must not clamp.
+            is_exact = is_exact & escaped_underflow(value, count) & value.is_finite();
         }
-        let value = count * scale;
-        // An infinite scale makes a NaN, which `saturating` must not clamp.
-        let is_exact = count.constant(self.limit).int_gt(count.abs())
-            & escaped_underflow(value, count)
-            & value.is_finite();
         Dequantised {
             count,
             zero_point,
@@ -94,10 +85,8 @@ where
 {
     #[inline(always)]
     fn figures<S: Isa>(&self, isa: S, index: usize, needs: &Needs) -> Figures<VectorOf<L, S>> {
-        let (expected, actual) = (
-            self[0].values::<S, L>(isa, index),
-            self[1].values::<S, L>(isa, index),
-        );
+        let expected = self[0].values::<S, L>(isa, index);
+        let actual = self[1].values::<S, L>(isa, index);
         let (mut e, a, scale) = (expected.value, actual.value, actual.scale);
         let mut is_ordinary = expected.is_exact & actual.is_exact;
         let (zero, grid) = (e.constant(0), needs.grid);
@@ -106,10 +95,8 @@ where
             // A block of zeros often has a zero scale. Any other `e` over that is infinite, and not ordinary.
             quotient = Vector::select(e.is_zero(), zero, e / scale);
             if let Some([least, greatest]) = needs.limits {
-                let (low, high) = (
-                    e.constant(least) - actual.zero_point,
-                    e.constant(greatest) - actual.zero_point,
-                );
+                let low = e.constant(least) - actual.zero_point;
+                let high = e.constant(greatest) - actual.zero_point;
                 // A quotient that vanished would not be beyond a range that ends at zero.
                 is_ordinary = is_ordinary & escaped_underflow(quotient, e);
                 let is_beyond = (quotient.lt(low) | high.lt(quotient)) & !scale.is_zero();
@@ -122,12 +109,12 @@ where
         }
         let difference = (a - e).abs();
         if needs.steps {
-            steps = grid.steps(grid.kind, quotient, actual.count);
+            steps = grid.steps(grid.spacing, quotient, actual.count);
         }
         if needs.ulp_error {
             let in_codes = Vector::select(difference.is_zero(), zero, difference / scale.abs());
-            ulp_error = match grid.kind {
-                Kind::Integer => in_codes,
+            ulp_error = match grid.spacing {
+                Spacing::Integer => in_codes,
                 _ => grid.in_ulps(in_codes, quotient),
             };
             is_ordinary = is_ordinary
@@ -165,10 +152,10 @@ pub(crate) fn repeat_each<C: Code>(
     dispatch!(cpu, |_isa| {
         let (mut rest, mut len) = (&mut *out, block.get() - skipped);
         if block.get() == 1 {
-            return rest
-                .iter_mut()
-                .zip(values)
-                .for_each(|(out, value)| *out = *value);
+            for (out, value) in rest.iter_mut().zip(values) {
+                *out = *value;
+            }
+            return;
         }
         for &value in values {
             let Some(part) = rest.split_off_mut(..len.min(rest.len())) else {

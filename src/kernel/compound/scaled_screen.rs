@@ -4,7 +4,7 @@ use super::load_or;
 use super::scaled::ScaledSide;
 use crate::format::{F64Bits, Format};
 use crate::kernel::pairs::{Group, Load, prefetch};
-use crate::kernel::plan::{Bracket, Line, limits, within_steps};
+use crate::kernel::plan::{Bracket, Line, limits, steps_bound, within_steps};
 use crate::kernel::skip::{Peaks, Skipped};
 use crate::rule::{Flag, Tolerance};
 use crate::simd::{Code, Cpu, Isa, Lane, Mask, Vector, dispatch};
@@ -65,13 +65,8 @@ impl ScaledScreen {
     ) -> Option<Self> {
         let (is_saturating, one) = (tolerance.has(Flag::Saturating), 1f64.to_bits());
         // A float code's second step may be in another binade, and shorter. So at most one is allowed.
-        let known = |steps: u64| {
-            if codes.is_integer() {
-                steps
-            } else {
-                steps.min(ONE)
-            }
-        };
+        let most_steps = if codes.is_integer() { u64::MAX } else { ONE };
+        let known = |steps: u64| steps.min(most_steps);
         let lowered = |peak| f32::nearest(f64::from_bits(peak)).saturating_sub(PEAK_MARGIN);
         // Fixed-point errors often tie with their peak, which moves nothing. So an error that is rounded
         // as the report's are need only be below the next f32.
@@ -79,15 +74,12 @@ impl ScaledScreen {
             Some(peak) if is_exact => peak.down + 1,
             _ => lowered(peak),
         };
-        let steps = if tolerance.has(Flag::Ulps) {
-            within_steps::<f32>(tolerance.ulps)
-        } else {
-            0
-        };
+        let steps = steps_bound::<f32>(tolerance);
         // `SLACK` takes the rounding of a clamped `e` to cost a bound no more than it costs the
         // difference. That needs a rate of at most 1, in the tolerance and in the ceiling.
         let rate = tolerance.rate.max(tolerance.rel).bits();
-        (!is_saturating || rate <= one).then(|| Self {
+        let most_rate = if is_saturating { one } else { u64::MAX };
+        (rate <= most_rate).then(|| Self {
             line: Line::of::<f32>(tolerance, &Format::F32),
             has_rate: rate != 0,
             steps: known(steps.max(f32::nearest(tolerance.ulp_error.get()).saturating_sub(1))),
@@ -99,11 +91,7 @@ impl ScaledScreen {
             }),
             ceilings: peaks.map(|peaks| Ceilings {
                 abs: ceiling(peaks.abs),
-                rel: lowered(if is_saturating {
-                    peaks.rel.min(one)
-                } else {
-                    peaks.rel
-                }),
+                rel: lowered(peaks.rel.min(most_rate)),
                 steps: known(
                     within_steps::<f32>(peaks.steps).min(peaks.ulp_error.map_or(u64::MAX, ceiling)),
                 ),
@@ -171,10 +159,8 @@ impl ScaledScreen {
         if !(LEAST_SCALE..INFINITY).contains(&scale) {
             return Skipped::default();
         }
-        let pairs = (
-            Code::split(expected).as_chunks().0,
-            A::Code::split(actual).as_chunks().0,
-        );
+        let expected = Code::split(expected).as_chunks().0;
+        let pairs = (expected, A::Code::split(actual).as_chunks().0);
         // Constants in place of the parts that are absent leave fixed-point data with less to do.
         let is_simple = self.slack.is_none() && !self.has_rate && self.limits.is_none();
         let simple = Self {
@@ -216,10 +202,8 @@ impl ScaledScreen {
             slack: self.slack.or(Some(0)),
             ..*self
         };
-        let (scales, is_lean) = (
-            actual.scales,
-            SPECIALISED_LOOPS && !self.has_rate && actual.zero_points.is_empty(),
-        );
+        let scales = actual.scales;
+        let is_lean = SPECIALISED_LOOPS && !self.has_rate && actual.zero_points.is_empty();
         macro_rules! lean {
             ($isa:ident, $float:ident, $ceilings:ident) => {
                 Self {
@@ -232,11 +216,8 @@ impl ScaledScreen {
         }
         dispatch!(cpu, |isa| match (self.float, self.ceilings) {
             _ if !is_lean || tensor_scale != ONE => {
-                self.skip_on::<_, f32>(
-                    isa,
-                    pairs,
-                    Scaling::Each(scales, tensor_scale, actual.zero_points),
-                )
+                let scaling = Scaling::Each(scales, tensor_scale, actual.zero_points);
+                self.skip_on::<_, f32>(isa, pairs, scaling)
             }
             (float @ None, ceilings @ None) => lean!(isa, float, ceilings),
             (float @ None, ceilings @ Some(_)) => lean!(isa, float, ceilings),
@@ -269,11 +250,8 @@ impl ScaledScreen {
                     None => break,
                 },
             };
-            for (vector, (e, code)) in S::F32::arrays(expected)
-                .iter()
-                .zip(S::F32::arrays(actual))
-                .enumerate()
-            {
+            let vectors = S::F32::arrays(expected).iter().zip(S::F32::arrays(actual));
+            for (vector, (e, code)) in vectors.enumerate() {
                 let (scale, zero_point) = match scaling {
                     Scaling::Same(scale, zero_point) => {
                         (zero.constant(scale), zero.constant(zero_point))
@@ -291,9 +269,8 @@ impl ScaledScreen {
                     counted = counted.count_where(count.is_zero());
                 }
             }
-            if !(signs.sign_is_set() & zero.constant(INFINITY - LEAST_SCALE).uint_gt(furthest))
-                .all()
-            {
+            let has_usual_scales = zero.constant(INFINITY - LEAST_SCALE).uint_gt(furthest);
+            if !(signs.sign_is_set() & has_usual_scales).all() {
                 break;
             }
             (pairs, zeros) = (pairs + GROUP, counted);

@@ -37,11 +37,7 @@ fn add_on<S: Isa, const ALL: bool>(
     open: &PairSet,
     (partials, peaks): (&mut LaneSums, &mut [S::F64; 3]),
 ) -> Option<usize> {
-    let needs = Needs {
-        steps: false,
-        ulp_error: false,
-        ..*needs
-    };
+    let needs = needs.only(None);
     let (zero, lanes) = (S::F64::splat(isa, 0), S::F64::LANES);
     for (group, &open) in open.0.iter().enumerate().filter(|(_, open)| **open != 0) {
         for vector in 0..isa.loop_length(GROUP / lanes) {

@@ -1,6 +1,6 @@
 //! Bringing complex values to the kernels.
 
-use super::compound::{self, Compound};
+use super::compound::Compound;
 use super::{Kind, skip_while};
 use crate::data::{Source, window};
 use crate::format::DType;
@@ -8,13 +8,15 @@ use crate::kernel::compound::complex::{ComplexLanes, split};
 use crate::kernel::compound::complex_screen::ComplexScreen;
 use crate::kernel::compound::sort::Bounds;
 use crate::kernel::pairs::Group;
-use crate::kernel::skip::Peaks;
+use crate::kernel::skip::{Peaks, Skipped};
 use crate::outcome::Fault;
 use crate::simd::Cpu;
 use crate::tuning::{BLOCK, GROUP, PIECE};
 use crate::walk::exact::OfCompound;
 use crate::walk::{Buffer, Job};
 use core::ops::Range;
+
+type Skip = fn(&ComplexScreen, Cpu, [&[u8]; 2]) -> Skipped;
 
 pub(crate) struct Complex {
     /// The real and the imaginary parts of each side.
@@ -69,7 +71,7 @@ impl Kind for Complex {
     }
 
     fn plan(job: &Job) -> Bounds {
-        compound::plan::<f64>(job)
+        Bounds::new::<f64>(job.tolerance, job.formats().actual)
     }
 
     fn stage<'a>(
@@ -103,13 +105,12 @@ impl Kind for Complex {
     ) -> Result<u64, Fault> {
         let (expected, actual) = (job.formats().expected, job.formats().actual);
         let (narrow, wide) = (ComplexScreen::new::<f32>, ComplexScreen::new::<f64>);
-        let (new, skip): (fn(_, _, _) -> _, fn(&_, _, [&[u8]; 2]) -> _) =
-            match (expected.dtype, actual.dtype) {
-                (DType::C64, DType::C64) => (narrow, ComplexScreen::skip::<f32, f32>),
-                (DType::C128, DType::C64) => (wide, ComplexScreen::skip::<f64, f32>),
-                (DType::C128, DType::C128) => (wide, ComplexScreen::skip::<f64, f64>),
-                _ => return Ok(0),
-            };
+        let (new, skip): (fn(_, _, _) -> _, Skip) = match (expected.dtype, actual.dtype) {
+            (DType::C64, DType::C64) => (narrow, ComplexScreen::skip::<f32, f32>),
+            (DType::C128, DType::C64) => (wide, ComplexScreen::skip::<f64, f32>),
+            (DType::C128, DType::C128) => (wide, ComplexScreen::skip::<f64, f64>),
+            _ => return Ok(0),
+        };
         let Some(screen) = &new(job.tolerance, actual, peaks) else {
             return Ok(0);
         };

@@ -12,7 +12,7 @@ use crate::outcome::{Fault, Metric};
 use crate::rule::reference::{SUM_LANES, Sums};
 use crate::simd::{Cpu, Lane, PairSet};
 use crate::tuning::GROUP;
-use crate::walk::{Blanked, Buffer, Job};
+use crate::walk::{Buffer, Job, PairBuffer};
 use core::ops::Range;
 
 pub(crate) struct Compound<'a, P> {
@@ -20,10 +20,6 @@ pub(crate) struct Compound<'a, P> {
     pub cpu: Cpu,
     pub range: Range<usize>,
     pub pairs: P,
-}
-
-pub(super) fn plan<L: Lane>(job: &Job) -> Bounds {
-    Bounds::new::<L>(job.tolerance, job.formats().actual)
 }
 
 impl<P> Compound<'_, P> {
@@ -41,18 +37,18 @@ impl<P> Compound<'_, P> {
         &self,
         bounds: &Bounds,
         open: &PairSet,
-    ) -> Result<Measured, Fault>
+        out: &mut Measured,
+    ) -> Result<(), Fault>
     where
         P: Measurable<L>,
     {
-        let mut sorted = Measured::default();
         let mut sort_with =
-            |own: &[_]| sort::<L, MEASURES>(self.cpu, &self.pairs, bounds, own, open, &mut sorted);
+            |own: &[_]| sort::<L, MEASURES>(self.cpu, &self.pairs, bounds, own, open, out);
         match self.job.bounds {
             Some(own) => own.with_lanes::<L>(self.cpu, &self.range, &mut sort_with)?,
             None => sort_with(&[]),
         }
-        Ok(sorted)
+        Ok(())
     }
 }
 
@@ -61,13 +57,19 @@ impl<L: Lane, P: Measurable<L> + Measurable<f64>> Staged<L> for Compound<'_, P> 
     type Plan = Bounds;
 
     fn judge(&self, bounds: &Bounds, open: &PairSet) -> Result<Verdicts, Fault> {
-        let sorted = self.sort::<L, false>(bounds, open)?;
+        let sorted = &mut Measured::default();
+        self.sort::<L, false>(bounds, open, sorted)?;
         let (failed, unsure) = (sorted.verdicts.failed, sorted.unmeasured);
         Ok(Verdicts { failed, unsure })
     }
 
-    fn measure(&mut self, bounds: &Bounds, open: &PairSet) -> Result<Measured, Fault> {
-        self.sort::<L, true>(bounds, open)
+    fn measure(
+        &mut self,
+        bounds: &Bounds,
+        open: &PairSet,
+        out: &mut Measured,
+    ) -> Result<(), Fault> {
+        self.sort::<L, true>(bounds, open, out)
     }
 
     #[inline(never)] // Peaks seldom move.
@@ -110,7 +112,7 @@ impl<L: Lane, P: Measurable<L> + Measurable<f64>> Staged<L> for Compound<'_, P> 
 
     #[inline(never)] // Few walks take this stack.
     fn with_values(&self, part: usize, open: &PairSet, take: impl FnOnce(LanePairs<L>)) -> PairSet {
-        let (room, needs) = (&mut Blanked::<L>::new(), &self.needs::<L>());
+        let (room, needs) = (&mut PairBuffer::<L>::new(), &self.needs::<L>());
         let [expected, actual] = room.groups(self.groups());
         write_values::<L>(self.cpu, &self.pairs, needs, part, [expected, actual]);
         let lanes = LanePairs { expected, actual };

@@ -77,8 +77,13 @@ pub(crate) trait Staged<L: Lane> {
     /// Those of `open` that do not surely pass.
     fn judge(&self, plan: &Self::Plan, open: &PairSet) -> Result<Verdicts, Fault>;
 
-    /// As [`judge`](Self::judge), with the counts and the peaks.
-    fn measure(&mut self, plan: &Self::Plan, open: &PairSet) -> Result<Measured, Fault>;
+    /// As [`judge`](Self::judge), with the counts and the peaks. `out` must be empty.
+    fn measure(
+        &mut self,
+        plan: &Self::Plan,
+        open: &PairSet,
+        out: &mut Measured,
+    ) -> Result<(), Fault>;
 
     /// Some of the measured `pairs` whose `metric` has these `bits`, the one with the lowest index among them.
     fn find(&self, plan: &Self::Plan, metric: Metric, bits: u64, pairs: &PairSet) -> PairSet;

@@ -10,24 +10,24 @@ use crate::kernel::grid::Grid;
 use crate::kernel::pairs::{Group, LanePairs};
 use crate::kernel::peaks::{Measured, find, largest_difference, measure, write_steps};
 use crate::kernel::plan::{NonFinite, Plan, limits};
-use crate::kernel::quiet::Quiet;
 use crate::kernel::screen::screen_lanes;
 use crate::kernel::set_aside::{NonFiniteCounts, outside, take_non_finite};
 use crate::kernel::skip::{Peaks, Skipped};
 use crate::kernel::sum::{Summable, add};
+use crate::kernel::within_peaks::WithinPeaks;
 use crate::outcome::{Fault, Metric};
 use crate::rule::Flag;
 use crate::rule::reference::{LANE_RANGE, SEGMENT, Sums};
 use crate::simd::{Code, Cpu, Lane, PairSet};
 use crate::tuning::{GROUP, LONGEST_UNSTAGED_SUM, PIECE};
 use crate::walk::exact::OfPlain;
-use crate::walk::{Blanked, Job, SideReader};
+use crate::walk::{Job, PairBuffer, SideReader};
 use core::ops::Range;
 
 /// The buffers of both sides. `C` is as wide as the wider one's codes.
 pub(crate) struct Plain<L: Lane, C = <L as Lane>::Code> {
     sides: [SideReader<L, C>; 2],
-    room: Blanked<L>,
+    room: PairBuffer<L>,
     expects_non_finite: bool,
 }
 
@@ -39,7 +39,7 @@ pub(crate) struct Block<'a, L: Lane> {
     pub cpu: Cpu,
     job: &'a Job<'a>,
     codes: [&'a [u8]; 2],
-    room: &'a mut Blanked<L>,
+    room: &'a mut PairBuffer<L>,
     /// Whether the last block had a NaN or an infinity, so that this one is searched for them first.
     expects_non_finite: &'a mut bool,
 }
@@ -49,7 +49,7 @@ impl<L: Lane, C: Code> Plain<L, C> {
     pub fn new() -> Self {
         Self {
             sides: [SideReader::new(), SideReader::new()],
-            room: Blanked::new(),
+            room: PairBuffer::new(),
             expects_non_finite: false,
         }
     }
@@ -98,10 +98,8 @@ impl<L: Lane, C: Code> Plain<L, C> {
             return Ok((lanes[1].len() / size_of::<L::Code>(), lanes));
         }
         let len = block_len(job, rest);
-        let [e, a] = self
-            .stage(job, cpu, &(rest.start..rest.start + len))?
-            .lanes
-            .bytes();
+        let block = self.stage(job, cpu, &(rest.start..rest.start + len))?;
+        let [e, a] = block.lanes.bytes();
         let size = len * size_of::<L::Code>();
         Ok((len, [window(e, 0, size)?, window(a, 0, size)?]))
     }
@@ -160,10 +158,10 @@ impl<L: Summable> Kind for Plain<L> {
                 Ok((tried, Skipped { pairs, zeros: 0 }))
             });
         };
-        match &Quiet::new::<L>(tolerance, formats.actual, peaks) {
-            Some(quiet) if are_exact => skip_while(rest, |rest| {
+        match &WithinPeaks::new::<L>(tolerance, formats.actual, peaks) {
+            Some(screen) if are_exact => skip_while(rest, |rest| {
                 let (tried, lanes) = self.leading_lanes(job, cpu, rest)?;
-                Ok((tried, quiet.skip::<L>(cpu, lanes)))
+                Ok((tried, screen.skip::<L>(cpu, lanes)))
             }),
             _ => Ok(0),
         }
@@ -199,12 +197,8 @@ impl<L: Lane> Block<'_, L> {
     /// The pairs whose bit patterns differ. The two formats must be the same.
     fn differing(&self) -> PairSet {
         let [expected, actual] = self.codes;
-        differing(
-            self.cpu,
-            self.job.formats().actual.width(),
-            expected,
-            actual,
-        )
+        let width = self.job.formats().actual.width();
+        differing(self.cpu, width, expected, actual)
     }
 
     /// Those of `open` that are too large for lanes to hold or to count as integers.
@@ -262,12 +256,8 @@ impl<L: Summable> Block<'_, L> {
     #[inline]
     fn try_add<const ALL: bool>(&mut self, pairs: &PairSet, sums: &mut Sums) -> bool {
         let lanes = self.room.only(self.cpu, self.lanes, pairs);
-        add::<L, ALL>(
-            self.cpu,
-            lanes,
-            self.job.place_in_sums(self.range.start),
-            sums,
-        )
+        let place = self.job.place_in_sums(self.range.start);
+        add::<L, ALL>(self.cpu, lanes, place, sums)
     }
 }
 
@@ -286,19 +276,24 @@ impl<L: Summable> Staged<L> for Block<'_, L> {
     }
 
     #[inline]
-    fn measure(&mut self, plan: &Plan, open: &PairSet) -> Result<Measured, Fault> {
+    fn measure(
+        &mut self,
+        plan: &Plan,
+        open: &PairSet,
+        measured: &mut Measured,
+    ) -> Result<(), Fault> {
         let (mut beyond, mut non_finite) = (self.beyond_lanes(open), None);
         let mut finite = *open - beyond;
         // An error that is not finite hides the peaks. So the pairs behind one are taken out, and the rest
         // measured again: first NaNs and infinities, and then finite pairs whose errors overflow the lanes.
-        let (mut measured, all_pass) = loop {
+        let all_pass = loop {
             if *self.expects_non_finite && non_finite.is_none() {
                 non_finite = Some(self.take_non_finite(&mut finite));
             }
             let lanes = self.room.only(self.cpu, self.lanes, &finite);
-            let (measured, all_pass) = measure(self.cpu, plan, lanes);
+            let all_pass = measure(self.cpu, plan, lanes, measured);
             match measured.overflow::<L>() {
-                None => break (measured, all_pass),
+                None => break all_pass,
                 Some(Metric::Abs) if non_finite.is_none() => *self.expects_non_finite = true,
                 Some(metric) => {
                     let infinite = (metric, L::INFINITY);
@@ -309,7 +304,7 @@ impl<L: Summable> Staged<L> for Block<'_, L> {
                 }
             }
         };
-        // Blanked lanes hold zeros.
+        // The lanes of the other pairs were set to zero.
         measured.zeros -= (self.lanes.actual.len() * GROUP) as u64 - finite.len();
         (measured.finite, measured.non_finite) = (finite, non_finite.unwrap_or_default());
         if !(all_pass && self.job.tolerance.bounds_suffice()) {
@@ -322,19 +317,13 @@ impl<L: Summable> Staged<L> for Block<'_, L> {
             }
             failed => largest_difference(self.cpu, self.lanes, failed),
         };
-        Ok(measured)
+        Ok(())
     }
 
     fn find(&self, plan: &Plan, metric: Metric, bits: u64, pairs: &PairSet) -> PairSet {
-        let is_in_order = self.job.order().is_none();
-        find(
-            self.cpu,
-            &plan.grid,
-            self.lanes,
-            pairs,
-            (metric, bits),
-            is_in_order,
-        )
+        let (grid, is_in_order) = (&plan.grid, self.job.order().is_none());
+        let sought = (metric, bits);
+        find(self.cpu, grid, self.lanes, pairs, sought, is_in_order)
     }
 
     #[inline]
@@ -372,12 +361,8 @@ impl<L: Summable> Staged<L> for Block<'_, L> {
         let unsure = self.beyond_lanes(open);
         let mut counted = *open - unsure;
         let failed = self.take_non_finite(&mut counted).failed;
-        write_steps(
-            self.cpu,
-            &Grid::new::<L>(self.job.formats().actual),
-            self.lanes,
-            out,
-        );
+        let grid = &Grid::new::<L>(self.job.formats().actual);
+        write_steps(self.cpu, grid, self.lanes, out);
         Ok((counted, Verdicts { failed, unsure }))
     }
 

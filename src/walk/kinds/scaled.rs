@@ -1,6 +1,6 @@
 //! Bringing codes and their scales to the kernels.
 
-use super::compound::{self, Compound};
+use super::compound::Compound;
 use super::spread::{Spread, lane_of};
 use super::{Kind, skip_while};
 use crate::data::{Factors, Scales, Source};
@@ -195,7 +195,7 @@ where
     }
 
     fn plan(job: &Job) -> Bounds {
-        compound::plan::<L>(job)
+        Bounds::new::<L>(job.tolerance, job.formats().actual)
     }
 
     #[inline]

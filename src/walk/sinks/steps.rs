@@ -61,11 +61,8 @@ impl<K: Kind> Sink<K> for Counter<'_, K> {
             *steps = lane.bits();
         }
         for offset in (PairSet::first(BLOCK) - counted).offsets() {
-            self.steps[offset % BLOCK] = if others.failed.contains(offset) {
-                u64::MAX
-            } else {
-                0
-            };
+            let fails = others.failed.contains(offset);
+            self.steps[offset % BLOCK] = if fails { u64::MAX } else { 0 };
         }
         self.finite = counted;
         Ok(others.unsure)

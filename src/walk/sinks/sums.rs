@@ -57,11 +57,7 @@ impl<K: Kind, const ALL: bool> Sink<K> for Adder<'_, ALL> {
     }
 
     fn pair(&mut self, start: usize, offset: usize, entry: &Entry) {
-        K::Exact::add(
-            self.job,
-            entry,
-            self.job.place_in_sums(start + offset),
-            self.sums,
-        );
+        let place = self.job.place_in_sums(start + offset);
+        K::Exact::add(self.job, entry, place, self.sums);
     }
 }

@@ -4,6 +4,7 @@
 //! them, and a block is searched for the place of a peak only if it has a new one.
 
 use crate::format::Encoded;
+use crate::kernel::peaks::Measured;
 use crate::kernel::skip::Peaks;
 use crate::outcome::{Entry, Failures, Fault, Metric, RawPeak, Tally};
 use crate::rule::{Flag, Tolerance};
@@ -21,9 +22,15 @@ struct Recorder<'a, K: Kind> {
     /// That of the budget, if there is one.
     limit: Option<&'a Tolerance>,
     plan: Option<K::Plan>,
-    /// Of the block at hand: the pairs that are counted and in the peaks already.
+    block: BlockState,
+}
+
+/// What is known of the block at hand.
+#[derive(Default)]
+struct BlockState {
+    /// The pairs that are counted and in the peaks already.
     measured: PairSet,
-    /// Its failures, and those of them that are not finite.
+    /// The failures, and those of them that are not finite.
     failed: PairSet,
     non_finite: PairSet,
 }
@@ -43,9 +50,7 @@ pub(crate) fn report<K: Kind>(
         tally,
         limit,
         plan: None,
-        measured: PairSet::EMPTY,
-        failed: PairSet::EMPTY,
-        non_finite: PairSet::EMPTY,
+        block: BlockState::default(),
     };
     drive(job, &mut K::new(), range, unscreened, recorder)
 }
@@ -64,24 +69,94 @@ impl<K: Kind> Sink<K> for Recorder<'_, K> {
         Ok(())
     }
 
-    #[inline(never)] // The kernels and the reference take their stack in turn.
+    #[inline]
     fn block(
         &mut self,
         start: usize,
         block: &mut K::Block<'_>,
         open: &mut PairSet,
     ) -> Result<PairSet, Fault> {
-        let (job, tally, open) = (self.job, &mut *self.tally, open.take());
-        let plan = K::plan_in(&mut self.plan, job);
-        let found = &block.measure(plan, &open)?;
+        let (job, plan) = (self.job, K::plan_in(&mut self.plan, self.job));
+        self.block
+            .measure::<K>(job, (start, block), plan, open.take(), self.tally)
+    }
+
+    #[inline(never)]
+    fn pair(&mut self, _: usize, offset: usize, entry: &Entry) {
+        let (job, tally) = (self.job, &mut *self.tally);
+        let fails = K::Exact::fails(job, entry);
+        let is_new = !self.block.measured.contains(offset);
+        if !fails && !is_new {
+            return;
+        }
+        let (settled, distance) = K::Exact::measure(job, entry, K::Lane::FORMAT.precision);
+        if is_new {
+            tally.add(entry, settled, distance.as_ref());
+        }
+        if fails && job.excuses(entry) {
+            tally.excused += 1;
+        } else if fails {
+            self.block.failed.insert_if(offset, true);
+            self.block.non_finite.insert_if(offset, distance.is_none());
+            let rank = distance.map_or(Tally::NON_FINITE, |distance| distance.abs.bits());
+            tally.worst.offer(rank, entry);
+        }
+    }
+
+    #[inline]
+    fn end_block(
+        &mut self,
+        kind: &mut K,
+        block: &Range<usize>,
+        _: &PairSet,
+    ) -> Result<ControlFlow<()>, Fault> {
+        let (
+            job,
+            BlockState {
+                failed, non_finite, ..
+            },
+        ) = (self.job, core::mem::take(&mut self.block));
+        if failed.is_empty() {
+            return Ok(ControlFlow::Continue(()));
+        }
+        enter::<K::Exact>(job, block.start, &failed, &mut self.tally.failures)?;
+        if let Some(limit) = self.limit {
+            // No budget covers a NaN or an infinity.
+            let outliers = failed - non_finite;
+            let beyond = (failed - outliers) | failing(&job.held_to(limit), kind, block, outliers)?;
+            enter::<K::Exact>(job, block.start, &beyond, &mut self.tally.beyond_limit)?;
+        }
+        Ok(match job.gives_up(self.tally) {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        })
+    }
+}
+
+impl BlockState {
+    /// Takes all that the kernels can tell of the `open` pairs into the tally, and returns those that they defer.
+    #[inline(never)] // Its frame is not on the stack while the plan is made, or the reference runs.
+    fn measure<K: Kind>(
+        &mut self,
+        job: &Job,
+        (start, block): (usize, &mut K::Block<'_>),
+        plan: &K::Plan,
+        open: PairSet,
+        tally: &mut Tally,
+    ) -> Result<PairSet, Fault> {
+        let found = &mut Measured::default();
+        block.measure(plan, &open, found)?;
         self.measured = open - found.unmeasured;
         self.non_finite = found.non_finite.failed;
         self.failed = found.verdicts.failed | self.non_finite;
         tally.compared += self.measured.len();
-        tally.zeros += found.zeros + u64::from(found.non_finite.zeros);
-        for side in 0..2 {
-            tally.nans[side] += u64::from(found.non_finite.nans[side]);
-            tally.infinities[side] += u64::from(found.non_finite.infinities[side]);
+        tally.zeros += found.zeros;
+        if found.non_finite.pairs > 0 {
+            tally.zeros += u64::from(found.non_finite.zeros);
+            for side in 0..2 {
+                tally.nans[side] += u64::from(found.non_finite.nans[side]);
+                tally.infinities[side] += u64::from(found.non_finite.infinities[side]);
+            }
         }
 
         let offer = |peak: &mut RawPeak, metric, bits, pairs: &PairSet| {
@@ -111,64 +186,12 @@ impl<K: Kind> Sink<K> for Recorder<'_, K> {
         if job.data.excuse.is_some() {
             return Ok(deferred | self.failed.take());
         }
-        offer(
-            &mut tally.worst,
-            Metric::Abs,
-            found.worst,
-            &found.verdicts.failed,
-        )?;
+        let (worst, failed) = (&mut tally.worst, &found.verdicts.failed);
+        offer(worst, Metric::Abs, found.worst, failed)?;
         if let Some(position) = job.first_of(start, &self.non_finite) {
-            tally
-                .worst
-                .offer(Tally::NON_FINITE, &job.entry_at(position)?);
+            worst.offer(Tally::NON_FINITE, &job.entry_at(position)?);
         }
         Ok(deferred)
-    }
-
-    #[inline(never)]
-    fn pair(&mut self, _: usize, offset: usize, entry: &Entry) {
-        let (job, tally) = (self.job, &mut *self.tally);
-        let (fails, is_new) = (K::Exact::fails(job, entry), !self.measured.contains(offset));
-        if !fails && !is_new {
-            return;
-        }
-        let (settled, distance) = K::Exact::measure(job, entry, K::Lane::FORMAT.precision);
-        if is_new {
-            tally.add(entry, settled, distance.as_ref());
-        }
-        if fails && job.excuses(entry) {
-            tally.excused += 1;
-        } else if fails {
-            self.failed.insert_if(offset, true);
-            self.non_finite.insert_if(offset, distance.is_none());
-            let rank = distance.map_or(Tally::NON_FINITE, |distance| distance.abs.bits());
-            tally.worst.offer(rank, entry);
-        }
-    }
-
-    #[inline]
-    fn end_block(
-        &mut self,
-        kind: &mut K,
-        block: &Range<usize>,
-        _: &PairSet,
-    ) -> Result<ControlFlow<()>, Fault> {
-        let (job, failed, non_finite) = (self.job, self.failed.take(), self.non_finite.take());
-        self.measured = PairSet::EMPTY;
-        if failed.is_empty() {
-            return Ok(ControlFlow::Continue(()));
-        }
-        enter::<K::Exact>(job, block.start, &failed, &mut self.tally.failures)?;
-        if let Some(limit) = self.limit {
-            // No budget covers a NaN or an infinity.
-            let outliers = failed - non_finite;
-            let beyond = (failed - outliers) | failing(&job.held_to(limit), kind, block, outliers)?;
-            enter::<K::Exact>(job, block.start, &beyond, &mut self.tally.beyond_limit)?;
-        }
-        Ok(match job.gives_up(self.tally) {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
-        })
     }
 }
 

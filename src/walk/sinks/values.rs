@@ -11,22 +11,23 @@ use crate::walk::kinds::{Kind, Staged};
 use core::ops::{ControlFlow, Range};
 
 /// The values of a block, after any saturation.
-pub(crate) struct Values {
+pub(crate) struct Values<'a> {
     pub range: Range<usize>,
     pub selected: PairSet,
     /// The expected and the actual values; or their real parts, and then their imaginary ones.
     /// Up to the end of the last group, `e` is NaN where a pair is not selected.
-    pub parts: [[[f64; BLOCK]; 2]; 2],
+    pub parts: &'a mut [[[f64; BLOCK]; 2]],
 }
 
 struct Copier<'a> {
     job: &'a Job<'a>,
-    values: Values,
+    values: Values<'a>,
     take: &'a mut dyn FnMut(&Values),
 }
 
+/// Its values have 1 or 2 `PARTS`.
 #[inline]
-pub(crate) fn values<K: Kind>(
+pub(crate) fn values<K: Kind, const PARTS: usize>(
     job: &Job,
     mut rest: Range<usize>,
     take: &mut dyn FnMut(&Values),
@@ -34,7 +35,7 @@ pub(crate) fn values<K: Kind>(
     let values = Values {
         range: 0..0,
         selected: PairSet::EMPTY,
-        parts: [[[0.0; BLOCK]; 2]; 2],
+        parts: &mut [[[0.0; BLOCK]; 2]; PARTS],
     };
     let (kind, copier) = (&mut K::new(), &mut Copier { job, values, take });
     // No block crosses the end of a segment, so that sums can end there.
@@ -54,8 +55,7 @@ impl<K: Kind> Sink<K> for Copier<'_> {
         open: &mut PairSet,
     ) -> Result<PairSet, Fault> {
         let (open, mut unsure) = (open.take(), PairSet::EMPTY);
-        let parts = self.values.parts.iter_mut().take(self.job.parts());
-        for (part, sides) in parts.enumerate() {
+        for (part, sides) in self.values.parts.iter_mut().enumerate() {
             unsure = block.with_values(part, &open, |lanes| {
                 for (out, side) in sides.iter_mut().zip([lanes.expected, lanes.actual]) {
                     for (out, lane) in out.iter_mut().zip(side.as_flattened()) {
@@ -88,7 +88,7 @@ impl<K: Kind> Sink<K> for Copier<'_> {
         selected: &PairSet,
     ) -> Result<ControlFlow<()>, Fault> {
         for offset in (PairSet::first(block.len().next_multiple_of(GROUP)) - *selected).offsets() {
-            for [expected, _] in &mut self.values.parts {
+            for [expected, _] in self.values.parts.iter_mut() {
                 expected[offset % BLOCK] = f64::NAN;
             }
         }

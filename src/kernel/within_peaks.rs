@@ -1,5 +1,5 @@
-//! The screen of a report. Peaks seldom move after the first few groups, and a pair is *quiet* if it
-//! passes and moves none. Such pairs need only be counted, without a division or a maximum.
+//! The screen of a report. Peaks seldom move after the first few groups. A pair that passes and
+//! moves none need only be counted, without a division or a maximum.
 
 use super::grid::Grid;
 use super::plan::within_steps;
@@ -11,7 +11,7 @@ use crate::simd::{Code, Cpu, Lane, Vector, dispatch};
 use crate::tuning::SPECIALISED_LOOPS;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Quiet {
+pub(crate) struct WithinPeaks {
     /// The bits of a value that |a − e| must be below.
     difference: u64,
     /// The peak of the relative error.
@@ -23,7 +23,7 @@ pub(crate) struct Quiet {
     bound: Option<AnyBound>,
 }
 
-impl Quiet {
+impl WithinPeaks {
     #[inline]
     pub fn new<L: Lane>(tolerance: &Tolerance, actual: &Format, peaks: Peaks) -> Option<Self> {
         // The bits of the largest finite lane value that is within a peak.
@@ -61,7 +61,7 @@ impl Quiet {
         })
     }
 
-    /// Skips the leading quiet pairs among lanes, which must hold their values.
+    /// Skips the leading pairs that pass and move no peak. Lanes must hold their values.
     #[inline(never)]
     pub fn skip<L: Lane>(&self, cpu: Cpu, [expected, actual]: [&[u8]; 2]) -> Skipped {
         let (expected, actual) = (L::Code::split(expected), L::Code::split(actual));
@@ -89,7 +89,7 @@ impl Quiet {
     }
 }
 
-impl Test for Quiet {
+impl Test for WithinPeaks {
     const COUNTS_ZEROS: bool = true;
 
     #[inline(always)]
@@ -103,13 +103,13 @@ impl Test for Quiet {
         if let Some(steps) = self.steps {
             signs = signs & steps.margin(e, a);
         }
-        let mut quiet = signs.sign_is_set();
+        let mut passes = signs.sign_is_set();
         if let Some(ulp_error) = self.ulp_error {
-            quiet = quiet & ulp_error.passes(e, a);
+            passes = passes & ulp_error.passes(e, a);
         }
         if let Some(bound) = self.bound {
-            quiet = quiet & bound.passes(e, a);
+            passes = passes & bound.passes(e, a);
         }
-        quiet
+        passes
     }
 }
