@@ -1,6 +1,6 @@
 //! Sets of a block's pairs, as one bit for each.
 
-use crate::tuning::{GROUP, GROUPS, Word};
+use crate::tuning::{BLOCK, GROUP, GROUPS, Word};
 use core::ops::{BitAnd, BitOr, Sub};
 
 /// Some pairs of a block, with a word for each group. `&`, `|` and `-` are the operations on sets.
@@ -61,13 +61,13 @@ impl PairSet {
 
     #[inline]
     pub fn contains(&self, offset: usize) -> bool {
-        self.0[offset / GROUP % GROUPS] >> (offset % GROUP) & 1 == 1
+        self.0[offset % BLOCK / GROUP] >> (offset % GROUP) & 1 == 1
     }
 
     /// Adds the pair at `offset`, if it `is_in`.
     #[inline]
     pub fn insert_if(&mut self, offset: usize, is_in: bool) {
-        self.0[offset / GROUP % GROUPS] |= Word::from(is_in) << (offset % GROUP);
+        self.0[offset % BLOCK / GROUP] |= Word::from(is_in) << (offset % GROUP);
     }
 
     /// Takes out all the pairs.
