@@ -3,12 +3,16 @@
 
 use super::run::{Point, Run};
 use super::side::{PartIndex, SideValues};
+use crate::data::take_front;
 use crate::engine::{Lookup, Settings};
 use crate::outcome::{Axes, Error, Fault};
 use crate::simd::PairSet;
 use crate::tuning::{BLOCK, GROUP, Word};
 use crate::walk::{Data, Job, ScanFn};
 use core::ops::{ControlFlow, Range};
+
+/// Enough to hide the time that it takes to clear a run's buffers.
+const RUNS_AT_ONCE: usize = 16;
 
 pub(super) struct PairReader<'a> {
     job: Job<'a>,
@@ -84,30 +88,47 @@ impl<'a> PairReader<'a> {
 
     /// Gives `visit` the runs in order, until it breaks.
     pub fn each_run(&self, pass: Pass, visit: Visit) -> Result<(), Fault> {
-        let mut run = Run::new(&self.job);
-        let longest = if run.parts == 1 { BLOCK } else { BLOCK / 2 };
-        while run.range.end < self.len() {
+        let longest = BLOCK / self.job.parts();
+        let mut rest = 0..self.len();
+        while !rest.is_empty() {
             self.job.beat();
-            run.range = run.range.end..self.len().min(run.range.end + longest);
-            let failed = match pass {
-                Pass::Values => PairSet::EMPTY,
-                _ => self.failures(&run.range)?,
-            };
-            if pass != Pass::Failures || !failed.is_empty() {
-                run.read([&self.expected, &self.actual])?;
-                run.selected = self.job.under_mask(&run.range)?;
-                if let Some(mask) = &self.job.data().value_mask {
-                    let [masked] =
-                        run.sets(|point| [mask.leaves_out([point.expected, point.actual])]);
-                    run.selected = run.selected - (masked - failed);
-                }
-                run.blank_the_rest();
-                if visit(&mut run, failed)?.is_break() {
-                    break;
-                }
+            let mut runs: [_; RUNS_AT_ONCE] =
+                core::array::from_fn(|_| (take_front(&mut rest, longest), PairSet::EMPTY));
+            for (range, failed) in runs.iter_mut().filter(|_| pass != Pass::Values) {
+                *failed = self.failures(range)?;
+            }
+            if self.visit_runs(pass, &runs, visit)?.is_break() {
+                break;
             }
         }
         Ok(())
+    }
+
+    #[inline(never)] // The stack has no room for both a run and the scan.
+    fn visit_runs(
+        &self,
+        pass: Pass,
+        runs: &[(Range<usize>, PairSet)],
+        visit: Visit,
+    ) -> Result<ControlFlow<()>, Fault> {
+        let mut run = Run::new(&self.job);
+        for (range, failed) in runs.iter().cloned() {
+            if range.is_empty() || (pass == Pass::Failures && failed.is_empty()) {
+                continue;
+            }
+            run.range = range;
+            run.read([&self.expected, &self.actual])?;
+            run.selected = self.job.under_mask(&run.range)?;
+            if let Some(mask) = &self.job.data().value_mask {
+                let [masked] = run.sets(|point| [mask.leaves_out([point.expected, point.actual])]);
+                run.selected = run.selected - (masked - failed);
+            }
+            run.blank_the_rest();
+            if visit(&mut run, failed)?.is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        Ok(ControlFlow::Continue(()))
     }
 
     /// The scan gives the failures in pieces, each of which counts from its own start.

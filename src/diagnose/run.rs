@@ -77,7 +77,7 @@ impl Run {
     }
 
     /// Reads the pairs of its range.
-    #[inline(never)] // The scan need not run beneath this stack.
+    #[inline(never)] // Its buffers leave the stack before the run is visited.
     pub fn read(&mut self, [expected, actual]: [&SideValues; 2]) -> Result<(), Fault> {
         let reader = &mut SideReader::new();
         expected.read(self.cpu, reader, &self.range, &mut self.expected)?;
