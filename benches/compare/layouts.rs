@@ -61,7 +61,7 @@ fn time<T: Element>(input: &mut Input<f32, f32>, laid: Comparison<T, T>, dense: 
     input.ours("all_close", laid, Comparison::all_close);
     input.ours("report", laid, |it| it.report().as_ref() == Ok(&report));
     input.ours("norms", laid, |it| {
-        (it.norms().unwrap().rel_l2() / norms.rel_l2() - 1.0).abs() < 1e-12
+        (it.norms().unwrap().rel_l2() - norms.rel_l2()).abs() <= 1e-12 * norms.rel_l2()
     });
 }
 
