@@ -3,6 +3,7 @@
 use super::pairs::{LanePairs, Load, prefetch};
 use crate::rule::reference::{GATE_SERIES, LaneSums, SERIES, SUM_LANES, Series, Sums};
 use crate::simd::{Code, Cpu, Isa, Lane, Mask, Vector, bytes_of, dispatch};
+use core::array::from_mut;
 use core::hint::black_box;
 
 /// A lane type that the summing kernel can read.
@@ -56,7 +57,7 @@ fn add_columns<S: Isa, L: Summable, const ALL: bool, const COLUMNS: usize>(
 ) -> bool {
     let kept = if ALL { SERIES } else { GATE_SERIES };
     let zero = S::F64::splat(isa, 0);
-    let (mut sums, mut peaks) = ([[zero; SERIES]; COLUMNS], [zero; 3]);
+    let (mut sums, mut peaks) = ([[zero; SERIES]; COLUMNS], [[zero; 3]; COLUMNS]);
     for (series, partial) in partials.iter().enumerate().take(kept) {
         let columns = S::F64::arrays(Code::split(bytes_of(partial)));
         for (sums, codes) in sums.iter_mut().zip(columns) {
@@ -65,8 +66,8 @@ fn add_columns<S: Isa, L: Summable, const ALL: bool, const COLUMNS: usize>(
     }
     if ALL {
         // The sums of one column fill the registers, so the columns take a pass each.
-        for (column, sums) in sums.iter_mut().enumerate() {
-            [*sums] = add_pass::<S, L, ALL, 1>(isa, lanes, column, [*sums], &mut peaks);
+        for (column, (sums, peaks)) in sums.iter_mut().zip(&mut peaks).enumerate() {
+            [*sums] = add_pass::<S, L, ALL, 1>(isa, lanes, column, [*sums], from_mut(peaks));
         }
     } else {
         sums = add_pass::<S, L, ALL, COLUMNS>(isa, lanes, 0, sums, &mut peaks);
@@ -88,8 +89,10 @@ fn add_columns<S: Isa, L: Summable, const ALL: bool, const COLUMNS: usize>(
             }
         }
     }
-    for (largest, peak) in largest.iter_mut().zip(peaks) {
-        *largest = peak.largest().max(*largest);
+    for peaks in &peaks {
+        for (largest, peak) in largest.iter_mut().zip(peaks) {
+            *largest = peak.largest().max(*largest);
+        }
     }
     true
 }
@@ -102,7 +105,7 @@ fn add_pass<S: Isa, L: Summable, const ALL: bool, const COUNT: usize>(
     lanes: LanePairs<L>,
     first: usize,
     mut sums: [[S::F64; SERIES]; COUNT],
-    peaks: &mut [S::F64; 3],
+    peaks: &mut [[S::F64; 3]; COUNT],
 ) -> [[S::F64; SERIES]; COUNT] {
     let (start, len) = (first * S::F64::LANES, COUNT * S::F64::LANES);
     // x · 1 + y is x + y to the last bit, but runs on the multipliers while the adders are busy.
@@ -130,7 +133,8 @@ fn add_pass<S: Isa, L: Summable, const ALL: bool, const COUNT: usize>(
         }
         let expected = S::F64::arrays(&expected[start.min(SUM_LANES - len)..][..len]);
         let actual = S::F64::arrays(&actual[start.min(SUM_LANES - len)..][..len]);
-        for (sums, (e, a)) in sums.iter_mut().zip(expected.iter().zip(actual)) {
+        let columns = sums.iter_mut().zip(&mut *peaks);
+        for ((sums, peaks), (e, a)) in columns.zip(expected.iter().zip(actual)) {
             let e = <L as Load<f64>>::load(isa, e);
             let a = <L as Load<f64>>::load(isa, a);
             add_terms::<S::F64, L, ALL>(sums, peaks, one, e, a);
@@ -173,9 +177,8 @@ fn add_terms<V: Vector, L: Lane, const ALL: bool>(
         *sums.abs_d = d.abs().mul_add(one, *sums.abs_d);
         *sums.abs_a = a.abs().mul_add(one, *sums.abs_a);
         *sums.d = *sums.d + d;
-        peaks[1] = peaks[1].int_max(a.abs());
+        peaks[1] = peaks[1].larger_size(a.abs());
     }
-    // Sizes order as their bits do, and a float comparison may be a call on a microcontroller.
-    peaks[0] = peaks[0].int_max(e.abs());
-    peaks[2] = peaks[2].int_max(d.abs());
+    peaks[0] = peaks[0].larger_size(e.abs());
+    peaks[2] = peaks[2].larger_size(d.abs());
 }

@@ -134,6 +134,16 @@ pub(crate) trait Vector:
         self.abs().lt(self.constant(Self::Lane::INFINITY))
     }
 
+    /// The larger of two sizes that are not NaN. They order as their bits do.
+    #[inline(always)]
+    fn larger_size(self, other: Self) -> Self {
+        // A microcontroller may compare floats in software, while AVX2 and NEON have no maximum of 64-bit integers.
+        if cfg!(ulpcmp_compact) {
+            return self.int_max(other);
+        }
+        self.max(other)
+    }
+
     /// Where both are finite: only then are their differences from themselves not NaN.
     #[inline(always)]
     #[allow(clippy::eq_op)]

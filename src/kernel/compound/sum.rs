@@ -54,7 +54,7 @@ fn add_on<S: Isa, const ALL: bool>(
                 let e = Vector::select(is_open, pair.size_e, zero);
                 let d = Vector::select(is_open, pair.difference, zero);
                 add_terms::<_, GATE_SERIES>(partials, offset, [e * e, d * d]);
-                (peaks[0], peaks[2]) = (peaks[0].int_max(e), peaks[2].int_max(d));
+                (peaks[0], peaks[2]) = (peaks[0].larger_size(e), peaks[2].larger_size(d));
                 continue;
             }
             let mut factors = [
@@ -68,7 +68,7 @@ fn add_on<S: Isa, const ALL: bool>(
                 *factor = Vector::select(is_open, *factor, zero);
             }
             for (peak, size) in peaks.iter_mut().zip(factors).take(3) {
-                *peak = peak.int_max(size);
+                *peak = peak.larger_size(size);
             }
             let terms = Series::terms(
                 factors,
