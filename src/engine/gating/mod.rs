@@ -104,8 +104,8 @@ impl Gating<'_> {
         if has_gates {
             self.judge_all(&mut gates, sums)?;
         }
-        let norms = super::request::finish(&sums.all.own, self.settings.backend).ok();
-        let norms = norms.filter(|_| wants_norms);
+        let finish = || super::request::finish(&sums.all.own, self.settings.backend).ok();
+        let norms = wants_norms.then(finish).flatten();
         Ok(Outcome {
             report,
             gates,
