@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 use ulpcmp_cli::Status;
 
 /// The first byte picks the flags of both sides.
-const READINGS: [&str; 10] = [
+const READINGS: [&str; 15] = [
     "format npy",
     "format npy type bf16",
     "format npz",
@@ -20,6 +20,11 @@ const READINGS: [&str; 10] = [
     "format text type f16",
     "format hex type i4",
     "format raw type c64 offset 3",
+    "format text shape 2,3",
+    "format text type i16",
+    "format wav",
+    "format safetensors type u4 scale {}s zero-point {}z tensor-divisor {}t",
+    "format text type c64",
 ];
 
 type Command = Box<dyn Fn() -> Status>;

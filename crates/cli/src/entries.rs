@@ -39,7 +39,7 @@ pub fn of(dumps: HashMap<String, Dump>, side: &SideFlags) -> Result<Entries> {
     }
     let may_be_codes = |entry: &Entry| match &entry.dump {
         Dump::Array(tensor) => tensor.is_opaque || can_be_codes(tensor.dtype),
-        Dump::Unreadable(_) => true,
+        Dump::Unreadable(_) | Dump::Wav(_) => true,
         _ => side.dtype.is_some_and(can_be_codes),
     };
     ensure!(

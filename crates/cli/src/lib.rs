@@ -47,10 +47,21 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> Status {
     let flushed = out.flush().context(output::UNWRITABLE);
     let status = status.and_then(|status| flushed.map(|()| status));
     status.unwrap_or_else(|error| {
-        let cause = format!("{error:#}");
+        let cause = shortened(format!("{error:#}"));
         let _ = writeln!(anstream::stderr(), "error: {}", printable(&cause));
         Status::Refused
     })
+}
+
+/// Keeps both ends of a long message, since the cause and the advice come last.
+fn shortened(mut message: String) -> String {
+    const END_BYTES: usize = 400;
+    if message.len() > 2 * END_BYTES {
+        let [from, to] =
+            [END_BYTES, message.len() - END_BYTES].map(|it| message.floor_char_boundary(it));
+        message.replace_range(from..to, " [...] ");
+    }
+    message
 }
 
 /// The command without its output, for a fuzzer, which would else spend its time on the flags.
@@ -96,6 +107,7 @@ fn compare_inputs(options: &Options, run: &mut Run) -> Result<()> {
     for job in &jobs {
         let end = progress.position() + job.size();
         run.rows.push(compare::row(job, options, &progress));
+        run.notes.extend(job.notes.take());
         progress.set_position(end);
     }
     progress.finish_and_clear();

@@ -5,8 +5,10 @@ use crate::input::{Dump, Listing, text};
 use crate::values::{Entry, Loaded, load};
 use crate::{entries, unread};
 use anyhow::{Context, Result, bail, ensure};
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::fs::File;
+use std::iter::zip;
 use std::path::{Path, PathBuf};
 use ulpcmp::Tolerance;
 use ulpcmp_host::{Names, Rule, Run};
@@ -23,6 +25,8 @@ pub struct Job<'a> {
     pub has_own_rule: bool,
     /// If it has integers on both sides, they must be equal, whatever the rule.
     pub needs_equal_integers: bool,
+    /// How its sides were read, once they are loaded.
+    pub notes: Cell<Vec<String>>,
 }
 
 impl Job<'_> {
@@ -34,7 +38,10 @@ impl Job<'_> {
             let missing = || format!("it is missing from the {}", side.name);
             Ok((entry.as_ref().with_context(missing)?, side))
         });
-        load(&entries.collect::<Result<Vec<_>>>()?)
+        let (sides, default) = load(&entries.collect::<Result<Vec<_>>>()?)?;
+        let notes = sides.iter().filter_map(|side| side.note.clone());
+        self.notes.set(notes.collect());
+        Ok((sides, default))
     }
 
     /// Its values, as far as the headers tell.
@@ -55,7 +62,11 @@ struct Named {
 
 /// Adds notes and errors to the run, but no rows.
 pub fn pair<'a>(options: &'a Options, run: &mut Run) -> Result<Vec<Job<'a>>> {
-    let sides = Vec::from_iter(options.sides.iter().map(|side| named(side, run)));
+    let mut listings = Vec::from_iter(options.sides.iter().map(Listing::of));
+    Listing::tell_apart(&mut listings);
+    let sides = Vec::from_iter(
+        zip(listings, &options.sides).map(|(listing, side)| named(listing, side, run)),
+    );
     let is_unread = |side: &Named| side.has_errors && side.entries.is_empty();
     if sides.iter().any(is_unread) {
         return Ok(Vec::new());
@@ -69,8 +80,8 @@ pub fn pair<'a>(options: &'a Options, run: &mut Run) -> Result<Vec<Job<'a>>> {
     Ok(jobs)
 }
 
-fn named(side: &SideFlags, run: &mut Run) -> Named {
-    let (listing, path) = (Listing::of(side), &side.path);
+fn named(listing: Listing, side: &SideFlags, run: &mut Run) -> Named {
+    let path = &side.path;
     if let [first, rest @ ..] = &listing.unread[..] {
         run.notes.push(match rest.len() {
             0 => format!("not read in {path:?}: {first:?}"),
@@ -159,6 +170,7 @@ fn choose<'a>(mut sides: Vec<Named>, options: &'a Options, run: &mut Run) -> Res
             rule: own_rule.map_or(&options.rule, |index| &options.rules[index].1),
             has_own_rule: own_rule.is_some(),
             needs_equal_integers: false,
+            notes: Cell::default(),
         }
     };
     Ok(names.into_iter().zip(winners).map(job).collect())

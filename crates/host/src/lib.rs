@@ -7,6 +7,7 @@ mod arrays;
 mod names;
 mod options;
 mod run;
+mod swizzle;
 mod table;
 mod verdict;
 
@@ -14,6 +15,7 @@ pub use arrays::{Array, Arrays, Bounds, Factors, Scaling, Stream, Subject};
 pub use names::Names;
 pub use options::{GATES, Modifier, Rule, budget, parse_form};
 pub use run::{Row, Run};
+pub use swizzle::unswizzle;
 pub use table::table;
 pub use verdict::{Compared, Findings, Status, Verdict, worst_place};
 

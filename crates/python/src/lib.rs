@@ -25,6 +25,13 @@ mod _native {
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
     #[pyfunction]
+    fn unswizzle(tiles: &[u8], len: usize, counts: Vec<usize>) -> PyResult<Vec<u8>> {
+        let (width, mut rows) = (tiles.len() / len.max(1), Vec::new());
+        let done = ulpcmp_host::unswizzle(tiles, len, width, &counts, &mut rows);
+        done.map(|()| rows).map_err(crate::running::exception)
+    }
+
+    #[pyfunction]
     fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
         py.detach(|| ulpcmp_cli::main(arguments) as u8)
     }

@@ -97,6 +97,19 @@ def test_packed_fp4_has_two_values_in_a_byte():
     assert_holds(Quantized(packed, scales, block=32), values * [[2], [0.25]])
 
 
+@pytest.mark.parametrize(("rows", "columns"), [(128, 8), (130, 3)])
+@pytest.mark.parametrize("dtype", [ml_dtypes.float8_e8m0fnu, ml_dtypes.float8_e4m3fn, np.float32])
+def test_swizzled_scales(rows, columns, dtype):
+    scales = 2.0 ** np.random.default_rng(0).integers(-3, 4, (rows, columns))
+    padded = np.pad(scales, [(0, -rows % 128), (0, -columns % 4)], constant_values=1)
+    tiles = padded.reshape(-1, 4, 32, padded.shape[1] // 4, 4).transpose(0, 3, 2, 1, 4).astype(dtype).reshape(-1, 16)
+    codes, values = np.ones((rows, 32 * columns), np.int8), scales.repeat(32, 1)
+    assert_close(Quantized(codes, tiles, block=32, swizzled=True), values, tolerance="abs=0")
+    assert not all_close(Quantized(codes, tiles[::-1], block=32, swizzled=True), values)
+    with pytest.raises(ValueError, match="one for each block"):
+        all_close(Quantized(codes, tiles, block=32), values)
+
+
 def test_masked_entries_are_left_out_and_no_others():
     masked = np.ma.array([1, math.nan, 3], mask=[0, 1, 0])
     for value in (masked, masked.astype(ml_dtypes.bfloat16), masked.astype(complex), masked[::-1].copy()[::-1]):

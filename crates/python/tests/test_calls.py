@@ -266,6 +266,8 @@ def test_scales_broadcast_or_cover_blocks():
         assert_close(values, quantized, tolerance="abs=0")
         assert not all_close(quantized, values + 0.125)
     for quantized, error in [
+        (Quantized(codes, rows, swizzled=True), ValueError),
+        (Quantized(codes, rows, block=4, swizzled=True), ValueError),
         (Quantized(codes, rows.ravel()), ValueError),
         (Quantized(codes, rows.T, block=4), ValueError),
         (Quantized(codes, runs, block=0), ValueError),

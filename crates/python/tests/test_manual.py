@@ -47,6 +47,12 @@ def dumps(tmp_path, monkeypatch):
         np.save(f"{folder}/conv.out.npy", layout)
         np.save(f"{folder}/head.logits.npy", values.reshape(4, -1))
         np.save(f"{folder}/head.mask.npy", layout > 0)
+    weight = values.reshape(-1, 8)
+    words = ((np.round(weight * 7) + 8).astype(np.uint32) << np.arange(0, 32, 4)).sum(1, np.uint32, keepdims=True)
+    packed = {"fc.weight_packed": words.view(np.int32), "fc.weight_scale": np.full((24, 1), 1 / 7, np.float32)}
+    for folder, tensors in [("bf16", {"fc.weight": weight.astype(bfloat16)}), ("w4", packed)]:
+        Path(folder).mkdir()
+        save_file(tensors, f"{folder}/model.safetensors")
     passing = (ROOT / "tests/vectors/firmware.log").read_text().splitlines(keepends=True)[:2]
     Path("board.log").write_text("".join(passing))
 

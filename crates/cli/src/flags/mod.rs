@@ -13,6 +13,16 @@ use std::path::PathBuf;
 use ulpcmp::{Backend, BoundForm};
 use ulpcmp_host::{Rule, parse_form};
 
+const COMMON: &str = "\
+Common flags (--help has them all, with examples):
+  --tolerance TEXT    Such as ulps=2,abs=1e-6; by default the types pick one
+  --max-rel-l2 X      Also hold each tensor's relative L2 error to X
+  --actual-type TYPE  The type of raw or hex data, such as bf16
+  --only GLOB         Compare these tensors alone; --skip leaves some out
+  --verbose, --json   Print all the figures, as text or as JSON
+
+Exit status: 0 passed, 1 failed, 2 could not compare";
+
 const EXAMPLES: &str = "\
 Examples:
   ulpcmp golden.npy out.npy --tolerance ulps=2,abs=1e-6
@@ -75,10 +85,10 @@ fn backend_named(name: &str) -> Result<Backend, String> {
 
 /// Compares two dumps tensor by tensor, and names the first bad one and its cause
 #[derive(Parser)]
-#[command(name = "ulpcmp", version, after_help = EXAMPLES)]
+#[command(name = "ulpcmp", version, after_help = COMMON, after_long_help = EXAMPLES)]
 #[command(max_term_width = 120, disable_help_flag = true)]
 pub struct Options {
-    /// The reference: .safetensors, .npy, .npz, a folder of those, text or raw binary
+    /// The reference: .safetensors, .npy, .npz, a folder of those, text, WAV or raw binary
     #[arg(required_unless_present_any = ["log", "completions"])]
     expected: Option<PathBuf>,
     /// The dump under test
@@ -101,7 +111,7 @@ pub struct Options {
     #[arg(long, value_name = "NAME", value_parser = backend_named)]
     backend: Option<Backend>,
     /// Print help
-    #[arg(short, long, action = ArgAction::HelpShort)]
+    #[arg(short, long, action = ArgAction::Help)]
     help: Option<bool>,
 
     /// Print each tensor's report and norms, in place of the table
@@ -157,6 +167,7 @@ pub struct Options {
 
 pub fn command() -> Command {
     side::add_flags(rule::add_flags(Options::command())).mut_args(|flag| {
+        let flag = flag.clone().hide_short_help(!flag.is_positional());
         match BESIDE_LOG.split(' ').any(|name| flag.get_id() == name) {
             true => flag,
             false => flag.conflicts_with("log"),

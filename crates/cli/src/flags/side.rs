@@ -20,6 +20,7 @@ pub enum Format {
     Text,
     #[value(alias = "mem")]
     Hex,
+    Wav,
 }
 
 /// A number, or the name of another tensor, in which `{}` stands for that of the codes.
@@ -43,9 +44,12 @@ pub struct SideFlags {
     pub companions: [Option<Companion>; 3],
     pub scale_type: Option<DType>,
     pub block: Option<Vec<usize>>,
+    pub is_swizzled: bool,
+    /// The tensor scale divides.
+    pub has_divisor: bool,
 }
 
-fn flags_of(side: &str) -> [Arg; 12] {
+fn flags_of(side: &str) -> [Arg; 14] {
     let name = |flag: &str| format!("{side}-{flag}");
     let dtype = |flag| valued(&name(flag), &["TYPE"], str::parse::<DType>);
     let numbers = |flag| valued(&name(flag), &["A,B,..."], list);
@@ -55,7 +59,7 @@ fn flags_of(side: &str) -> [Arg; 12] {
         valued(&name("format"), &["FORMAT"], value_parser!(Format))
             .help("The format, where the extension does not tell"),
         dtype("type")
-            .help("The type of raw, hex or text data, or of narrow floats that were saved as bits"),
+            .help("The type of raw, hex or text data, or of narrow values that were saved as bits"),
         numbers("shape").help("The shape of raw, hex or text data; by default the other side's"),
         valued(&name("offset"), &["BYTES"], value_parser!(u64))
             .help("Where raw data starts; with a shape too, more may follow it"),
@@ -72,6 +76,9 @@ fn flags_of(side: &str) -> [Arg; 12] {
         ),
         of_scale(companion("zero-point")).help("Their zero point, likewise"),
         of_scale(companion("tensor-scale")).help("A factor of all their scales, likewise"),
+        of_scale(companion("tensor-divisor").conflicts_with(name("tensor-scale")))
+            .help("Or one that divides them"),
+        of_scale(switch(&name("swizzled"))).help("The scales lie in tiles of 128x4, as for cuBLAS"),
         of_scale(dtype("scale-type")).help("The type of scales that were saved as bits"),
         of_scale(numbers("block"))
             .help("The codes that a scale covers along each axis, with 0 for all"),
@@ -84,7 +91,7 @@ fn companion(text: &str) -> Result<Companion> {
 
 pub fn add_flags(command: Command) -> Command {
     let flags = SIDES.into_iter().flat_map(|side| {
-        flags_of(side).map(|flag| flag.hide_short_help(side != "actual").requires(side))
+        flags_of(side).map(|flag| flag.hide_long_help(side != "actual").requires(side))
     });
     command
         .next_help_heading("Reading ACTUAL (and EXPECTED, with --expected-type and so on)")
@@ -104,6 +111,8 @@ fn side(matches: &ArgMatches, name: &'static str, path: PathBuf) -> Result<SideF
         let old = Regex::new(old).with_context(|| format!("{old:?} is not a regular expression"));
         renames.push((old?, new.clone()));
     }
+    let has_divisor = matches.contains_id(&id("tensor-divisor"));
+    let factor = ["tensor-scale", "tensor-divisor"][usize::from(has_divisor)];
     let side = SideFlags {
         name,
         path,
@@ -114,7 +123,9 @@ fn side(matches: &ArgMatches, name: &'static str, path: PathBuf) -> Result<SideF
         is_big_endian: matches.get_flag(&id("big-endian")),
         renames,
         permutation: one(matches, &id("permute")),
-        companions: ["scale", "zero-point", "tensor-scale"].map(|flag| one(matches, &id(flag))),
+        companions: ["scale", "zero-point", factor].map(|flag| one(matches, &id(flag))),
+        is_swizzled: matches.get_flag(&id("swizzled")),
+        has_divisor,
         scale_type: one(matches, &id("scale-type")),
         block: one(matches, &id("block")),
     };
@@ -126,9 +137,9 @@ fn side(matches: &ArgMatches, name: &'static str, path: PathBuf) -> Result<SideF
         );
     }
     if let [Some(Companion::Number(_)), ..] = side.companions
-        && (side.block.is_some() || side.scale_type.is_some())
+        && (side.block.is_some() || side.scale_type.is_some() || side.is_swizzled)
     {
-        bail!("--{name}-block and --{name}-scale-type describe tensors of scales, not a number");
+        bail!("--{name}-block, -scale-type and -swizzled describe tensors of scales, not a number");
     }
     Ok(side)
 }

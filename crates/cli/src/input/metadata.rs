@@ -22,7 +22,7 @@ const OF_TOOLS: [&str; 12] = [
 
 /// Globs for the names of what a checkpoint keeps beside its tensors, in lower case.
 const OF_CHECKPOINTS: &str = "config.json *_config.json model_index.json modules.json *.index.json \
-    *.safetensors.index.*.json tokenizer.json tokenizer.model special_tokens_map.json added_tokens.json \
+    tokenizer.json tokenizer.model special_tokens_map.json added_tokens.json \
     vocab.json vocab.txt merges.txt spiece.model sentencepiece.bpe.model chat_template.json chat_template.jinja \
     readme readme.md readme.txt license license.md license.txt notes.md notes.txt";
 

@@ -1,28 +1,32 @@
 //! From a path to the arrays that it holds. Only headers are read here.
 
+mod foreign;
 pub mod metadata;
 mod npy;
 mod npz;
 pub mod number;
 mod safetensors;
 mod store;
+mod table;
 mod tensor;
 pub mod text;
+pub mod wav;
 
 pub use store::{Reader, Store};
+pub use table::Table;
 pub use tensor::{Shaping, Tensor};
 
 use crate::flags::{Format, SideFlags};
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
+use std::collections::{HashMap, HashSet};
 use std::io::Read;
+use std::iter::zip;
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 /// As in numpy.
 const MOST_AXES: usize = 64;
-
-const PICKLE: &str = "it is a pickle or a PyTorch file, which is not read, since loading one can run code; save its tensors as safetensors or .npz";
 
 #[derive(Clone)]
 pub enum Dump {
@@ -30,6 +34,7 @@ pub enum Dump {
     Raw(Store),
     Text(Store),
     Hex(Store),
+    Wav(Store),
     /// The cause.
     Unreadable(String),
 }
@@ -56,6 +61,8 @@ pub struct Listing {
     pub errors: Vec<String>,
     /// The files of a folder that are hidden or of no known format, by their paths within it.
     pub unread: Vec<PathBuf>,
+    /// For each entry of a folder, what to put before its name if that is not the only one.
+    prefixes: Vec<String>,
     /// The entries are in the order in which they were saved.
     pub is_ordered: bool,
     /// This is one array, which has only its file's name.
@@ -126,23 +133,47 @@ impl Listing {
         }
     }
 
+    /// Where files of a folder share a name, puts the path of each before its names, on every side.
+    pub fn tell_apart(listings: &mut [Self]) {
+        let mut clashing = HashSet::new();
+        for listing in &*listings {
+            let mut seen = HashMap::new();
+            for ((name, _), prefix) in zip(&listing.entries, &listing.prefixes) {
+                if let Some(other) = seen.insert(name, prefix) {
+                    clashing.extend([prefix.clone(), other.clone()]);
+                }
+            }
+        }
+        for listing in listings {
+            for ((name, _), prefix) in zip(&mut listing.entries, &listing.prefixes) {
+                name.insert_str(0, clashing.get(prefix).map_or("", String::as_str));
+            }
+        }
+    }
+
     fn add_from_folder(&mut self, entry: &DirEntry, within: PathBuf, side: &SideFlags) {
         let path = entry.path();
         let [_, name] = names_of(&within);
         let format = match &*extension(path) {
-            ".bin" | ".dat" => Some(Format::Raw),
+            // Pickles are then refused, with the other containers.
+            ".bin" | ".dat" | ".pt" | ".pth" | ".pkl" | ".pickle" | ".ckpt" => Some(Format::Raw),
             ".txt" if metadata::is_of_checkpoint(path) => None,
             _ => format_by_name(path),
         };
         let is_file = entry.file_type().is_file();
         match side.format.or(format).filter(|_| is_file) {
             Some(format) => {
+                let prefix = match format {
+                    // The shards of a checkpoint are one file, which their folder names.
+                    Format::Safetensors if entry.file_name().to_string_lossy().contains("-of-") => {
+                        name.trim_end_matches(|it| it != '/').into()
+                    }
+                    Format::Safetensors | Format::Npz => format!("{name}/"),
+                    _ => String::new(),
+                };
                 let added = self.add_file(path, name, Some(format), side);
+                self.prefixes.resize(self.entries.len(), prefix);
                 self.note(path, added);
-            }
-            None if is_pickle(path) => {
-                let cause = format!("cannot read {path:?}: {PICKLE}, or --skip it");
-                self.entries.push((name, Dump::Unreadable(cause)));
             }
             None => self.unread.push(within),
         }
@@ -157,7 +188,18 @@ impl Listing {
         side: &SideFlags,
     ) -> Result<()> {
         let store = Store::open(path.into())?;
-        let dump = match format.map_or_else(|| format_by_contents(&store, side), Ok)? {
+        let mut start = Vec::new();
+        store.reader()?.take(12).read_to_end(&mut start)?;
+        let format = format.or(format_by_contents(&start));
+        let may_be_raw = matches!(format, None | Some(Format::Raw)) && side.format.is_none();
+        let loader = foreign::loader(&start, &extension(path));
+        if let Some(advice) = loader.filter(|_| may_be_raw).map(foreign::advice) {
+            ensure!(path != side.path, advice);
+            let cause = format!("cannot read {path:?}, so --skip it: {advice}");
+            self.entries.push((name, Dump::Unreadable(cause)));
+            return Ok(());
+        }
+        let dump = match format.map_or_else(|| format_by_flags(&start, path, side), Ok)? {
             Format::Safetensors => {
                 return safetensors::list(&store, &mut self.entries)
                     .context("it is not a valid safetensors file");
@@ -169,7 +211,9 @@ impl Listing {
             Format::Npy => npy::read(store)
                 .with_context(|| format!("cannot read {path:?}"))
                 .into(),
-            Format::Raw => Dump::Raw(store),
+            // With an offset, the user has dealt with the header.
+            Format::Wav if side.offset.is_none() => Dump::Wav(store),
+            Format::Raw | Format::Wav => Dump::Raw(store),
             Format::Text => Dump::Text(store),
             Format::Hex => Dump::Hex(store),
         };
@@ -205,23 +249,26 @@ fn format_by_name(path: &Path) -> Option<Format> {
     Format::from_str(extension(path).trim_start_matches('.'), false).ok()
 }
 
-fn is_pickle(path: &Path) -> bool {
-    [".pt", ".pth", ".pkl", ".pickle", ".ckpt"].contains(&&*extension(path))
-}
-
 fn is_index(path: &Path) -> bool {
-    path.to_string_lossy().ends_with(".safetensors.index.json")
+    // A variant's name is `model.safetensors.index.fp16.json`.
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.contains(".safetensors.") && name.contains(".index.") && name.ends_with(".json")
 }
 
 /// For a pipe, or a name such as `out.bin`.
-fn format_by_contents(store: &Store, side: &SideFlags) -> Result<Format> {
-    let mut start = Vec::new();
-    store.reader()?.take(10).read_to_end(&mut start)?;
-    Ok(match start[..] {
-        _ if start.starts_with(npy::MAGIC) => Format::Npy,
-        [b'P', b'K', 3, 4, ..] => Format::Npz,
-        _ if is_pickle(&store.path) => bail!(PICKLE),
-        _ if is_index(&store.path) => bail!("it is the index of a checkpoint: give its folder"),
+fn format_by_contents(start: &[u8]) -> Option<Format> {
+    match start {
+        _ if start.starts_with(npy::MAGIC) => Some(Format::Npy),
+        [b'P', b'K', 3, 4, ..] => Some(Format::Npz),
+        _ => start.ends_with(b"WAVE").then_some(Format::Wav),
+    }
+}
+
+/// Raw data may start as safetensors does.
+fn format_by_flags(start: &[u8], path: &Path, side: &SideFlags) -> Result<Format> {
+    Ok(match start {
+        _ if is_index(path) => bail!("it is the index of a checkpoint: give its folder"),
+        _ if [".h", ".c", ".hpp", ".cpp", ".inc"].contains(&&*extension(path)) => Format::Text,
         _ if side.dtype.is_some() => Format::Raw,
         [_, _, _, _, 0, 0, 0, 0, b'{', ..] => Format::Safetensors,
         _ => bail!(

@@ -1,6 +1,6 @@
 //! numpy's .npy header. It is parsed here, since npyz rejects the `<f1` of an e5m2 array.
 
-use super::{MOST_AXES, PICKLE, Store, Tensor, require_len};
+use super::{MOST_AXES, Store, Tensor, foreign, require_len};
 use anyhow::{Context, Result, bail, ensure};
 use std::io::Read;
 use ulpcmp::DType;
@@ -19,7 +19,7 @@ pub fn read(store: Store) -> Result<Tensor> {
             .context("its header is cut short or damaged; save it again")
     };
     let lead = take(10)?;
-    ensure!(lead[0] != 0x80, PICKLE);
+    ensure!(lead[0] != 0x80, foreign::advice(foreign::PYTORCH));
     let (start, len) = match lead.strip_prefix(MAGIC) {
         Some(&[1, _, a, b]) => (10, u32::from_le_bytes([a, b, 0, 0])),
         Some(&[2 | 3, _, a, b]) => (

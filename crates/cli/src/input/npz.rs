@@ -1,7 +1,7 @@
 //! numpy's .npz. The `zip` crate would hide a name that occurs twice, so this uses `rawzip`.
 
 use super::store::Member;
-use super::{Dump, PICKLE, Store, npy};
+use super::{Dump, Store, foreign, npy};
 use anyhow::{Context, Result, ensure};
 use rawzip::{CompressionMethod, ZipArchive};
 
@@ -15,7 +15,10 @@ pub fn list(store: &Store, entries: &mut Vec<(String, Dump)>) -> Result<()> {
     while let Some(record) = records.next_entry().context(DAMAGED)? {
         count += 1;
         let name = String::from_utf8_lossy(record.file_path().as_bytes()).into_owned();
-        ensure!(!name.ends_with("data.pkl"), PICKLE);
+        ensure!(
+            !name.ends_with("data.pkl"),
+            foreign::advice(foreign::PYTORCH)
+        );
         if record.is_dir() {
             continue;
         }

@@ -45,15 +45,13 @@ pub fn value_of(bits: u64, dtype: DType) -> Result<f64> {
 }
 
 pub fn from_hex(digits: &str, dtype: DType) -> Result<u64> {
-    ensure!(
-        !matches!(dtype, DType::C64 | DType::C128),
-        "complex values are not read from text"
-    );
-    let digits = digits.replace('_', "");
+    let digits = digits
+        .trim_end_matches(['u', 'U', 'l', 'L'])
+        .replace('_', "");
     let is_hex = !digits.is_empty() && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
     ensure!(
         is_hex,
-        "this is not a hex word; addresses and unknown digits are not read"
+        "this is not a hex word; unknown digits such as x and z have no value to compare"
     );
     let bits = u64::from_str_radix(&digits, 16)
         .ok()
@@ -62,15 +60,7 @@ pub fn from_hex(digits: &str, dtype: DType) -> Result<u64> {
 }
 
 pub fn from_decimal(word: &str, dtype: DType) -> Result<u64> {
-    // Microsoft's printf writes `-nan(ind)`.
-    let word = match word.split_once('(') {
-        Some((nan, rest)) if nan.to_lowercase().ends_with("nan") && rest.ends_with(')') => nan,
-        _ => word,
-    };
-    let value: f64 = word
-        .parse()
-        .ok()
-        .context("this is not a plain decimal number; if it is a title, start its line with #")?;
+    let value: f64 = word.parse()?;
     if range(dtype).is_some() {
         return from_integer(word.parse().ok().or(whole(value)), dtype);
     }

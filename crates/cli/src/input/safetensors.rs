@@ -126,8 +126,10 @@ pub fn require_shards(index: &Path, entries: &[(String, Dump)]) -> Result<()> {
 
     let text = BufReader::new(File::open(index)?.take(MOST_HEADER_BYTES));
     let Index { weight_map } = serde_json::from_reader(text)?;
+    // A variant has the same names in other shards.
     let found = HashSet::<_>::from_iter(entries.iter().map(|(name, _)| name));
-    match weight_map.iter().find(|(name, _)| !found.contains(name)) {
+    let lacks = |name, shard| !found.contains(name) || !index.with_file_name(shard).is_file();
+    match weight_map.iter().find(|&(name, shard)| lacks(name, shard)) {
         Some((name, shard)) => bail!("the tensor {name:?} of the shard {shard:?} is missing"),
         None => Ok(()),
     }

@@ -97,15 +97,19 @@ impl Tensor {
         let is_narrow = dtype.bits() == 4 || (dtype.bits() < 32 && number::range(dtype).is_none());
         let holds_bits = self.is_opaque
             || (is_narrow && number::range(self.dtype).is_some() && self.dtype != DType::Bool);
-        if holds_bits && number::width(dtype) == number::width(self.dtype) && self.dtype.bits() >= 8
-        {
-            // ml_dtypes gives each 4-bit value a byte, and all others pack two into a u8.
+        let has_words = matches!(
+            (self.dtype, dtype),
+            (DType::I32 | DType::U32, DType::I4 | DType::U4)
+        );
+        let fits = number::width(dtype) == number::width(self.dtype) && self.dtype.bits() >= 8;
+        if holds_bits && (fits || has_words && !self.is_big_endian && !self.is_opaque) {
+            // ml_dtypes gives each 4-bit value a byte, and all others pack them, lowest first.
             if dtype.bits() == 4 && !self.is_opaque {
                 let rank = self.shape.len();
                 if rank == 0 || !self.is_row_major() {
                     return false;
                 }
-                self.shape[rank - 1] *= 2;
+                self.shape[rank - 1] *= 2 * number::width(self.dtype);
                 (self.order, self.is_packed) = ((0..rank).collect(), true);
             }
             (self.dtype, self.is_opaque) = (dtype, false);

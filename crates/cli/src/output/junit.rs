@@ -9,7 +9,7 @@ use std::io::Read;
 use std::path::Path;
 use ulpcmp_host::{Run, Status, Verdict, printable};
 
-fn case(name: &str, verdict: &Verdict) -> TestCase {
+fn case(name: &str, class: &str, verdict: &Verdict) -> TestCase {
     let mut status = match verdict.status() {
         Status::Passed => TestCaseStatus::success(),
         Status::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
@@ -21,22 +21,28 @@ fn case(name: &str, verdict: &Verdict) -> TestCase {
             .set_description(verdict.to_string());
     }
     let mut case = TestCase::new(printable(name).to_string(), status);
-    case.set_classname("ulpcmp");
+    case.set_classname(printable(class).to_string());
     case
 }
 
-pub fn write(run: &Run, path: &Path) -> Result<()> {
+/// `inputs` is the class of each case. GitLab merges those that share a class and a name.
+pub fn write(run: &Run, inputs: &str, path: &Path) -> Result<()> {
     let (mut report, mut suite) = (Report::new("ulpcmp"), TestSuite::new("ulpcmp"));
-    suite.add_test_cases(run.rows.iter().map(|row| case(&row.name, &row.verdict)));
-    for error in &run.errors {
-        suite.add_test_case(case("(inputs)", &Verdict::Refused(error.clone())));
+    for row in &run.rows {
+        suite.add_test_case(case(&row.name, inputs, &row.verdict));
+    }
+    for (number, error) in (1..).zip(&run.errors) {
+        let verdict = Verdict::Refused(error.clone());
+        suite.add_test_case(case(&format!("(error {number})"), inputs, &verdict));
     }
     if !run.notes.is_empty() {
         let line = |note: &String| format!("{}\n", printable(note));
         suite.set_system_out(String::from_iter(run.notes.iter().map(line)));
     }
     report.add_test_suite(suite);
-    Ok(fs::write(path, report.to_string()?)?)
+    // Jenkins' xUnit schema forbids this on the root.
+    let xml = report.to_string()?.replacen(r#" skipped="0""#, "", 1);
+    Ok(fs::write(path, xml)?)
 }
 
 /// Turns the report of an earlier run into an error, so that its pass cannot stand for this run.
@@ -60,7 +66,7 @@ pub fn withdraw_earlier(args: &[OsString]) {
     reports.retain(|path| !others.contains(path) && path.is_file() && is_report(path));
     for path in reports {
         // A run that gets as far as its own report meets the same error, and gives it.
-        let _ = write(&run, &path);
+        let _ = write(&run, "ulpcmp", &path);
     }
 }
 

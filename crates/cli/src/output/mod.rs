@@ -25,7 +25,13 @@ fn is_rounding(row: &Row) -> bool {
 pub fn write(run: &Run, options: &Options, out: &mut dyn Write) -> Result<Status> {
     // Files come first, so that no verdict is printed that their failure would overturn.
     if let Some(path) = &options.junit {
-        junit::write(run, path).with_context(|| format!("cannot write {path:?}"))?;
+        let inputs = options
+            .sides
+            .iter()
+            .map(|side| &side.path)
+            .chain(&options.log);
+        let inputs = Vec::from_iter(inputs.map(|path| path.to_string_lossy())).join(" vs ");
+        junit::write(run, &inputs, path).with_context(|| format!("cannot write {path:?}"))?;
     }
     match options.json {
         true => json::write_run(run, out),

@@ -2,9 +2,10 @@
 
 use super::{Loaded, scaling};
 use crate::flags::SideFlags;
-use crate::input::text::Table;
-use crate::input::{Dump, Shaping, Store, Tensor, number, text};
+use crate::input::text::{self, Witness};
+use crate::input::{Dump, Shaping, Store, Table, Tensor, number, wav};
 use anyhow::{Context, Result, bail, ensure};
+use std::collections::BTreeMap;
 use ulpcmp::{DType, Tolerance};
 use ulpcmp_host::Array;
 
@@ -43,7 +44,13 @@ impl Tensor {
 }
 
 /// A side whose shape may yet follow from another's.
-fn read(dump: &Dump, side: &SideFlags) -> Result<Table> {
+fn read(dump: &Dump, side: &SideFlags, others: &Witness) -> Result<Table> {
+    let witness = &Witness {
+        shape: (side.shape.clone()).unwrap_or_else(|| as_stored(&others.shape, side)),
+        is_stated: others.is_stated || side.shape.is_some(),
+        ..*others
+    };
+    let unreadable = |store: &Store| format!("cannot read {:?}", store.path);
     let flag = format!("--{}-type", side.name);
     let mut table = match dump {
         Dump::Unreadable(cause) => bail!("{cause}"),
@@ -52,20 +59,53 @@ fn read(dump: &Dump, side: &SideFlags) -> Result<Table> {
         Dump::Hex(store) if side.dtype.is_none() => {
             bail!("{:?} has hex words, which need {flag}", store.path)
         }
-        Dump::Hex(store) => text::read(store, side.dtype, true)?,
-        Dump::Text(store) => text::read(store, side.dtype, false)?,
+        Dump::Hex(store) | Dump::Text(store) => {
+            text::read(store, side, matches!(dump, Dump::Hex(_)), witness)
+                .context(unreadable(store))?
+        }
+        Dump::Wav(store) => wav::read(store, side.dtype).context(unreadable(store))?,
     };
-    let has_integers = number::range(table.tensor.dtype).is_some();
-    table.is_whole |= has_integers;
-    if has_integers || side.shape.is_some() {
-        table.decimal_commas = None;
-    }
+    table.is_whole |= number::range(table.tensor.dtype).is_some();
     if let Some(shape) = &side.shape
         && table.tensor.shaping != Shaping::Stated
     {
         table.tensor.adopt(shape, side)?;
     }
     Ok(table)
+}
+
+/// Reads first the sides that state a shape, since that may tell which cells of a text are its values.
+fn read_all(entries: &[(&Entry, &SideFlags)]) -> Result<Vec<Table>> {
+    let is_open = |(entry, side): (&Entry, &SideFlags)| {
+        matches!(entry.dump, Dump::Text(_) | Dump::Hex(_)) && side.shape.is_none()
+    };
+    let mut order = Vec::from_iter(0..entries.len());
+    order.sort_by_key(|&index| is_open(entries[index]));
+    let (mut tables, mut witness) = (BTreeMap::new(), Witness::default());
+    // No text fits this.
+    witness.shape = vec![0];
+    for index in order {
+        let (entry, side) = entries[index];
+        let table = read(&entry.dump, side, &witness)?;
+        if !witness.is_stated {
+            let axes = permutation(side, table.tensor.shape.len());
+            witness.shape = table.tensor.with_axes(&axes).shape;
+            witness.is_indented = table.is_indented;
+            witness.is_stated = !is_open(entries[index]);
+            witness.integers =
+                Some(table.tensor.dtype).filter(|_| table.is_whole && side.companions[0].is_none());
+        }
+        tables.insert(index, table);
+    }
+    let mut tables = Vec::from_iter(tables.into_values());
+    // The first of two texts had no witness, and may have dropped empty cells that the second has filled.
+    if !witness.is_stated && tables[0].tensor.len() != tables[1].tensor.len() {
+        tables[0] = read(&entries[0].0.dump, entries[0].1, &witness)?;
+    }
+    for other in &tables[1..] {
+        tables[0].require_same_labels(other)?;
+    }
+    Ok(tables)
 }
 
 fn raw(store: &Store, side: &SideFlags, flag: &str) -> Result<Tensor> {
@@ -86,16 +126,18 @@ fn permutation(side: &SideFlags, rank: usize) -> Vec<usize> {
     given.unwrap_or_else(|| (0..rank).collect())
 }
 
-/// `lead` is the side that says most of its shape, after any permutation.
-fn follow(table: &mut Table, lead: &Tensor, side: &SideFlags) -> Result<()> {
-    let (tensor, mut stored) = (&mut table.tensor, lead.shape.clone());
-    for (axis, &extent) in permutation(side, stored.len()).into_iter().zip(&lead.shape) {
+/// The shape that this side's permutation turns into `shape`.
+fn as_stored(shape: &[usize], side: &SideFlags) -> Vec<usize> {
+    let mut stored = shape.to_vec();
+    for (axis, &extent) in permutation(side, shape.len()).into_iter().zip(shape) {
         stored[axis] = extent;
     }
-    let is_vouched_for = lead.shaping == Shaping::Stated && lead.len() == tensor.len();
-    if !is_vouched_for && let Some(doubt) = &table.decimal_commas {
-        bail!("{doubt}; for two columns, give --{}-shape", side.name);
-    }
+    stored
+}
+
+/// `lead` is the side that says most of its shape, after any permutation.
+fn follow(tensor: &mut Tensor, lead: &Tensor, side: &SideFlags) -> Result<()> {
+    let stored = as_stored(&lead.shape, side);
     match tensor.shaping {
         // A table and a matrix that differ in shape are not one array.
         Shaping::Rows if stored.len() == 2 => Ok(()),
@@ -107,20 +149,20 @@ fn follow(table: &mut Table, lead: &Tensor, side: &SideFlags) -> Result<()> {
 
 /// The sides, whose shapes may differ, and their default tolerance. The expected side comes first.
 pub fn load(entries: &[(&Entry, &SideFlags)]) -> Result<(Vec<Loaded>, Tolerance)> {
-    let tables = entries.iter().map(|(entry, side)| read(&entry.dump, side));
-    let tables: Vec<_> = tables.collect::<Result<_>>()?;
+    let tables = read_all(entries)?;
     let first = usize::from(tables[1].tensor.shaping > tables[0].tensor.shaping);
     let lead = &tables[first].tensor;
     let lead = lead.with_axes(&permutation(entries[first].1, lead.shape.len()));
 
     let (mut sides, mut rounded) = (Vec::new(), None);
     for (mut table, (entry, side)) in tables.into_iter().zip(entries) {
-        follow(&mut table, &lead, side)?;
+        follow(&mut table.tensor, &lead, side)?;
         rounded = rounded.or(table.rounded_integer.zip(Some(side.name)));
         let elements = table.tensor;
         let scaling = scaling::of(&elements, &entry.companions, side)?;
         let mut loaded = Loaded {
             is_whole: table.is_whole && scaling.is_none(),
+            note: table.note,
             array: Array { elements, scaling },
         };
         loaded.keep_axes(&permutation(side, loaded.shape().len()))?;

@@ -21,6 +21,8 @@ pub struct Loaded {
     array: Array<Tensor>,
     /// Integers or bools without scales. Text may hold them as f64.
     pub is_whole: bool,
+    /// What was passed over in reading it.
+    pub note: Option<String>,
 }
 
 impl Loaded {
@@ -39,7 +41,8 @@ impl Loaded {
 
     pub fn type_name(&self) -> String {
         match self.block() {
-            Some(_) => self.codes().dtype.scaled().to_string(),
+            Some(block) if block == self.shape() => self.codes().dtype.scaled().to_string(),
+            Some(block) => format!("{} in blocks of {block:?}", self.codes().dtype.scaled()),
             None => self.codes().dtype.to_string(),
         }
     }

@@ -6,7 +6,7 @@ use crate::input::{Dump, Store, Tensor, number};
 use anyhow::{Context, Result, bail, ensure};
 use std::iter::zip;
 use ulpcmp::{DType, Layout, Operand, Scaled};
-use ulpcmp_host::{Factors, Scaling};
+use ulpcmp_host::{Factors, Scaling, unswizzle};
 
 pub const CODES: &str = "integers of up to 32 bits, or 8- or 4-bit floats";
 
@@ -29,7 +29,8 @@ fn companion(
         (_, Some(Dump::Unreadable(cause))) => bail!("in its scales or zero points: {cause}"),
         _ => bail!("its scales and zero points must be in .npy, .npz or safetensors files"),
     };
-    if let Some(dtype) = dtype {
+    // Unlike codes, a zero point in an i32 is one number.
+    if let Some(dtype) = dtype.filter(|_| tensor.dtype.bits() < 32 || tensor.is_opaque) {
         tensor.retype(dtype);
     }
     let flag = if which == 1 { "type" } else { "scale-type" };
@@ -56,7 +57,10 @@ pub fn of(
     let scales = match companion(0, found, side.scale_type, side)? {
         Some(Factors::Same(scale)) => Factors::Same(narrowed(scale)?),
         Some(Factors::Each(mut each)) => {
-            block = block_of(&codes.shape, &each.shape, side)?;
+            block = block_of(&codes.shape, &each, side)?;
+            if side.is_swizzled {
+                each = unswizzled(each, &counts(&codes.shape, &block))?;
+            }
             if each.dtype == DType::F64 {
                 each = converted(each, DType::F32)?;
             }
@@ -76,7 +80,8 @@ pub fn of(
             other => bail!("the zero point {other} is not a whole number"),
         },
     };
-    let tensor_scale = companion(2, found, None, side)?.map(|scale| narrowed(single(scale)?));
+    let factor = |it: f64| narrowed(if side.has_divisor { it.recip() } else { it });
+    let tensor_scale = companion(2, found, None, side)?.map(|given| factor(single(given)?));
     Ok(Some(Scaling {
         scales,
         block,
@@ -101,7 +106,16 @@ pub fn require_scale(values: &Loaded, side: &SideFlags, other: &Loaded) -> Resul
 }
 
 /// The extents of a block, from the flag, or from the two shapes where they leave no doubt.
-fn block_of(codes: &[usize], scales: &[usize], side: &SideFlags) -> Result<Vec<usize>> {
+fn block_of(codes: &[usize], scales: &Tensor, side: &SideFlags) -> Result<Vec<usize>> {
+    // MX and NVFP4 have runs of this length. Swizzled, their scales look like those of blocks of up to 4×8.
+    let run = match scales.dtype {
+        DType::F8E8M0 => Some(32),
+        DType::F8E4M3 => Some(16),
+        _ => None,
+    };
+    let is_real =
+        |block: &Vec<usize>| run.is_none() || block.iter().any(|&size| size == 0 || size >= 16);
+    let scales = &scales.shape[..];
     let inferred = |(&extent, &count): (&usize, &usize)| match count {
         0 | 1 => Some(0),
         // 200 codes with 2 scales may be blocks of 100, or of 128 with a short last one.
@@ -111,8 +125,13 @@ fn block_of(codes: &[usize], scales: &[usize], side: &SideFlags) -> Result<Vec<u
     };
     let block = match (&side.block, scales) {
         (Some(block), _) if block.len() == codes.len() => Some(block.clone()),
+        _ if side.is_swizzled => run.map(|run| {
+            Vec::from_iter((1..=codes.len()).map(|axis| if axis == codes.len() { run } else { 1 }))
+        }),
         _ if scales.iter().all(|&count| count == 1) => Some(vec![0; codes.len()]),
-        _ if scales.len() == codes.len() => codes.iter().zip(scales).map(inferred).collect(),
+        _ if scales.len() == codes.len() => {
+            Option::from_iter(zip(codes, scales).map(inferred)).filter(is_real)
+        }
         (_, &[count]) if codes.iter().filter(|&&extent| extent == count).count() == 1 => {
             Some(codes.iter().map(|&len| usize::from(len == count)).collect())
         }
@@ -120,7 +139,7 @@ fn block_of(codes: &[usize], scales: &[usize], side: &SideFlags) -> Result<Vec<u
     };
     let Some(block) = block else {
         bail!(
-            "scales of shape {scales:?} do not tell which codes of shape {codes:?} each one covers: give --{}-block, such as 1,0 for a scale for each row",
+            "scales of shape {scales:?} do not tell which codes of shape {codes:?} each one covers: give --{0}-block, such as 1,0 for a scale for each row, or --{0}-swizzled for tiles of 128x4",
             side.name
         );
     };
@@ -128,9 +147,30 @@ fn block_of(codes: &[usize], scales: &[usize], side: &SideFlags) -> Result<Vec<u
     Ok(block.into_iter().zip(codes).map(whole_if_zero).collect())
 }
 
+/// The blocks along each axis.
+fn counts(codes: &[usize], block: &[usize]) -> Vec<usize> {
+    Vec::from_iter(zip(codes, block).map(|(len, &size)| len.div_ceil(size)))
+}
+
+fn unswizzled(mut scales: Tensor, counts: &[usize]) -> Result<Tensor> {
+    ensure!(
+        scales.is_row_major() && !scales.is_packed,
+        "save swizzled scales in C order"
+    );
+    scales.store = Store::spool(scales.store.path.clone(), |out| {
+        let (mut reader, width) = (scales.store.reader()?, number::width(scales.dtype));
+        reader.read_at(scales.start, &mut [])?;
+        unswizzle(&mut reader, scales.len(), width, counts, out)?;
+        reader.finish()
+    })?;
+    scales.start = 0;
+    scales.reshape(counts);
+    Ok(scales)
+}
+
 /// Puts back the axes of length 1 that a file may leave out.
 fn one_for_each_block(mut factors: Tensor, codes: &[usize], block: &[usize]) -> Result<Tensor> {
-    let counts = Vec::from_iter(zip(codes, block).map(|(len, &size)| len.div_ceil(size)));
+    let counts = counts(codes, block);
     if factors.shape != counts {
         let long =
             |shape: &[usize]| Vec::from_iter(shape.iter().copied().filter(|&extent| extent != 1));

@@ -152,7 +152,7 @@ fn a_name_that_occurs_twice_is_refused() {
             safetensors_with_header(&format!("{{{record},{record}}}"), &[0]),
         ),
         ("folder/x.npy", good()),
-        ("folder/more.npz", npz(false, &[("x", &good())])),
+        ("folder/x.txt", "1 2".into()),
         ("two.npz", npz(false, &[("x1", &good()), ("x2", &good())])),
     ]);
     for name in ["a.npz", "a.safetensors", "same.safetensors", "folder"] {

@@ -1,5 +1,6 @@
 //! The files of a folder that are not read as tensors.
 
+use crate::files::{npz, safetensors};
 use crate::*;
 
 fn twins() -> Folder {
@@ -92,5 +93,49 @@ fn what_is_not_a_regular_file_must_be_skipped() {
         }
         folder.expect("e a", REFUSED, "not a regular file");
         folder.expect(&format!("e a --skip {name}"), PASSED, "1 of 1");
+    }
+}
+
+fn checkpoint(name: &str, value: f32) -> Vec<u8> {
+    safetensors(&[(name, "F32", &[1], &floats(&[value]))])
+}
+
+#[test]
+fn files_that_share_a_name_put_their_paths_before_their_names() {
+    let step = |value| npz(false, &[("x", &f32_npy(&[1], &[value]))]);
+    let folder = Folder::of([]);
+    for (side, last) in [("e", 2.0), ("a", 3.0)] {
+        let put = |name, bytes| folder.put(&format!("{side}/{name}"), bytes);
+        put("step0.npz", step(1.0));
+        put("step1.npz", step(last));
+        put("m-00001-of-00002.safetensors", checkpoint("v", 1.0));
+        put("m-00002-of-00002.safetensors", checkpoint("w", 1.0));
+        put("old/m-00001-of-00001.safetensors", checkpoint("w", last));
+        put("other.safetensors", checkpoint("y", 1.0));
+    }
+    let all = "old/w=failed step0/x=passed step1/x=failed v=passed w=passed y=passed";
+    assert_eq!(folder.statuses("e a"), all);
+    folder.expect("e e", PASSED, "6 of 6");
+    std::fs::remove_file(folder.path("a/step1.npz")).unwrap();
+    assert_eq!(folder.statuses("e a"), all);
+}
+
+#[test]
+fn a_variant_must_have_the_shards_that_its_index_lists() {
+    let index =
+        r#"{"weight_map": {"v": "m.fp16-1-of-2.safetensors", "w": "m.fp16-2-of-2.safetensors"}}"#;
+    for name in [
+        "m/m.safetensors.index.fp16.json",
+        "m/m.safetensors.fp16.index.json",
+    ] {
+        let folder = Folder::of([
+            (name, index.into()),
+            ("m/m.fp16-1-of-2.safetensors", checkpoint("v", 1.0)),
+        ]);
+        folder.expect("m m", REFUSED, "\"m.fp16-2-of-2.safetensors\" is missing");
+        folder.put("m/m.safetensors", checkpoint("w", 1.0));
+        folder.expect("m m", REFUSED, "\"m.fp16-2-of-2.safetensors\" is missing");
+        folder.put("m/m.fp16-2-of-2.safetensors", checkpoint("w", 1.0));
+        folder.expect("m m", PASSED, "3 of 3");
     }
 }

@@ -2,6 +2,7 @@
 
 mod bad_files;
 mod bounds;
+mod containers;
 mod defaults;
 mod files;
 mod folders;
@@ -12,6 +13,7 @@ mod options;
 mod output;
 mod scales;
 mod text;
+mod text_forms;
 mod tiles;
 mod types;
 

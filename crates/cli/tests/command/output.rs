@@ -120,6 +120,13 @@ fn junit_has_a_case_for_each_tensor_and_each_error() {
         "failure pass failure failure failure failure error"
     );
     assert_eq!(kinds("e absent --junit out.xml"), "error");
+
+    // Jenkins' xUnit schema allows the root no other attributes.
+    let xml = folder.text_of("out.xml");
+    assert!(xml.contains(r#"classname="e vs absent""#), "{xml}");
+    let xml = roxmltree::Document::parse(&xml).unwrap();
+    let names = Vec::from_iter(xml.root_element().attributes().map(|it| it.name()));
+    assert_eq!(names, ["name", "tests", "failures", "errors"]);
 }
 
 #[test]
@@ -221,6 +228,18 @@ fn output_that_cannot_be_written_is_no_pass() {
 }
 
 #[test]
+fn an_error_is_cut_to_a_readable_length() {
+    let folder = Folder::of([("a.txt", format!("1\n{}", "é".repeat(1000)).into())]);
+    for number in 0..200 {
+        folder.put(&format!("m/{number}.npz"), "");
+    }
+    for arguments in ["a.txt a.txt", "m m"] {
+        let message = folder.expect(arguments, REFUSED, "cannot read");
+        assert!(message.len() < 1200, "{message}");
+    }
+}
+
+#[test]
 fn help_and_completions() {
     let folder = Folder::of([]);
     folder.expect(
@@ -228,6 +247,8 @@ fn help_and_completions() {
         PASSED,
         "ulpcmp golden.npy out.bin --actual-type bf16",
     );
+    let short = folder.expect("-h", PASSED, "--help has them all");
+    assert!(short.lines().count() <= 24, "{short}");
     for shell in ["bash", "zsh", "fish"] {
         folder.expect(&format!("--completions {shell}"), PASSED, "expected-type");
     }

@@ -189,3 +189,122 @@ fn codes_without_their_scale_are_refused_against_floats() {
         folder.expect(&format!("lost lost {both}"), PASSED, "3 of 3");
     }
 }
+
+/// As cuBLAS lays them out: tiles of 128×4 in row-major order, in each of which the rows go 0, 32, 64, 96, 1 and so on.
+fn swizzled(rows: usize, columns: usize, scale: impl Fn(usize, usize) -> u8) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for top in (0..rows).step_by(128) {
+        for left in (0..columns).step_by(4) {
+            for row in (0..32).flat_map(|row| [0, 32, 64, 96].map(|more| top + row + more)) {
+                let padded = |column| {
+                    if row < rows && column < columns {
+                        scale(row, column)
+                    } else {
+                        0
+                    }
+                };
+                bytes.extend((left..left + 4).map(padded));
+            }
+        }
+    }
+    bytes
+}
+
+#[test]
+fn swizzled_scales_are_read_on_request_and_never_taken_for_other_blocks() {
+    // The bits of 2 to the power of 0, and of one more.
+    for (dtype, run, one, step) in [("F8_E8M0", 32, 127, 1), ("F8_E4M3", 16, 0x38, 8)] {
+        for (rows, len) in [(128, 256), (32, 128), (130, 96)] {
+            let power = |row, column| ((row * 3 + row / 32 + column * 5) % 7) as u8;
+            let values = (0..rows * len)
+                .map(|place| f32::from(1u8 << power(place / len, place % len / run)));
+            let file = |shape: &[usize], scales: &[u8]| {
+                safetensors(&[
+                    ("w", "I8", &[rows, len], &vec![1; rows * len]),
+                    ("w_s", dtype, shape, scales),
+                ])
+            };
+            let (columns, scale) = (len / run, |row, column| one + step * power(row, column));
+            let plain = Vec::from_iter(
+                (0..rows * columns).map(|place| scale(place / columns, place % columns)),
+            );
+            let mut tiles = swizzled(rows, columns, scale);
+            let shape = [rows.div_ceil(128) * 32, columns.div_ceil(4) * 16];
+            let folder = Folder::of([
+                ("e.npy", f32_npy(&[rows, len], &Vec::from_iter(values))),
+                ("plain", file(&[rows, columns], &plain)),
+                ("tiles", file(&shape, &tiles)),
+                ("flat", file(&[tiles.len()], &tiles)),
+            ]);
+            tiles[16] += step;
+            folder.put("wrong", file(&shape, &tiles));
+            let block = format!("in blocks of [1, {run}]");
+            for (arguments, status, phrase) in [
+                ("plain", PASSED, &*block),
+                ("tiles", REFUSED, "--actual-swizzled"),
+                ("flat", REFUSED, "--actual-swizzled"),
+                ("tiles --actual-swizzled", PASSED, &block),
+                ("flat --actual-swizzled", PASSED, &block),
+                ("wrong --actual-swizzled", FAILED, &format!("[1, 0..{run}]")),
+                (
+                    "tiles --actual-swizzled --actual-block 1,4",
+                    REFUSED,
+                    "padded to tiles",
+                ),
+            ] {
+                folder.expect(
+                    &format!("e.npy {arguments} --abs 0 --actual-scale {{}}_s"),
+                    status,
+                    phrase,
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn words_hold_eight_codes_and_a_tensor_scale_may_divide() {
+    let values = Vec::from_iter((0..16u8).map(|code| f32::from(code) - 8.0));
+    let file = |last| {
+        safetensors(&[
+            (
+                "w",
+                "I32",
+                &[2, 1],
+                &[0x10, 0x32, 0x54, 0x76, 0x98, 0xba, 0xdc, last],
+            ),
+            ("w_s", "F32", &[2, 1], &floats(&[4.0, 4.0])),
+            ("w_g", "F32", &[1], &floats(&[4.0])),
+            ("w_z", "I32", &[2, 1], &[8, 0, 0, 0, 8, 0, 0, 0]),
+        ])
+    };
+    let folder = Folder::of([
+        ("e.npy", f32_npy(&[2, 8], &values)),
+        ("right", file(0xfe)),
+        ("wrong", file(0xef)),
+        ("signed.npy", npy("<u4", &[1], &[0x8f, 0, 0, 0x70])),
+        ("signed.txt", "-1 -8 0 0 0 0 0 7".into()),
+    ]);
+    let flags = "--abs 0 --actual-format safetensors --actual-type u4 --actual-scale {}_s --actual-zero-point {}_z --actual-tensor";
+    folder.expect(
+        &format!("e.npy right {flags}-divisor {{}}_g"),
+        PASSED,
+        "[2, 8]",
+    );
+    folder.expect(
+        &format!("e.npy wrong {flags}-divisor {{}}_g"),
+        FAILED,
+        "[1, 6..8]",
+    );
+    folder.expect(
+        &format!("e.npy right {flags}-scale {{}}_g"),
+        FAILED,
+        "15 of 16",
+    );
+    folder.expect(
+        &format!("e.npy right {flags}-divisor 0 --only w"),
+        FAILED,
+        "16 of 16",
+    );
+    folder.expect("signed.txt signed.npy --actual-type i4", PASSED, "[8]");
+}

@@ -15,6 +15,7 @@ __all__ = [
     "merge_streams",
     "run_command",
     "stream_with",
+    "unswizzle",
     "verdict_of_stream",
 ]
 
@@ -79,5 +80,6 @@ class Job:
 def stream_with(
     so_far: Sequence[bytes] | None, job: Job, shape: Sequence[int] | None, origin: Sequence[int] | None
 ) -> list[bytes]: ...
+def unswizzle(tiles: bytes, len: int, counts: Sequence[int]) -> bytes: ...
 def merge_streams(rules: Rules, first: Sequence[bytes], later: Sequence[bytes]) -> list[bytes]: ...
 def verdict_of_stream(rules: Rules, frames: Sequence[bytes]) -> Verdict: ...

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ._native import unswizzle
 from ._operand import Operand, Scaling, broadcasts
 
 
@@ -19,6 +20,7 @@ class Quantized:
 
     Without `block`, the scale and the zero point broadcast against the codes as in numpy. With it, they have an
     entry for each block: `block=32` is runs along the last axis, and `block=(128, 128)` has an extent for each axis.
+    `swizzled=True` says that those scales lie in tiles of 128×4, as cuBLAS and torchao keep them for MX and NVFP4.
 
         Quantized(weights, scales[:, None])    # a scale for each row
     """
@@ -29,6 +31,7 @@ class Quantized:
     block: int | Sequence[int] | None = None
     _: KW_ONLY
     tensor_scale: float | None = None
+    swizzled: bool = False
 
     def _to_operand(self, read: Callable[[Any], Operand]) -> Operand:
         codes, scales = read(self.codes), _scales(read(self.scale))
@@ -37,8 +40,14 @@ class Quantized:
         shapes = [factors.shape for factors in (scales, zero_points) if isinstance(factors, Operand)]
         if codes.scaling is not None:
             raise TypeError("the codes have scales of their own: give the tensor itself, or its int_repr()")
+        if self.swizzled and self.block is None:
+            raise ValueError("swizzled scales need their block: 32 for MX, and 16 for NVFP4")
         block = self._block(codes.shape, np.broadcast_shapes(*shapes) if self.block is None else ())
         counts = tuple(-(-extent // size) for extent, size in zip(codes.shape, block, strict=True))
+        if self.swizzled:
+            tiles = np.asarray(scales.values)
+            rows = np.frombuffer(unswizzle(tiles.tobytes(), tiles.size, counts), tiles.dtype)
+            scales = scales._replace(values=rows.reshape(counts))
 
         def one_each(factors: Operand, what: str) -> Operand:
             is_list = self.block is not None and factors.shape == (math.prod(counts),)
