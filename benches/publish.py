@@ -219,10 +219,10 @@ def gates(run: Run) -> str:
 
 def diagnosis(run: Run) -> str:
     def cell(name: str) -> str:
-        return run.judge(f"{name}: `diagnose`", run.ratio(name, f"diagnose {run.best}", f"report {run.best}"), 40)
+        result = run.results[name, "diagnose"]
+        return run.judge(f"{name}: `diagnose`", run.each(name, "diagnose") * result.pairs / 1e6, 2000)
 
-    rows = [[name, run.cell(name, "report", run.best), cell(name)] for name in run.inputs("diagnosis")]
-    return table(["Input", "`report`, × read time", "`diagnose`, × that report"], *rows)
+    return table(["Finding, and f32 pairs", "`diagnose`, ms"], *([name, cell(name)] for name in run.inputs("diagnosis")))
 
 
 def c_calls(run: Run) -> str:

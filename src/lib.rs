@@ -2,7 +2,7 @@
 //!
 //! Verdicts are what the rule gives in real arithmetic, and every result is the same, bit for bit,
 //! on AVX2, AVX-512, NEON and a microcontroller. The crate is `no_std` and needs no heap. The `std`
-//! feature adds threads; `ndarray` and `num-complex` add those crates' types.
+//! feature adds threads and further ideas of the diagnosis; `ndarray` and `num-complex` add those crates' types.
 //!
 //! ```
 //! use ulpcmp::{Tolerance, bf16, report};
@@ -86,7 +86,7 @@ pub use api::{
     round_to, ulp_distance, ulp_error,
 };
 pub use data::Layout;
-pub use diagnose::{Cause, Diagnosis, ErrorMap, Finding, IndexBox, MapCell};
+pub use diagnose::{Cause, Diagnosis, ErrorMap, Finding, IndexBox, List, MapCell};
 pub use engine::{BoundForm, Gating};
 pub use format::{
     Complex, DType, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2, F8E5M2Fnuz, F8E8M0, I4, U4, ValueType,

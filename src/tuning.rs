@@ -4,7 +4,7 @@
 //! There are two builds. The *compact* one is for bare metal, where flash and stack count for more
 //! than the speed of rare cases. `build.rs` selects it there, and `--cfg ulpcmp_compact` does so
 //! anywhere, which lets a host test it. Besides the constants below, that `cfg` only decides whether
-//! buffers are aligned, and how two sizes are compared.
+//! buffers are aligned, how two sizes are compared, and what the diagnosis inlines.
 //!
 //! The tests include this file to find the boundaries, so it uses nothing else in the crate.
 

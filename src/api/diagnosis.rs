@@ -27,7 +27,8 @@ impl<E: Item, A: PairsWith<E>> Comparison<'_, E, A> {
     /// Names the kind of bug that the failures look like. It changes no verdict, and budgets and
     /// guards play no part. [`Cause`](crate::Cause) lists what it can find.
     ///
-    /// It reads the arrays several times, on one thread, so ask for it after a failure.
+    /// It reads the arrays several times, on one thread, so ask for it after a failure. With the feature
+    /// `std` it tries further ideas, which use the heap.
     ///
     /// ```
     /// use ulpcmp::{Cause, Comparison};

@@ -1,9 +1,10 @@
 //! Findings on what the failures hold.
 
 use super::finding::{Cause, Finding};
-use super::pairs::PairReader;
+use super::pairs::Pass;
+use super::point::Pair;
 use super::survey::Survey;
-use crate::outcome::{Fault, Report};
+use crate::outcome::Report;
 
 pub(super) fn non_finite(survey: &Survey, report: &Report) -> Option<Finding> {
     let cause = Cause::NonFinite {
@@ -14,24 +15,24 @@ pub(super) fn non_finite(survey: &Survey, report: &Report) -> Option<Finding> {
     survey.is_mostly(count).then(|| cause.explaining(count))
 }
 
-pub(super) fn constant(pairs: &PairReader, survey: &Survey) -> Result<Option<Finding>, Fault> {
-    let (sample, actual) = (&survey.gross.sample, &pairs.actual);
+pub(super) fn constant(survey: &Survey) -> Option<Finding> {
+    let (pairs, sample) = (survey.pairs, &survey.gross.sample);
     // Boyer and Moore's vote, which finds a majority if there is one.
     let (mut bits, mut lead) = (0, 0);
-    for place in sample.indices().flat_map(|index| actual.places(index)) {
-        let code = actual.code(place)?;
+    for [code, _] in sample.pairs(pairs).map(|pair| pairs.codes(pair.index)) {
         bits = if lead == 0 { code } else { bits };
         lead += if code == bits { 1 } else { -1 };
     }
-    let is_it = |place| actual.code(place) == Ok(bits);
-    let holds_it = |index| actual.places(index).all(is_it);
-    let holders = sample.indices().filter(|&index| holds_it(index)).count();
-    if !survey.is_clear() || 2 * holders <= sample.len() {
-        return Ok(None);
+    let codes = [bits, if pairs.is_complex() { bits } else { 0 }];
+    let holds_it = |pair: &Pair| pairs.codes(pair.index) == codes;
+    if !survey.is_clear() || sample.share(pairs, &holds_it) <= 0.5 {
+        return None;
     }
-    let count = survey.count_gross(pairs, holds_it)?;
-    let value = actual.format.widen_to_f64(bits);
+    let mut count = 0;
+    pairs.each(Pass::Failures, |pair| {
+        count += u64::from(survey.grade(pair).is_gross && holds_it(pair));
+    });
+    let value = pairs.actual.format.widen_to_f64(bits);
     // Where the data has few values, as after a ReLU, half of any wrong ones may be the same.
-    Ok((3 * count >= 2 * survey.gross.count())
-        .then(|| Cause::Constant { bits, value }.explaining(count)))
+    (3 * count >= 2 * sample.count).then(|| Cause::Constant { bits, value }.explaining(count))
 }

@@ -1,12 +1,18 @@
 //! What a diagnosis returns.
 
-use super::few::Few;
-use crate::outcome::{Axes, Error, Region};
+use super::list::List;
+use crate::outcome::{Axes, Error, MAX_RANK, Region};
 use core::fmt;
 use core::ops::Range;
 
 /// Room for all that can hold at once, short of a contrived case.
-pub(super) type Findings = Few<Finding, 8>;
+pub(super) type Findings = List<Finding, 8>;
+
+/// Runs of coordinates, each as `[axis, start, end]`.
+pub(super) type Runs = List<[u32; 3], 15>;
+
+/// The longest order of slices that a finding can hold.
+pub(super) const MOST_PERMUTED: usize = 180;
 
 /// What kind of bug the failures of a comparison look like, from
 /// [`Comparison::diagnose`](crate::Comparison::diagnose). It is no verdict.
@@ -18,14 +24,29 @@ pub struct Diagnosis {
     pub(super) failures: u64,
     pub(crate) counts_differences: bool,
     pub(super) findings: Findings,
+    /// Of the finite pairs.
+    pub(super) rel_l2: f64,
+    /// The own bounds of the pairs that the report shows, by index.
+    pub(super) bounds: List<(u64, f64), 9>,
 }
 
 impl Diagnosis {
+    pub(super) fn new(failures: u64) -> Self {
+        Self {
+            failures,
+            counts_differences: false,
+            findings: List::empty(Cause::Noise.explaining(0)),
+            rel_l2: 0.0,
+            bounds: List::empty((0, 0.0)),
+        }
+    }
+
     /// The findings, best first. There is at least one if any pair failed. If none did, there is at
     /// most the warning [`Cause::Dominated`], which always comes last.
     pub fn findings(&self) -> impl Iterator<Item = Finding> {
-        self.findings.iter().map(|finding| Finding {
+        self.findings.iter().map(|&finding| Finding {
             failures: self.failures,
+            rel_l2: self.rel_l2,
             counts_differences: self.counts_differences,
             ..finding
         })
@@ -41,23 +62,41 @@ impl Diagnosis {
         let (whole, rank) = (Axes::new(shape)?, shape.len());
         whole.element_count()?;
         Error::require_len("coordinates of a tile's origin", rank, origin.len())?;
-        let mut moved = Findings::new();
-        for mut finding in self.findings.iter() {
-            match &mut finding.cause {
+        let start = |axis: usize| origin.get(axis).ok_or(Error::NoSuchAxis { axis, rank });
+        self.bounds = List::empty((0, 0.0));
+        for Finding { cause, .. } in self.findings.iter_mut() {
+            match cause {
                 Cause::Region(place) => *place = place.moved(origin, whole)?,
-                &mut Cause::Periodic {
+                Cause::Periodic {
                     axis,
                     period,
-                    ref mut residue,
-                } => {
-                    let start = origin.get(axis).ok_or(Error::NoSuchAxis { axis, rank })?;
-                    *residue = (*residue + start % period) % period;
+                    residue,
+                } => *residue = (*residue + start(*axis)? % *period) % *period,
+                Cause::Repeating { period, residues } => {
+                    for [axis, low, high] in residues.iter_mut() {
+                        let moved = (*low as usize + start(*axis as usize)? % *period) % *period;
+                        (*low, *high) = (moved as u32, moved as u32 + (*high - *low));
+                    }
+                }
+                // Beyond this, their runs do not fit their list.
+                Cause::Slices { .. } | Cause::Border { .. }
+                    if shape.iter().any(|&it| it > u32::MAX as usize) =>
+                {
+                    *cause = Cause::Unexplained;
+                }
+                Cause::Slices { runs } | Cause::Border { runs } => {
+                    for [axis, low, high] in runs.iter_mut() {
+                        let start = *start(*axis as usize)? as u32;
+                        (*low, *high) = (low.saturating_add(start), high.saturating_add(start));
+                    }
+                }
+                Cause::Diagonals { axes, low, high } => {
+                    let by = start(axes[1])?.wrapping_sub(*start(axes[0])?) as isize;
+                    (*low, *high) = (low.saturating_add(by), high.saturating_add(by));
                 }
                 _ => {}
             }
-            moved.push(finding);
         }
-        self.findings = moved;
         Ok(self)
     }
 }
@@ -68,12 +107,17 @@ impl fmt::Debug for Diagnosis {
     }
 }
 
-/// One fact about the failures, which was checked on the whole array. `Display` gives it as a sentence.
+/// One fact about the failures, which was checked. `Display` gives it as a sentence.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Finding {
     pub(super) cause: Cause,
     pub(super) explains: u64,
+    /// The share of the L2 error that undoing it removes.
+    pub(super) error_gone: f64,
+    /// Whether nearly all of its place is wrong.
+    pub(super) is_full: bool,
+    pub(super) rel_l2: f64,
     pub(crate) failures: u64,
     /// No pair failed, and those that differ stand in.
     pub(crate) counts_differences: bool,
@@ -86,10 +130,17 @@ impl Finding {
         self.cause
     }
 
-    /// How many of the failures this accounts for. Rounding noise that fails beside a bug is not among them.
+    /// How many failures are gone once it is undone, or once its place is right. Rounding noise that
+    /// fails beside a bug is not among them. It is 0 for a finding that cannot be undone, such as a trend.
     #[must_use]
     pub fn explains(&self) -> u64 {
         self.explains
+    }
+
+    /// How many bits are right: −log₂ of the relative L2 error of all the finite pairs.
+    #[must_use]
+    pub fn correct_bits(&self) -> f64 {
+        crate::simd::with_default_floats(|| -libm::log2(self.rel_l2))
     }
 }
 
@@ -98,6 +149,7 @@ impl Finding {
 /// An array without a shape has the one axis 0. A *gross* failure stands far above the rounding noise.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[allow(missing_docs)] // Most fields are described with their variant.
 pub enum Cause {
     /// a ≈ `factor` × e.
     Scale {
@@ -172,7 +224,7 @@ pub enum Cause {
         /// Which, in words.
         hint: &'static str,
     },
-    /// No pattern: the errors are small beside the data, and scattered.
+    /// No pattern, and rounding in the types explains errors of this size.
     Noise,
     /// No pattern, and the errors are large.
     Unexplained,
@@ -185,6 +237,78 @@ pub enum Cause {
         /// How many there are.
         count: u64,
     },
+    /// a ≈ `factor` × e + `offset`, each as its real and its imaginary part. A complex factor alone has the
+    /// name `scale`, and a complex offset alone `offset`.
+    Affine { factor: [f64; 2], offset: [f64; 2] },
+    /// The same, with a factor or an offset that varies along `axes`, from each `block` to the next. If they
+    /// `are_combined`, each of the two axes has values of its own.
+    EachSlice {
+        has_factor: bool,
+        has_offset: bool,
+        axes: List<usize, MAX_RANK>,
+        are_combined: bool,
+        block: List<usize, MAX_RANK>,
+    },
+    /// `a` is the complex conjugate of `e`.
+    Conjugated,
+    /// The errors lie where `e` is at its least or its greatest value.
+    NotClamped { low: Option<f64>, high: Option<f64> },
+    /// `a` is `e` modulo `modulus`.
+    Wrapped { modulus: f64 },
+    /// The gross failures have this bit flipped, of which 0 is the lowest.
+    BitFlipped { bit: u32 },
+    /// a\[i\] ≈ e\[i − `by`\] where `a` is wrong, with a distance for each axis.
+    Displaced { by: List<isize, MAX_RANK> },
+    /// Slice i of `a` is slice n − 1 − i of `e`; or −i mod n, if it `keeps_first`.
+    Reversed { axis: usize, keeps_first: bool },
+    /// The slices of `a` are in bit-reversed order.
+    BitReversed { axis: usize },
+    /// In each period of `source.len()` slices, slice i of `a` is slice `source[i]` of `e`.
+    Permuted {
+        axis: usize,
+        source: List<u8, MOST_PERMUTED>,
+    },
+    /// The memory `of_actual`, or else of `e`, is the other side if it is read with these strides.
+    Strided {
+        of_actual: bool,
+        strides: List<usize, MAX_RANK>,
+    },
+    /// `a` is a smooth function of `e`, `on` `all`, the `positive` or the `negative` values. `points` are `[e, a]`.
+    Function {
+        on: &'static str,
+        points: [[f64; 2]; 9],
+    },
+    /// `a` holds the values of `e`, in another order `within` these axes.
+    Shuffled { within: List<usize, MAX_RANK> },
+    /// The gross failures lie at runs of `residues` of a `period`, each as `[axis, start, end]`.
+    Repeating { period: usize, residues: Runs },
+    /// The gross failures lie where runs of slices cross, each as `[axis, start, end]`.
+    Slices { runs: Runs },
+    /// The gross failures lie in any of these runs of slices, which are all at the ends of their axes.
+    Border { runs: Runs },
+    /// The gross failures lie where `low` ≤ j − i ≤ `high`, for the coordinates i and j on `axes`.
+    Diagonals {
+        axes: [usize; 2],
+        low: isize,
+        high: isize,
+    },
+    /// The gross failures fill `count` aligned tiles of this `size`.
+    Tiles {
+        size: List<usize, MAX_RANK>,
+        count: usize,
+    },
+    /// The errors at one end of an axis are `ratio` times those at the other, and rise or fall in between.
+    Trend {
+        axis: usize,
+        is_rising: bool,
+        ratio: f64,
+    },
+    /// This `share` of the integers is off by one: `down`, `up`, `toward_zero` or `away_from_zero`.
+    Biased { direction: &'static str, share: f64 },
+    /// `a` is like a sum that lacks this `share` of its terms.
+    TermsMissing { share: f64 },
+    /// No pattern, and the errors are small, but more than rounding in the types explains.
+    Imprecise,
 }
 
 impl Cause {
@@ -209,14 +333,47 @@ impl Cause {
             Self::Noise => "noise",
             Self::Unexplained => "unexplained",
             Self::Dominated { .. } => "dominated",
+            Self::Affine {
+                offset: [0.0, 0.0], ..
+            } => "scale",
+            Self::Affine {
+                factor: [1.0, 0.0], ..
+            } => "offset",
+            Self::Affine { .. } => "affine",
+            Self::EachSlice { has_offset, .. } if !*has_offset => "slice_scale",
+            Self::EachSlice { has_factor, .. } if !*has_factor => "slice_offset",
+            Self::EachSlice { .. } => "slice_affine",
+            Self::Conjugated => "conjugated",
+            Self::NotClamped { .. } => "not_clamped",
+            Self::Wrapped { .. } => "wrapped",
+            Self::BitFlipped { .. } => "bit_flipped",
+            Self::Displaced { .. } => "displaced",
+            Self::Reversed { .. } | Self::BitReversed { .. } | Self::Permuted { .. } => {
+                "slices_moved"
+            }
+            Self::Strided { .. } => "strided",
+            Self::Function { .. } => "function",
+            Self::Shuffled { .. } => "shuffled",
+            Self::Repeating { .. } => "repeating",
+            Self::Slices { .. } => "slices",
+            Self::Border { .. } => "border",
+            Self::Diagonals { .. } => "diagonals",
+            Self::Tiles { .. } => "tiles",
+            Self::Trend { .. } => "trend",
+            Self::Biased { .. } => "biased",
+            Self::TermsMissing { .. } => "terms_missing",
+            Self::Imprecise => "imprecise",
         }
     }
 
-    /// The [`Diagnosis`] fills in the number of all failures.
+    /// The [`Diagnosis`] fills in the figures of the whole.
     pub(super) fn explaining(self, explains: u64) -> Finding {
         Finding {
             cause: self,
             explains,
+            error_gone: 0.0,
+            is_full: false,
+            rel_l2: 0.0,
             failures: 0,
             counts_differences: false,
         }
@@ -234,6 +391,12 @@ impl IndexBox {
     /// The half-open range on each axis.
     pub fn ranges(&self) -> impl ExactSizeIterator<Item = Range<usize>> + use<> {
         self.region.ranges(&self.shape)
+    }
+
+    /// The axes that it does not span, with their ranges.
+    pub(super) fn narrow_ranges(&self) -> impl Iterator<Item = (usize, Range<usize>)> + use<> {
+        let ranges = self.ranges().enumerate().zip(self.shape.values);
+        ranges.filter_map(|(it, extent)| (it.1.len() < extent).then_some(it))
     }
 
     fn moved(&self, origin: &[usize], shape: Axes) -> Result<Self, Error> {

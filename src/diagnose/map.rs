@@ -1,13 +1,11 @@
 //! The failures and the errors of an array, gathered into a grid over two of its axes.
 
-use super::pairs::{Axis, PairReader, Pass};
-use super::run::{Point, Run};
+use super::pairs::{PairReader, Pass};
+use super::point::Pair;
 use crate::engine::{Lookup, Settings};
 use crate::outcome::{Error, Fault};
-use crate::simd::{PairSet, with_default_floats};
-use crate::tuning::GROUP;
+use crate::simd::with_default_floats;
 use crate::walk::{Data, ScanFn};
-use core::ops::ControlFlow;
 
 /// One cell of an [`ErrorMap`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -23,19 +21,14 @@ pub struct MapCell {
 
 impl MapCell {
     #[inline]
-    fn add(&mut self, run: &Run, pair: usize, failed: &PairSet) {
-        let has = |set: &PairSet| {
-            (set.0.get(pair / GROUP)).is_some_and(|word| word >> (pair % GROUP) & 1 == 1)
-        };
-        let mut points = run.points_of(pair).map(|offset| run.at(offset));
-        let errors = points.clone().map(Point::error);
-        let error = match points.all(Point::is_finite) {
-            true => errors.reduce(libm::hypot).unwrap_or(0.0),
-            false if has(failed) => f64::INFINITY,
+    fn add(&mut self, pair: &Pair) {
+        let error = match pair.point.is_finite() {
+            true => pair.point.error(),
+            false if pair.failed => f64::INFINITY,
             false => 0.0,
         };
-        self.compared += u64::from(has(&run.selected));
-        self.failures += u64::from(has(failed));
+        self.compared += 1;
+        self.failures += u64::from(pair.failed);
         self.max_abs = self.max_abs.max(error);
     }
 
@@ -63,22 +56,18 @@ pub struct ErrorMap<'a> {
 /// An axis, cut into cells of equal size.
 #[derive(Clone, Copy)]
 struct GridAxis {
-    axis: Axis,
+    axis: usize,
+    extent: usize,
     cell_size: usize,
 }
 
 impl GridAxis {
     fn cells(self) -> usize {
-        self.axis.extent.div_ceil(self.cell_size.max(1))
+        self.extent.div_ceil(self.cell_size.max(1))
     }
 
-    /// The cell of an index, and how many indices from there on stay in it.
-    fn locate(self, index: usize) -> (usize, usize) {
-        let Axis { extent, stride, .. } = self.axis;
-        let place = index % (extent * stride).max(1);
-        let cell = place / (self.cell_size * stride).max(1);
-        let end = extent.min((cell + 1) * self.cell_size) * stride;
-        (cell, end - place)
+    fn cell_of(self, pair: &Pair) -> usize {
+        pair.at.get(self.axis).unwrap_or(&0) / self.cell_size.max(1)
     }
 }
 
@@ -95,12 +84,15 @@ pub(crate) fn error_map<'a>(
         Error::require_len(what, count.max(1), count)?;
     }
     Error::require_len("cells", most[0].saturating_mul(most[1]), cells.len())?;
-    let cut = |number: usize, most: usize| {
-        let rank = pairs.shape.rank.into();
-        let missing = Error::NoSuchAxis { axis: number, rank };
-        let axis = pairs.axes().nth(number).ok_or(missing)?;
-        let cell_size = axis.extent.div_ceil(most.max(1));
-        Ok::<_, Error>(GridAxis { axis, cell_size })
+    let cut = |axis: usize, most: usize| {
+        let rank = pairs.extents().len();
+        let missing = Error::NoSuchAxis { axis, rank };
+        let extent = *pairs.extents().get(axis).ok_or(missing)?.max(&1);
+        Ok::<_, Error>(GridAxis {
+            axis,
+            extent,
+            cell_size: extent.div_ceil(most.max(1)),
+        })
     };
     let (mut rows, mut columns) = (cut(axes[0], most[0])?, cut(axes[1], most[1])?);
     let is_wrapped = axes[0] == axes[1];
@@ -112,23 +104,15 @@ pub(crate) fn error_map<'a>(
     }
     let cells = cells.get_mut(..rows.cells() * width).ok_or(Fault)?;
     cells.fill(MapCell::default());
-    // Each pair is added to its cell. The cell is worked out once for each range of pairs that share it.
     with_default_floats(|| {
-        pairs.each_run(Pass::Both, &mut |run, failed| {
-            let mut offset = 0;
-            while offset < run.range.len() {
-                let (row, in_row) = rows.locate(run.range.start + offset);
-                let (column, in_column) = columns.locate(run.range.start + offset);
-                let first = if is_wrapped { 0 } else { row * width };
-                let cell = cells.get_mut(first + column).ok_or(Fault)?;
-                debug_assert!(in_row > 0 && in_column > 0);
-                let end = run.range.len().min(offset + in_row.min(in_column));
-                (offset..end).for_each(|pair| cell.add(run, pair, &failed));
-                offset = end;
+        pairs.each(Pass::Both, |pair| {
+            let row = if is_wrapped { 0 } else { rows.cell_of(pair) };
+            if let Some(cell) = cells.get_mut(row * width + columns.cell_of(pair)) {
+                cell.add(pair);
             }
-            Ok(ControlFlow::Continue(()))
         })
-    })?;
+    });
+    pairs.finish()?;
     Ok(ErrorMap {
         size: [rows.cells(), width],
         cell_size: [rows.cell_size, columns.cell_size],

@@ -1,156 +1,182 @@
-//! Findings on where the failures lie.
+//! The one test of every *place*: it holds nearly all the gross failures, and beside it all is calm.
+//! The places that need no heap are here too: a box, and one residue of a period.
 
-use super::finding::{Cause, Finding, Findings, IndexBox};
-use super::pairs::{Axis, PairReader};
-use super::sample::Sample;
-use super::sizes::Sizes;
-use super::survey::{Level, Survey};
-use crate::outcome::Fault;
+use super::finding::{Cause, Finding, IndexBox};
+use super::pairs::PairReader;
+use super::point::{Coordinates, Pair, size};
+use super::ruler::Grade;
+use super::survey::Survey;
+use crate::outcome::Region;
+use core::iter::zip;
 
-/// Failures *fill* some places if they take this share of them. A bug does not show where the right
-/// and the wrong value are both small, as in most of a softmax. The noise of one very large channel is
-/// gross only where its values cancel, which is in about a tenth.
-const LEAST_FILL: f64 = 0.2;
+/// This share of a place must be wrong. A bug does not show where the right and the wrong value are both
+/// small. The noise of one very large channel is gross only where its values cancel, which is in about a tenth.
+const LEAST_FILL: f64 = 1.0 / 3.0;
 
-pub(super) fn find(
-    pairs: &PairReader,
-    sizes: &Sizes,
-    survey: &Survey,
-    findings: &mut Findings,
-) -> Result<(), Fault> {
-    if !survey.is_clear() {
-        return Ok(());
+/// Any set of slices lies in the residues of some period, so these must be fuller.
+pub(super) const LEAST_PERIODIC_FILL: f64 = 0.6;
+
+/// A last axis of at most this extent is taken for interleaved channels.
+const MOST_CHANNELS: usize = 16;
+
+/// The errors of a group of pairs.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tally {
+    pub pairs: f64,
+    failures: f64,
+    pub wrong: f64,
+    pub gross: f64,
+    excess: f64,
+    /// Over the ordinary pairs: Σ|a − e| and Σ|e|.
+    pub errors: f64,
+    pub sizes: f64,
+}
+
+impl Tally {
+    #[inline(always)]
+    pub fn add(&mut self, survey: &Survey, pair: &Pair, grade: Grade) {
+        self.pairs += 1.0;
+        self.failures += f64::from(pair.failed);
+        self.wrong += f64::from(grade.excess > 1.0);
+        self.gross += f64::from(grade.is_gross);
+        self.excess += grade.excess;
+        if survey.sizes.is_ordinary(pair.point.expected) {
+            self.errors += grade.error;
+            self.sizes += size(pair.point.expected);
+        }
     }
-    let places = Places {
-        pairs,
+
+    pub fn mean_excess(&self) -> f64 {
+        self.excess / self.pairs
+    }
+}
+
+pub(super) struct Search<'a> {
+    pub survey: &'a Survey<'a>,
+    is_mended: bool,
+    best: Option<Finding>,
+    /// The pairs in the best.
+    volume: f64,
+}
+
+/// The smallest place, and its last axis as a period if it is one interleaved channel.
+#[inline(never)]
+pub(super) fn find(survey: &Survey, is_mended: bool) -> [Option<Finding>; 2] {
+    if !survey.is_clear() || (is_mended && 8 * survey.gross.sample.count > 5 * survey.compared) {
+        return [None; 2];
+    }
+    let search = &mut Search {
         survey,
-        ordinary: &sizes.ordinary,
+        is_mended,
+        best: None,
+        volume: f64::INFINITY,
     };
-    let mut channel = None;
-    for axis in pairs.axes() {
-        match places.periodic(axis)? {
-            Some((finding, period)) if period < axis.extent => {
-                // The box around a lane would add nothing.
-                findings.push(finding);
-                return Ok(());
-            }
-            found => channel = found.map(|(finding, _)| finding),
-        }
+    let (gross, extents) = (&survey.gross, survey.pairs.extents());
+    let corners = zip(&gross.low, &gross.high).take(extents.len());
+    // Nothing is smaller than a box that is full.
+    let volume: f64 = (corners.clone().map(|(low, high)| (high - low + 1) as f64)).product();
+    if (gross.sample.count as f64) < volume * 31.0 / 32.0 {
+        zip(0.., extents).for_each(|(axis, &extent)| search.periodic(axis, extent));
+        #[cfg(feature = "std")]
+        super::further::places(search);
     }
-    findings.extend(places.region()?.into_iter().chain(channel));
-    Ok(())
-}
-
-struct Places<'a> {
-    pairs: &'a PairReader<'a>,
-    survey: &'a Survey,
-    ordinary: &'a Sample,
-}
-
-impl Places<'_> {
-    /// Whether `count` failures fill the `volume` places that `contain` them, and that is remarkable:
-    /// the places leave out an eighth of the array, scattered failures would all fall there less than
-    /// once in 100, and the rest is not just masks and zeros.
-    fn are_filled(&self, volume: usize, count: u64, contain: impl Fn(usize) -> bool) -> bool {
-        let share = volume as f64 / self.pairs.len() as f64;
-        let chance = libm::pow(share, count as f64 - 1.0);
-        let fill = count as f64 / (share * self.survey.compared as f64);
-        let has_data_outside =
-            || self.ordinary.count == 0 || !self.ordinary.indices().all(&contain);
-        fill >= LEAST_FILL && share <= 7.0 / 8.0 && chance <= 1e-2 && has_data_outside()
-    }
-
-    /// One stray failure widens a box, and a faint edge shrinks it. So each level offers its own,
-    /// and the one with the most failures times their density wins.
-    fn region(&self) -> Result<Option<Finding>, Fault> {
-        let (survey, shape) = (self.survey, self.pairs.shape);
-        let volume = |level: &Level| -> usize {
-            let ranges = level.region.ranges(&shape);
-            ranges.map(|range| range.len()).product()
+    let region = box_between(survey.pairs, [gross.low, gross.high]);
+    search.offer(region, &|pair| {
+        zip(corners.clone(), &pair.at).all(|((low, high), at)| low <= at && at <= high)
+    });
+    let channel = search.best.and_then(|best| {
+        let Cause::Region(place) = best.cause else {
+            return None;
         };
-        let merit = |level| {
-            let count = Level::count(level) as f64;
-            count * count / volume(level) as f64
-        };
-        let is_fit = |level: &&Level| {
-            let contain = |index| {
-                let mut ranges = level.region.ranges(&shape).zip(self.pairs.axes());
-                ranges.all(|(range, axis)| range.contains(&axis.coordinate(index)))
-            };
-            // If too few of a level are gross to fill its box, the rest may be noise.
-            survey.is_mostly(level.count())
-                && survey.gross.count() as f64 >= LEAST_FILL * level.count() as f64
-                && self.are_filled(volume(level), level.count(), contain)
-        };
-        let levels = [&survey.glaring, &survey.gross, &survey.faint];
-        let fit = levels.into_iter().chain([&survey.failed]).filter(is_fit);
-        let better = |a, b| if merit(b) > merit(a) { b } else { a };
-        Ok(match fit.reduce(better) {
-            Some(best @ &Level { region, .. }) if self.has_an_edge(best)? => {
-                Some(Cause::Region(IndexBox { region, shape }).explaining(best.count()))
-            }
-            _ => None,
-        })
-    }
-
-    /// Whether the errors drop sharply around a level's box. Rounding errors that grow along a
-    /// signal, or toward a pole, fill a box too, but just outside it they are still a third as large.
-    ///
-    /// Each sampled failure is compared with the pairs just outside the box, in line with it on each axis.
-    fn has_an_edge(&self, level: &Level) -> Result<bool, Fault> {
-        const DROP: f64 = 8.0;
-        // One line beside the box could be small by chance, as where a wave crosses zero.
-        const DEEPEST: usize = 4;
-        let (pairs, mut near, mut large) = (self.pairs, 0, 0);
-        for (number, index) in level.sample.indices().enumerate() {
-            let (error, depth) = (pairs.at(index)?.1.error(), number % DEEPEST);
-            for (range, axis) in level.region.ranges(&pairs.shape).zip(pairs.axes()) {
-                debug_assert!(range.contains(&axis.coordinate(index)));
-                let line = index - axis.coordinate(index) * axis.stride;
-                for side in [range.start.wrapping_sub(1 + depth), range.end + depth] {
-                    if side < axis.extent && pairs.selects(line + side * axis.stride) {
-                        let (_, outside) = pairs.at(line + side * axis.stride)?;
-                        near += 1;
-                        large += usize::from(DROP * (outside.error() - outside.step / 2.0) > error);
-                    }
-                }
-            }
-        }
-        // Some errors of a bug are small by chance, so a quarter of the neighbours may rival theirs.
-        Ok(4 * large <= near)
-    }
-
-    /// The period is the greatest common divisor of the distances between failures.
-    fn periodic(&self, axis: Axis) -> Result<Option<(Finding, usize)>, Fault> {
-        let survey = self.survey;
-        // One stray would spoil the divisor. Sixteen distances share a further factor once in 60,000.
-        let sample = match survey.glaring.count() {
-            16.. => &survey.glaring.sample,
-            _ => &survey.gross.sample,
-        };
-        let mut coordinates = sample.indices().map(|index| axis.coordinate(index));
-        let first = coordinates.next().unwrap_or(0);
-        let period = match coordinates.fold(0, |period, other| gcd(period, first.abs_diff(other))) {
-            0 if axis.stride == 1 && axis.extent < self.pairs.len() => axis.extent,
-            0 | 1 => return Ok(None),
-            period => period,
-        };
-        let residue = first % period.max(1);
-        let per_line = (axis.extent - residue).div_ceil(period.max(1));
-        let volume = self.pairs.len() / axis.extent.max(1) * per_line;
-        let is_at_residue = |index| axis.coordinate(index) % period.max(1) == residue;
-        let holds =
-            |count| survey.is_mostly(count) && self.are_filled(volume, count, is_at_residue);
-        if !holds(survey.gross.count()) {
-            return Ok(None);
-        }
-        let count = survey.count_gross(self.pairs, is_at_residue)?;
+        let mut narrow = place.narrow_ranges();
+        let ((axis, range), &period) = (narrow.next()?, extents.last()?);
         let cause = Cause::Periodic {
-            axis: axis.number,
+            axis,
             period,
-            residue,
+            residue: range.start,
         };
-        Ok(holds(count).then(|| (cause.explaining(count), period)))
+        let is_channel = axis + 1 == extents.len() && range.len() == 1 && period <= MOST_CHANNELS;
+        is_channel.then(|| cause.explaining(best.explains))
+    });
+    [search.best, channel]
+}
+
+pub(super) fn box_between(pairs: &PairReader, corners: [Coordinates; 2]) -> Cause {
+    let region = Region::between(corners.map(|at| pairs.index_of(&at)));
+    let shape = pairs.shape;
+    Cause::Region(IndexBox { region, shape })
+}
+
+impl Search<'_> {
+    /// A place takes the lead only with under 3/4 of the pairs of the best so far.
+    #[inline(never)]
+    pub fn offer(&mut self, cause: Cause, contains: &dyn Fn(&Pair) -> bool) {
+        let (survey, all) = (self.survey, self.survey.compared as f64);
+        // To say that all but one row is wrong helps only where nothing better is known.
+        let runs = match cause {
+            Cause::Region(place) => place.narrow_ranges().count(),
+            Cause::Slices { runs } | Cause::Border { runs } => runs.len(),
+            _ => usize::MAX,
+        };
+        let may_be_most = (1..=2).contains(&runs) && !self.is_mended;
+        let share = survey.sizes.ordinary.share(survey.pairs, contains);
+        if survey.gross.sample.share(survey.pairs, contains) < 0.8
+            || (share > 0.9 && !may_be_most)
+            || (share > 0.25 && (survey.failed.count as f64) < share * all / 16.0)
+        {
+            return;
+        }
+        let mut sides = [Tally::default(); 2];
+        survey.each_of(1, |pair, grade| {
+            sides[usize::from(contains(pair))].add(survey, pair, grade);
+        });
+        let [outside, inside] = sides;
+        let share = inside.pairs / (inside.pairs + outside.pairs);
+        // Under a tight tolerance everything fails, and a failure is no sign.
+        let (filled, least_excess) = match 16.0 * outside.failures <= inside.failures {
+            true => (inside.failures, 0.0),
+            false => (inside.wrong, 2.0),
+        };
+        let least_fill = match cause {
+            Cause::Periodic { .. } => LEAST_PERIODIC_FILL,
+            _ => LEAST_FILL,
+        };
+        // Errors that grow along a signal fill a box too, but beside it they are not far smaller.
+        let calm = outside.mean_excess();
+        let contrast = if calm < 0.25 { 8.0 } else { 100.0 };
+        let holds = inside.gross >= 19.0 * outside.gross
+            && filled >= least_fill * inside.pairs
+            && inside.mean_excess() >= (contrast * calm).max(least_excess)
+            // Scattered failures would all fall there less than once in 100.
+            && libm::pow(share, inside.gross - 1.0) <= 1e-2
+            // The rest is not just masks and zeros, and the place is not just one of large values.
+            && (outside.sizes > 0.0 || inside.sizes == 0.0)
+            && inside.errors >= survey.ruler.rounding * inside.sizes;
+        if holds && (may_be_most || share <= 5.0 / 8.0) && inside.pairs < 0.75 * self.volume {
+            let mut finding = cause.explaining(inside.failures as u64);
+            finding.is_full = 8.0 * inside.wrong >= 7.0 * inside.pairs;
+            (self.best, self.volume) = (Some(finding), inside.pairs);
+        }
+    }
+
+    /// The period is the greatest common divisor of the distances between failures. Any two slices have one,
+    /// so it must come four times, or be a number of lanes that the axis is made of.
+    fn periodic(&mut self, axis: usize, extent: usize) {
+        let (pairs, sample) = (self.survey.pairs, &self.survey.gross.sample);
+        let coordinate = |pair: &Pair| *pair.at.get(axis).unwrap_or(&0);
+        let mut all = sample.pairs(pairs).map(|pair| coordinate(&pair));
+        let first = all.next().unwrap_or(0);
+        let period = all.fold(0, |period, other| gcd(period, first.abs_diff(other)));
+        let is_lanes = period.is_power_of_two() && extent.is_multiple_of(period);
+        if period > 1 && (extent / 4 >= period || is_lanes) {
+            let residue = first % period;
+            let cause = Cause::Periodic {
+                axis,
+                period,
+                residue,
+            };
+            self.offer(cause, &|pair| coordinate(pair) % period.max(1) == residue);
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! SideValues as f64, each with the step of its type.
+//! Values as f64, each with the step of its type.
 
 use crate::format::{DType, Format};
 use crate::tuning::BLOCK;
@@ -65,7 +65,7 @@ pub(super) fn nan_unless_finite(value: f64) -> f64 {
 }
 
 /// A value, and the step of its type there. A 64-bit integer may be rounded.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Reading {
     pub value: f64,
     pub step: f64,

@@ -11,13 +11,6 @@ use crate::tuning::BLOCK;
 use crate::walk::{SideReader, Spread, scale_widener};
 use core::ops::Range;
 
-/// An element, and which of its parts: 0, or 1 for an imaginary part.
-#[derive(Clone, Copy)]
-pub(super) struct PartIndex {
-    pub index: usize,
-    pub part: usize,
-}
-
 pub(super) struct SideValues<'a> {
     pub source: Source<'a>,
     /// All the codes, if they lie in order.
@@ -26,7 +19,7 @@ pub(super) struct SideValues<'a> {
     pub format: &'static Format,
     /// 2 for complex values, and else 1.
     pub parts: usize,
-    spacing: Spacing,
+    pub spacing: Spacing,
 }
 
 impl<'a> SideValues<'a> {
@@ -40,34 +33,28 @@ impl<'a> SideValues<'a> {
         }
     }
 
-    /// The parts of the element at an index.
-    pub fn places(&self, index: usize) -> impl Iterator<Item = PartIndex> + use<> {
-        (0..self.parts).map(move |part| PartIndex { index, part })
-    }
-
+    /// The codes of an element's parts.
     #[inline(always)]
-    pub fn code(&self, PartIndex { index, part }: PartIndex) -> Result<u64, Fault> {
-        match self.dense {
-            Some(codes) => read_code(codes, self.format.width(), index * self.parts + part),
-            None if self.parts == 1 => self.source.code(index),
-            None => Ok(self.source.full_code(index)?[part % 2]),
+    pub fn codes(&self, index: usize) -> Result<[u64; 2], Fault> {
+        match (self.dense, self.parts) {
+            (Some(codes), 1) => Ok([read_code(codes, self.format.width(), index)?, 0]),
+            (None, 1) => Ok([self.source.code(index)?, 0]),
+            _ => self.source.full_code(index),
         }
     }
 
-    #[inline(always)]
-    pub fn at(&self, place: PartIndex) -> Result<Reading, Fault> {
-        self.decode(place, self.code(place)?)
-    }
-
-    /// What a code would stand for at a place.
-    #[inline(always)]
-    pub fn decode(&self, place: PartIndex, code: u64) -> Result<Reading, Fault> {
-        let reading = self.spacing.reading(self.format.widen_to_f64(code));
-        let Some(scales) = self.source.scales else {
-            return Ok(reading);
-        };
-        let [zero_point, scale] = scales.at(place.index)?;
-        Ok(reading.scaled(self.format.widen_to_f64(zero_point), f64::from_bits(scale)))
+    /// What codes would stand for at an index.
+    #[cfg_attr(not(ulpcmp_compact), inline(always))]
+    pub fn decode(&self, index: usize, [re, im]: [u64; 2]) -> Result<[Reading; 2], Fault> {
+        let widen = |code| self.format.widen_to_f64(code);
+        let mut parts = [self.spacing.reading(widen(re)), Reading::default()];
+        if let Some(scales) = self.source.scales {
+            let [zero_point, scale] = scales.at(index)?;
+            parts[0] = parts[0].scaled(widen(zero_point), f64::from_bits(scale));
+        } else if self.parts > 1 {
+            parts[1] = self.spacing.reading(widen(im));
+        }
+        Ok(parts)
     }
 
     /// Reads the elements of `range`, whose parts follow one another in `out`.
@@ -79,8 +66,7 @@ impl<'a> SideValues<'a> {
         out: &mut Readings,
     ) -> Result<(), Fault> {
         if self.parts > 1 {
-            let fill = |codes: &mut [u8]| self.source.gather(range.start, codes);
-            return self.read_filled(cpu, range, &fill, out);
+            return self.read_parts(cpu, reader, range, out);
         }
         let lanes = reader.beside(cpu, &self.source, self.widen(), range)?;
         let (lanes, spacing) = (lanes.as_flattened(), self.spacing);
@@ -96,23 +82,19 @@ impl<'a> SideValues<'a> {
         wideners(self.format.dtype)[<f64 as Lane>::INDEX]
     }
 
-    /// As [`read`](Self::read), with the codes that `fill` gives in place of those in `range`.
-    ///
     /// Out of line, as is [`scale`](Self::scale), so that plain values do not pay for its stack.
     #[inline(never)]
-    pub fn read_filled(
+    fn read_parts(
         &self,
         cpu: Cpu,
+        reader: &mut SideReader<f64>,
         range: &Range<usize>,
-        fill: &dyn Fn(&mut [u8]) -> Result<(), Fault>,
         out: &mut Readings,
     ) -> Result<(), Fault> {
         let (mut room, len) = ([0; BLOCK * size_of::<f64>()], self.parts * range.len());
         let codes = room.get_mut(..len * self.format.width()).ok_or(Fault)?;
-        fill(codes)?;
-        let reader = &mut SideReader::new();
-        SideValues::new(Source::flat(codes, self.format, len)).read(cpu, reader, &(0..len), out)?;
-        (self.source.scales).map_or(Ok(()), |scales| self.scale(cpu, reader, scales, range, out))
+        self.source.gather(range.start, codes)?;
+        SideValues::new(Source::flat(codes, self.format, len)).read(cpu, reader, &(0..len), out)
     }
 
     #[inline(never)]

@@ -1,142 +1,239 @@
-//! One pass that sorts the failures by how far they stand above the rounding noise.
+//! One pass that sorts the failures by how far they stand above the rounding noise, and sums the errors.
 
+use super::finding::{Cause, Finding};
 use super::pairs::{PairReader, Pass};
+use super::point::{Coordinates, Pair};
+use super::reading::{greater, lesser};
+use super::ruler::{Grade, Ruler};
 use super::sample::Sample;
 use super::sizes::Sizes;
-use super::threshold::Threshold;
-use crate::outcome::{Fault, Region};
-use core::ops::ControlFlow;
+use crate::outcome::MAX_RANK;
+use core::iter::zip;
 
-/// The failures beyond a threshold: how many, a sample, and the box around them.
+/// Some failures: how many, a sample, and the corners of the box around them.
 #[derive(Clone)]
 pub(super) struct Level {
-    pub threshold: Threshold,
     pub sample: Sample,
-    pub region: Region,
+    pub low: Coordinates,
+    pub high: Coordinates,
 }
 
 impl Level {
-    fn new(threshold: Threshold) -> Self {
+    fn new() -> Self {
         Self {
-            threshold,
             sample: Sample::new(),
-            region: Region::default(),
+            low: [usize::MAX; _],
+            high: [0; _],
         }
     }
 
-    pub fn count(&self) -> u64 {
-        self.sample.count
+    #[inline(always)]
+    fn add(&mut self, pair: &Pair, rank: usize) {
+        self.sample.add(pair.index);
+        for axis in 0..rank.min(MAX_RANK) {
+            if !(self.low[axis]..=self.high[axis]).contains(&pair.at[axis]) {
+                self.low[axis] = self.low[axis].min(pair.at[axis]);
+                self.high[axis] = self.high[axis].max(pair.at[axis]);
+            }
+        }
     }
 }
 
-/// The failures by level. Each level includes the one after it.
-pub(super) struct Survey {
-    /// All of them.
-    pub failed: Level,
-    /// More than the types' own rounding, but perhaps like every other pair's error.
-    pub faint: Level,
-    /// Far above the noise. A finding must account for most of these.
+/// How much is wrong with some pairs.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Loss {
+    pub sum: f64,
+    /// With each pair's loss capped at 1. It counts the wrong pairs, and a part of those that nearly are.
+    pub count: f64,
+}
+
+impl Loss {
+    #[inline(always)]
+    pub fn add(&mut self, grade: Grade) {
+        self.sum += grade.loss();
+        self.count += lesser(grade.loss(), 1.0);
+    }
+}
+
+/// What every idea starts from. Each set of failures includes the one after it.
+pub(super) struct Survey<'a> {
+    pub pairs: &'a PairReader<'a>,
+    pub sizes: &'a Sizes,
+    pub ruler: Ruler,
+    pub failed: Sample,
+    pub wrong: Sample,
+    /// A place must hold nearly all of these.
     pub gross: Level,
-    /// So far above it that they are surely a bug.
-    pub glaring: Level,
+    glaring: Level,
+    is_only_glaring: bool,
     /// The failures with a NaN or an infinity.
     pub non_finite: u64,
     /// The pairs that are not masked out.
     pub compared: u64,
+    pub loss: Loss,
+    /// The sum of the squared excesses, and the largest one.
+    excesses: [f64; 2],
+    /// Σ|e|², Σ|a − e|² and Σe·(a − e) over the finite pairs, each value times `shrink` against overflow.
+    pub squares: [f64; 3],
+    pub shrink: f64,
 }
 
-impl Survey {
+impl<'a> Survey<'a> {
     #[inline(never)]
-    pub fn of(pairs: &PairReader, sizes: &Sizes, compared: u64) -> Result<Self, Fault> {
-        let [faint, gross, glaring] = Threshold::all(pairs, sizes)?;
-        let mut survey = Self {
-            failed: Level::new(Threshold::ZERO),
-            faint: Level::new(faint),
-            gross: Level::new(gross),
-            glaring: Level::new(glaring),
+    pub fn of(pairs: &'a PairReader<'a>, sizes: &'a Sizes, compared: u64) -> Self {
+        let extremes = [sizes.expected, sizes.actual].into_iter().flatten();
+        let top = extremes.fold(sizes.typical, |top, it| greater(it.abs(), top));
+        let mut it = Self {
+            pairs,
+            sizes,
+            ruler: Ruler::new(pairs, sizes),
+            failed: Sample::new(),
+            wrong: Sample::new(),
+            gross: Level::new(),
+            glaring: Level::new(),
+            is_only_glaring: false,
             non_finite: 0,
             compared,
+            loss: Loss::default(),
+            excesses: [0.0; 2],
+            squares: [0.0; 3],
+            shrink: if (1e-100..1e100).contains(&top) {
+                1.0
+            } else {
+                lesser(1.0 / top, 1e300)
+            },
         };
-        pairs.each_run(Pass::Failures, &mut |run, failed| {
-            let [faint, gross, glaring, not_finite] = run.sets(move |point| {
-                let beyond = |level: Threshold| level.is_exceeded_by(point);
-                let is_special = !point.is_finite();
-                [beyond(faint), beyond(gross), beyond(glaring), is_special]
-            });
-            for (level, set) in [
-                (&mut survey.failed, failed),
-                (&mut survey.faint, faint & failed),
-                (&mut survey.gross, gross & failed),
-                (&mut survey.glaring, glaring & failed),
-            ] {
-                level.sample.add(run.range.start, &set);
-                level.region.cover(&pairs.shape, run.range.start, &set.0);
+        pairs.each(Pass::Both, |pair| it.add(pair));
+        it
+    }
+
+    #[inline(always)]
+    fn add(&mut self, pair: &Pair) {
+        let (point, grade) = (pair.point, self.ruler.grade(pair.point));
+        if point.is_finite() {
+            let e = point.expected * self.shrink;
+            let d = point.actual * self.shrink - e;
+            let terms = [e.norm_sqr(), d.norm_sqr(), e.re * d.re + e.im * d.im];
+            zip(&mut self.squares, terms).for_each(|(sum, term)| *sum += term);
+        }
+        if pair.failed || !grade.is_gross {
+            self.loss.add(grade);
+            let [squares, largest] = self.excesses;
+            let excess = grade.excess;
+            self.excesses = [squares + excess * excess, greater(excess, largest)];
+        }
+        if pair.failed {
+            self.failed.add(pair.index);
+            self.non_finite += u64::from(!point.is_finite());
+            if grade.excess > 1.0 {
+                self.wrong.add(pair.index);
             }
-            survey.non_finite += (failed & not_finite).len();
-            Ok(ControlFlow::Continue(()))
-        })?;
-        Ok(survey)
+            if grade.is_gross {
+                self.gross.add(pair, self.pairs.extents().len());
+            }
+            if grade.is_glaring {
+                self.glaring.add(pair, self.pairs.extents().len());
+            }
+        }
+    }
+
+    /// Visits the *evidence* among one pair in `gap`. A pair that passes with a gross error, by its own bound
+    /// or an excuse, is none.
+    #[inline(always)]
+    pub fn each_of(&self, gap: usize, mut visit: impl FnMut(&Pair, Grade)) {
+        self.pairs.each_while(Pass::Both, gap, |pair| {
+            let grade = self.grade(pair);
+            if pair.failed || !grade.is_gross {
+                visit(pair, grade);
+            }
+            true
+        });
+    }
+
+    #[inline(always)]
+    pub fn grade(&self, pair: &Pair) -> Grade {
+        let mut grade = self.ruler.grade(pair.point);
+        grade.is_gross &= grade.is_glaring | !self.is_only_glaring;
+        grade
     }
 
     /// Noise with a long tail can outnumber a few wrong values among the gross failures. If it may
     /// have, this leaves only the glaring ones as gross, and says so.
     pub fn keep_only_glaring(&mut self) -> bool {
-        let are_outnumbered = self.glaring.count() > 0 && !self.is_mostly(self.glaring.count());
-        if are_outnumbered {
+        let count = self.glaring.sample.count;
+        self.is_only_glaring = count > 0 && !self.is_mostly(count);
+        if self.is_only_glaring {
             self.gross = self.glaring.clone();
         }
-        are_outnumbered
+        self.is_only_glaring
     }
 
     /// Whether so many failures are most of the gross ones.
     pub fn is_mostly(&self, count: u64) -> bool {
-        2 * count > self.gross.count()
+        2 * count > self.gross.sample.count
+    }
+
+    pub fn is_mostly_wrong(&self) -> bool {
+        2 * self.wrong.count > self.compared
     }
 
     /// Whether the gross failures are too many for the tail of the noise. That may hold two by chance,
     /// or up to an eighth of the pairs, as where one large channel cancels.
-    fn are_common(&self) -> bool {
-        self.gross.count() > (self.compared / 8).max(2)
+    pub fn are_common(&self) -> bool {
+        self.gross.sample.count > (self.compared / 8).max(2)
     }
 
     /// Whether the gross failures are enough for a pattern. Two make one by chance. So may a dozen
     /// that are the tail of the noise, and of such a tail less than a third is glaring.
     pub fn is_clear(&self) -> bool {
-        let is_glaring = 3 * self.glaring.count() > self.gross.count();
-        self.are_common() || self.gross.count() >= if is_glaring { 3 } else { 16 }
+        let count = self.gross.sample.count;
+        let is_glaring = 3 * self.glaring.sample.count > count;
+        self.are_common() || count >= if is_glaring { 3 } else { 16 }
     }
 
-    /// Whether the faint failures are enough to show a law. Values that recur round alike, so it takes
-    /// 8 different ones, whose errors of many steps hardly ever agree by chance. Errors of
-    /// a step or so have only their sign, which 29 of 32 share once in 400,000.
-    pub fn are_faint_enough(&self, pairs: &PairReader) -> Result<bool, Fault> {
-        let sample = &self.faint.sample;
-        let are_many_steps = sample.mostly(pairs, |point| point.error() > 8.0 * point.step)?;
-        Ok((are_many_steps || self.faint.count() >= 32) && sample.variety(pairs)? >= 8)
-    }
-
-    /// Whether the failures are more than noise.
+    /// Whether the failures are more than a narrower type or a wrong rounding would give.
     pub fn has_large_errors(&self) -> bool {
-        self.glaring.count() + self.non_finite > 0 || self.are_common()
+        self.glaring.sample.count + self.non_finite > 0 || self.are_common()
     }
 
-    /// The number of gross failures at whose indices `holds` is true.
-    pub fn count_gross(
-        &self,
-        pairs: &PairReader,
-        holds: impl Fn(usize) -> bool,
-    ) -> Result<u64, Fault> {
-        let sample = &self.gross.sample;
-        if sample.len() as u64 == sample.count {
-            return Ok(sample.indices().filter(|&index| holds(index)).count() as u64);
+    /// Whether the excesses have at most this root mean square, and none is wild.
+    pub fn is_within(&self, floors: f64) -> bool {
+        let [squares, largest] = self.excesses;
+        squares <= floors * floors * self.compared as f64 && largest <= 8.0
+    }
+
+    /// The relative L2 error of the finite pairs.
+    pub fn rel_l2(&self) -> f64 {
+        let [expected, errors, _] = self.squares;
+        libm::sqrt(if errors == 0.0 {
+            0.0
+        } else {
+            errors / expected
+        })
+    }
+
+    /// What the size of the errors says, where they have no pattern.
+    pub fn by_size(&self) -> Finding {
+        let (format, rel_l2) = (self.pairs.actual.source.format, self.rel_l2());
+        // A scale that is far too large rounds every value to zero. That is within a step, but no noise.
+        // Nor is an error of one in integers that are that small.
+        let is_wiped_out = rel_l2 > 0.5 && (format.is_scaled || self.loss.sum > 0.0);
+        // A sum in fixed point rounds each of its terms.
+        let is_fine = format.is_integer() && self.is_within(8.0) && rel_l2 <= 1.0 / 256.0;
+        if (self.is_within(0.5) || is_fine) && !self.has_large_errors() && !is_wiped_out {
+            return Cause::Noise.explaining(self.failed.count);
         }
-        let mut count = 0;
-        pairs.each_run(Pass::Failures, &mut |run, failed| {
-            let gross = self.gross.threshold.exceeded_in(run) & failed;
-            let indices = gross.offsets().map(|offset| run.range.start + offset);
-            count += indices.filter(|&index| holds(index)).count() as u64;
-            Ok(ControlFlow::Continue(()))
-        })?;
-        Ok(count)
+        // What is left of a sum is square to the terms that it lost, and then `lack` is 1.
+        let (share, lack) = (rel_l2 * rel_l2, -self.squares[2] / self.squares[1]);
+        let doubt = 1.0 / libm::sqrt(share * self.compared as f64);
+        let is_square = doubt <= 0.25 && (lack - 1.0).abs() <= lesser(4.0 * doubt, 0.35);
+        let is_all_over = 8 * self.wrong.count > 5 * self.sizes.ordinary.count;
+        let is_blurred = self.ruler.median > self.ruler.rounding / 8.0 && self.compared >= 16;
+        let cause = match self.are_common() {
+            true if is_square && is_all_over && share < 0.75 => Cause::TermsMissing { share },
+            false if is_blurred && rel_l2 <= 1.0 / 16.0 => Cause::Imprecise,
+            _ => Cause::Unexplained,
+        };
+        cause.explaining(0)
     }
 }

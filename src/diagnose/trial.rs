@@ -1,155 +1,178 @@
-//! Findings that are checked by undoing them: each idea is tried on a sample, and the best on the whole.
+//! The one test of every *mend*: a finding that says how the actual values came from the expected ones.
+//!
+//! Ideas are offered from the simplest on, each with the way to undo it. One that does well on a sample is
+//! undone in the whole array, and holds if little of the error is left.
 
-use super::few::Few;
-use super::finding::{Cause, Finding, Findings};
-use super::idea::{Idea, ideas};
+use super::finding::{Cause, Finding};
 use super::pairs::{PairReader, Pass};
-use super::run::Folds;
-use super::sizes::Sizes;
-use super::survey::Level;
-use super::threshold::Threshold;
-use super::undo::Undo;
-use crate::outcome::Fault;
-use core::ops::ControlFlow;
+use super::point::{Number, Pair, Point, size};
+use super::reading::{greater, lesser};
+use super::sample::Sample;
+use super::survey::{Loss, Survey};
+use crate::rule::Flag;
 
-/// So many of the best ideas may be checked on the whole, which bounds the cost.
-const MOST_CHECKED: usize = 3;
+/// An idea holds if it leaves at most this share of the error.
+const MOST_LEFT: f64 = 1.0 / 16.0;
 
-/// An idea is dropped once it has missed so many more pairs of the sample than it has mended. That
-/// ends a wrong one soon, and one that is right for two pairs in three once in 250 times.
-const MOST_BEHIND: i32 = 8;
+/// One that leaves at most this share, and makes most pairs right, ends the search. Any other gives way to
+/// one that leaves an eighth as much.
+const GOOD_ENOUGH: f64 = 1.0 / 64.0;
 
-/// Looks for ideas that leave fewer than one in `ratio` of a level's errors, counting any that they cause.
-///
-/// Every idea is ranked by the errors that it leaves in the level's sample. The best few are then checked on
-/// the whole array, in order. The first that holds wins, and a later one must rival it in the sample.
-#[inline(never)]
-pub(super) fn find(
-    pairs: &PairReader,
-    sizes: &Sizes,
-    level: &Level,
-    ratio: u64,
-    findings: &mut Findings,
-) -> Result<(), Fault> {
-    // Any constant is the data clamped to a point, or data with little spread plus an offset.
-    if sizes.actual[0] >= sizes.actual[1] && sizes.expected[0] < sizes.expected[1] {
-        return Ok(());
-    }
-    let threshold = level.threshold;
-    let mut best = Few::<(Idea, f64), MOST_CHECKED>::new();
-    for idea in ideas(pairs, sizes, threshold, &level.sample)? {
-        if let Some(residual) = residual_in_sample(pairs, level, &idea.undo)? {
-            best.insert_by((idea, residual), |&(_, residual)| residual);
+/// What becomes of a pair once a bug is undone.
+pub(super) type Undo<'a> = &'a dyn Fn(&Pair) -> Point;
+
+pub(super) struct Trial<'a> {
+    pub survey: &'a Survey<'a>,
+    pub pairs: &'a PairReader<'a>,
+    /// The failures that are to be mended.
+    pub sample: &'a Sample,
+    pub best: Option<Finding>,
+    /// The share of the error that the best leaves.
+    left: f64,
+    is_settled: bool,
+    /// How many more pairs may be read, which bounds the cost.
+    pub budget: usize,
+}
+
+/// The sum of some misses, each from 0 to 1. `None` if they are well over half. That ends a wrong idea
+/// soon, and one that is right for two pairs in three once in 250 times.
+pub(super) fn tally(misses: impl Iterator<Item = f64>) -> Option<f64> {
+    let (mut sum, mut count) = (0.0, 0.0);
+    for miss in misses {
+        (sum, count) = (sum + miss, count + 1.0);
+        if 2.0 * sum - count >= 8.0 {
+            return None;
         }
     }
-    let mut winner: Option<(Idea, f64, u64)> = None;
-    for (idea, residual) in best.iter() {
-        // On evenly rising values a shift is also an offset, and both are given: their residuals are the
-        // noise of one value or of two. But on any smooth signal a shift is nearly the next shift too,
-        // so another of the same kind must be just as good.
-        let is_same_kind = |won: Idea| won.cause.name() == idea.cause.name();
-        let slack = |won| if is_same_kind(won) { 1.0 } else { 2.0 };
-        let finding = match winner {
-            Some((won, least, _)) if residual > slack(won) * least => None,
-            // A shift of a short axis is also one the other way round.
-            Some((won, _, count)) if won.undo == idea.undo => Some(idea.cause.explaining(count)),
-            _ if spoils_the_rest(pairs, sizes, threshold, idea)? => None,
-            _ => check(pairs, level, ratio, refined(pairs, threshold, idea)?)?,
+    (8.0 * sum < 5.0 * count).then_some(sum)
+}
+
+/// The candidate with the lowest score. Of equal ones, it is the first.
+pub(super) fn best_of<T>(
+    candidates: impl Iterator<Item = T>,
+    score: impl Fn(&T) -> Option<f64>,
+) -> Option<T> {
+    let scored = candidates.filter_map(|candidate| Some((score(&candidate)?, candidate)));
+    let best = scored.reduce(|best, next| if next.0 < best.0 { next } else { best });
+    best.map(|(_, candidate)| candidate)
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(survey: &'a Survey<'a>, sample: &'a Sample) -> Self {
+        Self {
+            survey,
+            pairs: survey.pairs,
+            sample,
+            best: None,
+            left: f64::INFINITY,
+            is_settled: false,
+            budget: survey.pairs.len().saturating_mul(2).max(1 << 23),
+        }
+    }
+
+    /// Whether a further idea could win.
+    pub fn is_open(&self) -> bool {
+        !self.is_settled && self.budget > 0
+    }
+
+    /// The share of the error that it would have to stay below.
+    pub fn most_left(&self) -> f64 {
+        lesser(self.left / 8.0, MOST_LEFT)
+    }
+
+    /// How badly an idea does on the sample. `None` if it is hopeless.
+    pub fn misses(&self, undo: Undo) -> Option<f64> {
+        let excess = |point| self.survey.ruler.excess(point);
+        let miss = |pair: Pair| lesser(2.0 * excess(undo(&pair)) / excess(pair.point), 1.0);
+        tally(self.sample.pairs(self.pairs).map(miss))
+    }
+
+    /// Whether an idea is worth a pass. It is not if it makes many pairs wrong that were right, as the
+    /// factor of one tile does.
+    pub fn is_promising(&self, undo: Undo) -> bool {
+        let is_wrong = |point| self.survey.ruler.excess(point) > 1.0;
+        let is_spoilt = |pair: &Pair| !is_wrong(pair.point) && is_wrong(undo(pair));
+        let spoilt = || self.survey.sizes.ordinary.share(self.pairs, &is_spoilt);
+        let wrong = self.sample.count as f64 / self.survey.compared as f64;
+        self.is_open() && self.misses(undo).is_some() && spoilt() <= wrong / 2.0 + 0.1
+    }
+
+    #[inline(never)]
+    pub fn offer(&mut self, cause: Cause, undo: Undo) {
+        if !self.is_promising(undo) {
+            return;
+        }
+        let (survey, most) = (self.survey, self.most_left());
+        // To mend half of the wrong pairs wholly, as a shift does beside its edge, is as good as the least.
+        let left = |loss: Loss| {
+            let by_count = loss.count / survey.loss.count * 2.0 * MOST_LEFT;
+            lesser(loss.sum / survey.loss.sum, by_count)
         };
-        findings.extend(finding);
-        winner = winner.or(finding.map(|finding| (idea, residual, finding.explains)));
-    }
-    Ok(())
-}
-
-/// The sum of the errors that an idea leaves, in thresholds. `None` if it is hopeless.
-fn residual_in_sample(
-    pairs: &PairReader,
-    level: &Level,
-    undo: &Undo,
-) -> Result<Option<f64>, Fault> {
-    let (mut residual, mut behind) = (0.0, 0);
-    for index in level.sample.indices() {
-        let share = level.threshold.share_used_by(undo.at(pairs, index)?);
-        residual += share;
-        behind += if share < 1.0 { -1 } else { 1 };
-        if behind >= MOST_BEHIND {
-            return Ok(None);
+        let (mut loss, mut squares, mut failures, mut read) = (Loss::default(), 0.0, 0, 0);
+        self.pairs.each_while(Pass::Both, 1, |pair| {
+            let is_evidence = pair.failed || !survey.ruler.grade(pair.point).is_gross;
+            let point = if is_evidence { undo(pair) } else { pair.point };
+            if pair.point.is_finite() {
+                squares +=
+                    (point.actual * survey.shrink - point.expected * survey.shrink).norm_sqr();
+            }
+            if is_evidence {
+                loss.add(survey.ruler.grade(point));
+                failures += u64::from(self.fails(pair, point));
+            }
+            read += 1;
+            read % 1024 != 0 || left(loss) < most
+        });
+        self.budget = self.budget.saturating_sub(read);
+        // A fitted value always mends one pair, and may mend another by chance.
+        let is_luck = survey.loss.count < 16.0 && survey.loss.count - loss.count <= 2.0;
+        if left(loss) < most && !is_luck {
+            let mut finding = cause.explaining(survey.failed.count.saturating_sub(failures));
+            if survey.non_finite == 0 {
+                finding.error_gone = greater(1.0 - libm::sqrt(squares / survey.squares[1]), 0.0);
+            }
+            (self.best, self.left) = (Some(finding), left(loss));
+            self.is_settled = self.left <= GOOD_ENOUGH && 2.0 * loss.count < survey.loss.count;
         }
     }
-    // A sample may be too short to fall that far behind. The whole must have half mended, and three
-    // eighths here leave room for chance.
-    Ok((4 * behind < level.sample.len() as i32).then_some(residual))
-}
 
-/// Whether an idea makes most ordinary pairs wrong that were right, as the factor of one tile does.
-/// That spares it the pass that would refine it.
-fn spoils_the_rest(
-    pairs: &PairReader,
-    sizes: &Sizes,
-    threshold: Threshold,
-    idea: Idea,
-) -> Result<bool, Fault> {
-    let Undo::Values(correction) = idea.undo else {
-        return Ok(false);
-    };
-    let is_spoilt = |point| {
-        !threshold.is_exceeded_by(point) && threshold.is_exceeded_by(correction.undo(point))
-    };
-    sizes.ordinary.mostly(pairs, is_spoilt)
-}
-
-fn check(
-    pairs: &PairReader,
-    level: &Level,
-    ratio: u64,
-    idea: Idea,
-) -> Result<Option<Finding>, Fault> {
-    let (mut left, mut explained) = (0, 0);
-    // At least three must be mended: a fitted value always mends one pair, and may mend another by chance.
-    let holds = |left: u64| ratio * left < level.count() && left + 3 <= level.count();
-    pairs.each_run(Pass::Both, &mut |run, failed| {
-        // A pair that passes with a large error, by its own bound or an excuse, is no evidence.
-        let allowed = level.threshold.exceeded_in(run) - failed;
-        let [changed, wrong] = idea.undo.in_run(pairs, run, level.threshold)?;
-        left += (wrong - allowed).len();
-        explained += ((failed & changed) - wrong).len();
-        Ok(match holds(left) {
-            true => ControlFlow::Continue(()),
-            false => ControlFlow::Break(()),
-        })
-    })?;
-    Ok(holds(left).then(|| idea.cause.explaining(explained)))
-}
-
-/// A factor or an offset from all the pairs that agree with it. That of a sample is a few percent
-/// off for coarse types. Each pair counts by the inverse of its noise's variance: a mask of −1e4
-/// agrees with any small offset, and says nothing of it.
-fn refined(pairs: &PairReader, threshold: Threshold, idea: Idea) -> Result<Idea, Fault> {
-    let (Cause::Scale { .. } | Cause::Offset { .. }, Undo::Values(correction)) =
-        (idea.cause, idea.undo)
-    else {
-        return Ok(idea);
-    };
-    let mut sums = Folds::new(0.0);
-    pairs.each_run(Pass::Values, &mut |run, _| {
-        run.fold(&mut sums, move |[count, offsets, sizes, scaled], point| {
-            let agrees = point.is_finite() & !threshold.is_exceeded_by(correction.undo(point));
-            let (e, a, weight) = (point.expected, point.actual, threshold.weight_of(point));
-            let term = |x: f64| if agrees { weight * x } else { 0.0 };
-            [
-                count + term(1.0),
-                offsets + term(a - e),
-                sizes + term(e.abs()),
-                scaled + term(if e < 0.0 { -a } else { a }),
-            ]
-        });
-        Ok(ControlFlow::Continue(()))
-    })?;
-    let [count, offsets, sizes, scaled] = sums.sums();
-    Ok(match (idea.cause, scaled / sizes, offsets / count) {
-        (Cause::Scale { .. }, factor, _) if factor.is_normal() => Idea::scale(factor),
-        (Cause::Offset { .. }, _, offset) if offset.is_normal() => Idea::offset(offset),
-        _ => idea,
-    })
+    /// Whether a pair fails the tolerance once it is `undone` and rounded to its type. This is the rule
+    /// in f64, which can differ only where an error meets its bound to the last bit.
+    #[inline(always)]
+    fn fails(&self, pair: &Pair, undone: Point) -> bool {
+        let (rule, side) = (self.pairs.job.tolerance(), &self.pairs.actual);
+        if (undone.expected, undone.actual) == (pair.point.expected, pair.point.actual) {
+            return pair.failed;
+        }
+        let e = undone.expected;
+        if !undone.is_finite() || e == undone.actual {
+            return e != undone.actual && !(rule.has(Flag::NanEqual) && undone.error() == 0.0);
+        }
+        let step = |value| match side.source.scales {
+            Some(_) => pair.point.steps[1],
+            None => side.spacing.step_at(value),
+        };
+        let rounded = |it: Number| match step(size(it)) {
+            0.0 => it,
+            step => Number::new(libm::rint(it.re / step), libm::rint(it.im / step)) * step,
+        };
+        let (a, mut base) = (undone.actual, size(e));
+        let larger = greater(size(a), base);
+        if rule.has(Flag::Symmetric) {
+            base = larger;
+        }
+        let bounds = [
+            rule.abs.get(),
+            rule.rel.get() * base,
+            rule.base.get() + rule.rate.get() * base,
+            rule.ulp_error.get() * step(size(e)),
+            self.pairs.job.own_bound(pair.index).unwrap_or(0.0),
+        ];
+        let bound = bounds.into_iter().fold(0.0, greater);
+        let is_within_steps = || size(rounded(a) - rounded(e)) <= rule.ulps as f64 * step(size(e));
+        size(a - e) + step(size(a)) > bound
+            && size(rounded(a) - e) > bound
+            && !(rule.has(Flag::Ulps) && is_within_steps())
+            && larger >= rule.both_below.get()
+    }
 }

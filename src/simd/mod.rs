@@ -46,7 +46,7 @@ pub(crate) use cpu::{Cpu, Executor, dispatch};
 pub(crate) use float_env::{DefaultFloats, with_default_floats};
 pub(crate) use lane::{Code, Lane};
 pub(crate) use memory::{Plain, built_in_place, bytes_of, complex_values, pack_bools};
-pub(crate) use pair_set::{PairSet, low_bits, set_bits};
+pub(crate) use pair_set::{PairSet, low_bits};
 pub(crate) use portable::Portable;
 pub(crate) use strided::{Runs, prefetch_all};
 pub(crate) use vector::{Isa, Mask, Vector};

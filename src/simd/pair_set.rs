@@ -156,7 +156,7 @@ pub(crate) fn low_bits(count: usize) -> Word {
 
 /// The positions of the set bits, ascending.
 #[inline]
-pub(crate) fn set_bits(mut word: Word) -> impl Iterator<Item = usize> {
+fn set_bits(mut word: Word) -> impl Iterator<Item = usize> {
     core::iter::from_fn(move || {
         let bit = (word != 0).then(|| word.trailing_zeros() as usize)?;
         word &= word - 1;

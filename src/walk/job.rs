@@ -147,6 +147,12 @@ impl<'a> Job<'a> {
         self.bounds.is_some()
     }
 
+    /// The bound that a pair has of its own, if any were given.
+    #[inline]
+    pub fn own_bound(&self, position: usize) -> Option<f64> {
+        Some(self.bounds?.at(position).to_f64())
+    }
+
     /// `None` for the reference back end.
     #[inline]
     pub fn cpu(&self) -> Option<Cpu> {

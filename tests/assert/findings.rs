@@ -1,24 +1,27 @@
-//! The diagnosis under the report.
+//! The diagnosis in the report.
 
 use crate::failure;
 use ulpcmp::{Comparison, View};
 
-/// The whole text of a failure. The compact build stops after the report.
-fn text_of(comparison: Comparison<f32, f32>, findings: &str) -> String {
-    let findings = if cfg!(ulpcmp_compact) { "" } else { findings };
-    let report = comparison.report().unwrap();
-    format!("assert_close! failed\n{report}{findings}")
+/// The whole text of a failure, with `lines` after the verdict. The compact build has only the report.
+fn text_of(comparison: Comparison<f32, f32>, lines: &str) -> String {
+    let lines = if cfg!(ulpcmp_compact) { "\n" } else { lines };
+    let report = comparison.report().unwrap().to_string();
+    format!("assert_close! failed\n{}", report.replacen('\n', lines, 1))
 }
 
 #[test]
-fn findings_follow_the_report() {
+fn the_error_and_the_findings_come_before_the_pairs() {
     let expected = [0.5f32, -1.25, 3.0, 2.0];
     let actual = expected.map(|value| 2.0 * value);
     assert_eq!(
         failure!(expected, actual),
         text_of(
             Comparison::new(&expected, &actual),
-            "\n  found  actual ≈ 2 × expected: this explains all 4 failures"
+            "
+  error  relative L2 1.00e0: about 0 of f32's 24 bits are right
+  found  actual ≈ 2 × expected: this explains all 4 failures
+  cause  usually a wrong constant: 1/√d, 1/N, a quantisation scale or a sign\n"
         )
     );
 }
@@ -32,7 +35,10 @@ fn rows_are_diagnosed_in_their_shape() {
         failure!(expected, actual.map(Vec::from)),
         text_of(
             Comparison::new(expected.as_flattened(), &view),
-            "\n  found  actual holds the data with axes 0 and 1 exchanged: this explains all 6 failures"
+            "
+  error  relative L2 2.51e-1: about 2 of f32's 24 bits are right
+  found  actual holds the data with axes 0 and 1 exchanged: this explains all 6 failures
+  cause  usually a wrong layout: a transpose, channels last, or a pitch\n"
         )
     );
 }
@@ -58,6 +64,5 @@ fn the_readme_shows_what_its_example_prints() {
         .split_once("```text\n")
         .unwrap();
     let (shown, _) = rest.split_once("\n```").unwrap();
-    let (start, end) = shown.split_once("...").unwrap();
-    assert!(text.contains(start) && text.ends_with(end), "{text}");
+    assert!(text.contains(shown.trim_end_matches("...")), "{text}");
 }

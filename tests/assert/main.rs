@@ -30,7 +30,7 @@ fn assert_says(text: String, part: &str) {
     assert!(text.contains(part), "{part:?} is not in:\n{text}");
 }
 
-/// The text must have the report that these two arrays get.
+/// The text must have the report that these two arrays get, around the lines of any diagnosis.
 #[track_caller]
 fn assert_reports<E: Item, A: PairsWith<E>>(
     text: String,
@@ -38,5 +38,8 @@ fn assert_reports<E: Item, A: PairsWith<E>>(
     actual: &impl Input<A>,
 ) {
     let report = Comparison::new(expected, actual).report().unwrap();
+    let labels = ["  error ", "  found ", "  cause "];
+    let is_of_report = |line: &&str| !labels.iter().any(|label| line.starts_with(label));
+    let text = Vec::from_iter(text.lines().filter(is_of_report)).join("\n");
     assert_says(text, &format!("assert_close! failed\n{report}"));
 }

@@ -86,8 +86,9 @@ fn errors_that_grow_along_a_signal_are_no_region() {
             .map(|turn| (f64::from(turn) * f64::from(rate)).sin())
             .collect();
         let found = causes(&Comparison::new(&expected, &actual).diagnose().unwrap());
+        let names = ["noise", "imprecise", "unexplained", "trend"];
         assert!(
-            matches!(found[..], [Cause::Noise | Cause::Unexplained]),
+            matches!(found[..], [only] if names.contains(&only.name())),
             "{rate}: {found:?}"
         );
     }

@@ -121,7 +121,7 @@ fn with_complex<R>(
     bug(&mut actual);
     actual.reverse();
     let actual = View::strided(Complex::slice(&actual), &SHAPE, &[-64, -1]).unwrap();
-    work(Comparison::new(Complex::slice(&expected), &actual).tolerance(Tolerance::abs(0.0)))
+    work(Comparison::new(Complex::slice(&expected), &actual).tolerance(Tolerance::abs(1e-6)))
 }
 
 #[test]
@@ -130,7 +130,19 @@ fn complex_bugs_are_named_and_counted_by_value() {
         let finding = with_complex(bug, |it| it.diagnose().unwrap().findings().next().unwrap());
         (finding.cause(), finding.explains() as usize)
     };
-    assert_eq!(best(|_| ()).0, Cause::Noise);
+    let clean = with_complex(|_| (), |it| it.tolerance(Tolerance::abs(0.0)).diagnose());
+    assert_eq!(causes(&clean.unwrap()), [Cause::Noise]);
+    let conjugate = best(|values| values.iter_mut().for_each(|parts| parts[1] *= -1.0));
+    assert_eq!(conjugate, (Cause::Conjugated, LEN));
+    let (turned, count) = best(|values| values.iter_mut().for_each(|it| *it = [-it[1], it[0]]));
+    assert!(matches!(
+        turned,
+        Cause::Affine {
+            factor: [-1e-6..1e-6, 0.9999..1.0001],
+            ..
+        }
+    ));
+    assert_eq!((turned.name(), count), ("scale", LEN));
     let parts = best(|values| values.iter_mut().for_each(|parts| parts.reverse()));
     assert_eq!(parts, (Cause::NeighboursSwapped { are_parts: true }, LEN));
     let values = best(|values| values.chunks_mut(2).for_each(<[_]>::reverse));

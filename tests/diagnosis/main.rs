@@ -10,8 +10,11 @@ mod float_mode;
 
 mod clean;
 mod compound;
+#[cfg(feature = "std")]
+mod kernels;
 mod map;
 mod options;
 mod planted;
 mod runs;
 mod text;
+mod truth;

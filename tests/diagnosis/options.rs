@@ -88,7 +88,7 @@ fn one_interleaved_channel_is_a_box_and_a_residue() {
     let actual = View::new(&actual, &[LEN / 4, 4]).unwrap();
     let found = causes(&Comparison::new(&expected, &actual).diagnose().unwrap());
     assert!(matches!(
-        found[..],
+        found[..2],
         [
             Cause::Region(_),
             Cause::Periodic {

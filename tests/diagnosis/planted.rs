@@ -283,7 +283,10 @@ fn region() {
 fn periodic() {
     names(|run, dice| {
         let axis = run.shape.len() - 1 - dice.below(run.shape.len().min(2));
-        let period = dice.pick(&[2, 3, 4, 8, 9]);
+        let period: usize = dice.pick(&[2, 3, 4, 8, 9]);
+        // Any two or three slices lie at one residue of some period.
+        let is_lanes = period.is_power_of_two() && run.shape[axis].is_multiple_of(period);
+        (4 * period <= run.shape[axis] || is_lanes).then_some(())?;
         let residue = dice.below(period);
         garble(run, dice, |run, index| {
             run.coordinate(index, axis) % period == residue

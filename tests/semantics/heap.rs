@@ -1,4 +1,4 @@
-//! Nothing allocates, short of starting a thread.
+//! Nothing allocates, short of starting a thread, and the further ideas of the diagnosis.
 
 #![allow(unsafe_code)]
 
@@ -69,9 +69,8 @@ fn no_call_uses_the_heap() {
         comparison.step_distances(&mut steps).unwrap();
         let gating = comparison.ignore_below(-9.0).each_slice(1);
         assert!(gating.gate(Gate::MinPearson(1.0)).unwrap_err().is_failure());
-        assert!(
-            comparison.tightest(ulpcmp::BoundForm::Abs).is_ok() && comparison.diagnose().is_ok()
-        );
+        assert!(comparison.tightest(ulpcmp::BoundForm::Abs).is_ok());
+        assert!(cfg!(feature = "std") || comparison.diagnose().is_ok());
         let (error, gate) = (
             comparison.check().unwrap_err(),
             comparison.gate(Gate::MaxNmse(0.0)).unwrap_err(),

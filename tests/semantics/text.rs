@@ -137,9 +137,16 @@ fn panic_text(work: impl FnOnce() + UnwindSafe) -> String {
 #[test]
 fn assert_close_panics_with_the_report_or_the_refusal() {
     let (expected, actual) = (vec![1.0f32, 2.0], [1.0f32, 2.5]);
-    let found = "\n  found  no pattern was found, and the errors are large";
-    let found = if cfg!(ulpcmp_compact) { "" } else { found };
-    let text = |rule| format!("{}{found}", report(&expected, &actual, rule).unwrap());
+    let text = |rule| {
+        let comparison = ulpcmp::Comparison::new(&expected, &actual).tolerance(rule);
+        let outcome = ulpcmp::Outcome::from(comparison.report().unwrap());
+        match cfg!(ulpcmp_compact) {
+            true => outcome.to_string(),
+            false => outcome
+                .explained(&comparison.diagnose().unwrap())
+                .to_string(),
+        }
+    };
     assert_eq!(
         panic_text(|| assert_close!(expected, actual)),
         format!(

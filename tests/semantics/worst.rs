@@ -60,10 +60,10 @@ fn under_rel_the_worst_pair_has_the_largest_relative_error() {
 }
 
 #[test]
-fn a_peak_that_passed_is_not_called_the_worst() {
+fn a_relative_peak_that_passed_gets_no_row() {
     let rule = Tolerance::rel(0.01).or_abs(1.0);
     let report = report(&[1000.0f32, 1.0], &[1011.0f32, 1.5], rule).unwrap();
-    assert!(rows(&report, "peak")[0].starts_with("peak [1]"), "{report}");
+    assert!(rows(&report, "peak").is_empty(), "{report}");
     assert!(rows(&report, "worst").is_empty(), "{report}");
 }
 
@@ -71,9 +71,9 @@ fn a_peak_that_passed_is_not_called_the_worst() {
 fn a_peak_with_its_own_bound_is_the_worst_only_if_it_failed() {
     let comparison =
         Comparison::new(&[1000.0f32, 1.0], &[1011.0f32, 1.5]).tolerance(Tolerance::rel(0.01));
-    for (bound, label) in [(0.25f32, "worst"), (0.5, "peak")] {
+    for (bound, count) in [(0.25f32, 2), (0.5, 0)] {
         let report = comparison.bounds(&[0.0, bound]).report().unwrap();
-        assert!(rows(&report, label)[0].ends_with("(by rel)"), "{report}");
+        assert_eq!(rows(&report, "worst").len(), count, "{report}");
     }
 }
 

@@ -6,7 +6,7 @@
  *
  * - A pointer is NULL, or valid for the size that goes with it. Nothing else may write there during the
  *   call, and outputs must not overlap inputs. Where NULL is not allowed, it gives a status.
- * - The caller owns all storage, and no call keeps a pointer. Only threads use the heap.
+ * - The caller owns all storage, and no call keeps a pointer. Only threads and the diagnosis on a host use the heap.
  * - Results, accumulators and tolerances can be copied, but only within one process: elsewhere, use the binary form.
  *   One that was never set up is refused, unless its memory still holds an earlier one. Zero it to be sure.
  * - Calls may run at once on different results and accumulators.
@@ -455,7 +455,8 @@ typedef struct ulpcmp_norms {
 } ulpcmp_norms;
 
 /**
- * A checked fact about the failures. The values that its kind does not have are 0.
+ * A checked fact about the failures. The values that its kind does not have are 0. Other kinds
+ * than those named here have their values in the text alone.
  */
 typedef struct ulpcmp_finding {
   /**

@@ -211,7 +211,8 @@ pub unsafe extern "C" fn ulpcmp_result_norms(
     unsafe { give(result, norms, size, |kept| kept.norms.map(of)) }
 }
 
-/// A checked fact about the failures. The values that its kind does not have are 0.
+/// A checked fact about the failures. The values that its kind does not have are 0. Other kinds
+/// than those named here have their values in the text alone.
 #[repr(C)]
 pub struct Finding {
     /// Such as "scale" or "region": see docs/diagnosis.md.

@@ -4,7 +4,7 @@ use crate::boundary::{INTERRUPTED, caught, give_text, guarded, mark, store, stor
 use crate::status::*;
 use core::ffi::c_char;
 use core::fmt;
-use ulpcmp::{Diagnosis, Error, Norms, Report};
+use ulpcmp::{Diagnosis, Error, Norms, Outcome, Report};
 
 /// A verdict with its reason, and any report, norms and findings. It needs no setting up, points to
 /// nothing of the caller's, and can be copied or thrown away.
@@ -84,16 +84,20 @@ impl fmt::Display for Kept {
         // The first word is always the verdict, which the report's need not be.
         let agrees = |report: &Report| status == u32::from(!report.passed());
         match (&self.verdict, &self.report) {
-            (_, Some(report)) if agrees(report) => write!(f, "{report}"),
+            (_, Some(report)) if agrees(report) => Ok(()),
             (Ok(()), _) => f.write_str("PASSED"),
             (Err(stop), _) if status == ULPCMP_FAILED => write!(f, "FAILED  {stop}"),
             (Err(stop), _) => write!(f, "REFUSED  {stop}"),
         }?;
-        if let Some(report) = self.report.as_ref().filter(|report| !agrees(report)) {
-            write!(f, "\n  the pairs alone: {report}")?;
-        }
-        for finding in self.diagnosis.iter().flat_map(Diagnosis::findings) {
-            write!(f, "\n  found  {finding}")?;
+        if let Some(report) = &self.report {
+            let mut outcome = Outcome::from(report.clone());
+            outcome.norms = self.norms;
+            match &self.diagnosis {
+                Some(diagnosis) if status == ULPCMP_FAILED => outcome.explained(diagnosis).fmt(f),
+                _ if agrees(report) => outcome.fmt(f),
+                _ if report.tolerance().is_any_finite() => Ok(()),
+                _ => write!(f, "\n  the pairs alone: {report}"),
+            }?;
         }
         self.norms.map_or(Ok(()), |norms| write!(f, "\n{norms}"))
     }

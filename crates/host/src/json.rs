@@ -178,6 +178,22 @@ pub fn norms(norms: &Norms) -> Value {
     object
 }
 
+fn complex([re, im]: [f64; 2]) -> Value {
+    if im == 0.0 {
+        number(re)
+    } else {
+        json!([number(re), number(im)])
+    }
+}
+
+/// From runs that are each `[axis, start, end]`.
+fn sets(runs: &[[u32; 3]]) -> Value {
+    let each = || runs.chunk_by(|a, b| a[0] == b[0]);
+    let set = |runs: &[[u32; 3]]| Value::from_iter(runs.iter().map(|run| &run[1..]));
+    let sets = Value::from_iter(each().map(|runs| (runs[0][0].to_string(), set(runs))));
+    json!({"axes": Value::from_iter(each().map(|runs| runs[0][0])), "sets": sets})
+}
+
 fn finding(finding: Finding) -> Value {
     let values = match finding.cause() {
         Cause::Scale { factor } => json!({"factor": number(factor)}),
@@ -200,6 +216,52 @@ fn finding(finding: Finding) -> Value {
             json!({"finite_failures": finite_failures, "finite_max_abs": finite_max_abs.map(number)})
         }
         Cause::Dominated { value, count } => json!({"value": number(value), "count": count}),
+        Cause::Affine { factor, offset } => {
+            json!({"factor": complex(factor), "offset": complex(offset)})
+        }
+        Cause::EachSlice {
+            axes,
+            are_combined,
+            block,
+            ..
+        } => {
+            let per = Vec::from_iter(axes.chunks(if are_combined { 1 } else { axes.len() }));
+            json!({"per": per, "block": *block})
+        }
+        Cause::NotClamped { low, high } => json!({"low": low, "high": high}),
+        Cause::Wrapped { modulus } => json!({"modulus": number(modulus)}),
+        Cause::BitFlipped { bit } => json!({"bit": bit}),
+        Cause::Displaced { by } => json!({"by": *by}),
+        Cause::Reversed { axis, .. } => json!({"axis": axis, "form": "reversed"}),
+        Cause::BitReversed { axis } => json!({"axis": axis, "form": "bit_reversed"}),
+        Cause::Permuted { axis, source } => {
+            json!({"axis": axis, "period": source.len(), "source": *source})
+        }
+        Cause::Strided { of_actual, strides } => {
+            json!({"of": if of_actual { "actual" } else { "expected" }, "strides": *strides})
+        }
+        Cause::Function { on, points } => json!({"on": on, "points": points}),
+        Cause::Shuffled { within } => json!({"within": *within}),
+        Cause::Repeating { period, residues } => {
+            let runs = Vec::from_iter(residues.iter().map(|run| &run[1..]));
+            json!({"axis": residues[0][0], "period": period, "residues": runs})
+        }
+        Cause::Slices { runs } | Cause::Border { runs } => sets(&runs),
+        Cause::Diagonals { axes, low, high } => json!({"axes": axes, "low": low, "high": high}),
+        Cause::Tiles { size, count } => json!({"size": *size, "count": count}),
+        Cause::Trend {
+            axis,
+            is_rising,
+            ratio,
+        } => {
+            let direction = if is_rising { "rising" } else { "falling" };
+            json!({"axis": axis, "direction": direction, "ratio": number(ratio)})
+        }
+        Cause::Biased { direction, share } => json!({"direction": direction, "share": share}),
+        Cause::TermsMissing { share } => json!({"share": share}),
+        Cause::Noise | Cause::Imprecise | Cause::Unexplained => {
+            json!({"bits": number(finding.correct_bits())})
+        }
         _ => json!({}),
     };
     let kind = joined(json!({"kind": finding.cause().name()}), values);

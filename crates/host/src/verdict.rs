@@ -4,7 +4,7 @@ use crate::printable;
 use anstyle::{AnsiColor, Style};
 use std::fmt::{self, Display, Formatter};
 use std::ops::Range;
-use ulpcmp::{Diagnosis, Finding, Outcome, Report};
+use ulpcmp::{Cause, Diagnosis, Finding, Outcome, Report};
 
 /// From best to worst. The numbers are the command's exit statuses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,6 +39,25 @@ pub fn worst_place(outcome: &Outcome) -> Option<Vec<usize>> {
     Some(report.worst_failure().or(largest)?.coordinates()?.into())
 }
 
+/// The axes along which the errors vary, by a finding.
+fn axes_of(cause: Cause, shape: &[usize]) -> Vec<usize> {
+    match cause {
+        Cause::Region(place) => {
+            let ranges = place.ranges().zip(shape).enumerate();
+            Vec::from_iter(ranges.filter_map(|(axis, (it, &all))| (it.len() < all).then_some(axis)))
+        }
+        Cause::Slices { runs }
+        | Cause::Border { runs }
+        | Cause::Repeating { residues: runs, .. } => {
+            Vec::from_iter(runs.iter().map(|run| run[0] as usize))
+        }
+        Cause::Periodic { axis, .. } | Cause::Trend { axis, .. } => vec![axis],
+        Cause::Diagonals { axes, .. } => axes.into(),
+        Cause::EachSlice { axes, .. } => axes.to_vec(),
+        _ => Vec::new(),
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Compared {
     pub outcome: Outcome,
@@ -70,7 +89,14 @@ impl Verdict {
     }
 
     pub fn shapes_differ(expected: &[usize], actual: &[usize]) -> Self {
-        let reason = format!("the shapes differ: expected {expected:?}, actual {actual:?}");
+        let mut reason = format!("the shapes differ: expected {expected:?}, actual {actual:?}");
+        let mut unused = Vec::from_iter(0..actual.len());
+        let order = Vec::from_iter(expected.iter().map_while(|&extent| {
+            Some(unused.remove(unused.iter().position(|&axis| actual[axis] == extent)?))
+        }));
+        if order.len() == expected.len() && unused.is_empty() {
+            reason += &format!("; they match if actual is transposed to the axes {order:?}");
+        }
         Self::Failed(reason)
     }
 
@@ -102,6 +128,16 @@ impl Verdict {
         found.into_iter().flat_map(|all| all.diagnosis.findings())
     }
 
+    /// The axes for the rows and the columns of a map of this shape: those of the findings, and else the last ones.
+    pub fn map_axes(&self, shape: &[usize]) -> [usize; 2] {
+        let named = self.findings().flat_map(|it| axes_of(it.cause(), shape));
+        let mut axes = Vec::from_iter(named.chain((0..shape.len()).rev()));
+        axes.retain(|&axis| shape.get(axis).is_some_and(|&extent| extent > 1));
+        let first = *axes.first().unwrap_or(&0);
+        let second = axes.into_iter().find(|&it| it != first).unwrap_or(first);
+        [first.min(second), first.max(second)]
+    }
+
     pub(crate) fn diagnosed_part(&self) -> Option<&[Range<usize>]> {
         self.compared()?.findings.as_ref()?.part.as_deref()
     }
@@ -123,18 +159,18 @@ impl Display for Verdict {
             Self::Failed(reason) => return write!(f, "FAILED  {}", printable(reason)),
             Self::Refused(reason) => return write!(f, "REFUSED  {}", printable(reason)),
         };
-        let mut text = compared.outcome.to_string();
+        let mut text = match &compared.findings {
+            Some(findings) => compared.outcome.explained(&findings.diagnosis).to_string(),
+            None => compared.outcome.to_string(),
+        };
         for objection in &compared.objections {
             writeln!(f, "FAILED  {objection}")?;
             // The pairs' own verdict must not read as that of the whole.
             text = text.replace("PASSED", "  pairs");
         }
         f.write_str(&text)?;
-        for finding in self.findings() {
-            write!(f, "\n  found  {finding}")?;
-        }
         match self.diagnosed_part().zip(self.findings().next()) {
-            Some((part, _)) => write!(f, "\n         (only the part {part:?} was diagnosed)"),
+            Some((part, _)) => write!(f, "\n  note   only the part {part:?} was diagnosed"),
             None => Ok(()),
         }
     }

@@ -75,6 +75,10 @@ impl Verdict {
         host::worst_place(self.0.outcome()?)
     }
 
+    fn map_axes(&self, shape: Vec<usize>) -> [usize; 2] {
+        self.0.map_axes(&shape)
+    }
+
     fn json(&self) -> String {
         json::result(&self.0).to_string()
     }

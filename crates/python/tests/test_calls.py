@@ -304,6 +304,35 @@ def test_the_plot_is_bright_where_the_errors_are():
         compare(values, values).plot().figure.canvas.draw()
 
 
+def test_a_plot_takes_its_axes_from_the_finding_and_its_colours_from_the_errors():
+    matplotlib.use("agg")
+    expected, errors = np.random.default_rng(0).standard_normal((2, 12, 40, 100))
+    actual = expected + 1e-12 * errors
+    actual[5] += errors[5]
+    ax = compare(actual, expected).plot()
+    assert (ax.get_ylabel(), ax.get_xlabel()) == ("axis 0", "axis 2")
+    assert 1e-13 < ax.images[0].norm.vmin < 1e-11
+    assert set(np.diff(ax.get_xticks())) == {16}
+
+
+def test_a_failure_leads_with_the_error_and_the_finding():
+    expected = np.random.default_rng(0).standard_normal((64, 128), np.float32)
+    actual = expected * np.linspace(1.01, 1.02, 128, dtype=np.float32)
+    for options in [{}, {"max_rel_l2": 1e-3, "tolerance": "any_finite"}]:
+        result = compare(actual, expected, **options)
+        lines = str(result).splitlines()
+        assert [line.split()[0] for line in lines[:5]] == ["FAILED", "error", "found", "found", "cause"]
+        assert "about 6 of f32's 24 bits" in lines[1] and "exceed any_finite" not in str(result)
+        assert result.findings[0].items() >= {"kind": "slice_scale", "per": [[1]], "block": [1, 1]}.items()
+
+
+def test_shapes_that_a_transpose_would_match_say_so():
+    expected = np.ones((2, 3, 4))
+    assert "transposed to the axes [0, 2, 1]" in str(compare(expected.swapaxes(1, 2), expected))
+    assert "transposed to the axes [2, 0, 1]" in str(compare(expected.transpose(1, 2, 0), expected))
+    assert "transposed" not in str(compare(expected.reshape(2, 2, 6), expected))
+
+
 def test_a_plot_shows_a_failure_beside_larger_errors_that_pass():
     matplotlib.use("agg")
     expected = np.array([[1e9, 1e9], [1, 1]])

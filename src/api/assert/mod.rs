@@ -21,7 +21,7 @@ use crate::tuning::ASSERTIONS_DIAGNOSE;
 use core::fmt;
 
 /// Panics with the [`Report`](crate::Report) unless `actual` matches `expected`. The findings of a
-/// [`Diagnosis`](crate::Diagnosis) follow it, except on bare metal, which links none of that code.
+/// [`Diagnosis`](crate::Diagnosis) come with it, except on bare metal, which links none of that code.
 ///
 /// ```
 /// use ulpcmp::{Tolerance, assert_close};
@@ -100,14 +100,11 @@ fn explain<E: Item, A: PairsWith<E>>(
         Ok(report) => Outcome::from(report),
         Err(error) => return write!(f, "{error}"),
     };
-    write!(f, "{}", outcome.report())?;
-    if ASSERTIONS_DIAGNOSE {
-        match &outcome.diagnose(comparison) {
-            Ok(diagnosis) => diagnosis
-                .findings()
-                .try_for_each(|finding| write!(f, "\n  found  {finding}"))?,
-            Err(error) => write!(f, "\n{error}")?,
-        }
+    if !ASSERTIONS_DIAGNOSE {
+        return write!(f, "{}", outcome.report());
     }
-    Ok(())
+    match &outcome.diagnose(comparison) {
+        Ok(diagnosis) => write!(f, "{}", outcome.explained(diagnosis)),
+        Err(error) => write!(f, "{}\n{error}", outcome.report()),
+    }
 }

@@ -4,7 +4,8 @@ use super::{describe, place};
 use crate::outcome::{Error, Failures, Mismatch, Outcome, Peak, Report};
 use crate::rule::Flag;
 use crate::rule::reference::Settled;
-use core::fmt::{self, Formatter};
+use core::fmt::{self, Display, Formatter};
+use core::mem::replace;
 
 /// How many of the first failures are printed.
 const SHOWN: usize = 5;
@@ -14,13 +15,37 @@ describe!(Report);
 
 impl Outcome {
     fn describe(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let mut failures = self.gates().filter_map(|verdict| verdict.check().err());
-        failures.try_for_each(|failure| writeln!(f, "FAILED  gate: {failure}"))?;
-        // The pairs' own verdict must not read as that of the whole.
-        match self.report.passed() && !self.passed() {
-            true => self.report.write_after("  pairs  ", f),
-            false => self.report.describe(f),
+        self.write_with(f, None, &"", &[])
+    }
+
+    /// With what a diagnosis of a failure adds: the error of the finite pairs, lines of findings, and the own
+    /// bounds of some pairs by index. This needs the default floating-point mode.
+    pub(crate) fn write_with(
+        &self,
+        f: &mut Formatter<'_>,
+        of_finite: Option<f64>,
+        findings: &dyn Display,
+        bounds: &[(u64, f64)],
+    ) -> fmt::Result {
+        let (report, mut lead) = (&self.report, "");
+        for failure in self.gates().filter_map(|verdict| verdict.check().err()) {
+            write!(f, "{}FAILED  gate: {failure}", replace(&mut lead, "\n"))?;
+        }
+        let has_failed = !self.passed() || of_finite.is_some();
+        match report.passed() && has_failed {
+            // That no pair exceeds a rule without bounds is no news.
+            true if report.tolerance.is_any_finite() => Ok(()),
+            // The pairs' own verdict must not read as that of the whole.
+            true => report.write_verdict("\n  pairs  ", f),
+            false => write!(f, "{lead}").and(report.write_verdict(report.verdict(), f)),
         }?;
+        let of_all = self.norms.map(|norms| norms.rel_l2());
+        let of_all = of_all.filter(|error| error.is_finite() || of_finite.is_none());
+        if let Some(rel_l2) = of_all.or(of_finite).filter(|_| has_failed) {
+            report.write_error(f, rel_l2, of_all.is_none())?;
+        }
+        write!(f, "{findings}")?;
+        report.write_details(f, bounds)?;
         for verdict in self.gates().filter(|verdict| verdict.check().is_ok()) {
             let (name, limit) = (verdict.gate().name(), verdict.gate().limit());
             let figure = verdict.figure();
@@ -32,13 +57,35 @@ impl Outcome {
 
 impl Report {
     fn describe(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self.passed() {
-            true => self.write_after("PASSED  ", f),
-            false => self.write_after("FAILED  ", f),
+        self.write_verdict(self.verdict(), f)?;
+        self.write_details(f, &[])
+    }
+
+    fn verdict(&self) -> &'static str {
+        if self.passed() {
+            "PASSED  "
+        } else {
+            "FAILED  "
         }
     }
 
-    fn write_after(&self, verdict: &str, f: &mut Formatter<'_>) -> fmt::Result {
+    /// The one figure that tells a bug from rounding.
+    fn write_error(&self, f: &mut Formatter<'_>, rel_l2: f64, of_finite: bool) -> fmt::Result {
+        write!(f, "\n  error  relative L2 {rel_l2:.2e}")?;
+        if of_finite && self.actual_nans() + self.actual_infinities() > 0 {
+            return f.write_str(", over the finite pairs");
+        }
+        let format = self.formats.actual.part();
+        let (name, all) = (format.name, format.precision.min(format.bits));
+        match libm::round(-libm::log2(rel_l2)).clamp(0.0, all.into()) as u32 {
+            right if rel_l2.is_finite() && all > 1 => {
+                write!(f, ": about {right} of {name}'s {all} bits are right")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn write_verdict(&self, verdict: &str, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(verdict)?;
         self.write_headline(f)?;
         if let Some(budget) = &self.policy.budget {
@@ -55,7 +102,11 @@ impl Report {
         if let Some(largest) = self.default_check {
             write!(f, "\n  {}", largest.failure())?;
         }
-        self.write_pairs(f)?;
+        Ok(())
+    }
+
+    fn write_details(&self, f: &mut Formatter<'_>, bounds: &[(u64, f64)]) -> fmt::Result {
+        self.write_pairs(f, bounds)?;
         self.write_peaks(f)?;
         self.write_counts(f)?;
         self.hint()
@@ -104,7 +155,19 @@ impl Report {
         f.write_str("]")
     }
 
-    fn write_pairs(&self, f: &mut Formatter<'_>) -> fmt::Result {
+    /// Those of the first failures and the extremes, which get rows.
+    pub(crate) fn shown_indices(&self) -> impl Iterator<Item = u64> {
+        let extremes = self.extremes().into_iter().filter_map(|(_, pair)| pair);
+        let first = self.first_failures().take(SHOWN);
+        first.chain(extremes).map(|pair| pair.index())
+    }
+
+    fn write_pairs(&self, f: &mut Formatter<'_>, bounds: &[(u64, f64)]) -> fmt::Result {
+        let write_row = |f: &mut Formatter<'_>, pair: Mismatch, label, columns| {
+            pair.write_row(f, label, columns, &self.tolerance)?;
+            let own = bounds.iter().find(|(index, _)| *index == pair.index());
+            own.map_or(Ok(()), |(_, bound)| write!(f, ", own bound {bound:.2e}"))
+        };
         let labelled = |label| move |(row, pair)| (if row == 0 { label } else { "" }, pair);
         let beyond = || self.first_of(&self.tally.beyond_limit);
         // Beside the failures beyond a limit, one outlier is enough, and only if it comes before them.
@@ -121,7 +184,7 @@ impl Report {
         let pairs = rows.chain(extremes.iter().filter_map(|(_, pair)| *pair));
         let columns = pairs.fold([0; 3], |columns, pair| pair.fit(columns));
         for (label, pair) in listed() {
-            pair.write_row(f, label, columns, &self.tolerance)?;
+            write_row(f, pair, label, columns)?;
         }
         // A pair that is the extreme in several ways gets one row, which names them all.
         for (row, (_, pair)) in extremes.iter().enumerate() {
@@ -129,16 +192,22 @@ impl Report {
             let Some(pair) = pair.filter(|_| extremes[..row].iter().find(is_it).is_none()) else {
                 continue;
             };
-            let has_failed =
-                self.kept_failures().any(|failure| failure == pair) || self.must_have_failed(&pair);
-            let label = if has_failed { "worst" } else { "peak" };
-            pair.write_row(f, label, columns, &self.tolerance)?;
+            let label = if self.has_failed(&pair) {
+                "worst"
+            } else {
+                "peak"
+            };
+            write_row(f, pair, label, columns)?;
             for (count, (name, _)) in extremes.iter().filter(is_it).enumerate() {
                 write!(f, "{}{name}", if count == 0 { "   (by " } else { ", " })?;
             }
             f.write_str(")")?;
         }
         Ok(())
+    }
+
+    fn has_failed(&self, pair: &Mismatch) -> bool {
+        self.kept_failures().any(|failure| failure == *pair) || self.must_have_failed(pair)
     }
 
     /// The pair that is furthest off in each unit of the rule, and the worst failure.
@@ -156,7 +225,8 @@ impl Report {
         let extremes = [
             ("ulp_error", self.max_ulp_error().and_then(pair)),
             ("ulps", steps.map(|peak| peak.pair())),
-            ("rel", rel.and_then(pair)),
+            // A pair that passes has its relative peak where `e` is nearly zero, which says nothing.
+            ("rel", rel.and_then(pair).filter(|it| self.has_failed(it))),
             (by, worst),
         ];
         extremes.map(|(name, pair)| (name, pair.filter(|&pair| Some(pair) != lone)))
@@ -200,7 +270,7 @@ impl Report {
         ];
         let mut lead = "\n  counts ";
         for (name, count) in counts.into_iter().filter(|&(_, count)| count > 0) {
-            write!(f, "{}{count} {name}", core::mem::replace(&mut lead, ", "))?;
+            write!(f, "{}{count} {name}", replace(&mut lead, ", "))?;
         }
         Ok(())
     }

@@ -129,7 +129,7 @@ pub struct Options {
     /// Draw the errors of the first tensor that failed as an SVG
     #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
     pub heat_map: Option<PathBuf>,
-    /// Its axes; by default the last two
+    /// Its axes; by default those of the findings
     #[arg(long, value_name = "ROWS,COLUMNS", value_parser = list, requires = "heat_map", help_heading = OUTPUT)]
     pub heat_map_axes: Option<List>,
     /// Give each tensor's least abs, rel, ulps, ulp_error or abs_rel=:R that passes
@@ -203,6 +203,12 @@ impl Options {
         for path in options.junit.iter().chain(&options.heat_map) {
             let is_input = path.is_file() && inputs.contains(&path.canonicalize()?);
             ensure!(!is_input, "{path:?} is an input, and would be overwritten");
+        }
+        if let Some(path) = &options.heat_map {
+            let is_svg = path
+                .extension()
+                .is_some_and(|it| it.eq_ignore_ascii_case("svg"));
+            ensure!(is_svg, "--heat-map draws an SVG: end {path:?} in .svg");
         }
         Ok(options)
     }

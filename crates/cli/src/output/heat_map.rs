@@ -15,9 +15,6 @@ use ulpcmp_host::{Run, printable, worst_place};
 /// The most rows and columns of cells.
 const GRID: [usize; 2] = [64, 128];
 
-/// Errors this many powers of ten below the largest get the darkest colour.
-const DECADES: f64 = 4.0;
-
 const PALE: f64 = 0.3;
 const FONT: &str = "sans-serif";
 const NOT_COMPARED: RGBColor = RGBColor(200, 200, 200);
@@ -48,7 +45,7 @@ pub fn draw(path: &Path, jobs: &[Job], run: &mut Run, options: &Options) -> Resu
     flatten_if_deep(&mut sides)?;
     let shape = sides[0].shape();
     let axes = match options.heat_map_axes.as_deref() {
-        None => [2, 1].map(|from_end| shape.len().saturating_sub(from_end)),
+        None => run.rows[number].verdict.map_axes(shape),
         Some(&[rows, columns]) => [rows, columns],
         Some(_) => bail!("--heat-map-axes takes two axes"),
     };
@@ -75,11 +72,13 @@ pub fn draw(path: &Path, jobs: &[Job], run: &mut Run, options: &Options) -> Resu
         root.fill(&WHITE)?;
         let below = root.margin(10, 0, 0, 0).titled(&title, (FONT, 22))?;
         let (left, right) = below.titled(&subtitle, (FONT, 15))?.split_horizontally(850);
-        let errors = map.cells.iter().map(|cell| cell.max_abs);
-        let largest = errors.filter(|error| error.is_finite()).fold(0.0, f64::max);
-        let top = if largest > 0.0 { largest.log10() } else { 0.0 };
-        draw_cells(&left, &map, [rows, columns], top)?;
-        draw_legend(&right, top)?;
+        let errors = map.cells.iter().map(|cell| cell.max_abs.log10());
+        let errors = errors.filter(|error| error.is_finite());
+        let top = errors.clone().reduce(f64::max).unwrap_or(0.0);
+        // The darkest colour is left for no error at all.
+        let span = errors.fold(top, f64::min) - std::f64::consts::LOG10_2..top;
+        draw_cells(&left, &map, [rows, columns], &span)?;
+        draw_legend(&right, &span)?;
         Ok(root.present()?)
     })?;
     std::fs::write(path, svg).with_context(|| format!("cannot write {path:?}"))
@@ -96,42 +95,42 @@ fn verdict_of(outcome: &Outcome) -> String {
     }
 }
 
-/// `top` is the logarithm of the largest finite error.
-fn colour(logarithm: f64, top: f64) -> RGBColor {
-    ViridisRGB::get_color((1.0 + (logarithm - top) / DECADES).clamp(0.0, 1.0))
+/// `span` has the logarithms of the finite errors.
+fn colour(logarithm: f64, span: &Range<f64>) -> RGBColor {
+    ViridisRGB::get_color(((logarithm - span.start) / (span.end - span.start)).clamp(0.0, 1.0))
+}
+
+/// Tiles, lanes and heads begin at multiples of a power of two.
+fn ticks(range: &Range<usize>) -> Vec<usize> {
+    let step = range.len().div_ceil(8).next_power_of_two();
+    Vec::from_iter((range.start.next_multiple_of(step)..=range.end).step_by(step))
 }
 
 fn draw_cells(
     area: &Area,
     map: &ErrorMap,
     [(row_name, rows), (column_name, columns)]: [Ruler; 2],
-    top: f64,
+    span: &Range<f64>,
 ) -> Result<()> {
     let mut chart = ChartBuilder::on(area)
         .margin(15)
         .x_label_area_size(45)
         .y_label_area_size(85)
         .build_cartesian_2d(
-            columns.start as f64..columns.end as f64,
-            rows.end as f64..rows.start as f64,
+            columns.clone().with_key_points(ticks(&columns)),
+            (rows.end..rows.start).with_key_points(ticks(&rows)),
         )?;
-    let whole_only = |place: &f64| match place.fract() {
-        0.0 => place.abs().to_string(),
-        _ => String::new(),
-    };
     let mut mesh = chart.configure_mesh();
     mesh.disable_mesh()
         .x_desc(column_name)
         .y_desc(row_name)
-        .label_style((FONT, 14));
-    mesh.x_label_formatter(&whole_only)
-        .y_label_formatter(&whole_only)
+        .label_style((FONT, 14))
         .draw()?;
 
     let corner = |row: usize, column: usize| {
         let x = columns.end.min(columns.start + column * map.cell_size[1]);
         let y = rows.end.min(rows.start + row * map.cell_size[0]);
-        (x as f64, y as f64)
+        (x, y)
     };
     // A failure among small values would be lost beside the errors that large ones may have.
     let has_failures = map.cells.iter().any(|cell| cell.failures > 0);
@@ -140,7 +139,7 @@ fn draw_cells(
         let colour = match cell.max_abs {
             _ if cell.compared == 0 => NOT_COMPARED,
             f64::INFINITY => RED,
-            error => colour(error.log10(), top),
+            error => colour(error.log10(), span),
         };
         let is_pale = has_failures && cell.failures == 0;
         let fill = colour.mix(if is_pale { PALE } else { 1.0 }).filled();
@@ -149,24 +148,24 @@ fn draw_cells(
     Ok(())
 }
 
-fn draw_legend(area: &Area, top: f64) -> Result<()> {
+fn draw_legend(area: &Area, span: &Range<f64>) -> Result<()> {
     const STEPS: u32 = 64;
     let (bar, keys) = area.split_vertically(area.dim_in_pixel().1 - 70);
     let mut chart = ChartBuilder::on(&bar)
         .margin(15)
         .right_y_label_area_size(90)
-        .build_cartesian_2d(0.0..1.0, top - DECADES..top)?;
+        .build_cartesian_2d(0.0..1.0, span.clone())?;
     let mut mesh = chart.configure_mesh();
     mesh.disable_mesh()
         .y_desc("largest |actual - expected| in a cell (pale: passes beside failures)")
         .label_style((FONT, 14));
     mesh.y_labels(5)
-        .y_label_formatter(&|power| format!("{:.0e}", 10f64.powf(*power)))
+        .y_label_formatter(&|power| format!("{:.1e}", 10f64.powf(*power)))
         .draw()?;
-    let level = |step: u32| top - DECADES * f64::from(step) / f64::from(STEPS);
+    let level = |step: u32| span.end - (span.end - span.start) * f64::from(step) / f64::from(STEPS);
     chart.draw_series((0..STEPS).map(|step| {
         let corners = [(0.0, level(step)), (1.0, level(step + 1))];
-        Rectangle::new(corners, colour(level(step), top).filled())
+        Rectangle::new(corners, colour(level(step), span).filled())
     }))?;
     for (y, colour, meaning) in [
         (5, RED, "NaN or infinity"),

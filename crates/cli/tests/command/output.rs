@@ -196,13 +196,14 @@ fn the_heat_map_is_bright_where_the_errors_are() {
         FAILED,
         "no heat map was drawn",
     );
+    folder.expect("e a --heat-map map.png", REFUSED, "in .svg");
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 fn output_that_cannot_be_written_is_no_pass() {
     let folder = varied();
-    for flags in ["--junit /dev/full", "--heat-map /dev/full"] {
+    for flags in ["--junit /dev/full", "--heat-map /dev/full/map.svg"] {
         let text = folder.expect(&format!("e e --only tile {flags}"), REFUSED, "cannot write");
         assert!(!text.contains("PASSED"), "{text}");
     }

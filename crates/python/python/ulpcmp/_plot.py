@@ -6,14 +6,12 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MultipleLocator
 
 from ._pairs import InMemory
 
 _GRID = (128, 128)
 
-# Errors this far below the largest get the darkest colour.
-_FAINTEST = 1e-4
 _PALE = 0.3
 
 
@@ -31,7 +29,8 @@ def plot(part: InMemory, origin: tuple[int, ...], axes: tuple[int, int] | None, 
     # matplotlib overflows near the largest float.
     errors[np.isfinite(errors) & (errors > 1e300)] = 1e300
     top = np.max(errors, initial=0, where=np.isfinite(errors)) or 1.0
-    least = max(top * _FAINTEST, np.nextafter(0, 1))
+    # The colours span the errors that are there, and the darkest is left for none at all.
+    least = max(np.min(errors, initial=top, where=errors > 0) / 2, np.nextafter(0, 1))
 
     ax = ax or plt.subplots(layout="constrained")[1]
     is_wrapped = down == across
@@ -59,6 +58,7 @@ def plot(part: InMemory, origin: tuple[int, ...], axes: tuple[int, int] | None, 
     else:
         ax.set(xlabel=f"axis {across}", ylabel=f"axis {down}")
         ax.set(xlim=(left, left + shape[across]), ylim=(upper + shape[down], upper))
-    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
-    ax.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
+    for axis, (low, high) in [(ax.xaxis, ax.get_xlim()), (ax.yaxis, ax.get_ylim())]:
+        # Tiles, lanes and heads begin at multiples of a power of two.
+        axis.set_major_locator(MultipleLocator(1 << (math.ceil(abs(high - low) / 8) - 1).bit_length()))
     return ax

@@ -86,11 +86,15 @@ class Result:
         return self._arrays().histogram()
 
     def plot(self, axes: tuple[int, int] | None = None, *, ax: "Axes | None" = None) -> "Axes":
-        """Draws the largest errors over two axes, by default the last two, with matplotlib."""
+        """Draws the largest errors over two axes, by default those of the findings, with matplotlib."""
         from ._plot import plot
 
         arrays = self._arrays()
         part, origin = arrays.part_to_examine(self._verdict())
+        if axes is None and not part.is_flattened and part.shape:
+            self._work_out("findings")
+            down, across = self._verdict().map_axes(arrays.shape)
+            axes = down, across
         ax = plot(part, origin, axes, ax)
         if part.shape != arrays.shape:
             ax.set_title(f"only the chunk of shape {part.shape} at {origin}")
@@ -106,8 +110,8 @@ class Result:
         changed = ""
         for _, leaf in self._leaves():
             try:
-                if leaf is not self:
-                    # For the table.
+                if leaf is not self or not leaf.passed:
+                    # For the table, and for the size of the error.
                     leaf._work_out("norms")
                 if leaf is self or not leaf.passed:
                     leaf._work_out("findings")
