@@ -1,5 +1,5 @@
 //! Every size that is chosen for speed or footprint, and every switch for small targets.
-//! None of them changes a result.
+//! None of them changes a result, but for the last bits of the sums of slices.
 //!
 //! There are two builds. The *compact* one is for bare metal, where flash and stack count for more
 //! than the speed of rare cases. `build.rs` selects it there, and `--cfg ulpcmp_compact` does so
@@ -78,10 +78,16 @@ pub(crate) const LONGEST_WITHOUT_JOB: Option<usize> = if COMPACT { None } else {
 
 /// The most pairs that go to the norms' sums at once without being staged: the sums take several
 /// passes, so the pairs must stay in the L1 cache.
-pub(crate) const LONGEST_UNSTAGED_SUM: usize = 2048;
+pub(crate) const LONGEST_UNSTAGED_SUM: usize = 4096;
 
 /// The pairs that one sink takes before the next has them: they stay in the L2 cache.
 pub(crate) const SHARED_BY_SINKS: usize = 1 << 14;
+
+/// The most sums side by side that rows come back to. Those of a gate stay in the L2 cache.
+pub(crate) const MOST_COLUMNS: usize = 1 << 15;
+
+/// More slices than this are summed one at a time, in no memory. So many take 16 to 52 MiB on each thread.
+pub(crate) const MOST_SLICES_AT_ONCE: usize = 1 << 18;
 
 /// The pairs that a thread takes at a time: enough to hide the end of a report's walk, and few
 /// enough for a failure to stop the others soon. A fuzzer gets the same sharing on far smaller arrays.
@@ -100,6 +106,9 @@ pub(crate) const SHORT_VERDICTS_USE_BLOCKS: bool = !COMPACT;
 
 /// Whether a failing `assert_close!` adds a diagnosis, which would take far more flash and stack than its report.
 pub(crate) const ASSERTIONS_DIAGNOSE: bool = !COMPACT;
+
+/// Whether all the slices along an axis can be summed in one pass, which takes a heap.
+pub(crate) const SLICES_AT_ONCE: bool = cfg!(feature = "std") && SUITS_CACHES;
 
 /// Whether views are walked in the order that suits their memory, and staged in bands. A small system
 /// has little cache to gain from, and its threads may have too little stack for a band.

@@ -194,7 +194,8 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
     ///
     /// Anything but a pass.
     pub fn check(&self) -> Result<(), Error> {
-        self.request().check(A::scan, A::report)
+        self.request()
+            .check(A::scan, A::report, self.settings.threads)
     }
 
     /// The whole picture, pass or fail.

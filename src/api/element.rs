@@ -7,7 +7,7 @@ use crate::format::{
 };
 use crate::rule::Tolerance;
 use crate::simd::Plain;
-use crate::walk::{BoundsFn, ReportFn, ScanFn, StepsFn, SumFn, ValuesFn};
+use crate::walk::{BoundsFn, ColumnsFn, ReportFn, ScanFn, StepsFn, SumFn, ValuesFn};
 use half::{bf16, f16};
 
 /// A type that can be compared: `f64`, `f32`, [`f16`](struct@f16), [`bf16`], the 8- and 4-bit floats,
@@ -125,7 +125,7 @@ macro_rules! lookups {
 
 lookups! {
     scan: ScanFn, short_scan: ScanFn, report: ReportFn, sum: SumFn, sum_for_gate: SumFn,
-    steps: StepsFn, values: ValuesFn, bounds: BoundsFn
+    columns: ColumnsFn, steps: StepsFn, values: ValuesFn, bounds: BoundsFn
 }
 
 impl DType {

@@ -12,6 +12,7 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
             data: self.chunk.data,
             lookups: GateLookups {
                 scan: A::scan,
+                columns: A::columns,
                 values: A::values,
                 report: A::report,
                 sum: A::sum,
@@ -46,6 +47,7 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
             baseline: Some(Baseline {
                 trusted: trusted.erase_elements(),
                 sum: T::sum,
+                columns: T::columns,
             }),
             ..self.gating()
         }

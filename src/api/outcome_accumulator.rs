@@ -7,13 +7,14 @@ use crate::format::Formats;
 use crate::outcome::{Error, Outcome, Report};
 use crate::rule::Gate;
 use crate::simd::with_default_floats;
+use crate::walk::Threads;
 use core::marker::PhantomData;
 
 /// Builds the [`Outcome`] of [`Rules`] from chunks in order or, given a shape, from tiles in any order.
 ///
 /// Errors are sticky, as in an [`Accumulator`](crate::Accumulator), and tiles must cover each place once,
-/// as for [`Tiled`](crate::Tiled). It takes about 7 KiB, and no heap. Gates on each slice and on the
-/// correlation are refused.
+/// as for [`Tiled`](crate::Tiled). It takes about 7 KiB. Only gates on each slice and on the correlation take a heap,
+/// with up to 1 KiB for each slice, and so need `std`. For those, chunks in order are stacked along their first axis.
 ///
 /// ```
 /// use ulpcmp::{Chunk, Gate, OutcomeAccumulator, Rules, Tolerance};
@@ -60,8 +61,8 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
             policy.validate(&formats)?;
             rules.validate_gates(baseline.is_some())?;
             Error::require(
-                !rules.needs_whole_arrays(),
-                "gates on each slice, or on the correlation, need the whole arrays in memory",
+                cfg!(feature = "std") || !rules.has_parts(),
+                "in a stream, gates on each slice or on the correlation need the feature std",
             )
         });
         Self {
@@ -70,6 +71,11 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
             tiles,
             elements: PhantomData,
         }
+    }
+
+    /// Its rules.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
     }
 
     /// Adds the tile at `origin` or, without a shape and with an empty `origin`, the next chunk.
@@ -92,11 +98,13 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
             if tile.is_none() {
                 Error::require_len("coordinates of a chunk's origin", 0, origin.len())?;
             }
-            let gating = &rules.gating(chunk, baseline)?;
+            let gating = &mut rules.gating(chunk, baseline)?;
+            // A chunk may start inside a segment of the sums, which threads would cut.
+            gating.settings.threads = Threads::ONE;
             let place = tile
                 .as_ref()
                 .map_or(ChunkPlace::Next(open.received), ChunkPlace::Tile);
-            (open.state).add(gating, place, open.received, rules.has_gates())
+            (open.state).add(gating, place, open.received, &rules.open_gates(None))
         })
     }
 
@@ -106,7 +114,13 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
     ///
     /// Either part has had an error, their rules differ, or together they have too many pairs.
     pub fn merge(&mut self, later: &Self) -> Result<(), Error> {
-        let of_verdicts = |rules: &Rules| (rules.has_default_check, rules.ignore_below);
+        let of_verdicts = |rules: &Rules| {
+            (
+                rules.has_default_check,
+                rules.ignore_below,
+                rules.each_slice,
+            )
+        };
         let are_alike = with_default_floats(|| {
             of_verdicts(&self.rules) == of_verdicts(&later.rules)
                 && self.tiles.is_some() == later.tiles.is_some()
@@ -130,8 +144,7 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
         (self.tiles.as_ref()).map_or(Ok(()), |tiles| tiles.require_whole(&self.stream))?;
         let (open, rules) = (self.stream.complete()?, &self.rules);
         with_default_floats(|| {
-            let gates = rules.open_gates(None);
-            let mut outcome = open.state.outcome(gates, rules.checks_default())?;
+            let mut outcome = open.state.outcome(rules.gates, rules.checks_default())?;
             outcome.report.policy.min_compared = rules.min_compared;
             outcome.report.finish(open.is_empty());
             Ok(outcome)
@@ -140,9 +153,8 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
 }
 
 impl Rules {
-    /// Whether an [`OutcomeAccumulator`] refuses these rules.
-    #[must_use]
-    pub fn needs_whole_arrays(&self) -> bool {
+    /// Whether a stream keeps more than the sums of the whole.
+    pub(crate) fn has_parts(&self) -> bool {
         self.each_slice.is_some() || self.gates().any(|gate| matches!(gate, Gate::MinPearson(_)))
     }
 }

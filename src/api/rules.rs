@@ -48,7 +48,7 @@ pub struct Rules {
     pub backend: Backend,
     /// The most threads, or 0 for one on each core. Streams use one, and so does a build without `std`.
     pub threads: usize,
-    gates: [Option<Gate>; Gate::KINDS],
+    pub(super) gates: [Option<Gate>; Gate::KINDS],
 }
 
 impl Rules {

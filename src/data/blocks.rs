@@ -2,6 +2,8 @@
 
 use super::{SliceIndices, Source};
 use crate::outcome::{Axes, Error, MAX_RANK};
+use crate::tuning::SUITS_CACHES;
+use core::iter::zip;
 use core::num::NonZeroUsize;
 
 /// An axis, or several that act as one, cut into blocks.
@@ -40,7 +42,9 @@ impl Cut {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Blocks {
     /// The number of blocks on each axis.
-    counts: Axes,
+    pub(super) counts: Axes,
+    /// The extents of a block, for a build that may walk the axes in another order.
+    extents: [Axes; SUITS_CACHES as usize],
     /// Innermost first, and as few as can be. One run of the innermost is a *row*.
     cuts: [Cut; MAX_RANK],
     /// The elements that are asked about, if not all.
@@ -85,9 +89,21 @@ impl Blocks {
         }
         Ok(Self {
             counts,
+            extents: [Axes::new(block)?; _],
             cuts,
             slice: None,
         })
+    }
+
+    /// The same blocks of a `shape` whose axes are taken in another `order`.
+    pub(super) fn permuted(&self, shape: &Axes, order: &[usize]) -> Option<Self> {
+        let permute = |axes: &Axes| {
+            let mut permuted = *axes;
+            zip(&mut permuted.values, order)
+                .for_each(|(value, &axis)| *value = axes.values[axis % MAX_RANK]);
+            permuted
+        };
+        Self::new(&permute(shape), permute(self.extents.first()?).as_slice()).ok()
     }
 
     /// The same blocks, for the elements of a slice.

@@ -2,8 +2,8 @@
 
 use super::{Arrangement, Loop, Storage, copy, window};
 use crate::outcome::Fault;
-use crate::simd::Runs;
-use crate::tuning::{CACHE_LINE, SPECIALISED_LOOPS};
+use crate::simd::{Runs, prefetch_all};
+use crate::tuning::{CACHE_LINE, PREFETCH_AHEAD, SPECIALISED_LOOPS};
 use core::iter::zip;
 
 /// Copies the codes from an index on into all of a buffer, unpacked and in the host's byte order.
@@ -140,6 +140,7 @@ fn gather_row<const WIDTH: usize>(
     match stride {
         1 => {
             let from = window(codes, place, row.len())?;
+            prefetch_ahead(from.as_flattened());
             copy(row.as_flattened_mut(), from.as_flattened());
         }
         0 if SPECIALISED_LOOPS => row.fill(*codes.get(place).ok_or(Fault)?),
@@ -175,6 +176,15 @@ fn gather_row<const WIDTH: usize>(
     Ok(())
 }
 
+/// The next blocks mostly take the bytes that follow.
+#[inline]
+fn prefetch_ahead(bytes: &[u8]) {
+    prefetch_all(
+        bytes.as_ptr().wrapping_add(PREFETCH_AHEAD),
+        bytes.len().min(PREFETCH_AHEAD),
+    );
+}
+
 fn gather_nibbles(
     bytes: &[u8],
     mut place: usize,
@@ -191,7 +201,9 @@ fn gather_nibbles(
         }
         let (twos, rest) = row.as_chunks_mut();
         let whole = twos.len();
-        for (two, &byte) in twos.iter_mut().zip(window(bytes, place / 2, whole)?) {
+        let packed = window(bytes, place / 2, whole)?;
+        prefetch_ahead(packed);
+        for (two, &byte) in twos.iter_mut().zip(packed) {
             *two = [byte & 15, byte >> 4];
         }
         (row, place) = (rest, place + 2 * whole);

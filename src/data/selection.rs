@@ -59,9 +59,14 @@ impl<'a> Selection<'a> {
     }
 
     pub fn selects(&self, position: usize) -> bool {
+        self.word(position) & 1 == 1
+    }
+
+    /// The bits of a group from pair `start` on.
+    pub fn word(&self, start: usize) -> Word {
         let words = &mut [0];
-        self.read(position, words);
-        words[0] & 1 == 1
+        self.read(start, words);
+        words[0]
     }
 
     /// Fills `words` with the bits from pair `start` on. Bits past the last pair are arbitrary.

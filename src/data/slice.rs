@@ -1,7 +1,8 @@
 //! The elements of an array that share their coordinate on one axis.
 
-use super::{Arrangement, Loop, Loops, Scales, Source};
-use crate::outcome::{Axes, Fault};
+use super::permutation::loops_over;
+use super::{Arrangement, Scales, Source};
+use crate::outcome::{Axes, Fault, MAX_RANK};
 use core::num::NonZeroUsize;
 
 /// Where the elements of a slice lie in row-major order: in runs, at a fixed distance.
@@ -35,7 +36,7 @@ impl<'a> Slice<'a> {
         let indices = SliceIndices {
             first: at * stride,
             run: NonZeroUsize::new(stride).unwrap_or(NonZeroUsize::MIN),
-            period: stride * shape.values[axis],
+            period: stride * shape.values[axis % MAX_RANK],
         };
         Self {
             shape,
@@ -50,15 +51,11 @@ impl<'a> Slice<'a> {
         whole: &Source<'s>,
         room: &'s mut Option<(Arrangement, Option<Scales<'s>>)>,
     ) -> Result<Source<'s>, Fault> {
-        let extents = self.shape.as_slice().iter().copied().enumerate().rev();
-        let others = extents.filter(|&(axis, extent)| axis != self.axis && extent != 1);
-        let len = others.clone().map(|(_, extent)| extent).product();
-        let axes = others.map(|(axis, extent)| {
-            let next = whole.place(self.shape.stride(axis));
-            let stride = next.wrapping_sub(whole.place(0)) as isize;
-            Loop { extent, stride }
+        let others = (0..self.shape.rank.into()).filter(|&axis| axis != self.axis);
+        let loops = loops_over(self.shape, others, self.indices.first, |index| {
+            whole.place(index)
         });
-        let loops = Loops::new(whole.place(self.indices.first), axes);
+        let len = loops.nest.iter().map(|level| level.extent).product();
         let scales = whole.scales.map(|scales| Scales {
             blocks: scales.blocks.of_slice(self.indices),
             ..*scales

@@ -10,7 +10,7 @@ use crate::rule::default_check::most_error;
 use crate::rule::reference::Sums;
 use crate::rule::{Flag, Flags, Policy, Tolerance};
 use crate::simd::{Backend, MadeBy, with_default_floats};
-use crate::walk::{Data, ReportFn, ScanFn, SumFn};
+use crate::walk::{Data, Pass, ReportFn, ScanFn, SumFn, Threads};
 
 const TYPES: &str = "the type of each side";
 
@@ -33,7 +33,8 @@ impl Stream<Report> {
     pub fn update(&mut self, data: &Data, walks: ReportWalks) -> Result<(), Error> {
         self.extend(data.expected.len as u64, |open| {
             let place = ChunkPlace::Next(open.received);
-            open.state.add(data, place, open.backend, walks)
+            open.state
+                .add(data, place, open.backend, walks, Threads::ONE)
         })
     }
 
@@ -55,7 +56,13 @@ impl Stream<Report> {
     ) -> Result<(), Error> {
         let tile = &tiles.take(self, origin, data)?;
         self.extend(data.expected.len as u64, |open| {
-            (open.state).add(data, ChunkPlace::Tile(tile), open.backend, walks)
+            (open.state).add(
+                data,
+                ChunkPlace::Tile(tile),
+                open.backend,
+                walks,
+                Threads::ONE,
+            )
         })
     }
 
@@ -92,6 +99,7 @@ impl Report {
         place: ChunkPlace,
         backend: Backend,
         (walk, sum): ReportWalks,
+        pass: impl Pass,
     ) -> Result<(), Error> {
         require_same(TYPES, &self.formats, &data.formats())?;
         let mut request = Request::new(data, &self.tolerance, backend);
@@ -104,11 +112,11 @@ impl Report {
             // A tile is walked as an array of its own. Its indices keep their order when they are moved.
             job.set_shape(&tile.shape);
             let tally = &mut Tally::default();
-            request.add_to_tally(job, *walk, tally)?;
+            pass.tally(job, *walk, request.limit(), tally)?;
             tally.renumber(&|index| tile.index_in(whole, index));
             self.tally.join(tally, 0, Some(whole));
         } else {
-            request.add_to_tally(job, *walk, &mut self.tally)?;
+            pass.tally(job, *walk, request.limit(), &mut self.tally)?;
         }
         self.default_check.take_if(|_| data.has_own_rules());
         if sum.is_some() {

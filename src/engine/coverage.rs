@@ -26,7 +26,7 @@ fn mark(axis: usize, coordinate: usize) -> u64 {
 
 /// A box of a shape.
 pub(crate) struct Tile {
-    origin: Axes,
+    pub origin: Axes,
     pub shape: Axes,
 }
 

@@ -2,13 +2,13 @@
 
 use super::Op;
 use crate::format::Formats;
-use crate::outcome::{Error, Fault, Norms, Report, Tally, Totals, require_compared};
+use crate::outcome::{Error, Fault, Norms, Report, Totals, require_compared};
 use crate::rule::default_check::{self, Largest, most_error};
 use crate::rule::reference::Sums;
 use crate::rule::{Gate, Policy, Tolerance};
 use crate::simd::{Backend, DefaultFloats, Executor, built_in_place, with_default_floats};
-use crate::tuning::LONGEST_WITHOUT_JOB;
-use crate::walk::{Data, Job, ReportFn, ScanFn, SumFn, Threads};
+use crate::tuning::{LONGEST_WITHOUT_JOB, SPECIALISED_LOOPS};
+use crate::walk::{Data, Job, Pass, ReportFn, ScanFn, SumFn, Threads};
 use core::hint::black_box;
 use core::ops::Range;
 
@@ -117,11 +117,11 @@ impl<'a> Request<'a> {
     /// The verdict of the pairs alone. The budget and the guards play no part.
     pub fn check_pairs(&self, scan: Lookup<ScanFn>) -> Result<(), Error> {
         let (job, scan) = &self.job(scan)?;
-        self.scan(job, *scan)
+        self.scan(job, *scan, self.threads)
     }
 
-    fn scan(&self, job: &Job, scan: ScanFn) -> Result<(), Error> {
-        match self.threads.first_failure(job, scan, true)? {
+    fn scan(&self, job: &Job, scan: ScanFn, pass: impl Pass) -> Result<(), Error> {
+        match pass.first_failure(job, scan, true)? {
             Some(position) => Err(Error::Mismatch {
                 first: job.context().mismatch(job.entry_at(position)?),
             }),
@@ -130,19 +130,47 @@ impl<'a> Request<'a> {
     }
 
     #[inline]
-    pub fn check(&self, scan: Lookup<ScanFn>, report: Lookup<ReportFn>) -> Result<(), Error> {
+    pub fn check(
+        &self,
+        scan: Lookup<ScanFn>,
+        report: Lookup<ReportFn>,
+        mut pass: impl Pass,
+    ) -> Result<(), Error> {
+        if SPECIALISED_LOOPS && self.is_within_budget(scan, &mut pass)? {
+            return self.check_guards(&self.job(scan)?.0, report);
+        }
         let has_no_limit = || with_default_floats(|| self.most_error(0.0) == f64::INFINITY);
         // Where the tolerance sets no limit on the error, the default check takes it from a report.
         if self.policy().budget.is_some() || (self.default_check.is_some() && has_no_limit()) {
-            return self.judge_report(report, Report::check);
+            return self.judge_report(report, Report::check, pass);
         }
-        self.check_by_scan(scan, report)
+        self.check_by_scan(scan, report, pass)
+    }
+
+    /// Whether a budget surely covers the failures, which is found without measuring them. `false` decides nothing.
+    #[inline(never)]
+    fn is_within_budget(&self, scan: Lookup<ScanFn>, pass: &mut impl Pass) -> Result<bool, Error> {
+        // A predicate is asked only once, and a mask by value would be slow to count.
+        let is_plain = self.data.excuse.is_none() && self.data.value_mask.is_none();
+        let Some(budget) = self.policy().budget.filter(|_| is_plain) else {
+            return Ok(false);
+        };
+        // No budget covers a NaN or an infinity. The second limit passes none, but for equal infinities.
+        let (job, scan) = &self.job(scan)?;
+        let failures = pass.count_failures(job, *scan, &[budget.limit, Tolerance::ANY_FINITE])?;
+        let compared = job.count_selected(u64::MAX)?;
+        Ok(failures < u64::MAX && with_default_floats(|| budget.covers(failures, compared)))
     }
 
     #[inline(never)] // Its frame need not lie beneath a report.
-    fn check_by_scan(&self, scan: Lookup<ScanFn>, report: Lookup<ReportFn>) -> Result<(), Error> {
+    fn check_by_scan(
+        &self,
+        scan: Lookup<ScanFn>,
+        report: Lookup<ReportFn>,
+        pass: impl Pass,
+    ) -> Result<(), Error> {
         let (job, scan) = &self.job(scan)?;
-        self.scan(job, *scan)?;
+        self.scan(job, *scan, pass)?;
         self.check_guards(job, report)?;
         let mut largest = self.default_check.map(|_| Largest::ZERO);
         let most_error = |size| self.most_error(size);
@@ -161,7 +189,7 @@ impl<'a> Request<'a> {
         if self.policy().max_zero_fraction.is_some()
             || (least > 1 && self.data.value_mask.is_some())
         {
-            return self.judge_report(report, Report::check_guards);
+            return self.judge_report(report, Report::check_guards, self.threads);
         }
         require_compared(job.count_selected(least)?, least)
     }
@@ -193,9 +221,10 @@ impl<'a> Request<'a> {
         &self,
         walk: Lookup<ReportFn>,
         judge: fn(&Report) -> Result<(), Error>,
+        pass: impl Pass,
     ) -> Result<(), Error> {
         let mut report = self.empty_report();
-        self.fill(&mut report, walk, None)?;
+        self.fill(&mut report, walk, pass)?;
         judge(&report)
     }
 
@@ -203,7 +232,7 @@ impl<'a> Request<'a> {
     pub fn report(&self, walk: Lookup<ReportFn>) -> Result<Report, Error> {
         let fill = |result: &mut Result<Report, Error>| {
             if let Ok(report) = result
-                && let Err(refusal) = self.fill(report, walk, None)
+                && let Err(refusal) = self.fill(report, walk, self.threads)
             {
                 *result = Err(refusal);
             }
@@ -211,23 +240,16 @@ impl<'a> Request<'a> {
         built_in_place(|| Ok(self.empty_report()), fill)
     }
 
-    /// Takes all the pairs into an empty report and, in the same pass, into any `sums`.
+    /// Takes all the pairs into an empty report.
     #[inline(always)]
     pub(super) fn fill(
         &self,
         report: &mut Report,
         walk: Lookup<ReportFn>,
-        sums: Option<(Lookup<SumFn>, &mut Sums)>,
+        pass: impl Pass,
     ) -> Result<(), Error> {
         let (job, walk) = &self.job(walk)?;
-        match sums {
-            Some((sum, sums)) => {
-                let tally = (*walk, self.limit(), &mut report.tally);
-                let sums = (sum(*job.formats()).walk, sums);
-                self.threads.tally_and_sum(job, tally, sums)
-            }
-            None => self.add_to_tally(job, *walk, &mut report.tally),
-        }?;
+        pass.tally(job, *walk, self.limit(), &mut report.tally)?;
         report.lengthen(job.len() as u64, job.has_bounds());
         if self.default_check.is_some() && report.failures() == 0 {
             let error = report.max_abs().map_or(0.0, |peak| peak.value());
@@ -249,18 +271,8 @@ impl<'a> Request<'a> {
     }
 
     #[inline]
-    fn limit(&self) -> Option<&'a Tolerance> {
+    pub(super) fn limit(&self) -> Option<&'a Tolerance> {
         self.policy().budget.as_ref().map(|budget| &budget.limit)
-    }
-
-    #[inline]
-    pub(super) fn add_to_tally(
-        &self,
-        job: &Job,
-        walk: ReportFn,
-        tally: &mut Tally,
-    ) -> Result<(), Fault> {
-        self.threads.tally(job, walk, self.limit(), tally)
     }
 
     pub fn add_to_sums(&self, walk: Lookup<SumFn>, sums: &mut Sums) -> Result<(), Error> {

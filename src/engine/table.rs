@@ -15,7 +15,7 @@ use crate::rule::{Flag, Tolerance};
 use crate::simd::{Cpu, Lane};
 use crate::tuning::SHORT_VERDICTS_USE_BLOCKS;
 use crate::walk::{
-    BoundsFn, ReportFn, Route, ScanFn, StepsFn, SumFn, ValuesFn, Walks, compiled_here,
+    BoundsFn, ColumnsFn, ReportFn, Route, ScanFn, StepsFn, SumFn, ValuesFn, Walks, compiled_here,
     compound_entry, scan_without_blocks,
 };
 use half::{bf16, f16};
@@ -46,6 +46,7 @@ pub(crate) struct Kernels {
     pub report: Op<ReportFn>,
     pub sum: Op<SumFn>,
     pub sum_for_gate: Op<SumFn>,
+    pub columns: Op<ColumnsFn>,
     pub steps: Op<StepsFn>,
     pub values: Op<ValuesFn>,
     pub bounds: Op<BoundsFn>,
@@ -85,6 +86,7 @@ impl Kernels {
             report: Op::new(route, walks.report),
             sum: Op::new(route, walks.sum),
             sum_for_gate: Op::new(route, walks.sum_for_gate),
+            columns: Op::new(route, walks.columns),
             steps: Op::new(route, walks.steps),
             values: Op::new(route, walks.values),
             bounds: Op::new(route, walks.bounds),

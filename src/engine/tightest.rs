@@ -69,6 +69,12 @@ impl BoundForm {
         })
     }
 
+    /// The tolerances among which the tightest is sought, tightest first. They have the modifiers of `like`.
+    pub fn candidates(self, like: Tolerance) -> impl Iterator<Item = Tolerance> {
+        (0..DECADES * PER_DECADE)
+            .map_while(move |rank| self.candidate(rank, like.without_bounds()).ok())
+    }
+
     /// As [`Comparison::tightest`](crate::Comparison::tightest), for data that comes as a stream:
     /// `passes` reads it all again under each of up to 16 candidates. They have the modifiers of `like`.
     ///
@@ -104,7 +110,7 @@ pub(crate) fn tightest(
     form.tightest(settings.tolerance, |tolerance| {
         let mut settings = *settings;
         (settings.tolerance, settings.default_check) = (tolerance, None);
-        match settings.request(data).check(scan, report) {
+        match settings.request(data).check(scan, report, settings.threads) {
             Err(refusal) if !refusal.is_failure() => Err(refusal),
             verdict => Ok(verdict.is_ok()),
         }

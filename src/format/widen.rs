@@ -40,6 +40,33 @@ impl Format {
         f32::from_bits(magnitude | (code & sign_bit) << spare)
     }
 
+    /// Whether this is a short float whose fields fit those of an f16.
+    pub(crate) const fn fits_f16(&self) -> bool {
+        let has_own_infinity = matches!(self.encoding, Encoding::Ieee);
+        let has_no_nan_zero =
+            has_own_infinity || matches!(self.encoding, Encoding::TopIsNan | Encoding::AllFinite);
+        self.bits <= 8 && has_no_nan_zero && (self.bits - self.precision == 5) == has_own_infinity
+    }
+
+    /// The bits of the f16 with the fields of a code. Its value is the code's, over [`f16_factor`](Self::f16_factor).
+    #[inline(always)]
+    pub(crate) fn to_f16(&self, code: u16) -> u16 {
+        let (sign_bit, last) = (self.sign_bit() as u16, self.last_position(false) as u16);
+        let position = code & (sign_bit - 1);
+        let fields = position << (11 - self.precision) | (code & sign_bit) << (16 - self.bits);
+        if position > last && !self.has_infinity() {
+            fields | 0x7e00
+        } else {
+            fields
+        }
+    }
+
+    /// As the bits of an f32.
+    #[inline(always)]
+    pub(crate) fn f16_factor(&self) -> u64 {
+        Self::F32.power_of_two(self.least_normal() + 14)
+    }
+
     /// The value of a code: exact, except that integers beyond 2^53 are rounded.
     #[inline(always)]
     pub(crate) fn widen_to_f64(&self, code: u64) -> f64 {

@@ -65,7 +65,7 @@ macro_rules! for_each_slope {
     };
 }
 
-/// Takes out the pairs that are equal, tie on a slope or on the base of `abs_rel`, or are not finite.
+/// Takes out the pairs that are equal, tie on the base of `abs_rel`, or are not finite.
 /// Returns those that fail.
 #[inline(always)]
 fn take_rare<S: Isa, L: Lane>(
@@ -76,11 +76,6 @@ fn take_rare<S: Isa, L: Lane>(
     if !keep_unless!(filter, open, |e, a| plan.non_finite.matches(e, a)) {
         return PairSet::EMPTY;
     }
-    for_each_slope!(plan, filter, |slope| {
-        if let Some(rate) = slope.exact_rate {
-            keep_unless!(filter, open, |e, a| Slope::touches(rate.get(), e, a));
-        }
-    });
     if let Some(Slope {
         base: Some(base), ..
     }) = plan.slopes[0]

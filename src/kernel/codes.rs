@@ -66,17 +66,17 @@ pub(crate) fn screen<T: Encoded, B: Bits>(
         return dispatch!(cpu, |isa| skip::<B>(isa, expected, actual, B::bitxor));
     }
     let steps = if const { T::FORMAT.is_integer() } {
-        tolerance.most_between_integers()
+        [tolerance.most_between_integers(); 2]
     } else if tolerance.has(Flag::SignedZeros) && format.has_two_zeros() {
         return 0;
     } else if const { T::FORMAT.bits <= 8 } {
-        tolerance.ulps.max(steps_within_line(tolerance, format))
+        steps_within_line(tolerance, format).map(|steps| steps.max(tolerance.ulps))
     } else if const { T::FORMAT.bits <= 16 } && tolerance.has(Flag::Ulps) {
-        tolerance.ulps
+        [tolerance.ulps; 2]
     } else {
         return 0;
     };
-    let steps = B::capped(steps);
+    let steps = steps.map(B::capped);
     dispatch!(cpu, |isa| skip::<B>(
         isa,
         expected,
@@ -86,26 +86,29 @@ pub(crate) fn screen<T: Encoded, B: Bits>(
     ))
 }
 
-/// A number of steps of a float format that the absolute and the relative bounds allow any value.
+/// The steps of a float format that the absolute and the relative bounds allow a normal value, and a subnormal one.
 ///
-/// A binade's worth of steps from `e` reaches no further than the next binade, so each is at most twice
-/// that of `e`. That is 2^(2 − precision)·|e| for a normal `e`, and two least steps for a subnormal one.
+/// Up to a binade's worth of steps from a normal `e`, each is on average at most 2^(1 − precision)·|e|: they are
+/// twice as long in the next binade, but the more of them lie there, the nearer `e` is to it. From a subnormal `e`,
+/// they are all least steps.
 #[inline(always)]
-fn steps_within_line(tolerance: &Tolerance, format: &Format) -> u64 {
+fn steps_within_line(tolerance: &Tolerance, format: &Format) -> [u64; 2] {
     let times = |bound: F64Bits, power: i32| {
-        (bound.get() * f64::from_bits(Format::F64.power_of_two(power))) as u64
+        let steps = bound.get() * f64::from_bits(Format::F64.power_of_two(power));
+        (steps as u64).min(1 << (format.precision - 1))
     };
-    let by_size = times(
-        tolerance.rate.max(tolerance.rel),
-        format.precision as i32 - 2,
-    );
-    let near_zero = times(tolerance.base.max(tolerance.abs), -format.least_step - 1);
-    by_size.min(near_zero).min(1 << (format.precision - 1))
+    [
+        times(
+            tolerance.rate.max(tolerance.rel),
+            format.precision as i32 - 1,
+        ),
+        times(tolerance.base.max(tolerance.abs), -format.least_step),
+    ]
 }
 
-/// Zero if both codes are finite and at most `steps` apart.
+/// Zero if both codes are finite and at most `steps` apart, or `subnormal_steps` where `e` is subnormal.
 #[inline(always)]
-fn fault<B: Bits>(format: &Format, steps: B, e: B, a: B) -> B {
+fn fault<B: Bits>(format: &Format, [steps, subnormal_steps]: [B; 2], e: B, a: B) -> B {
     let distance = |x: B, y: B| x.excess(y) | y.excess(x);
     let sign = B::capped(format.sign_bit());
     let last = B::capped(format.last_position(false));
@@ -127,7 +130,10 @@ fn fault<B: Bits>(format: &Format, steps: B, e: B, a: B) -> B {
             };
             let is_nan = matches!(format.encoding, Encoding::NegativeZeroIsNan)
                 & ((e == sign) | (a == sign));
-            apart.excess(steps) | far.excess(last) | B::capped(is_nan.into())
+            let is_subnormal = format.bits <= 8 && from < B::capped(1 << (format.precision - 1));
+            apart.excess(if is_subnormal { subnormal_steps } else { steps })
+                | far.excess(last)
+                | B::capped(is_nan.into())
         }
     }
 }

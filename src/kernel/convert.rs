@@ -3,7 +3,7 @@
 use super::pairs::{Group, Load, prefetch, slots, vectors};
 use crate::format::Encoded;
 use crate::outcome::Fault;
-use crate::simd::{Code, Cpu, Lane, Vector, dispatch};
+use crate::simd::{Code, Cpu, Isa, Lane, Vector, dispatch};
 
 /// Decodes whole groups of codes into exactly as many lanes.
 pub(crate) type Widen = fn(Cpu, &[u8], &mut [u8]) -> Result<(), Fault>;
@@ -23,9 +23,11 @@ pub(crate) fn widen<T: Encoded, C: Code, L: Lane>(
     lanes: &mut [u8],
 ) -> Result<(), Fault> {
     require_equally_many::<C, L>(codes, lanes)?;
-    dispatch!(cpu, |_isa| {
+    dispatch!(cpu, |isa| {
         let codes = C::split(codes);
-        if const { L::FORMAT.bits == 32 && T::FORMAT.fits_f32() } {
+        if const { L::FORMAT.bits == 32 && T::FORMAT.fits_f16() } && !matches!(cpu, Cpu::Portable) {
+            widen_by_f16::<_, T, C>(isa, codes, lanes);
+        } else if const { L::FORMAT.bits == 32 && T::FORMAT.fits_f32() } {
             for (lane, code) in lanes.as_chunks_mut().0.iter_mut().zip(codes) {
                 *lane = T::FORMAT.widen_to_f32(code.bits() as u32).to_ne_bytes();
             }
@@ -40,6 +42,20 @@ pub(crate) fn widen<T: Encoded, C: Code, L: Lane>(
         }
     });
     Ok(())
+}
+
+/// The instruction sets convert f16 themselves, subnormals included, which takes half the operations.
+#[inline(always)]
+fn widen_by_f16<S: Isa, T: Encoded, C: Code>(isa: S, codes: &[C], lanes: &mut [u8]) {
+    let slots = S::F32::arrays_mut(Code::split_mut(lanes));
+    for (slot, codes) in slots.iter_mut().zip(S::F32::arrays(codes)) {
+        let mut halves = S::F32::zeros::<[u8; 2]>();
+        for (half, code) in halves.as_mut().iter_mut().zip(codes.as_ref()) {
+            *half = T::FORMAT.to_f16(code.bits() as u16).to_ne_bytes();
+        }
+        prefetch(isa, C::flatten(codes.as_ref()));
+        *slot = (isa.load_f16(&halves) * Vector::splat(isa, T::FORMAT.f16_factor())).to_array();
+    }
 }
 
 /// A [`Widen`] from f64 to f32 that rounds toward zero.

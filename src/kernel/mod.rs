@@ -8,8 +8,8 @@
 //! 1. [`screen`] and [`codes`] run one cheap test straight over the caller's memory, and stop at the
 //!    first group in which it does not pass every pair.
 //! 2. [`classify`] tries each bound in turn on a block of groups, and sorts the pairs into passing,
-//!    failing and too close to call.
-//! 3. The [`reference`](crate::rule::reference) judges those in exact arithmetic.
+//!    failing and too close to call. On a host, [`close_calls`] takes a second look at the last.
+//! 3. The [`reference`](crate::rule::reference) judges what is left, in exact arithmetic.
 //!
 //! A report has a screen of its own, [`within_peaks`], and gives what that leaves to [`peaks`].
 //!
@@ -23,7 +23,9 @@
 //! (2^-24 of an f32); and the bits 1 are the least subnormal, which only a zero is below.
 
 pub(crate) mod classify;
+pub(crate) mod close_calls;
 pub(crate) mod codes;
+pub(crate) mod columns;
 pub(crate) mod compound;
 pub(crate) mod convert;
 pub(crate) mod grid;

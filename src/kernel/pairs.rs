@@ -170,6 +170,13 @@ impl<'a, L: Lane> LanePairs<'a, L> {
         }
     }
 
+    /// The first `count` groups, if there are so many.
+    #[inline(always)]
+    pub fn first(self, count: usize) -> Option<Self> {
+        let (expected, actual) = (self.expected.get(..count)?, self.actual.get(..count)?);
+        Some(Self { expected, actual })
+    }
+
     #[inline(always)]
     pub fn groups<S: Isa>(self, isa: S) -> impl Iterator<Item = Loads<'a, S, L>> {
         (self.expected.iter().zip(self.actual)).map(move |(e, a)| Loads::new(isa, e, a))

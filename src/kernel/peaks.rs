@@ -11,7 +11,7 @@ use crate::outcome::Metric;
 use crate::simd::{Cpu, Isa, Lane, Mask, PairSet, Vector, dispatch};
 use crate::tuning::SPECIALISED_LOOPS;
 
-/// What the kernels found in a block. Each pair is finite, non-finite or unmeasured.
+/// What the kernels found in a block. Each pair is finite, non-finite, unmeasured, or outdone by one that is unmeasured.
 #[derive(Default)]
 pub(crate) struct Measured {
     /// These have the verdicts, the zeros and the peaks.

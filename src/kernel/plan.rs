@@ -185,19 +185,16 @@ pub(crate) struct Slope {
     below: Ramp,
     pub base: Option<Bracket>,
     rate_above: NonZeroU64,
-    /// The rate, if a lane holds it exactly and there is no base.
-    pub exact_rate: Option<NonZeroU64>,
 }
 
 impl Slope {
     /// `None` without a rate, when the bound is a [`Bracket`].
     fn new<L: Lane>(base: F64Bits, rate: F64Bits) -> Option<Self> {
-        let limit = Bracket::new::<L>(rate)?;
+        Bracket::new::<L>(rate)?;
         Some(Self {
             below: Line::new::<L>(base, rate, 0).ramp(),
             base: Bracket::new::<L>(base),
             rate_above: NonZeroU64::new((L::nearest(rate.get()) + RATE_MARGIN).min(L::INFINITY))?,
-            exact_rate: (base == F64Bits::ZERO && limit.down == limit.up.get()).then_some(limit.up),
         })
     }
 
@@ -217,22 +214,6 @@ impl Slope {
         // An infinite rate times zero is a NaN of either sign.
         (bound.abs().int_sub(difference) & difference.int_sub(e.constant(V::Lane::INFINITY)))
             .sign_is_set()
-    }
-
-    /// Where the pair lies exactly on the bound `rate`·|e|.
-    #[inline(always)]
-    pub fn touches<V: Vector>(rate: u64, e: V, a: V) -> V::Mask {
-        let size = e.abs();
-        // A normal product is exact if the size ends in as many zeros as the rate has significant bits.
-        let fraction_bits = V::Lane::FRACTION_BITS;
-        let width = fraction_bits + 1 - rate.trailing_zeros().min(fraction_bits);
-        let must_be_zero = if width == 1 { 0 } else { (1 << width) - 1 };
-        let product = size * size.constant(rate);
-        let short = !(size & size.constant(must_be_zero)).int_gt(size.constant(0));
-        short
-            & size.constant(1 << fraction_bits).lt(product)
-            & (a - e).abs().eq(product)
-            & subtracts_exactly(e, a)
     }
 }
 

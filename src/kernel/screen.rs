@@ -60,19 +60,26 @@ impl Test for Nearby {
     }
 }
 
-/// The ULP error is below the lane value whose bits are `limit`.
+/// The ULP error, [scaled](Self::scaled), is below the lane value whose bits are `limit`.
 #[derive(Clone, Copy)]
 pub(super) struct FewUlps {
     pub grid: Grid,
     pub limit: u64,
 }
 
+impl FewUlps {
+    /// The bits of an f64 `error` without the second factor of [`Grid::per_ulp`], or less. Lanes then hold the errors
+    /// of small values against a zero too. A multiplication may be in software.
+    #[inline(always)]
+    pub fn scaled(format: &Format, error: u64) -> u64 {
+        error.saturating_sub(u64::from(format.precision.saturating_sub(2)) << 52)
+    }
+}
+
 impl Test for FewUlps {
     #[inline(always)]
     fn passes<V: Vector>(self, e: V, a: V) -> V::Mask {
-        self.grid
-            .in_ulps((a - e).abs(), e)
-            .lt(e.constant(self.limit))
+        ((a - e).abs() * self.grid.per_ulp(e).0).lt(e.constant(self.limit))
     }
 }
 
@@ -95,7 +102,11 @@ impl AnyBound {
             nearby: counts(Flag::Ulps).then(|| Nearby::new::<L>(tolerance.ulps, grid.spare_bits)),
             few_ulps: counts(Flag::UlpError).then(|| FewUlps {
                 grid,
-                limit: L::nearest(tolerance.ulp_error.get()).max(1),
+                limit: L::nearest(f64::from_bits(FewUlps::scaled(
+                    actual,
+                    tolerance.ulp_error.bits(),
+                )))
+                .max(1),
             }),
         }
     }

@@ -2,6 +2,7 @@
 
 use super::pairs::{Group, LanePairs, Loads, VectorOf, bits, keep_if, keep_unless};
 use super::plan::{Bracket, NonFinite};
+use super::skip::{Test, skip};
 use crate::format::F64Bits;
 use crate::simd::{Cpu, Isa, Lane, PairSet, Vector, dispatch};
 use crate::tuning::Word;
@@ -70,26 +71,64 @@ fn take_non_finite_on<S: Isa, L: Lane>(
     counts
 }
 
-/// Takes out of `open` the pairs that are both `below` a negative limit, and those whose |e| is at least `huge`.
-pub(crate) fn drop_by_value<L: Lane>(
-    cpu: Cpu,
-    lanes: LanePairs<L>,
-    [below, huge]: [Option<F64Bits>; 2],
-    open: &mut PairSet,
-) {
-    // No lane lies between a limit and the end of its bracket. And none is below a NaN, or as large as one.
-    let size = |limit: F64Bits| Bracket::new::<L>(F64Bits::new(limit.get().abs()));
-    let below = below
-        .and_then(size)
-        .map_or(L::ALL_ONES, |size| size.down | L::SIGN);
-    let huge = huge
-        .and_then(size)
-        .map_or(L::ALL_ONES, |size| size.up.get());
-    dispatch!(cpu, |isa| {
-        keep_unless!(lanes.filter(isa), open, |e, a| {
-            (e.lt(e.constant(below)) & a.lt(e.constant(below))) | e.constant(huge).le(e.abs())
-        });
-    });
+/// A mask by value. It leaves out the pairs that are both below a negative limit, and those whose |e| is huge.
+#[derive(Clone, Copy)]
+pub(crate) struct ByValue {
+    below: u64,
+    huge: u64,
+}
+
+impl ByValue {
+    pub fn new<L: Lane>(below: Option<F64Bits>, huge: Option<F64Bits>) -> Self {
+        // No lane lies between a limit and the end of its bracket. And none is below a NaN, or as large as one.
+        let size = |limit: F64Bits| Bracket::new::<L>(F64Bits::new(limit.get().abs()));
+        Self {
+            below: below
+                .and_then(size)
+                .map_or(L::ALL_ONES, |size| size.down | L::SIGN),
+            huge: huge
+                .and_then(size)
+                .map_or(L::ALL_ONES, |size| size.up.get()),
+        }
+    }
+
+    #[inline(always)]
+    fn leaves_out<V: Vector>(self, e: V, a: V) -> V::Mask {
+        let below = e.constant(self.below);
+        (e.lt(below) & a.lt(below)) | e.constant(self.huge).le(e.abs())
+    }
+
+    pub fn drop_from<L: Lane>(self, cpu: Cpu, lanes: LanePairs<L>, open: &mut PairSet) {
+        dispatch!(cpu, |isa| keep_unless!(lanes.filter(isa), open, |e, a| {
+            self.leaves_out(e, a)
+        }));
+    }
+
+    /// The leading pairs, by whole groups, that it leaves out or, if `KEEPS`, that it keeps.
+    pub fn leading<L: Lane, const KEEPS: bool>(self, cpu: Cpu, lanes: LanePairs<L>) -> usize {
+        #[derive(Clone, Copy)]
+        struct Alike<const KEEPS: bool>(ByValue);
+
+        impl<const KEEPS: bool> Test for Alike<KEEPS> {
+            #[inline(always)]
+            fn passes<V: Vector>(self, e: V, a: V) -> V::Mask {
+                if KEEPS {
+                    !self.0.leaves_out(e, a)
+                } else {
+                    self.0.leaves_out(e, a)
+                }
+            }
+        }
+
+        let (expected, actual) = (lanes.expected.as_flattened(), lanes.actual.as_flattened());
+        dispatch!(cpu, |isa| skip::<_, L, L, L>(
+            isa,
+            Alike::<KEEPS>(self),
+            expected,
+            actual
+        )
+        .pairs)
+    }
 }
 
 /// Those of `open` whose `e` is NaN.

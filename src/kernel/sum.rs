@@ -1,8 +1,9 @@
 //! Adding a block to the sums behind the norms, in the order that the reference defines.
 
-use super::pairs::{LanePairs, Load, prefetch};
+use super::pairs::{LanePairs, Load};
 use crate::rule::reference::{GATE_SERIES, LaneSums, SERIES, SUM_LANES, Series, Sums};
 use crate::simd::{Code, Cpu, Isa, Lane, Mask, Vector, bytes_of, dispatch};
+use crate::tuning::BAND;
 use core::array::from_mut;
 use core::hint::black_box;
 
@@ -11,6 +12,9 @@ pub(crate) trait Summable: Lane + Load<f64, Code = <Self as Lane>::Code> {}
 
 impl<L: Lane + Load<f64, Code = <L as Lane>::Code>> Summable for L {}
 
+/// Where the codes of each side lie in memory from a block on, and the bytes of one. They serve only to prefetch.
+pub(crate) type Sources<'a> = [(&'a [u8], usize); 2];
+
 /// Adds every lane of a block, the first as the pair at `index`, but does not count them.
 /// Unless `ALL`, only e² and (a − e)² are summed, and the largest |a| is left out.
 ///
@@ -18,12 +22,16 @@ impl<L: Lane + Load<f64, Code = <L as Lane>::Code>> Summable for L {}
 pub(crate) fn add<L: Summable, const ALL: bool>(
     cpu: Cpu,
     lanes: LanePairs<L>,
+    sources: Sources,
     index: u64,
     sums: &mut Sums,
 ) -> bool {
     sums.add_from(index, |partials, largest| {
         dispatch!(cpu, |isa| add_on::<_, L, ALL>(
-            isa, lanes, partials, largest
+            isa,
+            (lanes, sources),
+            partials,
+            largest
         ))
     })
 }
@@ -32,7 +40,7 @@ pub(crate) fn add<L: Summable, const ALL: bool>(
 #[inline(always)]
 fn add_on<S: Isa, L: Summable, const ALL: bool>(
     isa: S,
-    lanes: LanePairs<L>,
+    lanes: (LanePairs<L>, Sources),
     partials: &mut LaneSums,
     largest: &mut [u64; 3],
 ) -> bool {
@@ -51,7 +59,7 @@ fn add_on<S: Isa, L: Summable, const ALL: bool>(
 #[inline(always)]
 fn add_columns<S: Isa, L: Summable, const ALL: bool, const COLUMNS: usize>(
     isa: S,
-    lanes: LanePairs<L>,
+    lanes: (LanePairs<L>, Sources),
     partials: &mut LaneSums,
     largest: &mut [u64; 3],
 ) -> bool {
@@ -102,7 +110,7 @@ fn add_columns<S: Isa, L: Summable, const ALL: bool, const COLUMNS: usize>(
 #[inline(always)]
 fn add_pass<S: Isa, L: Summable, const ALL: bool, const COUNT: usize>(
     isa: S,
-    lanes: LanePairs<L>,
+    (lanes, sources): (LanePairs<L>, Sources),
     first: usize,
     mut sums: [[S::F64; SERIES]; COUNT],
     peaks: &mut [[S::F64; 3]; COUNT],
@@ -118,19 +126,13 @@ fn add_pass<S: Isa, L: Summable, const ALL: bool, const COUNT: usize>(
     let one = S::F64::splat(isa, one.to_bits());
     let [expected, actual] =
         [lanes.expected, lanes.actual].map(|side| side.as_flattened().as_chunks::<SUM_LANES>().0);
-    let [expected_bytes, actual_bytes] = lanes.bytes();
-    let share = len * size_of::<<L as Lane>::Code>();
-    let mut ahead = actual_bytes.len() + first * actual.len() * share;
+    // Each pass fetches its share of the next band, so that memory is busy during them all.
+    let mut ahead = BAND + first * actual.len() * len;
     for (expected, actual) in expected.iter().zip(actual) {
-        if len == SUM_LANES {
-            prefetch(isa, Code::flatten(expected));
-            prefetch(isa, Code::flatten(actual));
-        } else {
-            // Each pass fetches its share of the next block, so that memory is busy during them all.
-            isa.prefetch(expected_bytes.as_ptr().wrapping_add(ahead));
-            isa.prefetch(actual_bytes.as_ptr().wrapping_add(ahead));
-            ahead = ahead.wrapping_add(share);
+        for (codes, width) in sources {
+            isa.prefetch_far(codes.as_ptr().wrapping_add(ahead.wrapping_mul(width)));
         }
+        ahead = ahead.wrapping_add(len);
         let expected = S::F64::arrays(&expected[start.min(SUM_LANES - len)..][..len]);
         let actual = S::F64::arrays(&actual[start.min(SUM_LANES - len)..][..len]);
         let columns = sums.iter_mut().zip(&mut *peaks);

@@ -1,5 +1,8 @@
 //! The screen of a report. Peaks seldom move after the first few groups. A pair that passes and
 //! moves none need only be counted, without a division or a maximum.
+//!
+//! That cheap test stops at a tie with the relative error, at a zero `e`, and among the subnormals of a narrow type.
+//! Short types have many such pairs, so a host goes on from there with the figures themselves.
 
 use super::grid::Grid;
 use super::plan::within_steps;
@@ -7,7 +10,7 @@ use super::screen::{AnyBound, FewUlps, Nearby};
 use super::skip::{Peaks, Skipped, Test, skip};
 use crate::format::Format;
 use crate::rule::Tolerance;
-use crate::simd::{Code, Cpu, Lane, Vector, dispatch};
+use crate::simd::{Code, Cpu, Lane, Mask, Vector, dispatch};
 use crate::tuning::SPECIALISED_LOOPS;
 
 #[derive(Clone, Copy)]
@@ -21,6 +24,17 @@ pub(crate) struct WithinPeaks {
     ulp_error: Option<FewUlps>,
     /// `None` where all that is within the peaks passes.
     bound: Option<AnyBound>,
+    by_figures: ByFigures,
+}
+
+/// What [`WithinPeaks`] needs besides, to test the very figures of a report.
+#[derive(Clone, Copy)]
+struct ByFigures {
+    grid: Grid,
+    /// The peak of the steps, and the steps that pass.
+    steps: u64,
+    passing_steps: Option<u64>,
+    bound: AnyBound,
 }
 
 impl WithinPeaks {
@@ -40,7 +54,7 @@ impl WithinPeaks {
         let ulp_error = match bound.few_ulps {
             Some(_) => Some(FewUlps {
                 grid,
-                limit: within(peaks.ulp_error?) + 1,
+                limit: within(FewUlps::scaled(actual, peaks.ulp_error?)) + 1,
             }),
             None => None,
         };
@@ -58,6 +72,12 @@ impl WithinPeaks {
             steps,
             ulp_error,
             bound: (!peaks_pass).then_some(bound),
+            by_figures: ByFigures {
+                grid,
+                steps: peaks.steps.min(L::ALL_ONES),
+                passing_steps: bound.nearby.map(|_| tolerance.ulps.min(L::ALL_ONES)),
+                bound,
+            },
         })
     }
 
@@ -72,7 +92,7 @@ impl WithinPeaks {
             bound,
             ..*self
         };
-        dispatch!(cpu, |isa| match (self.steps, self.ulp_error, self.bound) {
+        let cheaply = dispatch!(cpu, |isa| match (self.steps, self.ulp_error, self.bound) {
             (None, None, None) => skip::<_, L, L, L>(isa, only(None, None), expected, actual),
             (steps @ Some(_), None, None) =>
                 skip::<_, L, L, L>(isa, only(steps, None), expected, actual),
@@ -85,7 +105,24 @@ impl WithinPeaks {
                 skip::<_, L, L, L>(isa, only(steps, Some(line)), expected, actual)
             }
             _ => skip::<_, L, L, L>(isa, *self, expected, actual),
-        })
+        });
+        let (Some(expected @ [_, ..]), Some(actual), true) = (
+            expected.get(cheaply.pairs..),
+            actual.get(cheaply.pairs..),
+            SPECIALISED_LOOPS,
+        ) else {
+            return cheaply;
+        };
+        let further = dispatch!(cpu, |isa| skip::<_, L, L, L>(
+            isa,
+            (*self, self.by_figures),
+            expected,
+            actual
+        ));
+        Skipped {
+            pairs: cheaply.pairs + further.pairs,
+            zeros: cheaply.zeros + further.zeros,
+        }
     }
 }
 
@@ -111,5 +148,42 @@ impl Test for WithinPeaks {
             passes = passes & bound.passes(e, a);
         }
         passes
+    }
+}
+
+impl Test for (WithinPeaks, ByFigures) {
+    const COUNTS_ZEROS: bool = true;
+
+    #[inline(always)]
+    fn passes<V: Vector>(self, e: V, a: V) -> V::Mask {
+        let (
+            (
+                peaks,
+                ByFigures {
+                    grid,
+                    steps,
+                    passing_steps,
+                    bound,
+                },
+            ),
+            difference,
+        ) = (self, (a - e).abs());
+        let mut holds = bound.passes(e, a);
+        // An integer's steps are within the peak by its difference. A float's are counted only where they must be.
+        if let Some(nearby) = peaks.steps
+            && !(holds & nearby.margin(e, a).sign_is_set()).all()
+        {
+            let own_steps = grid.steps(grid.spacing, e, a);
+            if let Some(most) = passing_steps {
+                holds = holds | !own_steps.uint_gt(e.constant(most));
+            }
+            holds = holds & !own_steps.uint_gt(e.constant(steps));
+        }
+        if let Some(ulp_error) = peaks.ulp_error {
+            holds = holds & ulp_error.passes(e, a);
+        }
+        holds
+            & e.constant(peaks.difference).int_gt(difference)
+            & ((difference / e.abs()).le(e.constant(peaks.rate)) | e.is_zero())
     }
 }

@@ -4,8 +4,8 @@ use super::{Context, Failures, Metric, Mismatch, Tally};
 use crate::format::{DType, Formats};
 use crate::outcome::{Axes, Error, require_compared};
 use crate::rule::default_check::Largest;
-use crate::rule::{Flag, Policy, Tolerance, share_is_within};
-use crate::simd::{Backend, MadeBy};
+use crate::rule::{Budget, Flag, Policy, Tolerance, share_is_within};
+use crate::simd::{Backend, MadeBy, with_default_floats};
 use core::fmt;
 use core::ops::Range;
 
@@ -119,6 +119,16 @@ impl Report {
                 .check_guards()
                 .and((self.default_check).map_or(Ok(()), |largest| Err(largest.failure()))),
         }
+    }
+
+    /// Whether these pairs would meet the guards and any budget, had another tolerance failed so many.
+    /// Those are taken to be within the budget's limit, unless they are `u64::MAX`.
+    #[must_use]
+    pub fn would_pass(&self, failures: u64) -> bool {
+        let covers = |budget: Budget| {
+            failures < u64::MAX && with_default_floats(|| budget.covers(failures, self.compared()))
+        };
+        self.check_guards().is_ok() && self.policy.budget.map_or(failures == 0, covers)
     }
 
     pub(crate) fn check_guards(&self) -> Result<(), Error> {

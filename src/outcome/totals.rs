@@ -65,6 +65,19 @@ impl Totals {
         }
     }
 
+    /// Adds other pairs, to the sums that gates take. Each addition errs by at most 2⁻⁶³.
+    pub fn join(&mut self, other: &Self) {
+        let (own, more) = (&mut self.sums, &other.sums);
+        own.squared_e = own.squared_e.plus(more.squared_e);
+        own.squared_d = own.squared_d.plus(more.squared_d);
+        own.squared_a = own.squared_a.plus(more.squared_a);
+        own.product = own.product.plus(more.product);
+        self.largest = [0, 1, 2].map(|which| self.largest[which].larger(other.largest[which]));
+        self.finite += other.finite;
+        self.non_finite_passes += other.non_finite_passes;
+        self.non_finite_failures += other.non_finite_failures;
+    }
+
     /// Refuses sums that have nothing to tell.
     #[inline]
     pub fn require_pairs(&self) -> Result<(), Error> {
@@ -175,7 +188,7 @@ impl Totals {
             Gate::MinCosine(_) => self.cosine(),
             Gate::MinPearson(_) => {
                 return unsupported(
-                    "MinPearson needs the whole arrays: ask a Comparison, not norms or a stream",
+                    "MinPearson needs more than the norms: ask a Comparison, or an OutcomeAccumulator",
                 );
             }
             Gate::MaxL2Ratio(_) | Gate::MaxLinfRatio(_) => {

@@ -23,6 +23,14 @@ pub(crate) trait Isa: Copy {
     /// Asks for a cache line early. Any address is allowed.
     #[inline(always)]
     fn prefetch(self, _address: *const u8) {}
+
+    /// Likewise, but only into the L2 cache.
+    #[inline(always)]
+    fn prefetch_far(self, address: *const u8) {
+        if const { Self::F32::LANES > 1 } {
+            super::native::prefetch_far(address);
+        }
+    }
 }
 
 /// A truth value for each lane.

@@ -2,18 +2,26 @@
 //!
 //! A band has whole rows of a transposed view, so each cache line is read once. And a walk finds its
 //! codes there as it would in a slice, so the screens that read memory serve every layout.
+//!
+//! Narrow codes that lie in place are decoded a band at a time for the sums: once for all sinks, whose kernels then run longer.
 
 use super::Job;
-use crate::data::Arrangement;
+use crate::data::{Arrangement, take_front, window};
 use crate::outcome::Fault;
 use crate::simd::prefetch_all;
-use crate::tuning::{BAND, BAND_BYTES, LEAST_LAID_OUT, SUITS_CACHES};
+use crate::tuning::{BAND, BAND_BYTES, GROUP, LEAST_LAID_OUT, SUITS_CACHES};
 use core::ops::{ControlFlow, Range};
 
 type Work<'a> = &'a mut dyn FnMut(&Job, Range<usize>) -> Result<ControlFlow<()>, Fault>;
 
 #[repr(align(64))]
 struct Room<const BYTES: usize>([u8; BYTES]);
+
+/// The f32 lanes of the pairs from position `first` on.
+pub(super) struct Decoded<'a> {
+    pub first: usize,
+    pub lanes: [&'a [u8]; 2],
+}
 
 impl Job<'_> {
     /// Gives `work` the parts of `range` in order, each with a job that holds it, until `work` breaks.
@@ -38,6 +46,53 @@ impl Job<'_> {
     /// Whether these are plain values in f32 lanes. The buffers of others leave room for only half a band.
     fn has_small_buffers(&self) -> bool {
         self.route.entry_at.is_none() && self.formats().precision() == f32::MANTISSA_DIGITS
+    }
+
+    /// Whether a side has narrow codes for f32 lanes, and both lie in place in long rows.
+    pub(super) fn gains_by_decoding(&self) -> bool {
+        let is_narrow = self.has_small_buffers() && self.route.widen.iter().any(Option::is_some);
+        let has_long_rows = self.in_place(0, BAND).is_some_and(|(len, _)| len == BAND);
+        SUITS_CACHES && is_narrow && has_long_rows && self.cpu().is_some()
+    }
+
+    /// As [`in_bands`](Self::in_bands), for a job that [gains by decoding](Self::gains_by_decoding).
+    #[inline(never)]
+    pub(super) fn in_decoded_bands(&self, mut rest: Range<usize>, work: Work) -> Result<(), Fault> {
+        let (room, cpu) = (&mut Room([0; BAND_BYTES]).0, self.cpu().ok_or(Fault)?);
+        while !rest.is_empty() {
+            let (len, codes) = self
+                .in_place(rest.start, BAND.min(rest.len()))
+                .ok_or(Fault)?;
+            // A last part of a group is left to be staged.
+            let (range, whole) = (take_front(&mut rest, len), len - len % GROUP);
+            let (mut free, mut lanes) = (&mut room[..], codes);
+            for (lanes, widen) in lanes.iter_mut().zip(self.route.widen) {
+                *lanes = window(lanes, 0, lanes.len() / len * whole)?;
+                if let Some(widen) = widen {
+                    let band = free
+                        .split_off_mut(..whole * size_of::<f32>())
+                        .ok_or(Fault)?;
+                    widen(cpu, lanes, band)?;
+                    *lanes = band;
+                }
+            }
+            let decoded = Some(&Decoded {
+                first: range.start,
+                lanes,
+            });
+            if work(
+                &Job {
+                    decoded: [decoded; _],
+                    ..*self
+                },
+                range,
+            )?
+            .is_break()
+            {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// The pairs in a band. `None` if no side needs staging.

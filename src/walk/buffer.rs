@@ -32,7 +32,7 @@ impl<C: Code> Buffer<C> {
         #[cold]
         #[inline(never)] // Its frame may hold a copy.
         fn clear<C: Code>(room: &mut Option<Aligned<C>>) -> &mut Aligned<C> {
-            room.insert(Aligned([[C::ZERO; GROUP]; GROUPS]))
+            room.get_or_insert_with(|| Aligned([[C::ZERO; GROUP]; GROUPS]))
         }
 
         match self.0 {
@@ -120,6 +120,7 @@ impl<L: Lane, C: Code> SideReader<L, C> {
     }
 
     /// The lanes of a further array, such as bounds, that go with the block at `range`.
+    #[cfg_attr(not(ulpcmp_compact), inline(always))]
     pub fn beside<'a>(
         &'a mut self,
         cpu: Cpu,
@@ -161,6 +162,20 @@ impl<L: Lane> PairBuffer<L> {
         }
         let [expected, actual] = self.groups(lanes.actual.len());
         blank(cpu, lanes, keep, expected, actual);
+        LanePairs { expected, actual }
+    }
+
+    /// As [`only`](Self::only), with each value halved.
+    pub fn halves(&mut self, cpu: Cpu, lanes: LanePairs<L>, keep: &PairSet) -> LanePairs<'_, L> {
+        let [expected, actual] = self.groups(lanes.actual.len());
+        blank(cpu, lanes, keep, expected, actual);
+        for lane in expected
+            .as_flattened_mut()
+            .iter_mut()
+            .chain(actual.as_flattened_mut())
+        {
+            *lane = Code::of_bits(L::nearest(L::to_f64(lane.bits()) / 2.0));
+        }
         LanePairs { expected, actual }
     }
 }

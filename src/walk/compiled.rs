@@ -2,13 +2,14 @@
 //! are optimised as it is, and named apart, so that a program links only those that it uses.
 
 use super::kinds::{Complex, Plain, Scaled, fits_f32_lanes};
-use super::sinks::{self, Distances, Found, Values};
+use super::sinks::{self, Columns, Distances, Found, Values};
 use super::{ElementBounds, Job, element_bounds};
 use crate::kernel::plan::Plan;
 use crate::outcome::{Fault, Tally};
 use crate::rule::Tolerance;
 use crate::rule::reference::Sums;
 use crate::simd::{Cpu, PairSet};
+use crate::tuning::SLICES_AT_ONCE;
 use core::ops::Range;
 
 /// Gives the failures of a range that are not excused, in order, until the taker breaks.
@@ -18,6 +19,8 @@ pub(crate) type ReportFn =
     fn(&Job, Range<usize>, Option<&Tolerance>, &mut Tally) -> Result<(), Fault>;
 /// Adds the pairs of a range to the sums.
 pub(crate) type SumFn = fn(&Job, Range<usize>, &mut Sums) -> Result<(), Fault>;
+/// Adds the pairs of a range to sums that lie side by side.
+pub(crate) type ColumnsFn = fn(&Job, Range<usize>, &mut Columns) -> Result<(), Fault>;
 /// Gives the distances in steps of a range, in order.
 pub(crate) type StepsFn = fn(&Job, Range<usize>, &mut dyn FnMut(&Distances)) -> Result<(), Fault>;
 /// Gives the values of a range, in order.
@@ -38,6 +41,7 @@ pub(crate) struct Walks {
     pub report: ReportFn,
     pub sum: SumFn,
     pub sum_for_gate: SumFn,
+    pub columns: ColumnsFn,
     pub steps: StepsFn,
     pub values: ValuesFn,
     pub bounds: BoundsFn,
@@ -69,6 +73,10 @@ macro_rules! walks {
             report: walk!(sinks::report::<$kind>, limit: Option<&Tolerance>, out: &mut Tally),
             sum: walk!(sinks::sum::<$kind, true>, out: &mut Sums),
             sum_for_gate: walk!(sinks::sum::<$kind, false>, out: &mut Sums),
+            columns: match SLICES_AT_ONCE && $parts == 1 {
+                true => walk!(sinks::columns::<$kind>, out: &mut Columns),
+                false => |_, _, _| Err(Fault),
+            },
             steps: walk!(sinks::distances::<$kind>, take: &mut dyn FnMut(&Distances)),
             values: walk!(sinks::values::<$kind, $parts>, take: &mut dyn FnMut(&Values)),
             bounds: $bounds,

@@ -16,16 +16,18 @@ use super::Job;
 use super::kinds::{Kind, Staged, block_len};
 use crate::data::take_front;
 use crate::kernel::pairs::LanePairs;
-use crate::kernel::set_aside::drop_by_value;
+use crate::kernel::set_aside::ByValue;
 use crate::outcome::{Entry, Fault};
-use crate::simd::{Cpu, PairSet};
-use crate::tuning::{GROUP, LEAST_WORTH_SCREENING, MOST_UNSCREENED};
+use crate::simd::{Cpu, Lane, PairSet};
+use crate::tuning::{BAND, GROUP, LEAST_WORTH_SCREENING, MOST_UNSCREENED, SPECIALISED_LOOPS, Word};
 use core::ops::{ControlFlow, Range};
 
 /// What gathers a result. Each selected pair comes to it once: by its screen, or in a block.
 pub(super) trait Sink<K: Kind> {
+    /// Whether its screen must be given only selected pairs. It may then not hear of the others at all.
+    const SCREENS_SELECTED: bool = false;
+
     /// Takes the leading pairs of `rest` that need no closer look, and moves past them.
-    /// Masks are not applied for it.
     fn screen(&mut self, _: &mut K, _: Cpu, _rest: &mut Range<usize>) -> Result<(), Fault> {
         Ok(())
     }
@@ -55,17 +57,21 @@ pub(super) trait Sink<K: Kind> {
 
 /// Gives `sink` the pairs of `rest`, in order. If its screen gets nowhere at first, `unscreened` pairs go without.
 #[inline]
-pub(super) fn drive<K: Kind>(
+pub(super) fn drive<K: Kind, S: Sink<K>>(
     job: &Job,
     kind: &mut K,
     mut rest: Range<usize>,
     mut unscreened: usize,
-    sink: &mut impl Sink<K>,
+    sink: &mut S,
 ) -> Result<(), Fault> {
     while !rest.is_empty() {
         let start = rest.start;
-        if let Some(cpu) = job.cpu() {
-            sink.screen(kind, cpu, &mut rest)?;
+        match job.cpu() {
+            Some(cpu) if !S::SCREENS_SELECTED || job.data.selects_all() => {
+                sink.screen(kind, cpu, &mut rest)?
+            }
+            Some(cpu) if SPECIALISED_LOOPS => screen_selected(job, kind, cpu, &mut rest, sink)?,
+            _ => {}
         }
         debug_assert!((start..=rest.end).contains(&rest.start));
         if rest.start - start >= LEAST_WORTH_SCREENING {
@@ -85,6 +91,50 @@ pub(super) fn drive<K: Kind>(
     Ok(())
 }
 
+/// Masks mostly have long runs. This passes over those that are left out, and screens those that are kept.
+#[inline(never)]
+fn screen_selected<K: Kind>(
+    job: &Job,
+    kind: &mut K,
+    cpu: Cpu,
+    rest: &mut Range<usize>,
+    sink: &mut impl Sink<K>,
+) -> Result<(), Fault> {
+    loop {
+        let start = rest.start;
+        rest.start += leading::<K::Lane, false>(job, cpu, rest);
+        let end = rest.start + leading::<K::Lane, true>(job, cpu, rest);
+        let mut kept = rest.start..end;
+        if !kept.is_empty() {
+            sink.screen(kind, cpu, &mut kept)?;
+        }
+        rest.start = kept.start;
+        if rest.start < end || rest.start == start {
+            return Ok(());
+        }
+    }
+}
+
+/// Some leading pairs of `rest` that the masks all leave out or, if `KEEPS`, all keep.
+fn leading<L: Lane, const KEEPS: bool>(job: &Job, cpu: Cpu, rest: &Range<usize>) -> usize {
+    let len = rest.len().min(BAND) / GROUP * GROUP;
+    let by_bits = job.data.mask.map(|mask| {
+        let is_alike =
+            |start: &usize| mask.word(rest.start + start) == if KEEPS { Word::MAX } else { 0 };
+        GROUP * (0..len).step_by(GROUP).take_while(is_alike).count()
+    });
+    let by_value = job.data.value_mask.map(|mask| {
+        let lanes = job
+            .lanes_in_place(rest.start, len)
+            .map(LanePairs::<L>::of_bytes);
+        lanes.map_or(0, |lanes| {
+            ByValue::new::<L>(mask.below, mask.huge).leading::<L, KEEPS>(cpu, lanes)
+        })
+    });
+    let both = by_bits.into_iter().chain(by_value);
+    if KEEPS { both.min() } else { both.max() }.unwrap_or(0)
+}
+
 /// Gives `sink` the selected pairs of a block, and returns them.
 #[inline]
 fn take_block<K: Kind>(
@@ -101,9 +151,8 @@ fn take_block<K: Kind>(
     if let Some(mask) = &job.data.value_mask {
         let mut unsure = selected;
         if let Some((staged, cpu)) = staged.as_ref().zip(job.cpu()) {
-            let drop = |lanes: LanePairs<_>| {
-                drop_by_value(cpu, lanes, [mask.below, mask.huge], &mut selected)
-            };
+            let by_value = ByValue::new::<K::Lane>(mask.below, mask.huge);
+            let drop = |lanes: LanePairs<_>| by_value.drop_from(cpu, lanes, &mut selected);
             unsure = staged.with_values(0, &unsure, drop);
         }
         let is_left_out = |offset| (mask.leaves_out_at)(mask, job, block.start + offset);

@@ -1,16 +1,22 @@
 //! A comparison that has been found valid, with its element types erased.
 
+use super::bands::Decoded;
 use super::order::Order;
 use super::{Data, ElementBounds};
+use crate::data::Source;
 use crate::format::Formats;
 use crate::kernel::convert::Widen;
 use crate::kernel::screen::Screen;
+use crate::kernel::sum::Sources;
 use crate::outcome::{Axes, Context, Cover, Entry, Error, Fault, IndexedPair, Region};
 use crate::rule::reference::Pair;
 use crate::rule::{Flag, Tolerance};
 use crate::simd::{Backend, Cpu, Executor, PairSet};
 use crate::tuning::{GROUP, SUITS_CACHES, Word};
 use core::ops::Range;
+
+/// It takes no room in a build that has no use for it.
+type ForCaches<T> = [Option<T>; SUITS_CACHES as usize];
 
 type ReadEntry = fn(&Job, usize) -> Result<Entry, Fault>;
 
@@ -39,7 +45,8 @@ pub(crate) struct Job<'a> {
     pub(super) cover: Cover,
     /// The index of the first pair in its stream.
     pub(super) first_index: u64,
-    pub(super) order: Option<&'a Order>,
+    pub(super) order: ForCaches<&'a Order>,
+    pub(super) decoded: ForCaches<&'a Decoded<'a>>,
 }
 
 impl<'a> Job<'a> {
@@ -86,7 +93,8 @@ impl<'a> Job<'a> {
                 .or(actual.cover())
                 .unwrap_or(|_, _, _, _| ()),
             first_index: place_in_stream.unwrap_or(0),
-            order: None,
+            order: [None; _],
+            decoded: [None; _],
         };
         if let Some(bounds) = job.bounds {
             bounds.validate(&job)?;
@@ -175,7 +183,7 @@ impl<'a> Job<'a> {
     /// The order of a job that is not walked by rising index.
     #[inline(always)]
     pub(super) fn order(&self) -> Option<&'a Order> {
-        self.order.filter(|_| SUITS_CACHES)
+        *self.order.first()?
     }
 
     /// The index in its stream of the pair at `position`.
@@ -262,14 +270,45 @@ impl<'a> Job<'a> {
         (len > 0).then_some((len, codes))
     }
 
-    /// Those codes, if they are lanes just as they are.
+    #[inline]
+    pub(super) fn sources(&self, start: usize) -> Sources<'a> {
+        let of = |side: &Source<'a>| {
+            (
+                if SUITS_CACHES {
+                    side.in_place(start).0
+                } else {
+                    &[]
+                },
+                side.format.width(),
+            )
+        };
+        [of(&self.data.expected), of(&self.data.actual)]
+    }
+
+    /// The lanes of each side from `start` on, if they are those of a band.
+    #[inline]
+    pub(super) fn decoded_from(&self, start: usize) -> Option<[&'a [u8]; 2]> {
+        let Decoded {
+            first,
+            lanes: [expected, actual],
+        } = (*self.decoded.first()?)?;
+        let skipped = start.checked_sub(*first)? * size_of::<f32>();
+        Some([
+            expected.get(skipped..)?,
+            actual.get(skipped..).filter(|rest| !rest.is_empty())?,
+        ])
+    }
+
+    /// The lanes of up to `most` pairs from `start` on, if they need no staging.
     #[inline]
     pub(super) fn lanes_in_place(&self, start: usize, most: usize) -> Option<[&'a [u8]; 2]> {
         match self.route.widen {
-            [None, None] if !self.tolerance.has(Flag::Saturating) => {
-                Some(self.in_place(start, most)?.1)
-            }
-            _ => None,
+            _ if self.tolerance.has(Flag::Saturating) => None,
+            [None, None] => Some(self.in_place(start, most)?.1),
+            _ => Some(
+                self.decoded_from(start)?
+                    .map(|side| &side[..side.len().min(most * size_of::<f32>())]),
+            ),
         }
     }
 

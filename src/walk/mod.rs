@@ -16,16 +16,21 @@ mod kinds;
 mod order;
 mod pass;
 mod sinks;
+mod slices;
+mod summing;
 mod threads;
 
 pub(crate) use buffer::{Buffer, PairBuffer, SideReader};
 pub(crate) use compiled::{
-    BoundsFn, ReportFn, ScanFn, StepsFn, SumFn, ValuesFn, Walks, compiled_here,
+    BoundsFn, ColumnsFn, ReportFn, ScanFn, StepsFn, SumFn, ValuesFn, Walks, compiled_here,
 };
 pub(crate) use element_bounds::ElementBounds;
 pub(crate) use exact::compound_entry;
 pub(crate) use given::{Data, Excuse, ValueMask, validate_limit};
 pub(crate) use job::{Job, Route};
 pub(crate) use kinds::{Block, Plain, Spread, block_len, scale_widener};
+pub(crate) use pass::Pass;
 pub(crate) use sinks::{Distances, Values, scan_without_blocks};
+pub(crate) use slices::{SlicePlan, Slices};
+pub(crate) use summing::Summing;
 pub(crate) use threads::Threads;

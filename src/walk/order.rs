@@ -1,10 +1,12 @@
 //! Walking views in the order that suits their memory, where the result does not depend on order.
 
 use super::{Data, Job};
-use crate::data::{Loops, Source, rearrange};
-use crate::outcome::{Fault, RawPeak, Tally};
+use crate::data::{Loops, Permutation, Source, rearrange};
+use crate::outcome::{Axes, Fault, RawPeak, Tally};
 use crate::simd::PairSet;
 use crate::tuning::{LEAST_LAID_OUT, PAIRS_PER_REARRANGED_FAILURE, PEAKS_IN_ORDER, SUITS_CACHES};
+
+type Work<'a> = &'a mut dyn FnMut(&Job) -> Result<(), Fault>;
 
 /// The order of a rearranged job.
 pub(crate) struct Order {
@@ -49,28 +51,40 @@ impl Job<'_> {
     /// Gives `work` jobs that have each pair once between them, in a better order, and returns whether
     /// there is one. Their positions mean nothing to a caller, but their pairs keep their indices.
     #[inline]
-    pub(super) fn rearranged(
-        &self,
-        work: &mut dyn FnMut(&Job) -> Result<(), Fault>,
-    ) -> Result<bool, Fault> {
+    pub(super) fn rearranged(&self, work: Work) -> Result<bool, Fault> {
         let is_strided = |side: &Source| side.is_view() && side.dense().is_none();
-        // Masks, bounds and scales go by row-major position.
+        let (expected, actual) = (&self.data.expected, &self.data.actual);
+        // Masks of bits and bounds go by row-major position. Scales and a mask by value do too, and so have the sums
+        // of row-major arrays, unless that takes transposing both sides.
+        let keeps_sums = || self.formats().has_scales() || self.data.value_mask.is_some();
         let may_gain = SUITS_CACHES
             && self.len() >= LEAST_LAID_OUT
-            && (is_strided(&self.data.expected) || is_strided(&self.data.actual))
-            && (self.data.selects_all() && self.bounds.is_none() && !self.formats().has_scales());
-        if may_gain {
-            self.each_part(work)
-        } else {
-            Ok(false)
+            && (is_strided(expected) || is_strided(actual))
+            && (self.data.mask.is_none() && self.bounds.is_none())
+            && (is_strided(expected) == is_strided(actual) || !keeps_sums());
+        match expected.shape.or(actual.shape).filter(|_| may_gain) {
+            Some(shape) if self.formats().has_scales() => self.permuted(shape, work),
+            Some(shape) => self.each_part(shape, work),
+            None => Ok(false),
         }
     }
 
     #[inline(never)]
-    fn each_part(&self, work: &mut dyn FnMut(&Job) -> Result<(), Fault>) -> Result<bool, Fault> {
+    fn permuted(&self, shape: &Axes, work: Work) -> Result<bool, Fault> {
+        let Some(order) = Permutation::suiting(shape, &self.data.actual) else {
+            return Ok(false);
+        };
+        let ([views_e, views_a], [scales_e, scales_a]) = &mut ([[None; 3]; 2], [None; 2]);
+        let expected = order.of(&self.data.expected, views_e, scales_e)?;
+        let actual = order.of(&self.data.actual, views_a, scales_a)?;
+        self.in_order([expected, actual], order.indices(), work)
+            .map(|()| true)
+    }
+
+    #[inline(never)]
+    fn each_part(&self, shape: &Axes, work: Work) -> Result<bool, Fault> {
         let (expected, actual) = (&self.data.expected, &self.data.actual);
-        let shape = expected.shape.or(actual.shape);
-        let Some(parts) = shape.and_then(|shape| rearrange(shape, expected, actual)) else {
+        let Some(parts) = rearrange(shape, expected, actual) else {
             return Ok(false);
         };
         let mut covered = 0;
@@ -78,24 +92,39 @@ impl Job<'_> {
             let [indices, loops_e, loops_a] = part.loops;
             let view_e = expected.visited_by(loops_e, part.len)?;
             let view_a = actual.visited_by(loops_a, part.len)?;
-            let data = &Data {
-                expected: expected.with(&view_e),
-                actual: actual.with(&view_a),
-                ..*self.data
-            };
-            let most_failures = (self.len() / PAIRS_PER_REARRANGED_FAILURE) as u64;
-            let order = Some(&Order {
+            self.in_order(
+                [expected.with(&view_e), actual.with(&view_a)],
                 indices,
-                most_failures,
-            });
-            work(&Job {
-                data,
-                order,
-                ..*self
-            })?;
+                work,
+            )?;
             covered += part.len;
         }
         (covered == self.len()).then_some(true).ok_or(Fault)
+    }
+
+    #[inline(always)]
+    fn in_order(
+        &self,
+        [expected, actual]: [Source; 2],
+        indices: Loops,
+        work: Work,
+    ) -> Result<(), Fault> {
+        let most_failures = (self.len() / PAIRS_PER_REARRANGED_FAILURE) as u64;
+        let data = &Data {
+            expected,
+            actual,
+            ..*self.data
+        };
+        let order = &Order {
+            indices,
+            most_failures,
+        };
+        let order = [Some(order); _];
+        work(&Job {
+            data,
+            order,
+            ..*self
+        })
     }
 
     /// Whether this is a rearranged job with so many failures that its tally is incomplete, and of no use.

@@ -1,43 +1,34 @@
 //! Passes over a whole job: its parts in the best order, their pieces on the threads, and those in bands.
 
 use super::threads::{Merge, pieces};
-use super::{Distances, Job, ReportFn, ScanFn, StepsFn, SumFn, Threads, Values, ValuesFn};
+use super::{Distances, Job, ReportFn, ScanFn, StepsFn, SumFn, Summing, Threads, Values, ValuesFn};
 use crate::data::{Selection, take_front};
 use crate::outcome::{Fault, Tally};
 use crate::rule::Tolerance;
 use crate::rule::reference::Sums;
 use crate::simd::{PairSet, with_default_floats};
-use crate::tuning::{BLOCK, GROUP, PEAKS_IN_ORDER, PIECE, SHARED_BY_SINKS};
-use core::mem::take;
+use crate::tuning::{BLOCK, GROUP, PEAKS_IN_ORDER, PIECE, SHARED_BY_SINKS, SUITS_CACHES};
 use core::ops::ControlFlow::{Break, Continue};
 use core::ops::Range;
 
-impl Threads {
+/// What takes a walk over a job: the [`Threads`] alone, or those with [sums](super::Summing) on the way.
+pub(crate) trait Pass: Sized {
     /// Gives `walk` all the ranges of a job, in the order that it has.
-    #[inline]
     fn pass<T: Merge>(
-        self,
+        &mut self,
         job: &Job,
         whole: &mut T,
         walk: impl Fn(&Job, Range<usize>, &mut T) -> Result<(), Fault> + Sync,
-    ) -> Result<(), Fault> {
-        self.share(job, pieces(job.len()), whole, |part, piece| {
-            job.in_bands(piece, |job, band| {
-                walk(job, band, part)?;
-                let is_final = part.is_final(job);
-                Ok(if is_final { Break(()) } else { Continue(()) })
-            })
-        })
-    }
+    ) -> Result<(), Fault>;
 
     /// The position of the first failure. Unless `must_be_first`, it only shows that there is one.
-    pub fn first_failure(
-        self,
+    fn first_failure(
+        mut self,
         job: &Job,
         scan: ScanFn,
         must_be_first: bool,
     ) -> Result<Option<usize>, Fault> {
-        let search = |job: &Job, first: &mut Option<usize>| {
+        let mut search = |job: &Job, first: &mut Option<usize>| {
             self.pass(job, first, |job, range, first| {
                 scan(job, range, &mut |start, failed| {
                     *first = failed.offsets().next().map(|offset| start + offset);
@@ -57,27 +48,43 @@ impl Threads {
             .ok_or(Fault)
     }
 
-    /// Sets a bit of `out` for each failure, with eight to a byte, and clears the rest. Returns their number.
-    pub fn mark_failures(self, job: &Job, scan: ScanFn, out: &mut [u8]) -> Result<u64, Fault> {
-        let (pieces, mut count) = (pieces(job.len()).zip(out.chunks_mut(PIECE / 8)), 0);
-        self.share(job, pieces, &mut count, |count, (piece, out)| {
-            out.fill(0);
-            let mark = &mut |start, failed: &PairSet| {
-                *count += failed.len();
-                failed.write_to(out, start - piece.start);
-                Continue(())
-            };
-            job.in_bands(piece.clone(), |job, band| {
-                scan(job, band, mark).map(Continue)
+    /// The number of failures, or `u64::MAX` if a pair near them fails one of the `limits`.
+    fn count_failures(
+        &mut self,
+        job: &Job,
+        scan: ScanFn,
+        limits: &[Tolerance],
+    ) -> Result<u64, Fault> {
+        let mut count = 0;
+        let count_in = &mut |job: &Job| {
+            self.pass(job, &mut count, |job, mut rest, count: &mut u64| {
+                while !rest.is_empty() && *count < u64::MAX {
+                    let (range, mut found) = (take_front(&mut rest, SHARED_BY_SINKS), 0);
+                    scan(job, range.clone(), &mut |_, failed| {
+                        found += failed.len();
+                        Continue(())
+                    })?;
+                    *count += found;
+                    for limit in limits.iter().filter(|_| found > 0) {
+                        scan(&job.held_to(limit), range.clone(), &mut |_, _| {
+                            *count = u64::MAX;
+                            Break(())
+                        })?;
+                    }
+                }
+                Ok(())
             })
-        })?;
+        };
+        if !(job.cpu().is_some() && job.rearranged(count_in)?) {
+            count_in(job)?;
+        }
         Ok(count)
     }
 
     /// Adds a job to a tally. `limit` is that of the budget, if there is one.
     #[inline]
-    pub fn tally(
-        self,
+    fn tally(
+        mut self,
         job: &Job,
         report: ReportFn,
         limit: Option<&Tolerance>,
@@ -101,44 +108,52 @@ impl Threads {
         }
         Ok(())
     }
+}
 
-    /// Adds a job to the sums.
-    pub fn sum(self, job: &Job, sum: SumFn, sums: &mut Sums) -> Result<(), Fault> {
-        // Each part counts its segments from its own start.
-        let add_part = &mut |part: &Job| {
-            with_default_floats(|| sums.end_segment());
-            self.pass(part, sums, sum)?;
-            with_default_floats(|| sums.end_segment());
-            Ok(())
-        };
-        if !job.held_to(job.tolerance).rearranged(add_part)? {
-            self.pass(job, sums, sum)?;
-        }
-        Ok(())
+impl Pass for Threads {
+    #[inline]
+    fn pass<T: Merge>(
+        &mut self,
+        job: &Job,
+        whole: &mut T,
+        walk: impl Fn(&Job, Range<usize>, &mut T) -> Result<(), Fault> + Sync,
+    ) -> Result<(), Fault> {
+        self.share(job, pieces(job.len()), whole, |part, piece| {
+            job.in_bands(piece, |job, band| {
+                walk(job, band, part)?;
+                let is_final = part.is_final(job);
+                Ok(if is_final { Break(()) } else { Continue(()) })
+            })
+        })
+    }
+}
+
+impl Threads {
+    /// Sets a bit of `out` for each failure, with eight to a byte, and clears the rest. Returns their number.
+    pub fn mark_failures(self, job: &Job, scan: ScanFn, out: &mut [u8]) -> Result<u64, Fault> {
+        let (pieces, mut count) = (pieces(job.len()).zip(out.chunks_mut(PIECE / 8)), 0);
+        self.share(job, pieces, &mut count, |count, (piece, out)| {
+            out.fill(0);
+            let mark = &mut |start, failed: &PairSet| {
+                *count += failed.len();
+                failed.write_to(out, start - piece.start);
+                Continue(())
+            };
+            job.in_bands(piece.clone(), |job, band| {
+                scan(job, band, mark).map(Continue)
+            })
+        })?;
+        Ok(count)
     }
 
-    /// Both [`tally`](Self::tally) and [`sum`](Self::sum). Row-major arrays are read, and staged, only once.
-    pub fn tally_and_sum(
-        self,
-        job: &Job,
-        (report, limit, tally): (ReportFn, Option<&Tolerance>, &mut Tally),
-        (sum, sums): (SumFn, &mut Sums),
-    ) -> Result<(), Fault> {
-        if job.held_to(job.tolerance).rearranged(&mut |_| Ok(()))? {
-            self.tally(job, report, limit, tally)?;
-            return self.sum(job, sum, sums);
+    /// Adds a job to the sums.
+    pub fn sum(mut self, job: &Job, sum: SumFn, sums: &mut Sums) -> Result<(), Fault> {
+        if SUITS_CACHES {
+            return Summing::new(self, job, Some((sum, sums)), None)
+                .finish(job)
+                .map(drop);
         }
-        let mut both = (take(tally), take(sums));
-        self.pass(job, &mut both, |job, mut rest, (tally, sums)| {
-            while !rest.is_empty() {
-                let range = take_front(&mut rest, SHARED_BY_SINKS);
-                report(job, range.clone(), limit, tally)?;
-                sum(job, range, sums)?;
-            }
-            Ok(())
-        })?;
-        (*tally, *sums) = both;
-        Ok(())
+        self.pass(job, sums, sum)
     }
 }
 
@@ -166,13 +181,11 @@ impl Job<'_> {
         })
     }
 
-    /// Adds to `sums` those pairs that the masks of a `deciding` job of the same length leave in.
-    pub fn sum_where(
+    /// Gives `walk` each range, under the masks of a `deciding` job of the same length.
+    pub fn each_where(
         &self,
-        sum: SumFn,
-        sums: &mut Sums,
-        deciding: &Job,
-        values: ValuesFn,
+        (deciding, values): (&Job, ValuesFn),
+        mut walk: impl FnMut(&Job, Range<usize>) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         self.each_piece(|mut rest| {
             while !rest.is_empty() {
@@ -186,7 +199,7 @@ impl Job<'_> {
                 mask.first = range.start;
                 (data.mask, data.value_mask) = (Some(mask), None);
                 let data = &data;
-                sum(&Job { data, ..*self }, range, sums)?;
+                walk(&Job { data, ..*self }, range)?;
             }
             Ok(())
         })
@@ -257,7 +270,7 @@ impl Merge for Option<usize> {
 /// A count.
 impl Merge for u64 {
     fn merge(&mut self, other: &Self, _: &Job) {
-        *self += other;
+        *self = self.saturating_add(*other);
     }
 }
 
@@ -274,12 +287,5 @@ impl Merge for Tally {
 impl Merge for Sums {
     fn merge(&mut self, other: &Self, _: &Job) {
         self.join(other);
-    }
-}
-
-impl Merge for (Tally, Sums) {
-    fn merge(&mut self, other: &Self, job: &Job) {
-        self.0.merge(&other.0, job);
-        self.1.merge(&other.1, job);
     }
 }

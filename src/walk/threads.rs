@@ -68,7 +68,7 @@ pub(super) fn pieces(len: usize) -> impl Iterator<Item = Range<usize>> + Send {
 }
 
 /// A result that threads build in parts.
-pub(super) trait Merge: Default + Send {
+pub(crate) trait Merge: Default + Send {
     /// Must not depend on which thread had which pieces.
     #[cfg_attr(not(feature = "std"), allow(dead_code))] // There is only one part.
     fn merge(&mut self, other: &Self, job: &Job);

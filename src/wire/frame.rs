@@ -25,6 +25,7 @@ pub(crate) enum Kind {
     NormAccumulator,
     TiledAccumulator,
     TiledNormAccumulator,
+    Slice,
 }
 
 impl Kind {
@@ -38,13 +39,14 @@ impl Kind {
 }
 
 /// By number, from 1.
-const KIND_NAMES: [&str; 6] = [
+const KIND_NAMES: [&str; 7] = [
     "a report",
     "norms",
     "an accumulator",
     "a norm accumulator",
     "a tiled accumulator",
     "a tiled norm accumulator",
+    "a slice of a stream",
 ];
 
 pub(super) fn seal<'b>(
@@ -105,8 +107,8 @@ pub(super) fn open(kind: Kind, bytes: &[u8]) -> Result<Reader<'_>, Defect> {
         return Err(Defect::NewerVersion(version));
     }
     require(version > 0, "versions start at 1")?;
-    let has_report = found % 2 == 1;
-    require(version == 1 || has_report, LEAST_VERSION)?;
+    // The odd kinds have a report, or came with version 2.
+    require(version == 1 || found % 2 == 1, LEAST_VERSION)?;
     match KIND_NAMES.get(usize::from(found).wrapping_sub(1)) {
         _ if found == kind as u8 => Ok(Reader { rest, version }),
         Some(name) => Err(Defect::OtherKind(name)),

@@ -20,6 +20,7 @@
 mod fields;
 mod frame;
 mod line;
+mod outcome_stream;
 mod report;
 mod report_rules;
 mod streams;

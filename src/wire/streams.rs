@@ -3,18 +3,17 @@
 use super::fields::{Field, Reader, Types, Writer, record};
 use super::report::{read_part, write_part};
 use super::sums::check_sums;
-use super::{Inconsistent, Kind, MAX_BYTES, Payload, Wire, frame, require};
-use crate::api::{Accumulator, Item, NormAccumulator, OutcomeAccumulator, PairsWith, Rules, Tiled};
-use crate::engine::gating::{GateSums, OutcomeState, Sides};
+use super::{Inconsistent, Kind, Payload, Wire, frame, require};
+use crate::api::{Accumulator, Item, NormAccumulator, PairsWith, Tiled};
 use crate::engine::{NormState, Open, Stream, Tiles};
 use crate::format::{Formats, ValueType};
 use crate::outcome::{Defect, Error, Report};
 use crate::rule::default_check::Largest;
 use crate::rule::reference::Sums;
-use crate::rule::{Flags, Gate, Tolerance};
+use crate::rule::{Flags, Tolerance};
 use core::marker::PhantomData;
 
-const NOT_ONE_STREAM: Defect = Inconsistent("the parts are those of one stream");
+pub(super) const NOT_ONE_STREAM: Defect = Inconsistent("the parts are those of one stream");
 
 record!(Tiles: shape, prints);
 record!(Ending: default_check, may_compare_none, has_empty_chunk);
@@ -31,20 +30,20 @@ struct Ending {
 
 /// What comes before the state of any stream.
 #[derive(PartialEq)]
-struct Header {
-    tiles: Option<Tiles>,
-    received: u64,
-    declared: Option<u64>,
+pub(super) struct Header {
+    pub tiles: Option<Tiles>,
+    pub received: u64,
+    pub declared: Option<u64>,
 }
 
 impl Header {
-    fn write<S>(out: &mut Writer, tiles: Option<&Tiles>, open: &Open<S>) {
+    pub(super) fn write<S>(out: &mut Writer, tiles: Option<&Tiles>, open: &Open<S>) {
         tiles.into_iter().for_each(|tiles| out.put(tiles));
         out.put(&open.received);
         out.put(&open.declared);
     }
 
-    fn read(from: &mut Reader, is_tiled: bool) -> Result<Self, Defect> {
+    pub(super) fn read(from: &mut Reader, is_tiled: bool) -> Result<Self, Defect> {
         let tiles: Option<Tiles> = is_tiled.then(|| from.get()).transpose()?;
         let (received, declared): (u64, Option<u64>) = (from.get()?, from.get()?);
         let fits = declared.is_none_or(|declared| received <= declared);
@@ -62,7 +61,7 @@ impl Header {
     }
 
     /// The report that follows, and whether its stream has had a chunk.
-    fn read_report(&self, from: &mut Reader) -> Result<(Report, bool), Defect> {
+    pub(super) fn read_report(&self, from: &mut Reader) -> Result<(Report, bool), Defect> {
         let (mut report, ending): (_, Ending) = (read_part(from)?, from.get_ending()?);
         let shape = self.tiles.as_ref().map(|tiles| tiles.shape);
         let agrees = report.len == self.received && report.shape == shape;
@@ -91,7 +90,7 @@ impl Header {
 
     /// The sums in a further `part` of the same stream. Gives their types.
     #[inline(never)]
-    fn read_further(&self, part: &[u8], sums: &mut Sums) -> Result<Formats, Defect> {
+    pub(super) fn read_further(&self, part: &[u8], sums: &mut Sums) -> Result<Formats, Defect> {
         let is_tiled = self.tiles.is_some();
         frame::read(Kind::of_streams(is_tiled)[1], part, |from| {
             if Header::read(from, is_tiled)? != *self {
@@ -104,7 +103,7 @@ impl Header {
     }
 }
 
-fn write_report<S>(out: &mut Writer, open: &Open<S>, report: &Report) {
+pub(super) fn write_report<S>(out: &mut Writer, open: &Open<S>, report: &Report) {
     write_part(out, report);
     out.put_ending(&Ending {
         default_check: report.default_check,
@@ -114,14 +113,14 @@ fn write_report<S>(out: &mut Writer, open: &Open<S>, report: &Report) {
     });
 }
 
-fn write_sums(out: &mut Writer, types: [ValueType; 2], modifiers: Flags, sums: &Sums) {
+pub(super) fn write_sums(out: &mut Writer, types: [ValueType; 2], modifiers: Flags, sums: &Sums) {
     out.put(&Types(types));
     out.put(&modifiers);
     out.put(sums);
 }
 
 /// An accumulator reads the stored types if it is dynamic, and else only its own.
-fn require_types<E: Item, A: PairsWith<E>>(types: [ValueType; 2]) -> Result<(), Defect> {
+pub(super) fn require_types<E: Item, A: PairsWith<E>>(types: [ValueType; 2]) -> Result<(), Defect> {
     (A::formats(types).types() == types)
         .then_some(())
         .ok_or(Defect::OtherKind("an accumulator of other types"))
@@ -200,94 +199,4 @@ macro_rules! accumulators {
 accumulators! {
     Accumulator, TiledAccumulator;
     NormAccumulator, TiledNormAccumulator;
-}
-
-impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
-    /// Gives `write` the binary form of each part: the report's accumulator, and then up to six of norms,
-    /// of which some may be empty.
-    /// The rules are not among them.
-    ///
-    /// # Errors
-    ///
-    /// The stream has had an error.
-    pub fn encode(&self, write: &mut dyn FnMut(&[u8])) -> Result<(), Error> {
-        let (open @ Open { state, .. }, tiles) = (self.stream.open()?, self.tiles.as_ref());
-        let [report_kind, sums_kind] = Kind::of_streams(tiles.is_some());
-        let buffer = &mut [0; MAX_BYTES];
-        let of_report = |out: &mut Writer| {
-            Header::write(out, tiles, open);
-            write_report(out, open, &state.report);
-            Ok(())
-        };
-        write(frame::seal(report_kind, buffer, &of_report)?);
-        let modifiers = state.report.tolerance.flags.before_bounds();
-        let GateSums { all, others } = &state.sums;
-        let has_others = others.iter().any(Option::is_some);
-        let others = others.iter().filter(|_| has_others).map(Option::as_ref);
-        for sides in [Some(all)].into_iter().chain(others) {
-            let sums = sides.map_or([None; 2], |sides| {
-                [Some(&sides.own), sides.baseline.as_ref()]
-            });
-            let formats = [state.report.formats].into_iter().chain(state.baseline);
-            for (formats, sums) in formats.zip(sums) {
-                let Some(sums) = sums else {
-                    write(&[]);
-                    continue;
-                };
-                let of_sums = |out: &mut Writer| {
-                    Header::write(out, tiles, open);
-                    write_sums(out, formats.types(), modifiers, sums);
-                    Ok(())
-                };
-                write(frame::seal(sums_kind, buffer, &of_sums)?);
-            }
-        }
-        Ok(())
-    }
-
-    /// Goes on from those `parts`, under the `rules` that they had. The tolerance comes from the parts.
-    ///
-    /// # Errors
-    ///
-    /// As for [`Wire::decode`], or the parts are not those of one stream.
-    pub fn decode(rules: &Rules, parts: &[&[u8]]) -> Result<Self, Error> {
-        let (first, rest) = parts.split_first().ok_or(NOT_ONE_STREAM)?;
-        let is_tiled = frame::open(Kind::TiledAccumulator, first).is_ok();
-        let read_first = |from: &mut Reader| {
-            let header = Header::read(from, is_tiled)?;
-            Ok((header.read_report(from)?, header))
-        };
-        let kind = Kind::of_streams(is_tiled)[0];
-        let ((report, has_chunk), header) = frame::read(kind, first, read_first)?;
-        require_types::<E, A>(report.formats.types())?;
-        let mut rules = *rules;
-        rules.tolerance = report.tolerance;
-
-        // The sums of all the values come first, and then any without the huge ones. Each is followed by its baseline's.
-        let mut state = OutcomeState::new(report, None);
-        let width = 1 + usize::from(rules.gates().any(Gate::needs_baseline));
-        if rest.len() != width && rest.len() != 3 * width {
-            return Err(NOT_ONE_STREAM.into());
-        }
-        for (place, parts) in rest.chunks(width).enumerate() {
-            let Sides { own, baseline } = match place.checked_sub(1) {
-                None => &mut state.sums.all,
-                Some(_) if parts.iter().all(|part| part.is_empty()) => continue,
-                Some(cut) => state.sums.others[cut % 2].insert(Sides::new(false)),
-            };
-            let formats = header.read_further(parts.first().ok_or(NOT_ONE_STREAM)?, own)?;
-            if formats != state.report.formats {
-                return Err(NOT_ONE_STREAM.into());
-            }
-            if let Some(part) = parts.get(1) {
-                state.baseline = Some(header.read_further(part, baseline.insert(Sums::ZERO))?);
-            }
-        }
-        Ok(Self {
-            rules,
-            stream: Stream::resumed(state, header.received, header.declared, has_chunk),
-            tiles: header.tiles,
-            elements: PhantomData,
-        })
-    }
 }

@@ -3,13 +3,15 @@
 use super::fields::{Field, Reader, Writer, record};
 use super::{Kind, Payload, Wire, require};
 use crate::format::{Dyadic, F64Bits, Format};
-use crate::outcome::{Defect, Error, Norms, Order, Totals};
+use crate::outcome::{Defect, Error, Moments, Norms, Order, Part, Totals};
 use crate::rule::reference::{Series, Sums, Total};
 use crate::simd::Backend;
 use core::iter::zip;
 
 record!(Series<Dyadic>: squared_e, squared_d, squared_a, abs_e, abs_d, abs_a, d, product);
 record!(Totals: sums, largest, finite, non_finite_passes, non_finite_failures);
+record!(Moments: centres, offsets, products);
+record!(Part: own, baseline, moments);
 record!(Sums: partials, totals, largest, largest_d, finite, non_finite_passes, non_finite_failures);
 
 /// One number has one form: an odd significand, or all zeros.

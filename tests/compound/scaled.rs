@@ -385,3 +385,44 @@ fn typed_streams_operands_and_threads_give_one_result() {
 fn errors_stay_below_the_size_at_which_clippy_warns() {
     assert!(size_of::<Error>() < 128);
 }
+
+#[test]
+fn transposed_codes_keep_their_scales() {
+    let (shape, block, counts) = ([6, 50, 70], [4, 16, 3], [2, 4, 24]);
+    let coordinates = |index: usize| [index / 3500, index / 70 % 50, index % 70];
+    let scales = Vec::from_iter((0..192).map(|number| 0.5 + number as f32));
+    let zero_points = Vec::from_iter((0..192).map(|number: usize| (number % 7) as i8));
+    let codes = Vec::from_iter((0..21_000).map(|index: usize| (index * index % 97) as i8));
+    let mut expected = Vec::from_iter((0..21_000).map(|index| {
+        let at = coordinates(index);
+        let number = (0..3).fold(0, |number, axis| {
+            number * counts[axis] + at[axis] / block[axis]
+        });
+        f32::from(codes[index] - zero_points[number]) * scales[number]
+    }));
+    (expected[777], expected[20_000]) = (-1e6, 1e6);
+    let report = |strides: [usize; 3]| {
+        let (mut moved_e, mut moved_a) = (expected.clone(), codes.clone());
+        for index in 0..21_000 {
+            let place: usize = (0..3)
+                .map(|axis| coordinates(index)[axis] * strides[axis])
+                .sum();
+            (moved_e[place], moved_a[place]) = (expected[index], codes[index]);
+        }
+        let strides = strides.map(usize::cast_signed);
+        let expected = View::strided(&moved_e, &shape, &strides).unwrap();
+        let codes = View::strided(&moved_a, &shape, &strides).unwrap();
+        let actual = Scaled::blocks(&codes, &block, &scales[..]).unwrap();
+        let actual = actual.zero_points(&zero_points[..]).unwrap();
+        let comparison = Comparison::new(&expected, &actual).tolerance(Tolerance::abs(0.0));
+        (
+            comparison.report().unwrap(),
+            comparison.norms().unwrap().diff().l1(),
+        )
+    };
+    let wanted = report([3500, 70, 1]);
+    assert_eq!(wanted.0.failures(), 2);
+    for strides in [[1, 6, 300], [3500, 1, 50], [70, 420, 1]] {
+        assert_eq!(report(strides), wanted);
+    }
+}

@@ -8,6 +8,8 @@ mod dice;
 #[path = "../common/float_mode.rs"]
 mod float_mode;
 
+#[cfg(feature = "std")]
+mod at_once;
 mod baseline;
 mod by_value;
 mod case;

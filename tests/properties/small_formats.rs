@@ -146,6 +146,9 @@ fn every_pair_of_codes_gets_its_verdict() {
             "abs_rel=0.015625:0.25",
             "abs_rel=0.00390625:2",
             "abs_rel=64:8",
+            "abs_rel=0.001953125:0.125",
+            "abs_rel=0.0019531:0.12499",
+            "abs_rel=0.5:0.5",
         ] {
             let rule = Rule::parse(text);
             (all.rule, one.rule) = (rule, rule);

@@ -1,8 +1,8 @@
 //! Pairs on which one rounding, left unaccounted for, changes the answer.
 
 use ulpcmp::{
-    Backend, ComparableTo, Comparison, Element, F8E4M3, F8E5M2, Tolerance, bf16, f16, round_to,
-    ulp_error,
+    Backend, ComparableTo, Comparison, Element, F8E4M3, F8E5M2, Tolerance, View, bf16, f16,
+    round_to, ulp_error,
 };
 
 /// Asserts the verdict of each back end, on the pair alone and on a whole group of it.
@@ -293,4 +293,68 @@ fn a_late_pair_that_ties_with_a_failing_peak_fails_too() {
             "{backend}"
         );
     }
+}
+
+#[test]
+fn a_tie_on_a_rate_goes_by_its_last_bit() {
+    // The f64 for 0.1 is above a tenth, and that for 0.3 below three tenths. Each product rounds onto the difference.
+    for power in [-1000, -400, 0, 1000, 1020] {
+        let [ten, eleven, seven] = [10.0, 11.0, 7.0].map(|value| value * two_to(power));
+        assert_verdict(ten, eleven, Tolerance::rel(0.1), true);
+        assert_verdict(ten, eleven, Tolerance::rel(0.1f64.next_down()), false);
+        assert_verdict(ten, seven, Tolerance::rel(0.3), false);
+        assert_verdict(
+            seven,
+            ten,
+            Tolerance::rel(0.3f64.next_up()).symmetric(),
+            true,
+        );
+        // The product lacks 2⁻⁵³ of the difference.
+        let lacking = two_to(power - 53);
+        assert_verdict(ten, seven, Tolerance::abs_rel(lacking, 0.3), true);
+        assert_verdict(
+            ten,
+            seven,
+            Tolerance::abs_rel(lacking.next_down(), 0.3),
+            false,
+        );
+    }
+    assert_on_bound(10.0, 11.0, 0.1, Tolerance::rel);
+    assert_on_bound(-f32::MAX, f32::MAX, 2.0, Tolerance::rel);
+    // The tiny side is all that takes this pair beyond its bound.
+    assert_verdict(f64::MAX, -f64::from_bits(1), Tolerance::rel(1.0), false);
+    assert_verdict(f64::MAX, f64::from_bits(1), Tolerance::rel(1.0), true);
+}
+
+#[test]
+fn differences_beyond_the_lanes_have_the_report_of_the_reference() {
+    fn assert_agree<T: Element + ComparableTo<T>>(largest: f64) {
+        let value = |index: usize, seed: usize| {
+            let size = 0.3 + ((index * seed) % 89) as f64 / 128.0;
+            round_to::<T>(if index % 7 == seed % 5 { size } else { -size } * largest).unwrap()
+        };
+        let expected = Vec::from_iter((0..3000).map(|index| value(index, 3)));
+        let actual = Vec::from_iter((0..3000).map(|index| value(index / 2, 11)));
+        let shape = [60, 50];
+        let [expected, actual] =
+            [&expected, &actual].map(|side| View::strided(side, &shape, &[1, 60]).unwrap());
+        for tolerance in [
+            Tolerance::EXACT,
+            Tolerance::rel(2.0),
+            Tolerance::ulp_error(1e7).or_abs(largest),
+        ] {
+            let comparison = Comparison::new(&expected, &actual).tolerance(tolerance);
+            for comparison in [comparison, comparison.mask(&[true; 3000])] {
+                let wanted = comparison.backend(Backend::Reference).report().unwrap();
+                assert!(wanted.max_abs().unwrap().value() > largest);
+                for backend in Backend::available() {
+                    assert_eq!(comparison.backend(backend).report().unwrap(), wanted);
+                }
+            }
+        }
+    }
+
+    assert_agree::<f32>(f32::MAX.into());
+    assert_agree::<bf16>(bf16::MAX.into());
+    assert_agree::<f64>(f64::MAX);
 }

@@ -114,15 +114,33 @@ fn and_beside_two_masks_of_very_different_sizes() {
 }
 
 #[test]
-fn so_do_the_gates_that_need_whole_arrays() {
-    let [expected, close, flipped] = [1.0, 1.001, -1.0].map(|factor| scores(-3e4, factor));
-    let expected = View::new(&expected[16..240], &[14, 16]).unwrap();
+fn so_do_slices_and_the_correlation() {
+    let [all, close, flipped] = [1.0, 1.001, -1.0].map(|factor| scores(-3e4, factor));
+    let expected = View::new(&all[16..240], &[14, 16]).unwrap();
     let mut each_row = gated(Gate::MaxRelL2(0.05));
     each_row.each_slice = Some(-2);
     for rules in [each_row, gated(Gate::MinPearson(0.99))] {
         let check = |actual: &[f32]| rules.check(&Chunk::new(&expected, &actual[16..240]), None);
         assert_eq!(check(&close), Ok(()));
         assert!(check(&flipped).unwrap_err().to_string().contains("huge"));
+
+        // In a stream, the huge values first come with its second chunk.
+        let like = &Chunk::new(&expected, &expected);
+        let mut stream = OutcomeAccumulator::new(&rules, like, None, None);
+        for row in (1..16).rev() {
+            let [expected, actual] = [&all, if row == 15 { &all } else { &flipped }]
+                .map(|side| View::new(&side[16 * row..][..16], &[1, 16]).unwrap());
+            let _ = stream.update(&[], &Chunk::new(&expected, &actual), None);
+        }
+        let error = stream
+            .outcome()
+            .and_then(|outcome| outcome.check())
+            .unwrap_err();
+        assert!(error.to_string().contains(if cfg!(feature = "std") {
+            "huge"
+        } else {
+            "the feature std"
+        }));
     }
 }
 

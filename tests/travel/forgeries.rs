@@ -85,7 +85,7 @@ versions start at 1
     version: x00
 the kind of value must be a known one
     kind: x00
-    kind: x07
+    kind: x7f
 the fields must fill the length
     more: x00
 the fields must fit the length

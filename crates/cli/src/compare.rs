@@ -7,7 +7,7 @@ use crate::values::{
     Loaded, Tiling, are_whole, axis_after_squeeze, flatten_if_deep, in_one_tile, stream,
 };
 use crate::{integers, tightest};
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use indicatif::ProgressBar;
 use ulpcmp::{Error, Gate, Outcome, Rules};
 use ulpcmp_host::{Row, Verdict, worst_place};
@@ -34,7 +34,7 @@ pub fn prepare(job: &Job, options: &Options) -> Result<(Vec<Loaded>, Rules)> {
         // An empty tensor has no norms, and must not spoil the gates of a whole run.
         rules = rules.without_gates();
     }
-    rules.wants_norms = true;
+    (rules.wants_norms, rules.threads) = (true, 0);
     sides.truncate(2 + usize::from(rules.gates().any(Gate::needs_baseline)));
     let squeezed = (rules.each_slice).map_or(Ok(None), |axis| axis_after_squeeze(&sides, axis))?;
     if options.squeeze {
@@ -74,8 +74,8 @@ fn judge(job: &Job, options: &Options, progress: &ProgressBar, row: &mut Row) ->
         "it has too many axes for --each-slice; try --squeeze"
     );
 
-    let tiling = Tiling::for_pass(&sides, options.memory_bytes());
-    let verdict = match tiling.is_whole() || rules.needs_whole_arrays() {
+    let tiling = Tiling::for_pass(&sides, options.memory_bytes(), rules.each_slice.is_some());
+    let verdict = match tiling.is_whole() {
         true => as_a_whole(&sides, &rules, options),
         false => in_tiles(&sides, &tiling, &rules, options, progress),
     }
@@ -83,7 +83,8 @@ fn judge(job: &Job, options: &Options, progress: &ProgressBar, row: &mut Row) ->
         Some(Error::NoFinitePairs { .. }) => anyhow!("{error}; give it to --skip"),
         _ => error,
     })?;
-    let tightest = |form| tightest::find(form, &sides[..2], &rules, options.memory_bytes());
+    let report = verdict.report().context("nothing was compared")?;
+    let tightest = |form| tightest::find(form, &sides[..2], &rules, report, options.memory_bytes());
     row.tightest = options.tightest.map(tightest).transpose()?;
     Ok(verdict)
 }
@@ -94,12 +95,6 @@ fn needs_findings(outcome: &Outcome) -> bool {
 }
 
 fn as_a_whole(sides: &[Loaded], rules: &Rules, options: &Options) -> Result<Verdict> {
-    let bytes = Tiling::bytes_per_pair(sides).saturating_mul(sides[0].codes().len() as u64);
-    ensure!(
-        !rules.needs_whole_arrays() || Tiling::largest(sides, options.memory_bytes()).is_whole(),
-        "a gate on each slice, or on the correlation, needs the whole tensor in memory: give --memory {}",
-        bytes.div_ceil(1 << 20)
-    );
     let whole = sides[0].shape().iter().map(|&extent| 0..extent).collect();
     in_one_tile(sides, whole, |pairs, origin| {
         let outcome = pairs.outcome(rules)?;
@@ -116,7 +111,7 @@ fn in_tiles(
     options: &Options,
     progress: &ProgressBar,
 ) -> Result<Verdict> {
-    let outcome = stream(sides, tiling, rules, progress)?;
+    let outcome = stream(tiling, rules, options.memory_bytes(), progress)?;
     let sides = &sides[..2];
     let findings = needs_findings(&outcome).then(|| {
         let part = Tiling::largest(sides, options.memory_bytes()).around(worst_place(&outcome));

@@ -1,15 +1,20 @@
-//! The tightest tolerance of a tensor, which may be read in tiles.
+//! The tightest tolerance of a tensor, which may be read in tiles: once, or twice where they share a budget.
 
-use crate::values::{Loaded, Tiling, in_one_tile, stream, visit};
+use crate::values::{Loaded, Tiling, in_one_tile, visit_all};
 use anyhow::Result;
-use indicatif::ProgressBar;
-use std::cell::Cell;
-use ulpcmp::{BoundForm, Rules, Tolerance};
+use std::sync::{Mutex, PoisonError};
+use ulpcmp::{BoundForm, Error, Report, Rules, Tolerance};
+use ulpcmp_host::Subject;
 
+/// Under a budget, the first pass tries only one candidate in so many: about six for each power of ten.
+const COARSE: usize = 16;
+
+/// The `report` is that of all the pairs, under any tolerance.
 pub fn find(
     form: BoundForm,
     sides: &[Loaded],
     rules: &Rules,
+    report: &Report,
     memory_bytes: u64,
 ) -> Result<Option<Tolerance>> {
     let largest = Tiling::largest(sides, memory_bytes);
@@ -18,45 +23,67 @@ pub fn find(
             Ok(pairs.compare(rules, |subject| subject.tightest(form))?)
         });
     }
-    let tiling = Tiling::for_pass(sides, memory_bytes);
-    let passes = |tolerance| {
-        let mut rules = rules.without_gates();
-        (rules.tolerance, rules.has_default_check) = (tolerance, false);
-        stream(sides, &tiling, &rules, &ProgressBar::hidden()).map(|outcome| outcome.passed())
-    };
-    if rules.budget.is_some() {
-        // All the tiles share the budget, so each candidate takes a pass of its own.
-        return form.tightest(rules.tolerance, passes);
-    }
-    let has_guards =
-        rules.min_compared.is_some() || rules.max_zero_fraction.or(rules.ignore_below).is_some();
-    Ok(match loosest_of_tiles(form, sides, &tiling, rules)? {
-        // A guard that fails does so under every tolerance.
-        Some(tolerance) if has_guards && !passes(tolerance)? => None,
-        found => found,
-    })
-}
-
-/// In one pass: a tile is searched only if it fails what served the tiles before it.
-fn loosest_of_tiles(
-    form: BoundForm,
-    sides: &[Loaded],
-    tiling: &Tiling,
-    rules: &Rules,
-) -> Result<Option<Tolerance>> {
-    let (mut loosest, is_hopeless) = (None, Cell::new(false));
     // The guards are for the whole: a mask may leave nothing of one tile.
-    let mut rules = *rules;
+    let (mut rules, tiling) = (*rules, &Tiling::for_pass(sides, memory_bytes, false));
     (rules.min_compared, rules.max_zero_fraction) = (Some(0), None);
-    let tiles = tiling.tiles().take_while(|_| !is_hopeless.get());
-    visit(sides, tiles, tiling.is_in_order(), |pairs, _| {
-        Ok(pairs.compare(&rules, |subject| {
-            if !loosest.is_some_and(|tolerance| subject.tolerance(tolerance).all_close()) {
-                loosest = subject.tightest(form)?;
-                is_hopeless.set(loosest.is_none());
+    let first_passing = |candidates: &[Tolerance]| {
+        let failures = Mutex::new(vec![0; candidates.len()]);
+        let so_far = || failures.lock().unwrap_or_else(PoisonError::into_inner);
+        let first_left = || so_far().partition_point(|&count| !report.would_pass(count));
+        let add = |(): &mut (), pairs: &ulpcmp_host::Arrays, _: &[usize]| {
+            let first = first_left();
+            let own = pairs.compare(&rules, |subject| {
+                count_failures(subject, &candidates[first..], rules.budget.is_some())
+            })?;
+            for (count, own) in so_far()[first..].iter_mut().zip(own) {
+                *count = own.saturating_add(*count);
             }
             Ok(())
-        })?)
-    })?;
-    Ok(loosest)
+        };
+        visit_all(tiling, memory_bytes, add, Ok).map(|()| first_left())
+    };
+    let all = Vec::from_iter(form.candidates(rules.tolerance));
+    let mut candidates = &all[..];
+    if rules.budget.is_some() {
+        let loosest = Vec::from_iter(all.chunks(COARSE).filter_map(|chunk| chunk.last().copied()));
+        candidates = all
+            .chunks(COARSE)
+            .nth(first_passing(&loosest)?)
+            .unwrap_or_default();
+    }
+    Ok(candidates.get(first_passing(candidates)?).copied())
+}
+
+/// The failures under each of the leading `candidates` that have any; `u64::MAX` where no budget could cover them.
+fn count_failures(
+    subject: Subject,
+    candidates: &[Tolerance],
+    has_budget: bool,
+) -> Result<Vec<u64>, Error> {
+    let count_at = |at: usize| match candidates
+        .get(at)
+        .map(|&tolerance| subject.tolerance(tolerance))
+    {
+        Some(subject) if has_budget => subject.report().map(|report| match report.check() {
+            Err(Error::BeyondLimit { .. }) => u64::MAX,
+            _ => report.failures(),
+        }),
+        Some(subject) => match subject.check() {
+            Err(failure) if failure.is_failure() => Ok(u64::MAX),
+            verdict => verdict.map(|()| 0),
+        },
+        None => Ok(0),
+    };
+    // The counts only fall, so all those between two equal ones are equal too.
+    let (mut counts, mut count, mut step) = (Vec::new(), count_at(0)?, 1);
+    while count > 0 {
+        let next = count_at(counts.len() + step)?;
+        if next == count || step == 1 {
+            counts.resize(counts.len() + step, count);
+            (count, step) = (next, if next == count { 2 * step } else { 1 });
+        } else {
+            step = 1;
+        }
+    }
+    Ok(counts)
 }

@@ -54,20 +54,17 @@ impl Job {
     }
 
     fn verdict(&self, py: Python<'_>) -> PyResult<Verdict> {
-        Ok(self.run(py, |pairs, rules| pairs.outcome(rules))?.into())
+        let outcome = self.run(py, |pairs, rules| {
+            let mut rules = *rules;
+            rules.wants_norms = true;
+            pairs.outcome(&rules)
+        });
+        Ok(outcome?.into())
     }
 
     fn still_gives(&self, py: Python<'_>, verdict: &Verdict) -> PyResult<bool> {
         let report = self.compare(py, |subject| subject.report())?;
         Ok(Some(&report) == verdict.0.report())
-    }
-
-    fn with_norms(&self, py: Python<'_>, mut verdict: Verdict) -> PyResult<Verdict> {
-        verdict.compared()?.outcome.norms = self.compare(py, |subject| match subject.norms() {
-            Err(Error::NoFinitePairs { .. }) => Ok(None),
-            norms => norms.map(Some),
-        })?;
-        Ok(verdict)
     }
 
     fn with_findings(

@@ -16,10 +16,7 @@ mod _native {
     use std::ffi::OsString;
 
     #[pymodule_export]
-    use crate::{job::Job, rules::Rules, run::Run, verdict::Verdict};
-
-    #[pymodule_export]
-    use crate::stream::{merge_streams, stream_with, verdict_of_stream};
+    use crate::{job::Job, rules::Rules, run::Run, stream::Stream, verdict::Verdict};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

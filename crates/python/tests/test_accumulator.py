@@ -71,13 +71,37 @@ def test_an_error_that_is_dropped_cannot_become_a_pass(slip):
             later()
 
 
-def test_a_baseline_streams_and_a_correlation_does_not():
+def test_a_baseline_streams():
     total = Accumulator(tolerance="any_finite", max_l2_ratio=2)
     total.update([3.0], [0.0], baseline=[1.0])
     total.update([4.0], [0.0], baseline=[0.0])
     assert pickle.loads(pickle.dumps(total)).result().to_dict()["gates"][0]["figure"] == 5
-    with pytest.raises(ValueError, match="need the whole arrays"):
-        Accumulator(min_pearson=0.9).update([1.0], [1.0])
+
+
+@pytest.mark.parametrize("axis", [None, 0, 1])
+def test_slices_and_the_correlation_go_on_across_pickles_and_merges(axis):
+    dice = np.random.default_rng(0)
+    expected = dice.normal(50, 1, (40, 30))
+    actual = expected + dice.normal(0, 0.1, expected.shape)
+    actual[33, 7] += 9
+    options = {"tolerance": "any_finite", "min_pearson": 0.99, "each_slice": axis}
+    total, later = Accumulator(**options), Accumulator(**options)
+    for part, rows in [(total, slice(0, 1)), (total, slice(1, 25)), (later, slice(25, 40))]:
+        part.update(actual[rows], expected[rows])
+    total = pickle.loads(pickle.dumps(total))
+    total.merge(later)
+    worst = {None: np.s_[:], 0: np.s_[33], 1: np.s_[:, 7]}[axis]
+    wanted = np.corrcoef(actual[worst].ravel(), expected[worst].ravel())[0, 1]
+    assert total.result().to_dict()["gates"][0]["figure"] == pytest.approx(wanted, rel=1e-12)
+    assert not total.result() and (axis is None or f"the worst is {[33, 7][axis]}" in str(total.result()))
+
+
+def test_a_part_that_is_merged_stays_its_own():
+    total, part = Accumulator(), Accumulator()
+    part.update([1.0], [1.0])
+    total.merge(part)
+    total.update([2.0], [1.0])
+    assert part.result() and not total.result()
 
 
 def test_a_pickle_of_version_1_goes_on():

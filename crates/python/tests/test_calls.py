@@ -5,7 +5,6 @@ import math
 import re
 import subprocess
 import sys
-import threading
 from pathlib import Path
 
 import matplotlib
@@ -172,24 +171,10 @@ def test_lazy_figures_are_never_of_other_data():
     actual[:] = expected
     assert not result
     assert "have changed" in str(result)
-    for ask in (lambda: result.norms, result.failure_mask, result.to_dict):
+    assert result.norms["rel_l2"] > 0
+    for ask in (lambda: result.findings, result.failure_mask, result.to_dict):
         with pytest.raises(RuntimeError, match="have changed"):
             ask()
-
-
-def test_two_threads_lose_neither_the_norms_nor_the_findings():
-    result = compare(*damaged())
-    other, with_norms = threading.Thread(target=lambda: result.findings), result._source.with_norms
-
-    def let_the_other_in(verdict):
-        other.start()
-        other.join(0.5)
-        return with_norms(verdict)
-
-    result._source.with_norms = let_the_other_in
-    assert result.norms
-    other.join()
-    assert result.norms and result.findings
 
 
 def test_the_tightest_tolerance():

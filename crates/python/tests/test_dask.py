@@ -83,12 +83,23 @@ def test_scales_masks_and_scalars(here):
         all_close(da.zeros((2**23, 2**23), chunks=2**22).map_blocks(lambda _: 1 // 0, meta=np.empty((0, 0))), 0)
 
 
+@pytest.mark.parametrize("axis", [None, 0, 1])
+def test_slices_the_correlation_and_a_baseline_under_a_mask_by_value(here, axis):
+    dice = np.random.default_rng(0)
+    expected = np.where(np.tri(70, 90, 29), dice.normal(3, 1, (70, 90)), -1e4)
+    actual, baseline = (expected + dice.normal(0, 0.1, expected.shape) for _ in range(2))
+    options = {"tolerance": "any_finite", "ignore_below": -1e3, "each_slice": axis, "baseline": baseline}
+    options |= {"min_pearson": 0.999, "max_l2_ratio": 9}
+    found = compare(da.from_array(actual, (8, 16)), expected, **options).to_dict()["gates"]
+    wanted = compare(actual, expected, **options).to_dict()["gates"]
+    assert [gate["passed"] for gate in found] == [False, True]
+    assert [gate["figure"] for gate in found] == pytest.approx([gate["figure"] for gate in wanted], rel=1e-12)
+
+
 def test_what_cannot_be_chunked_is_refused(here):
     ones = da.ones(8, chunks=4)
     with pytest.raises(ValueError, match="unknown size"):
         all_close(ones[ones > 0], ones)
-    with pytest.raises(ValueError, match="need the whole arrays"):
-        all_close(ones, ones, min_pearson=0.5)
     with pytest.raises(TypeError, match="has a chunk of i64"):
         all_close(ones.map_blocks(lambda chunk: chunk.view(np.int64), dtype=float), ones)
     with pytest.raises(TypeError, match="has a chunk of f16"):

@@ -78,37 +78,37 @@ impl GateSums {
         Ok(())
     }
 
-    pub(super) fn append(&mut self, later: &Self) {
+    /// The slices of the `later` part count from `first_slice`.
+    pub(super) fn append(&mut self, later: &Self, first_slice: usize) {
         let top = self.all.top().max(later.all.top());
-        for (number, cut) in cuts(top).into_iter().enumerate() {
-            let below = |part: &Self| match part.all.top() < cut {
-                true => Some(part.all.clone()),
-                false => part.others[number % 2].clone(),
+        let others = self.others.iter_mut().zip(&later.others);
+        for (cut, (own, later_others)) in cuts(top).into_iter().zip(others) {
+            let more = if later.all.top() < cut {
+                Some(&later.all)
+            } else {
+                later_others.as_ref()
             };
-            let both = below(self).zip(below(later));
-            let mut both = both.filter(|_| top >= cut.max(LEAST_HUGE));
-            if let Some((own, later)) = &mut both {
-                own.append(later);
+            match more.filter(|_| top >= cut.max(LEAST_HUGE)) {
+                None => *own = None,
+                Some(more) => {
+                    if self.all.top() < cut {
+                        *own = Some(self.all.clone());
+                    }
+                    own.iter_mut().for_each(|own| own.append(more, first_slice));
+                }
             }
-            self.others[number % 2] = both.map(|(own, _)| own);
         }
-        self.all.append(&later.all);
+        self.all.append(&later.all, first_slice);
     }
 
-    /// Judges the gates on all the pairs, and on any others that huge values hide. Slices and a correlation
-    /// take the `arrays` too.
+    /// Has `judge` take the gates to all the pairs, and to any below a cut that huge values hide.
     pub(super) fn judge(
         &self,
         gates: &mut GateVerdicts,
-        arrays: Option<&Gating>,
+        judge: impl Fn(&mut GateVerdicts, &Sides, Option<f64>) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let judge = |gates: &mut GateVerdicts, sides: &Sides, arrays: Option<&Gating>| match arrays
-        {
-            Some(arrays) => arrays.judge(gates, Some(sides)),
-            None => sides.judge(gates, 0, None),
-        };
         let (open, top) = (*gates, self.all.top());
-        judge(gates, &self.all, arrays)?;
+        judge(gates, &self.all, None)?;
         let mut rest = &self.all;
         for (cut, others) in cuts(top).into_iter().zip(&self.others) {
             // The second cut counts only if it splits what the first has left.
@@ -121,8 +121,8 @@ impl GateSums {
             let sizes =
                 [Order::Linf, Order::L2].map(|order| F64Bits::from(totals.norms(order)[0]).get());
             if are_dominating([cut, top], count, sizes) {
-                let (mut again, below) = (open, arrays.map(|arrays| arrays.below(cut)));
-                judge(&mut again, others, below.as_ref())?;
+                let mut again = open;
+                judge(&mut again, others, Some(cut))?;
                 for (verdict, again) in gates.iter_mut().flatten().zip(again.iter().flatten()) {
                     if verdict.check().is_ok() && again.check().is_err() {
                         *verdict = *again;
@@ -137,7 +137,7 @@ impl GateSums {
 
 impl Gating<'_> {
     /// The pairs whose |e| is below `cut`.
-    fn below(mut self, cut: f64) -> Self {
+    pub(super) fn below(mut self, cut: f64) -> Self {
         self.data.value_mask.get_or_insert(ValueMask::NONE).huge = Some(F64Bits::new(cut));
         self
     }

@@ -1,21 +1,25 @@
 //! From sums to the verdicts of gates: on the whole or on each slice, and perhaps against a baseline.
 
 mod huge;
+mod parts;
 mod pearson;
 mod slices;
 mod stream;
 
 pub(crate) use huge::{GateSums, LEAST_HUGE, are_dominating, cuts};
+pub(crate) use parts::Parts;
 pub(crate) use stream::OutcomeState;
 
 use crate::data::Source;
 use crate::engine::{Lookup, Request, Settings};
-use crate::outcome::{Axes, Error, Fault, GateVerdict, GateVerdicts, Outcome, Totals};
+use crate::kernel::columns::Terms;
+use crate::outcome::{Error, Fault, GateVerdict, GateVerdicts, Outcome, Part, Totals};
 use crate::rule::Gate;
 use crate::rule::reference::Sums;
 use crate::simd::with_default_floats;
-use crate::walk::{Data, ReportFn, ScanFn, SumFn, ValuesFn};
+use crate::walk::{ColumnsFn, Data, ReportFn, ScanFn, SumFn, Summing, ValuesFn};
 use core::fmt;
+use slices::{AtOnce, Gates};
 
 #[derive(Clone, Copy)]
 pub(crate) struct GateLookups {
@@ -23,6 +27,7 @@ pub(crate) struct GateLookups {
     pub report: Lookup<ReportFn>,
     pub sum: Lookup<SumFn>,
     pub sum_for_gate: Lookup<SumFn>,
+    pub columns: Lookup<ColumnsFn>,
     pub values: Lookup<ValuesFn>,
 }
 
@@ -30,6 +35,7 @@ pub(crate) struct GateLookups {
 pub(crate) struct Baseline<'a> {
     pub trusted: Source<'a>,
     pub sum: Lookup<SumFn>,
+    pub columns: Lookup<ColumnsFn>,
 }
 
 /// A comparison that is ready for gates, on the whole or [on each slice](crate::Comparison::each_slice),
@@ -79,7 +85,9 @@ impl Gating<'_> {
             if self.baseline.is_some() && !gate.needs_baseline() {
                 return Err(Gate::TAKES_NO_BASELINE);
             }
-            self.judge(verdicts, None)
+            let (pairs, gates) = (self.without_rules(), *verdicts);
+            pairs.validate()?;
+            judge_each(verdicts, |judge| pairs.each_part(&gates, &None, judge))
         })?;
         let verdict = verdicts[0].ok_or(Fault)?;
         verdict.check()?;
@@ -94,16 +102,13 @@ impl Gating<'_> {
         mut gates: GateVerdicts,
         wants_norms: bool,
     ) -> Result<Outcome, Error> {
-        let (request, has_gates) = (self.request(None), gates.iter().any(Option::is_some));
-        let sum = self.sum(wants_norms || needs_all_sums(&gates));
-        let mut report = request.empty_report();
-        let sums = &mut GateSums::new(self.baseline.is_some());
-        self.valid_shape()?;
-        let own = (has_gates || wants_norms).then_some((sum, &mut sums.all.own));
-        request.fill(&mut report, self.lookups.report, own)?;
-        if has_gates {
-            self.judge_all(&mut gates, sums)?;
-        }
+        let request = self.request(None);
+        let (mut report, sums) = (
+            request.empty_report(),
+            &mut GateSums::new(self.baseline.is_some()),
+        );
+        let fill = |pass: &mut Summing| request.fill(&mut report, self.lookups.report, pass);
+        self.judge_all(&mut gates, wants_norms, sums, fill)?;
         let finish = || super::request::finish(&sums.all.own, self.settings.backend).ok();
         let norms = wants_norms.then(finish).flatten();
         Ok(Outcome {
@@ -113,48 +118,79 @@ impl Gating<'_> {
         })
     }
 
-    /// The verdict of the pairs and the `gates`. Those come first, since they may yet refuse.
+    /// The verdict of the pairs and the `gates`. A gate may yet refuse after a pair has failed.
     pub(crate) fn check(&self, mut gates: GateVerdicts) -> Result<(), Error> {
-        let request = self.request(None);
-        if gates.iter().any(Option::is_some) {
-            let sums = &mut GateSums::new(self.baseline.is_some());
-            self.valid_shape()?;
-            request.add_to_sums(self.sum(needs_all_sums(&gates)), &mut sums.all.own)?;
-            self.judge_all(&mut gates, sums)?;
-        }
-        request.check(self.lookups.scan, self.lookups.report)?;
-        gates.iter().flatten().try_for_each(GateVerdict::check)
+        let (sums, mut pairs) = (
+            &mut GateSums::new(self.baseline.is_some()),
+            Err(Fault.into()),
+        );
+        self.judge_all(&mut gates, false, sums, |pass| {
+            pairs = (self.request(None)).check(self.lookups.scan, self.lookups.report, pass);
+            pairs
+                .clone()
+                .or_else(|error| error.is_failure().then_some(()).ok_or(error))
+        })?;
+        pairs.and_then(|()| gates.iter().flatten().try_for_each(GateVerdict::check))
     }
 
-    /// Judges the gates on all the pairs, whose own sums are there already, and again without any huge values.
-    fn judge_all(&self, gates: &mut GateVerdicts, sums: &mut GateSums) -> Result<(), Error> {
+    /// Judges the gates on all the pairs, and again without any huge values. Their sums go along with the `walk`.
+    fn judge_all(
+        &self,
+        gates: &mut GateVerdicts,
+        wants_norms: bool,
+        sums: &mut GateSums,
+        walk: impl FnOnce(&mut Summing) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let (pairs, has_gates) = (&self.without_rules(), gates.iter().any(Option::is_some));
+        pairs.validate()?;
+        let for_gates = self.sum(self.axis.is_none() && needs(gates, Terms::Products));
+        let sum = if wants_norms {
+            self.lookups.sum
+        } else {
+            for_gates
+        };
+        let own = (has_gates || wants_norms).then_some((sum, &mut sums.all.own));
+        let slices = &pairs.sum_along(gates, own, None, walk)?;
+        if !has_gates {
+            return Ok(());
+        }
         with_default_floats(|| {
             let before = &Sides::new(self.baseline.is_some());
-            self.add_baseline(&mut sums.all, None)?;
-            sums.add_others(before, self, None, self.sum(needs_all_sums(gates)))?;
-            sums.judge(gates, Some(self))
+            pairs.add_baseline(&mut sums.all, None)?;
+            sums.add_others(before, pairs, None, for_gates)?;
+            let open = &gates.clone();
+            sums.judge(gates, |gates, sides, cut| {
+                sides.judge(
+                    gates,
+                    self.axis,
+                    &|take| match cut.map(|cut| pairs.below(cut)) {
+                        Some(below) => below.each_part(open, &below.at_once(open, None)?, take),
+                        None => pairs.each_part(open, slices, take),
+                    },
+                )
+            })
         })
     }
 
-    /// Judges the gates on the whole, whose sums may be `known`, or on each slice.
-    fn judge(&self, gates: &mut [Option<GateVerdict>], known: Option<&Sides>) -> Result<(), Error> {
-        // Each element of a plain slice would be a slice, on which a cosine only checks the sign.
-        let requirement = "each_slice needs a shape: give either side as a View";
-        match (self.axis, self.valid_shape()?, known) {
-            (Some(axis), Some(shape), _) => self.judge_slices(&shape, axis, gates),
-            (Some(_), None, _) => Err(Error::Unsupported { requirement }),
-            (None, _, Some(known)) => known.judge(gates, 0, Some(self)),
-            (None, _, None) => self.judge_as(0, gates),
-        }
-    }
-
-    /// Judges the gates on all these pairs, as slice number `at`.
-    fn judge_as(&self, at: usize, gates: &mut [Option<GateVerdict>]) -> Result<(), Error> {
-        let sides = &mut Sides::new(self.baseline.is_some());
-        self.request(None)
-            .add_to_sums(self.sum(needs_all_sums(gates)), &mut sides.own)?;
-        self.add_baseline(sides, None)?;
-        sides.judge(gates, at, Some(self))
+    /// Takes the sums of the `whole` and of any parts in the pass of a `walk`. The pairs may have a `place` in a stream.
+    fn sum_along(
+        &self,
+        gates: &Gates,
+        whole: Option<(Lookup<SumFn>, &mut Sums)>,
+        place: Option<u64>,
+        walk: impl FnOnce(&mut Summing) -> Result<(), Error>,
+    ) -> Result<AtOnce, Error> {
+        let (job, _) = &self.request(place).job(self.lookups.sum)?;
+        let plan = self
+            .has_parts(gates)
+            .then(|| self.plan(gates))
+            .transpose()?
+            .flatten();
+        let whole = whole.map(|(sum, sums)| (sum(*job.formats()).without_route(), sums));
+        let mut summing = Summing::new(self.settings.threads, job, whole, plan.as_ref());
+        walk(&mut summing)?;
+        let slices = summing.finish(job)?;
+        Ok(plan.map(|plan| (plan, slices)))
     }
 
     /// The pairs may have a `place` in a stream.
@@ -164,8 +200,14 @@ impl Gating<'_> {
         request
     }
 
+    /// The same pairs, without the rules for each that sums do not heed.
+    fn without_rules(mut self) -> Self {
+        (self.data.bounds, self.data.excuse) = (None, None);
+        self
+    }
+
     /// Checks the whole arrays, since slices that are cut to one shape would hide a misfit.
-    fn valid_shape(&self) -> Result<Option<Axes>, Error> {
+    fn validate(&self) -> Result<(), Error> {
         let (job, _) = self.request(None).job(self.lookups.sum)?;
         if let Some(Baseline { trusted, .. }) = &self.baseline {
             Error::require_len("baseline values", job.len(), trusted.len)?;
@@ -173,7 +215,7 @@ impl Gating<'_> {
                 own.require_same_shape(trusted)?;
             }
         }
-        Ok(job.shape().copied())
+        Ok(())
     }
 
     fn sum(&self, needs_all_sums: bool) -> Lookup<SumFn> {
@@ -183,27 +225,65 @@ impl Gating<'_> {
         }
     }
 
+    /// Any baseline against the same reference. It comes with these pairs if their values decide which count,
+    /// since one that is left out of our error must not add to the baseline's.
+    fn trusted(&self) -> Option<(Self, Option<&Self>)> {
+        let (
+            Baseline {
+                trusted,
+                sum,
+                columns,
+            },
+            mut pairs,
+        ) = (self.baseline?, *self);
+        pairs.settings.tolerance = self.settings.tolerance.for_norms();
+        pairs.settings.policy.budget = None;
+        (pairs.data.actual, pairs.lookups.sum, pairs.lookups.columns) = (trusted, sum, columns);
+        let goes_by_actual = self
+            .data
+            .value_mask
+            .is_some_and(|mask| mask.below.is_some());
+        Some((pairs, goes_by_actual.then_some(self)))
+    }
+
     fn add_baseline(&self, sides: &mut Sides, place: Option<u64>) -> Result<(), Error> {
-        let Some((baseline, sums)) = self.baseline.as_ref().zip(sides.baseline.as_mut()) else {
+        let Some(((trusted, deciding), sums)) = self.trusted().zip(sides.baseline.as_mut()) else {
             return Ok(());
         };
-        let mut trusted = *self;
-        trusted.settings.tolerance = self.settings.tolerance.for_norms();
-        trusted.settings.policy.budget = None;
-        (trusted.data.actual, trusted.data.bounds) = (baseline.trusted, None);
-        if self.data.value_mask.is_none_or(|mask| mask.below.is_none()) {
-            return trusted.request(place).add_to_sums(baseline.sum, sums);
-        }
-        // A pair that is left out of our error must not add to the baseline's.
-        let (own, values) = self.request(place).job(self.lookups.values)?;
-        let (job, sum) = trusted.request(place).job(baseline.sum)?;
-        Ok(job.sum_where(sum, sums, &own, values)?)
+        let Some(deciding) = deciding else {
+            return trusted
+                .request(place)
+                .add_to_sums(trusted.lookups.sum, sums);
+        };
+        let (own, values) = &deciding.request(place).job(self.lookups.values)?;
+        let (job, sum) = trusted.request(place).job(trusted.lookups.sum)?;
+        Ok(job.each_where((own, *values), |job, range| sum(job, range, sums))?)
     }
 }
 
-fn needs_all_sums(gates: &[Option<GateVerdict>]) -> bool {
-    let mut verdicts = gates.iter().flatten();
-    verdicts.any(|verdict| verdict.gate().needs_all_sums())
+fn needs(gates: &Gates, terms: Terms) -> bool {
+    (gates.iter().flatten()).any(|verdict| Terms::of(verdict.gate()) == terms)
+}
+
+/// Takes a slice with its number.
+type TakePart<'a> = &'a mut dyn FnMut(usize, &Part) -> Result<(), Error>;
+
+/// Judges the gates on each of some parts. One without a finite pair or a failure is left out.
+fn judge_each(
+    gates: &mut Gates,
+    each: impl FnOnce(TakePart) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let (mut has_parts, mut compared) = (false, 0);
+    each(&mut |at, part| match part.judge(gates, at) {
+        Err(Error::NoFinitePairs { compared: more }) => {
+            compared += more;
+            Ok(())
+        }
+        judged => judged.map(|()| has_parts = true),
+    })?;
+    has_parts
+        .then_some(())
+        .ok_or(Error::NoFinitePairs { compared })
 }
 
 /// The sums of the actual values against the expected ones, and those of any baseline.
@@ -211,12 +291,17 @@ fn needs_all_sums(gates: &[Option<GateVerdict>]) -> bool {
 pub(crate) struct Sides {
     pub own: Sums,
     pub baseline: Option<Sums>,
+    /// Only a stream keeps these.
+    pub parts: Parts,
 }
 
 impl Sides {
     pub fn new(has_baseline: bool) -> Self {
-        let (own, baseline) = (Sums::ZERO, has_baseline.then_some(Sums::ZERO));
-        Self { own, baseline }
+        Self {
+            own: Sums::ZERO,
+            baseline: has_baseline.then_some(Sums::ZERO),
+            parts: Parts::default(),
+        }
     }
 
     /// The largest |e|.
@@ -224,32 +309,41 @@ impl Sides {
         self.own.largest().expected.get()
     }
 
-    fn append(&mut self, later: &Self) {
+    /// The slices of the `later` part count from `first_slice`.
+    fn append(&mut self, later: &Self, first_slice: usize) {
         self.own.append(&later.own);
         if let Some((own, later)) = self.baseline.as_mut().zip(later.baseline.as_ref()) {
             own.append(later);
         }
+        (later.parts.iter()).for_each(|(at, part)| self.parts.add(first_slice + at, part));
     }
 
-    /// Gives each gate its figure for the slice `at`. A correlation takes the `arrays` too.
+    fn whole(&self) -> Part {
+        Part {
+            baseline: self.baseline.as_ref().map(Totals::of),
+            ..Totals::of(&self.own).into()
+        }
+    }
+
+    /// Judges the gates on the whole or, with an `axis`, on each slice. `each_part` gives those, or the moments of the whole.
     fn judge(
         &self,
-        gates: &mut [Option<GateVerdict>],
-        at: usize,
-        arrays: Option<&Gating>,
+        gates: &mut Gates,
+        axis: Option<usize>,
+        each_part: &dyn Fn(TakePart) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let totals = &Totals::of(&self.own);
-        let baseline = &self.baseline.as_ref().map(Totals::of);
-        for verdict in gates.iter_mut().flatten() {
-            totals.require_pairs()?;
-            let figure = match (verdict.gate(), baseline, arrays) {
-                (gate, Some(baseline), _) if gate.needs_baseline() => totals.ratio(gate, baseline),
-                (Gate::MinPearson(_), _, Some(arrays)) => arrays.pearson_for_gate(totals),
-                (gate, ..) => totals.figure(gate),
-            }?;
-            verdict.add(at, figure);
+        let mut whole = self.whole();
+        whole.own.require_pairs()?;
+        if axis.is_some() {
+            return judge_each(gates, each_part);
         }
-        Ok(())
+        if needs(gates, Terms::Centred) {
+            each_part(&mut |_, part| {
+                whole.moments = part.moments;
+                Ok(())
+            })?;
+        }
+        whole.judge(gates, 0)
     }
 }
 

@@ -2,45 +2,34 @@
 //! means are found first, and taken from each value.
 
 use super::Gating;
-use crate::format::Dyadic;
-use crate::outcome::{Error, Fault, Order, Totals};
-use crate::rule::Figure;
+use crate::format::{Dyadic, Format};
+use crate::outcome::{Error, Fault, Moments, Part, Totals};
 use crate::rule::reference::{SEGMENT, SUM_LANES, rotate};
 use crate::simd::{Cpu, dispatch, with_default_floats};
 use crate::walk::{Job, Values, ValuesFn};
 
 impl Gating<'_> {
     pub(crate) fn pearson(&self) -> Result<Option<f64>, Error> {
-        let totals = self.request(None).norms(self.lookups.sum)?.totals;
-        with_default_floats(|| self.pearson_given(&totals))
+        let mut part = Part::from(self.request(None).norms(self.lookups.sum)?.totals);
+        with_default_floats(|| {
+            part.moments = self.moments(&part.own)?;
+            part.pearson()
+        })
     }
 
-    pub(super) fn pearson_for_gate(&self, totals: &Totals) -> Result<Figure, Error> {
-        // The relative error is zero for equal arrays alone: it never underflows.
-        Ok(totals.with_failures(match totals.relative(Order::L2) {
-            0.0 => 1.0,
-            _ => self.pearson_given(totals)?.unwrap_or(f64::NAN),
-        }))
-    }
-
-    fn pearson_given(&self, totals: &Totals) -> Result<Option<f64>, Error> {
-        if totals.non_finite_failures > 0 {
-            return Ok(Some(-1.0));
-        }
-        let formats = self.data.formats();
-        for (format, largest) in [formats.expected, formats.actual]
-            .iter()
-            .zip(totals.largest)
-        {
-            let requirement = "a correlation needs integers below 2^53, which an f64 holds exactly";
-            Error::require(
-                !format.is_wide_integer() || largest.log2() < 53,
-                requirement,
-            )?;
+    /// `None` for integers that f64 does not hold.
+    pub(super) fn moments(&self, totals: &Totals) -> Result<Option<Moments>, Error> {
+        let (formats, [top_e, top_a, _]) = (self.data.formats(), totals.largest);
+        let is_held = |format: &Format, top: Dyadic| !format.is_wide_integer() || top.log2() < 53;
+        if !is_held(formats.expected, top_e) || !is_held(formats.actual, top_a) {
+            return Ok(None);
         }
         let (job, walk) = self.request(None).job(self.lookups.values)?;
+        // These bring the largest sizes near 1. No square then overflows, and none that matters vanishes,
+        // since real values that differ from the largest do so by 2⁻⁵³ of it.
+        let powers = [top_e, top_a].map(|top| top.log2().clamp(-1022, 1022));
         let mut centred = Centred {
-            factors: [totals.largest[0], totals.largest[1]].map(factor_for),
+            factors: powers.map(|power| libm::scalbn(1.0, -power)),
             centres: None,
         };
         // From a centre that is one of the values, a constant side sums to exactly zero, and stays there.
@@ -49,28 +38,21 @@ impl Gating<'_> {
             *e += sum_e[part % 2] / count;
             *a += sum_a[part % 2] / count;
         }
-        let [sum_e, sum_a, ee, aa, ea] = centred.sums(&job, walk)?;
-        // The first sums are what rounding has left of the means.
-        let moment = |products: [f64; 2], x: [f64; 2], y: [f64; 2]| {
-            (products[0] - x[0] * y[0] / count) + (products[1] - x[1] * y[1] / count)
-        };
-        let (ee, aa) = (moment(ee, sum_e, sum_e), moment(aa, sum_a, sum_a));
-        // Rounding can take the quotient a step beyond ±1.
-        let correlation = || (moment(ea, sum_e, sum_a) / libm::sqrt(ee * aa)).clamp(-1.0, 1.0);
-        // Only a complex side can vary by less and not be constant. Its squares would then underflow.
-        Ok((ee.min(aa) > 1e-150).then(correlation))
+        let sums = centred.sums(&job, walk)?;
+        let mut moments = Moments::new(centred.centres.unwrap_or_default(), sums, count, powers);
+        for (squares, power) in moments.products.iter_mut().zip(powers) {
+            // Only a complex side can vary by less and not be constant. Its squares would then underflow.
+            if squares.log2() < 2 * power - 498 {
+                *squares = Dyadic::ZERO;
+            }
+        }
+        Ok(Some(moments))
     }
-}
-
-/// A power of two that brings the `largest` size near 1. No square then overflows, and none that
-/// matters vanishes, since real values that differ from the largest do so by 2⁻⁵³ of it.
-fn factor_for(largest: Dyadic) -> f64 {
-    libm::scalbn(1.0, -largest.log2().clamp(-1022, 1022))
 }
 
 /// The sums of e, a, e², a² and e·a. As for the norms, pair `i` goes to lane `i % SUM_LANES` of each, so that
 /// no vector width or block size changes a bit.
-type Moments = [[f64; SUM_LANES]; 5];
+type Lanes = [[f64; SUM_LANES]; 5];
 
 /// The finite pairs, times a factor for each side, less a centre for each part and side.
 struct Centred {
@@ -80,9 +62,9 @@ struct Centred {
 }
 
 impl Centred {
-    /// The [`Moments`], each for the real and the imaginary parts.
+    /// The sums of the [`Lanes`], each for the real and the imaginary parts.
     fn sums(&mut self, job: &Job, walk: ValuesFn) -> Result<[[f64; 2]; 5], Fault> {
-        let (mut sums, mut lanes) = ([[0.0; 2]; 5], [Moments::default(); 2]);
+        let (mut sums, mut lanes) = ([[0.0; 2]; 5], [Lanes::default(); 2]);
         let cpu = job.cpu().unwrap_or(Cpu::Portable);
         job.each_value(walk, &mut |block| {
             for (part, lanes) in lanes.iter_mut().enumerate().take(block.parts.len()) {
@@ -101,7 +83,7 @@ impl Centred {
     }
 
     #[inline(always)]
-    fn add(&mut self, cpu: Cpu, block: &Values, part: usize, moments: &mut Moments) {
+    fn add(&mut self, cpu: Cpu, block: &Values, part: usize, moments: &mut Lanes) {
         let (Some([expected, actual]), [factor_e, factor_a]) =
             (block.parts.get(part), self.factors)
         else {

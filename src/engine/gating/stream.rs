@@ -1,11 +1,13 @@
 //! The state of a stream that has a report and gates.
 
-use super::{GateSums, Gating};
+use super::{GateSums, Gating, Sides, cuts};
 use crate::engine::request::finish;
 use crate::engine::{ChunkPlace, require_same};
 use crate::format::Formats;
-use crate::outcome::{Error, GateVerdicts, Outcome, Report};
+use crate::outcome::{Error, Fault, GateVerdict, GateVerdicts, MAX_RANK, Outcome, Report};
+use crate::rule::Gate;
 use crate::simd::with_default_floats;
+use core::mem::take;
 
 const BASELINE: &str = "the baseline's type";
 
@@ -14,6 +16,8 @@ pub(crate) struct OutcomeState {
     pub report: Report,
     pub baseline: Option<Formats>,
     pub sums: GateSums,
+    /// The axis of slices and their number, once a chunk has come.
+    pub slices: Option<[usize; 2]>,
 }
 
 impl OutcomeState {
@@ -23,6 +27,7 @@ impl OutcomeState {
             report,
             baseline,
             sums,
+            slices: None,
         }
     }
 
@@ -31,35 +36,109 @@ impl OutcomeState {
         chunk: &Gating,
         place: ChunkPlace,
         first_index: u64,
-        has_gates: bool,
+        gates: &GateVerdicts,
     ) -> Result<(), Error> {
-        let (backend, walks) = (self.report.backend(), (chunk.lookups.report, None));
-        self.report.add(&chunk.data, place, backend, walks)?;
-        chunk.valid_shape()?;
+        let (pairs, all, in_sums) = (
+            &chunk.without_rules(),
+            &mut self.sums.all,
+            Some(first_index),
+        );
+        let (sum, report) = (chunk.lookups.sum, &mut self.report);
+        pairs.validate()?;
         let baseline = chunk.baseline.map(|baseline| baseline.trusted.format);
         require_same(BASELINE, &self.baseline.map(|own| own.actual), &baseline)?;
-        let (before, sum, place) = (&self.sums.all.clone(), chunk.lookups.sum, Some(first_index));
-        (chunk.request(place)).add_to_sums(sum, &mut self.sums.all.own)?;
-        chunk.add_baseline(&mut self.sums.all, place)?;
-        if has_gates {
-            with_default_floats(|| self.sums.add_others(before, chunk, place, sum))?;
+        // The parts are only lent, since a copy for each chunk would take quadratic time.
+        let before = Sides {
+            parts: take(&mut all.parts),
+            ..all.clone()
+        };
+        let slices = &pairs.sum_along(gates, Some((sum, &mut all.own)), in_sums, |pass| {
+            let (backend, walks) = (report.backend(), (chunk.lookups.report, None));
+            report.add(&chunk.data, place, backend, walks, pass)
+        })?;
+        pairs.add_baseline(all, in_sums)?;
+        if gates.iter().any(Option::is_some) {
+            with_default_floats(|| self.sums.add_others(&before, pairs, in_sums, sum))?;
         }
-        Ok(())
+        self.sums.all.parts = before.parts;
+        if !pairs.has_parts(gates) {
+            return Ok(());
+        }
+
+        let first = match (pairs.slicing()?, place, self.report.shape) {
+            (Some((_, axis)), ChunkPlace::Tile(tile), Some(whole)) => {
+                self.slices = Some([axis, whole.values[axis % MAX_RANK]]);
+                tile.origin.values[axis % MAX_RANK]
+            }
+            (slicing, ..) => {
+                self.follow(slicing.map(|(shape, axis)| [axis, shape.values[axis % MAX_RANK]]))?
+            }
+        };
+        let add = |pairs: &Gating, slices: &_, sides: &mut Sides| {
+            pairs.each_part(gates, slices, &mut |at, part| {
+                sides.parts.add(first + at, part);
+                Ok(())
+            })
+        };
+        with_default_floats(|| {
+            add(pairs, slices, &mut self.sums.all)?;
+            for (cut, others) in cuts(self.sums.all.top())
+                .into_iter()
+                .zip(&mut self.sums.others)
+            {
+                if let Some(others) = others {
+                    let below = &pairs.below(cut);
+                    add(below, &below.at_once(gates, None)?, others)?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Notes the `slices` of a later part, and gives the number of its first. Chunks are stacked along their first axis.
+    fn follow(&mut self, slices: Option<[usize; 2]>) -> Result<usize, Error> {
+        match (&mut self.slices, slices) {
+            (Some([0, count]), Some([0, more])) if self.report.shape.is_none() => {
+                let first = *count;
+                *count = first.checked_add(more).ok_or(Fault)?;
+                Ok(first)
+            }
+            (Some(own), Some(later)) => {
+                require_same("the axis of slices, and its extent", own, &later).map(|()| 0)
+            }
+            (own, later) => {
+                *own = own.or(later);
+                Ok(0)
+            }
+        }
     }
 
     pub fn append(&mut self, later: &Self, offset: u64) -> Result<(), Error> {
         self.report.append(&later.report, offset)?;
         require_same(BASELINE, &self.baseline, &later.baseline)?;
-        with_default_floats(|| self.sums.append(&later.sums));
+        let first_slice = self.follow(later.slices)?;
+        with_default_floats(|| self.sums.append(&later.sums, first_slice));
         Ok(())
     }
 
     /// Its report is yet to be finished.
-    pub fn outcome(&self, mut gates: GateVerdicts, checks_default: bool) -> Result<Outcome, Error> {
+    pub fn outcome(
+        &self,
+        gates: [Option<Gate>; Gate::KINDS],
+        checks_default: bool,
+    ) -> Result<Outcome, Error> {
         let (mut report, own) = (self.report.clone(), &self.sums.all.own);
         let has_own_rules = report.has_own_bounds || report.excused() > 0;
         report.default_check = (checks_default && !has_own_rules).then(|| own.largest());
-        self.sums.judge(&mut gates, None)?;
+        let axis = self.slices.map(|[axis, _]| axis);
+        let mut gates = gates.map(|gate| Some(GateVerdict::new(gate?, axis)));
+        if gates.iter().any(Option::is_some) {
+            self.sums.judge(&mut gates, |gates, sides, _| {
+                sides.judge(gates, axis, &|take| {
+                    sides.parts.iter().try_for_each(|(at, part)| take(at, part))
+                })
+            })?;
+        }
         let norms = finish(own, report.backend()).ok();
         Ok(Outcome {
             report,

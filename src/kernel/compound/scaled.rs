@@ -7,7 +7,7 @@
 
 use super::{Figures, Measurable, Needs, load_or};
 use crate::kernel::grid::Spacing;
-use crate::kernel::pairs::{Group, Load, VectorOf};
+use crate::kernel::pairs::{Group, Load, VectorOf, slots};
 use crate::kernel::plan::subtracts_exactly;
 use crate::simd::{Code, Cpu, Isa, Lane, Vector, dispatch};
 use core::num::NonZeroUsize;
@@ -138,6 +138,75 @@ where
             is_difference_exact: is_exact,
             is_ulp_error_exact: is_exact & is_power_of_two,
         }
+    }
+}
+
+/// Writes e, after any saturation to the codes' `limits`, and a; unless the lanes are too short for some codes.
+/// No product may overflow or vanish.
+pub(crate) fn dequantise<L: Lane, T: Lane + Load<L, Code = <T as Lane>::Code>>(
+    cpu: Cpu,
+    sides: [ScaledSide<T>; 2],
+    limits: Option<[u64; 2]>,
+    [expected, actual]: [&mut [Group<L>]; 2],
+) -> bool
+where
+    f32: Load<L, Code = [u8; 4]>,
+{
+    // Codes that fit an f32 are below 2^17.
+    if sides
+        .iter()
+        .any(|side| side.limit < L::FORMAT.power_of_two(17))
+    {
+        return false;
+    }
+    let [e, a] = sides;
+    // Constants in place of the parts that are absent leave the common case without branches.
+    let is_lean = e.scales.is_empty() && a.zero_points.is_empty();
+    let lean = [
+        ScaledSide {
+            scales: &[],
+            zero_points: &[],
+            ..e
+        },
+        ScaledSide {
+            zero_points: &[],
+            ..a
+        },
+    ];
+    dispatch!(cpu, |isa| match limits {
+        None if is_lean => dequantise_on::<_, L, T>(isa, lean, None, [expected, actual]),
+        Some(_) if is_lean => dequantise_on::<_, L, T>(isa, lean, limits, [expected, actual]),
+        _ => dequantise_on::<_, L, T>(isa, sides, limits, [expected, actual]),
+    });
+    true
+}
+
+#[inline(always)]
+fn dequantise_on<S: Isa, L: Lane, T: Lane + Load<L, Code = <T as Lane>::Code>>(
+    isa: S,
+    sides: [ScaledSide<T>; 2],
+    limits: Option<[u64; 2]>,
+    [expected, actual]: [&mut [Group<L>]; 2],
+) where
+    f32: Load<L, Code = [u8; 4]>,
+{
+    let outputs = slots::<_, L>(isa, expected).zip(slots::<_, L>(isa, actual));
+    for (index, (out_e, out_a)) in outputs.enumerate() {
+        let (mut e, a) = (
+            sides[0].values::<S, L>(isa, index).value,
+            sides[1].values::<S, L>(isa, index),
+        );
+        if let Some([least, greatest]) = limits {
+            let low = (e.constant(least) - a.zero_point) * a.scale;
+            let high = (e.constant(greatest) - a.zero_point) * a.scale;
+            // This keeps a NaN.
+            e = Vector::select(
+                a.scale.is_zero(),
+                e,
+                low.max(high).min(low.min(high).max(e)),
+            );
+        }
+        (*out_e, *out_a) = (e.to_array(), a.value.to_array());
     }
 }
 

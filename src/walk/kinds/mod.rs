@@ -21,6 +21,7 @@ use crate::kernel::classify::Verdicts;
 use crate::kernel::pairs::{Group, LanePairs};
 use crate::kernel::peaks::Measured;
 use crate::kernel::skip::{Peaks, Skipped};
+use crate::kernel::sum::Summable;
 use crate::outcome::{Fault, Metric};
 use crate::rule::reference::Sums;
 use crate::simd::{Cpu, Lane, PairSet};
@@ -29,7 +30,7 @@ use core::ops::Range;
 
 pub(crate) trait Kind {
     /// What its kernels compute in.
-    type Lane: Lane;
+    type Lane: Summable;
     type Exact: Exact;
     /// A tolerance as lane constants.
     type Plan;
@@ -66,9 +67,22 @@ pub(crate) trait Kind {
         peaks: Option<Peaks>,
     ) -> Result<u64, Fault>;
 
-    /// Adds leading pairs of `rest` to the sums without staging them, if it can, and moves past them.
-    fn add_in_place<const ALL: bool>(_: &Job, _: Cpu, _rest: &mut Range<usize>, _: &mut Sums) {}
+    /// Moves past the leading pairs of `rest` as long as `take` takes their values, with the first one's position.
+    /// It is given them only where the types show that f64 squares all that are finite safely.
+    fn each_leading(
+        &mut self,
+        _: &Job,
+        _: Cpu,
+        _rest: &mut Range<usize>,
+        _take: impl TakeValues<Self::Lane>,
+    ) -> Result<(), Fault> {
+        Ok(())
+    }
 }
+
+pub(crate) trait TakeValues<L: Lane>: FnMut(usize, LanePairs<L>) -> bool {}
+
+impl<L: Lane, F: FnMut(usize, LanePairs<L>) -> bool> TakeValues<L> for F {}
 
 /// What the kernels can tell of a block, in lanes `L`.
 pub(crate) trait Staged<L: Lane> {
@@ -95,6 +109,11 @@ pub(crate) trait Staged<L: Lane> {
         open: &mut PairSet,
         sums: &mut Sums,
     ) -> Result<PairSet, Fault>;
+
+    /// Takes NaNs and infinities out of `open`, if the kernels can decide them, and returns those that fail.
+    fn take_failures(&mut self, _open: &mut PairSet) -> PairSet {
+        PairSet::EMPTY
+    }
 
     /// Writes each pair's steps. Returns those of `open` that it has counted, and the verdicts of the others,
     /// which are not finite if they are sure.

@@ -1,9 +1,10 @@
 //! Plain values, whose lanes hold them exactly, unless they are large integers.
 
-use super::{Kind, Staged, block_len, skip_while};
+use super::{Kind, Staged, TakeValues, block_len, skip_while};
 use crate::data::{copy, window};
 use crate::format::Format;
 use crate::kernel::classify::{Verdicts, classify};
+use crate::kernel::close_calls;
 use crate::kernel::codes::differing;
 use crate::kernel::convert::{Widen, saturate};
 use crate::kernel::grid::Grid;
@@ -17,9 +18,9 @@ use crate::kernel::sum::{Summable, add};
 use crate::kernel::within_peaks::WithinPeaks;
 use crate::outcome::{Fault, Metric};
 use crate::rule::Flag;
-use crate::rule::reference::{LANE_RANGE, SEGMENT, Sums};
+use crate::rule::reference::{LANE_RANGE, Sums};
 use crate::simd::{Code, Cpu, Lane, PairSet};
-use crate::tuning::{GROUP, LONGEST_UNSTAGED_SUM, PIECE};
+use crate::tuning::{GROUP, LONGEST_UNSTAGED_SUM, PIECE, SPECIALISED_LOOPS};
 use crate::walk::exact::OfPlain;
 use crate::walk::{Job, PairBuffer, SideReader};
 use core::ops::Range;
@@ -54,7 +55,7 @@ impl<L: Lane, C: Code> Plain<L, C> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(ulpcmp_compact), inline(always))] // To copy the result would stall on its fields.
     pub fn stage<'a>(
         &'a mut self,
         job: &'a Job<'a>,
@@ -65,16 +66,22 @@ impl<L: Lane, C: Code> Plain<L, C> {
         let groups = range.len().div_ceil(GROUP);
         let codes_e = side_e.codes.codes(&job.data.expected, range)?;
         let codes_a = side_a.codes.codes(&job.data.actual, range)?;
-        let actual = side_a.lanes.lanes(cpu, codes_a, widen_a, groups)?;
-        let expected = if job.tolerance.has(Flag::Saturating) {
-            let widen = widen_e.unwrap_or(COPY);
-            let expected = side_e.lanes.decode(cpu, codes_e, widen, groups)?;
-            let [least, greatest] = limits::<L>(job.formats().actual);
-            saturate::<L>(cpu, expected, actual, least, greatest);
-            expected
-        } else {
-            side_e.lanes.lanes(cpu, codes_e, widen_e, groups)?
+        let decoded = job
+            .decoded_from(range.start)
+            .and_then(|lanes| LanePairs::<L>::of_bytes(lanes).first(groups));
+        let (mut expected, actual) = match decoded {
+            Some(lanes) => (lanes.expected, lanes.actual),
+            None => (&[][..], side_a.lanes.lanes(cpu, codes_a, widen_a, groups)?),
         };
+        if job.tolerance.has(Flag::Saturating) {
+            let widen = widen_e.unwrap_or(COPY);
+            let clamped = side_e.lanes.decode(cpu, codes_e, widen, groups)?;
+            let [least, greatest] = limits::<L>(job.formats().actual);
+            saturate::<L>(cpu, clamped, actual, least, greatest);
+            expected = clamped;
+        } else if decoded.is_none() {
+            expected = side_e.lanes.lanes(cpu, codes_e, widen_e, groups)?;
+        }
         Ok(Block {
             range: range.clone(),
             lanes: LanePairs { expected, actual },
@@ -126,7 +133,7 @@ impl<L: Summable> Kind for Plain<L> {
         Plan::new::<L>(job.tolerance, job.formats().actual)
     }
 
-    #[inline]
+    #[cfg_attr(not(ulpcmp_compact), inline(always))]
     fn stage<'a>(
         &'a mut self,
         job: &'a Job<'a>,
@@ -168,24 +175,24 @@ impl<L: Summable> Kind for Plain<L> {
     }
 
     #[inline]
-    fn add_in_place<const ALL: bool>(
+    fn each_leading(
+        &mut self,
         job: &Job,
-        cpu: Cpu,
+        _: Cpu,
         rest: &mut Range<usize>,
-        sums: &mut Sums,
-    ) {
-        let longest = if ALL { LONGEST_UNSTAGED_SUM } else { SEGMENT };
-        // f64 lanes must first be searched for extreme pairs.
+        mut take: impl TakeValues<L>,
+    ) -> Result<(), Fault> {
         while const { L::FORMAT.bits == 32 }
-            && let Some(bytes) = job.lanes_in_place(rest.start, rest.len().min(longest))
+            && let Some(bytes) =
+                job.lanes_in_place(rest.start, rest.len().min(LONGEST_UNSTAGED_SUM))
             && let lanes @ LanePairs {
                 actual: [_, ..], ..
             } = LanePairs::<L>::of_bytes(bytes)
-            && add::<L, ALL>(cpu, lanes, job.place_in_sums(rest.start), sums)
+            && take(rest.start, lanes)
         {
-            sums.finite += (lanes.actual.len() * GROUP) as u64;
             rest.start += lanes.actual.len() * GROUP;
         }
+        Ok(())
     }
 }
 
@@ -230,7 +237,9 @@ impl<L: Lane> Block<'_, L> {
         }
         taken
     }
+}
 
+impl<L: Summable> Block<'_, L> {
     /// [`Staged::judge`], for pairs whose lanes hold their values.
     #[inline]
     fn judge_in_lanes(&self, plan: &Plan, mut open: PairSet) -> Result<Verdicts, Fault> {
@@ -243,21 +252,61 @@ impl<L: Lane> Block<'_, L> {
         if let Some(bounds) = self.job.bounds {
             possible = bounds.drop_passing(self, plan, &mut open)?;
         }
-        let Verdicts { failed, unsure } = classify(self.cpu, plan, self.lanes, &open);
+        let mut verdicts = classify(self.cpu, plan, self.lanes, &open);
+        if SPECIALISED_LOOPS && !verdicts.unsure.is_empty() {
+            let rule = (self.job.tolerance, self.job.formats().actual);
+            close_calls::decide(self.cpu, rule, self.lanes, &mut verdicts);
+        }
+        let Verdicts { failed, unsure } = verdicts;
         Ok(Verdicts {
             failed: failed - possible,
             unsure: unsure | (failed & possible),
         })
     }
-}
 
-impl<L: Summable> Block<'_, L> {
+    /// Those of some pairs whose differences overflow that could have a peak, or be the worst of those that `failed`.
+    /// Both their values are so large that halving them is exact, and keeps the order of each metric.
+    #[inline(never)]
+    fn leaders(&mut self, plan: &Plan, pairs: &PairSet, failed: &PairSet) -> PairSet {
+        let (cpu, start, mut leaders) = (self.cpu, self.range.start, PairSet::EMPTY);
+        let (halves, found) = (
+            self.room.halves(cpu, self.lanes, pairs),
+            &mut Measured::default(),
+        );
+        measure(cpu, plan, halves, found);
+        let peaks = Metric::ALL
+            .into_iter()
+            .zip(found.peaks)
+            .map(|peak| (peak, pairs));
+        let worst = (
+            (Metric::Abs, largest_difference(cpu, halves, failed)),
+            failed,
+        );
+        let peaks = peaks
+            .chain([worst])
+            .map(|(peak, pairs)| find(cpu, &plan.grid, halves, pairs, peak, false));
+        // Beyond f64 all differences count as equal, so the first leads.
+        for position in peaks
+            .chain([*pairs, *failed])
+            .filter_map(|pairs| self.job.first_of(start, &pairs))
+        {
+            leaders.insert_if(position - start, true);
+        }
+        leaders
+    }
+
     /// Adds some `pairs`, unless one is not finite. Zeros in place of the others change no sum.
     #[inline]
     fn try_add<const ALL: bool>(&mut self, pairs: &PairSet, sums: &mut Sums) -> bool {
         let lanes = self.room.only(self.cpu, self.lanes, pairs);
         let place = self.job.place_in_sums(self.range.start);
-        add::<L, ALL>(self.cpu, lanes, place, sums)
+        add::<L, ALL>(
+            self.cpu,
+            lanes,
+            self.job.sources(self.range.start),
+            place,
+            sums,
+        )
     }
 }
 
@@ -283,7 +332,7 @@ impl<L: Summable> Staged<L> for Block<'_, L> {
         measured: &mut Measured,
     ) -> Result<(), Fault> {
         let (mut beyond, mut non_finite) = (self.beyond_lanes(open), None);
-        let mut finite = *open - beyond;
+        let (mut finite, mut too_far) = (*open - beyond, PairSet::EMPTY);
         // An error that is not finite hides the peaks. So the pairs behind one are taken out, and the rest
         // measured again: first NaNs and infinities, and then finite pairs whose errors overflow the lanes.
         let all_pass = loop {
@@ -301,6 +350,9 @@ impl<L: Summable> Staged<L> for Block<'_, L> {
                         find(self.cpu, &plan.grid, self.lanes, &finite, infinite, false);
                     (!overflowed.is_empty()).then_some(()).ok_or(Fault)?;
                     (finite, beyond) = (finite - overflowed, beyond | overflowed);
+                    if SPECIALISED_LOOPS && metric == Metric::Abs {
+                        too_far = overflowed;
+                    }
                 }
             }
         };
@@ -317,6 +369,13 @@ impl<L: Summable> Staged<L> for Block<'_, L> {
             }
             failed => largest_difference(self.cpu, self.lanes, failed),
         };
+        if SPECIALISED_LOOPS && !too_far.is_empty() {
+            // The reference need only measure their leaders.
+            let Verdicts { failed, unsure } = self.judge_in_lanes(plan, too_far)?;
+            let followers = too_far - unsure - self.leaders(plan, &too_far, &failed);
+            measured.unmeasured = beyond - followers;
+            measured.verdicts.failed = measured.verdicts.failed | (failed & followers);
+        }
         Ok(())
     }
 
@@ -351,6 +410,10 @@ impl<L: Summable> Staged<L> for Block<'_, L> {
         }
         sums.finite += finite.len();
         Ok(extreme)
+    }
+
+    fn take_failures(&mut self, open: &mut PairSet) -> PairSet {
+        self.take_non_finite(open).failed
     }
 
     fn steps(

@@ -2,22 +2,24 @@
 
 use super::compound::Compound;
 use super::spread::{Spread, lane_of};
-use super::{Kind, skip_while};
+use super::{Kind, TakeValues, skip_while};
 use crate::data::{Factors, Scales, Source};
 use crate::format::{DType, F8E4M3, F8E8M0, Format};
-use crate::kernel::compound::scaled::ScaledSide;
+use crate::kernel::compound::scaled::{ScaledSide, dequantise};
 use crate::kernel::compound::scaled_screen::ScaledScreen;
 use crate::kernel::compound::sort::Bounds;
 use crate::kernel::convert::{Widen, widen, widen_by_load};
 use crate::kernel::grid::Grid;
-use crate::kernel::pairs::Load;
+use crate::kernel::pairs::{LanePairs, Load};
+use crate::kernel::plan::limits;
 use crate::kernel::skip::{Peaks, Skipped};
 use crate::kernel::sum::Summable;
 use crate::outcome::Fault;
+use crate::rule::Flag;
 use crate::simd::{Cpu, Lane};
-use crate::tuning::{BLOCK, GROUP, PIECE};
+use crate::tuning::{BLOCK, GROUP, PIECE, SPECIALISED_LOOPS};
 use crate::walk::exact::OfCompound;
-use crate::walk::{Job, SideReader};
+use crate::walk::{Job, PairBuffer, SideReader};
 use core::marker::PhantomData;
 use core::ops::Range;
 use half::{bf16, f16};
@@ -62,7 +64,7 @@ impl<T: Lane> SideBuffers<T> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(ulpcmp_compact), inline(always))] // To copy the result would stall on its fields.
     fn stage<'a, L: Lane>(
         &'a mut self,
         cpu: Cpu,
@@ -112,7 +114,7 @@ pub(crate) struct Scaled<L, T: Lane> {
 }
 
 impl<L: Lane, T: Lane> Scaled<L, T> {
-    #[inline]
+    #[cfg_attr(not(ulpcmp_compact), inline(always))]
     fn stage_sides<'a, M: Lane>(
         &'a mut self,
         job: &Job<'a>,
@@ -176,7 +178,7 @@ impl CodeLane for f32 {
     }
 }
 
-impl<L: Lane, T: CodeLane + Load<L, Code = <T as Lane>::Code>> Kind for Scaled<L, T>
+impl<L: Summable, T: CodeLane + Load<L, Code = <T as Lane>::Code>> Kind for Scaled<L, T>
 where
     f32: Load<L, Code = [u8; 4]>,
 {
@@ -223,6 +225,33 @@ where
         peaks: Option<Peaks>,
     ) -> Result<u64, Fault> {
         T::screen(self, job, cpu, rest, peaks)
+    }
+
+    #[inline(never)]
+    fn each_leading(
+        &mut self,
+        job: &Job,
+        cpu: Cpu,
+        rest: &mut Range<usize>,
+        mut take: impl TakeValues<L>,
+    ) -> Result<(), Fault> {
+        let limits =
+            (job.tolerance.has(Flag::Saturating)).then(|| limits::<L>(job.formats().actual));
+        let room = &mut PairBuffer::<L>::new();
+        // Products of f32 values neither overflow nor vanish in f64.
+        while const { SPECIALISED_LOOPS && L::FORMAT.bits == 64 && T::FORMAT.bits == 32 }
+            && let groups @ 1.. = rest.len().min(BLOCK) / GROUP
+            && let block = (rest.start..rest.start + groups * GROUP)
+            && let (sides, [expected, actual]) = (
+                self.stage_sides::<L>(job, cpu, &block)?,
+                room.groups(groups),
+            )
+            && dequantise::<L, T>(cpu, sides, limits, [expected, actual])
+            && take(block.start, LanePairs { expected, actual })
+        {
+            rest.start = block.end;
+        }
+        Ok(())
     }
 }
 

@@ -56,13 +56,12 @@ pub(crate) fn report<K: Kind>(
 }
 
 impl<K: Kind> Sink<K> for Recorder<'_, K> {
+    const SCREENS_SELECTED: bool = true;
+
     #[inline(never)]
     fn screen(&mut self, kind: &mut K, cpu: Cpu, rest: &mut Range<usize>) -> Result<(), Fault> {
         let start = rest.start;
-        // It would count the masked pairs too.
-        if self.job.data.selects_all()
-            && let Some(peaks) = self.peaks_from(start)
-        {
+        if let Some(peaks) = self.peaks_from(start) {
             self.tally.zeros += kind.screen(self.job, cpu, rest, Some(peaks))?;
             self.tally.compared += (rest.start - start) as u64;
         }
@@ -186,7 +185,7 @@ impl BlockState {
         if job.data.excuse.is_some() {
             return Ok(deferred | self.failed.take());
         }
-        let (worst, failed) = (&mut tally.worst, &found.verdicts.failed);
+        let (worst, failed) = (&mut tally.worst, &(found.verdicts.failed & found.finite));
         offer(worst, Metric::Abs, found.worst, failed)?;
         if let Some(position) = job.first_of(start, &self.non_finite) {
             worst.offer(Tally::NON_FINITE, &job.entry_at(position)?);

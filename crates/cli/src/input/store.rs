@@ -2,22 +2,21 @@
 
 use anyhow::{Context, Result, ensure};
 use flate2::{CrcReader, read::DeflateDecoder};
-use std::cell::RefCell;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 use tempfile::SpooledTempFile;
 
 /// A copy of more bytes than this goes to a temporary file.
 const MOST_SPOOLED_IN_MEMORY: usize = 1 << 20;
 
-trait Medium: Read + Seek {}
-impl<T: Read + Seek> Medium for T {}
+trait Medium: Read + Seek + Send {}
+impl<T: Read + Seek + Send> Medium for T {}
 
-type Handle = Rc<RefCell<dyn Medium>>;
+type Handle = Arc<Mutex<dyn Medium>>;
 
 /// A file's length and the time of its last change.
 type Stamp = (u64, Option<SystemTime>);
@@ -44,7 +43,7 @@ pub struct Member {
 /// A file, or a member of an archive.
 #[derive(Clone)]
 pub struct Store {
-    pub path: Rc<Path>,
+    pub path: Arc<Path>,
     source: Source,
     range: Range<u64>,
     member: Option<Member>,
@@ -69,14 +68,14 @@ impl Store {
     }
 
     /// A store of what `fill` writes, which came from `path`.
-    pub fn spool(path: Rc<Path>, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<Self> {
+    pub fn spool(path: Arc<Path>, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<Self> {
         let mut out = io::BufWriter::new(Spool(SpooledTempFile::new(MOST_SPOOLED_IN_MEMORY)));
         fill(&mut out)?;
         let Spool(mut file) = out.into_inner().map_err(io::IntoInnerError::into_error)?;
         let range = 0..file.stream_position()?;
         Ok(Self {
             path,
-            source: Source::Spool(Rc::new(RefCell::new(file))),
+            source: Source::Spool(Arc::new(Mutex::new(file))),
             range,
             member: None,
         })
@@ -94,9 +93,14 @@ impl Store {
         self.member.map_or(self.range.end, |member| member.len)
     }
 
+    /// A member of an archive is read from start to end, for its checksum.
+    pub fn is_seekable(&self) -> bool {
+        self.member.is_none()
+    }
+
     /// These bytes, in a store whose readers can go back.
     pub fn seekable(&self) -> Result<Self> {
-        if self.member.is_none() {
+        if self.is_seekable() {
             return Ok(self.clone());
         }
         Self::spool(self.path.clone(), |out| {
@@ -109,7 +113,7 @@ impl Store {
     /// The bytes as they lie in the file.
     pub fn window(&self) -> Result<Window> {
         let handle: Handle = match &self.source {
-            Source::File(_) => Rc::new(RefCell::new(File::open(&self.path)?)),
+            Source::File(_) => Arc::new(Mutex::new(File::open(&self.path)?)),
             Source::Spool(handle) => handle.clone(),
         };
         Ok(Window {
@@ -163,7 +167,7 @@ pub struct Window {
 
 impl Read for Window {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut medium = self.handle.borrow_mut();
+        let mut medium = self.handle.lock().unwrap_or_else(PoisonError::into_inner);
         medium.seek(SeekFrom::Start(self.rest.start))?;
         let count = (&mut *medium)
             .take(self.rest.end.saturating_sub(self.rest.start))

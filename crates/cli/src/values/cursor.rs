@@ -5,13 +5,15 @@ use crate::input::{Reader, Tensor, number};
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 use std::iter::zip;
+use std::panic::resume_unwind;
+use std::thread;
 use ulpcmp::{Layout, Operand, Outcome, Rules};
 use ulpcmp_host::{Arrays, Stream};
 
 /// Gives `work` the pairs of each tile, with its origin. Only `Ok` vouches for what it was given.
 ///
 /// Unless the tiles are `in_order` for each side, an archive's member is first copied out.
-pub fn visit(
+fn visit(
     sides: &[Loaded],
     tiles: impl IntoIterator<Item = Tile>,
     in_order: bool,
@@ -45,24 +47,62 @@ pub fn visit(
     cursors.into_iter().try_for_each(|it| it.reader.finish())
 }
 
+/// Gives `work` all the tiles, on as many cores as have room for one. What it builds from each span goes to `join`, in order.
+pub fn visit_all<T: Default + Send>(
+    tiling: &Tiling,
+    memory_bytes: u64,
+    work: impl Fn(&mut T, &Arrays, &[usize]) -> Result<()> + Sync,
+    mut join: impl FnMut(T) -> Result<()>,
+) -> Result<()> {
+    let of_span = |span: Vec<Tile>| {
+        let mut built = T::default();
+        let work = |pairs: &Arrays, origin: &[usize]| work(&mut built, pairs, origin);
+        visit(tiling.sides, span, tiling.is_in_order(), work).map(|()| built)
+    };
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let (mut spans, threads) = (tiling.spans(), cores.min(tiling.fitting(memory_bytes)));
+    while let Some(own) = spans.next() {
+        thread::scope(|scope| {
+            let start = |span| thread::Builder::new().spawn_scoped(scope, || of_span(span));
+            let others = spans.by_ref().take(threads.saturating_sub(1)).map(start);
+            let others: Vec<_> = others
+                .collect::<Result<_, _>>()
+                .context("cannot start a thread")?;
+            join(of_span(own)?)?;
+            let mut results = others
+                .into_iter()
+                .map(|other| other.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            results.try_for_each(|built| join(built?))
+        })?;
+    }
+    Ok(())
+}
+
 /// One pass over all the tiles, for the report, the norms and the gates.
 pub fn stream(
-    sides: &[Loaded],
     tiling: &Tiling,
     rules: &Rules,
+    memory_bytes: u64,
     progress: &ProgressBar,
 ) -> Result<Outcome> {
-    let mut stream = None;
-    let add = |arrays: &Arrays, origin: &[usize]| {
+    let add = |stream: &mut Option<Stream>, arrays: &Arrays, origin: &[usize]| {
         progress.inc(arrays.sides[0].elements.shape().iter().product::<usize>() as u64);
         Ok(arrays.open(|tile, baseline| {
-            let empty = || Stream::new(rules, tile, baseline, Some(sides[0].shape()));
-            let stream = stream.get_or_insert_with(empty);
-            stream.update(origin, tile, baseline)
+            let empty = || Stream::new(rules, tile, baseline, Some(tiling.sides[0].shape()));
+            stream
+                .get_or_insert_with(empty)
+                .update(origin, tile, baseline)
         })?)
     };
-    visit(sides, tiling.tiles(), tiling.is_in_order(), add)?;
-    Ok(stream.context("no tile was read")?.outcome()?)
+    let mut whole: Option<Stream> = None;
+    visit_all(tiling, memory_bytes, add, |part| {
+        match whole.as_mut().zip(part.as_ref()) {
+            Some((whole, part)) => whole.merge(part)?,
+            None => whole = whole.take().or(part),
+        }
+        Ok(())
+    })?;
+    Ok(whole.context("no tile was read")?.outcome()?)
 }
 
 /// Gives `work` the pairs of the tile, and its origin.

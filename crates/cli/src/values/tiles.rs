@@ -10,24 +10,37 @@ const IN_CACHE: usize = 1 << 16;
 /// Where the files differ in order, a tile is square, and must be larger for its runs to pay for a read each.
 const ACROSS_ORDERS: usize = 1 << 19;
 
+/// Each tile takes a little time for each of its slices, so then there should be many pairs to a slice.
+const WITH_SLICES: usize = 1 << 21;
+
+/// The pairs that a thread reads in a row. It is a multiple of the segments in which norms are summed, so that
+/// threads change no bit of those.
+const SPAN: usize = 1 << 22;
+
 /// A range on each axis.
 pub type Tile = Vec<Range<usize>>;
 
+fn len(tile: &Tile) -> usize {
+    tile.iter().map(ExactSizeIterator::len).product()
+}
+
 pub struct Tiling<'a> {
-    sides: &'a [Loaded],
+    pub sides: &'a [Loaded],
     extents: Vec<usize>,
 }
 
 impl<'a> Tiling<'a> {
     /// For one pass over all the pairs.
-    pub fn for_pass(sides: &'a [Loaded], memory_bytes: u64) -> Self {
+    pub fn for_pass(sides: &'a [Loaded], memory_bytes: u64, has_slices: bool) -> Self {
         let largest = Self::largest(sides, memory_bytes);
         let is_row_major = sides.iter().all(|side| side.codes().is_row_major());
         // Tiles in any other order would change the last bits of the norms, so such arrays stay whole if they can.
-        if !is_row_major && largest.is_whole() {
+        if (has_slices || !is_row_major) && largest.is_whole() {
             return largest;
         }
-        let best = if largest.is_in_order() {
+        let best = if has_slices {
+            WITH_SLICES
+        } else if largest.is_in_order() {
             IN_CACHE
         } else {
             ACROSS_ORDERS
@@ -40,7 +53,7 @@ impl<'a> Tiling<'a> {
         Self::of_pairs(sides, pairs.try_into().unwrap_or(usize::MAX))
     }
 
-    pub fn bytes_per_pair(sides: &[Loaded]) -> u64 {
+    fn bytes_per_pair(sides: &[Loaded]) -> u64 {
         let of_side = |side: &Loaded| {
             let of_block: usize = side.array.factors().map(|each| width(each.dtype)).sum();
             let extents = side.block().unwrap_or_default().iter();
@@ -77,7 +90,7 @@ impl<'a> Tiling<'a> {
         self.extents == self.sides[0].shape()
     }
 
-    /// Whether [`tiles`](Self::tiles) go through each side's codes from start to end.
+    /// Whether the tiles go through each side's codes from start to end.
     pub fn is_in_order(&self) -> bool {
         let order = || self.sides[0].codes().long_axes();
         self.is_whole() || (self.sides.iter()).all(|side| side.codes().long_axes().eq(order()))
@@ -99,8 +112,60 @@ impl<'a> Tiling<'a> {
         start..end
     }
 
-    /// They cover each place once.
-    pub fn tiles(&self) -> impl Iterator<Item = Tile> {
+    /// How many of its tiles fit in memory at once.
+    pub fn fitting(&self, memory_bytes: u64) -> usize {
+        let bytes =
+            Self::bytes_per_pair(self.sides) * self.extents.iter().product::<usize>() as u64;
+        (memory_bytes / bytes.max(1))
+            .try_into()
+            .unwrap_or(usize::MAX)
+    }
+
+    /// Runs of tiles that can be read at the same time. They cover each place once.
+    pub fn spans(&self) -> impl Iterator<Item = Vec<Tile>> {
+        let parts = self
+            .sides
+            .iter()
+            .flat_map(|side| side.array.factors().chain([side.codes()]));
+        let is_seekable = parts.into_iter().all(|part| part.store.is_seekable());
+        let mut tiles: Box<dyn Iterator<Item = Tile>> = match self.is_in_order() {
+            true => Box::new(self.tiles_in_order()),
+            false => Box::new(self.tiles_across_orders()),
+        };
+        std::iter::from_fn(move || {
+            let (mut span, mut pairs) = (Vec::new(), 0);
+            while (pairs < SPAN || !is_seekable)
+                && let Some(tile) = tiles.next()
+            {
+                pairs += len(&tile);
+                span.push(tile);
+            }
+            (!span.is_empty()).then_some(span)
+        })
+    }
+
+    /// Each is as large as it can be without leaving its span.
+    fn tiles_in_order(&self) -> impl Iterator<Item = Tile> {
+        let (codes, mut start) = (self.sides[0].codes(), 0usize);
+        std::iter::from_fn(move || {
+            let left = codes.len().min((start + 1).next_multiple_of(SPAN)) - start;
+            let (mut tile, mut stride) = (vec![0..1; codes.shape.len()], 1);
+            for axis in codes.long_axes().rev() {
+                let at = start / stride % codes.shape[axis];
+                let most = if len(&tile) == stride {
+                    left / stride
+                } else {
+                    1
+                };
+                tile[axis] = at..self.range_from(axis, at).end.min(at + most);
+                stride *= codes.shape[axis];
+            }
+            start += len(&tile);
+            (left > 0).then_some(tile)
+        })
+    }
+
+    fn tiles_across_orders(&self) -> impl Iterator<Item = Tile> {
         let first = Vec::from_iter((0..self.extents.len()).map(|axis| self.range_from(axis, 0)));
         std::iter::successors(Some(first), |tile| {
             let mut next = tile.clone();

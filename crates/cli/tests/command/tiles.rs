@@ -129,16 +129,52 @@ fn gates_and_the_tightest_tolerance_need_no_more_memory() {
             .to_string()
     );
 
-    folder.expect(
-        "e.npy a.npy --min-pearson 0.5 --memory 4",
-        REFUSED,
-        "give --memory 5",
+    for gates in [
+        "--min-pearson 0.9999",
+        "--min-pearson 0.9 --each-slice 0",
+        "--max-rel-l2 0.1 --each-slice 1",
+        "--min-cosine 0.999 --each-slice -1",
+        "--baseline t.npy --max-l2-ratio 0.1 --ignore-below -1",
+        "--baseline t.npy --max-l2-ratio 1 --ignore-below -1 --each-slice 1",
+    ] {
+        let [tiled, whole] = [1, 64].map(|memory| {
+            folder.result(&format!("e.npy a.npy --abs 9 {gates} --memory {memory}"))["gates"][0]
+                .take()
+        });
+        let figure = |gate: &Value| gate["figure"].as_f64().unwrap();
+        assert!(
+            (figure(&tiled) / figure(&whole) - 1.0).abs() < 1e-12,
+            "{gates}"
+        );
+        assert_eq!(tiled["passed"], whole["passed"]);
+        assert_eq!(tiled["passed"], gates.ends_with('0'), "{gates}");
+    }
+}
+
+#[test]
+fn threads_give_the_report_and_the_norms_of_one_pass() {
+    // Over two spans, which end inside rows.
+    let shape = [3, 1001, 2999];
+    let expected = signal(shape.iter().product());
+    let mut actual = Vec::from_iter(expected.iter().map(|value| value * 1.001));
+    actual[8_999_000] = 50.0;
+    let folder = Folder::of([
+        ("e", f32_npy(&shape, &expected)),
+        ("a", f32_npy(&shape, &actual)),
+    ]);
+    let view = View::new(&expected, &shape).unwrap();
+    let comparison = Comparison::new(&view, &actual).tolerance(Tolerance::abs(1.0));
+    let found = folder.result("e a --abs 1 --memory 2 --tightest abs");
+    assert_same_report(&found, comparison.report().unwrap().into());
+    assert_eq!(
+        found["norms"],
+        ulpcmp_host::json::norms(&comparison.norms().unwrap())
     );
-    folder.expect(
-        "e.npy a.npy --min-pearson 0.5 --memory 5 --abs 9",
-        PASSED,
-        "PASSED",
-    );
+    let tightest = comparison
+        .tightest(ulpcmp::BoundForm::Abs)
+        .unwrap()
+        .unwrap();
+    assert_eq!(found["tightest"], tightest.to_string());
 }
 
 #[test]
@@ -245,4 +281,17 @@ fn the_tightest_tolerance_of_tiles_is_that_of_the_whole() {
     assert!(tightest("a --tightest rel --max-zero-fraction 0").is_null());
     assert!(tightest("a --tightest rel --min-compared 999999").is_null());
     assert!(tightest("nan --tightest abs").is_null());
+    for budget in [
+        "--outliers 100",
+        "--outliers 128",
+        "--outlier-fraction 0.3",
+        "--outlier-fraction 1",
+    ] {
+        for form in ["abs", "rel", "ulps"] {
+            let flags = format!("--tightest {form} {budget} --ignore-below -1e9");
+            assert!(tightest(&format!("a {flags} --outlier-abs 9")).is_string());
+        }
+        assert!(tightest(&format!("a --tightest abs {budget} --outlier-abs 1")).is_string());
+        assert!(tightest(&format!("nan --tightest abs {budget} --outlier-abs 1e10")).is_null());
+    }
 }

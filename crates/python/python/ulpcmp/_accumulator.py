@@ -7,7 +7,7 @@ from typing import Any, NoReturn, Unpack
 
 from ._arrays import to_operand
 from ._entries import is_container
-from ._native import Rules, merge_streams, stream_with, verdict_of_stream
+from ._native import Rules, Stream
 from ._objections import Objections
 from ._options import WholeOptions
 from ._pairs import InMemory, Operands, pair
@@ -19,8 +19,9 @@ _PICKLE_VERSION = 2
 class Accumulator:
     """Builds one result from chunks in order or, given the whole `shape`, from tiles in any order.
 
-    It pickles in about 2 KB, so parts can be filled anywhere and then merged. Once a call has raised, every later
-    one does, so that a lost chunk cannot pass.
+    It pickles in about 2 KB, plus its slices, so parts can be filled anywhere and then merged. For `each_slice`,
+    chunks are stacked along their first axis. Once a call has raised, every later one does, so that a lost chunk
+    cannot pass.
 
         total = Accumulator(rtol=1e-3, atol=1e-5)
         for batch in batches:
@@ -32,7 +33,7 @@ class Accumulator:
         self._shape = None if shape is None else _counts(shape, "shape")
         self._options = options
         self._rules = Rules(options)
-        self._stream: list[bytes] | None = None
+        self._stream: Stream | None = None
         self._objections = Objections()
         self._error: str | None = None
         self._lock = threading.Lock()
@@ -60,7 +61,8 @@ class Accumulator:
                 raise TypeError("give Dask arrays to `compare`, which takes them chunk by chunk")
             chunk = InMemory(pairs, dict(self._options))
             start = () if origin is None else _counts(origin, "origin")
-            self._stream = stream_with(self._stream, chunk.job, self._shape, start)
+            self._stream = self._stream or Stream(chunk.job, self._shape)
+            self._stream.update(chunk.job, start)
             self._objections = self._objections.merged(chunk.objections)
 
     def merge(self, later: "Accumulator") -> None:
@@ -72,8 +74,9 @@ class Accumulator:
             if self._shape != later._shape or not self._rules.same_as(later._rules):
                 raise ValueError("the two parts differ in their shape or their options")
             if self._stream and later._stream:
-                self._stream = merge_streams(self._rules, self._stream, later._stream)
-            self._stream = self._stream or later._stream
+                self._stream.merge(self._rules, later._stream.encode())
+            elif later._stream:
+                self._stream = Stream.decode(self._rules, later._stream.encode())
             self._objections = self._objections.merged(later._objections)
 
     def result(self) -> Result:
@@ -81,13 +84,13 @@ class Accumulator:
         with self._lock:
             self._require_whole()
             if self._stream is not None:
-                return Result(verdict_of_stream(self._rules, self._stream).with_objections(self._objections.reasons()))
+                return Result(self._stream.verdict().with_objections(self._objections.reasons()))
             if self._options.get("min_compared") != 0:
                 raise ValueError("nothing has been added; if that may be so, give min_compared=0")
             # Gates have no figure here, but a shape must still be covered.
             options, nothing = {"min_compared": 0}, to_operand([])
             job = InMemory(Operands(nothing, nothing, None, None, None), options).job
-            return Result(verdict_of_stream(Rules(options), stream_with(None, job, self._shape, None)))
+            return Result(Stream(job, self._shape).verdict())
 
     def __bool__(self) -> NoReturn:
         raise TypeError("an Accumulator is no verdict: ask for its result()")
@@ -109,14 +112,16 @@ class Accumulator:
     def __reduce__(self) -> tuple[Any, ...]:
         with self._lock:
             self._require_whole()
-            return type(self), (), (_PICKLE_VERSION, self._shape, self._options, self._stream, *self._objections)
+            frames = self._stream and self._stream.encode()
+            return type(self), (), (_PICKLE_VERSION, self._shape, self._options, frames, *self._objections)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         if state[0] not in (1, _PICKLE_VERSION):
             raise ValueError(f"this accumulator is of version {state[0]}, which needs a later release of ulpcmp")
-        _, self._shape, self._options, self._stream, *objections = state
+        _, self._shape, self._options, frames, *objections = state
         self._objections = Objections(*objections)
         self._rules = Rules(self._options, were_stored=True)
+        self._stream = None if frames is None else Stream.decode(self._rules, frames)
 
 
 # A pickle names this module, so it must be one that stays.

@@ -10,7 +10,7 @@ import dask.array as da
 import numpy as np
 from dask.delayed import delayed
 
-from ._native import Rules, Verdict, merge_streams, stream_with, verdict_of_stream
+from ._native import Rules, Stream, Verdict
 from ._objections import Objections
 from ._operand import Operand, Scaling, from_numpy, is_dask
 from ._pairs import Histogram, InMemory, Operands
@@ -18,7 +18,7 @@ from ._pairs import Histogram, InMemory, Operands
 _T = TypeVar("_T")
 _Stream = tuple[list[bytes], Objections]
 
-# So many parts of 2 KB meet in one task.
+# So many parts meet in one task.
 _FAN_IN = 32
 
 
@@ -52,7 +52,7 @@ class Chunked:
         meta: Any = np.empty((0,) * len(self.shape), dtype)
         return da.map_blocks(task, *self._arrays, chunks=chunks, meta=meta)
 
-    def _reduce(self, work: Callable[[InMemory, tuple[int, ...]], _T], merge: Callable[[_T, _T], _T]) -> _T:
+    def _reduce(self, work: Callable[[InMemory, tuple[int, ...]], _T], merge: Callable[[list[_T]], _T]) -> _T:
         """The order of merging is fixed, so the last bits of the norms do not depend on the schedule."""
         parts = list(self._each_tile(partial(_boxed, work), object).to_delayed().flat)
         while len(parts) > 1:
@@ -66,15 +66,11 @@ class Chunked:
 
     def verdict(self) -> Verdict:
         stream, objections = self._reduce(partial(_stream_of, self.shape), partial(_join_streams, self._options))
-        return verdict_of_stream(self._rules, stream).with_objections(objections.reasons())
+        return Stream.decode(self._rules, stream).verdict().with_objections(objections.reasons())
 
     def still_gives(self, verdict: Verdict) -> bool:
         """A second look would take as long as the first."""
         return True
-
-    def with_norms(self, verdict: Verdict) -> Verdict:
-        """They came with the report, to spare a second reading."""
-        return verdict
 
     def part_to_examine(self, verdict: Verdict) -> tuple[InMemory, tuple[int, ...]]:
         place = verdict.worst_place() or [0] * len(self.shape)
@@ -147,21 +143,28 @@ def _boxed(work: Callable[[InMemory, tuple[int, ...]], object], tile: InMemory, 
     return box
 
 
-def _merged(merge: Callable[[Any, Any], object], first: Any, *rest: Any) -> Any:
-    box = first.copy()
-    box[(0,) * box.ndim] = reduce(merge, (part.item() for part in rest), first.item())
+def _merged(merge: Callable[[list[Any]], object], *parts: Any) -> Any:
+    box = parts[0].copy()
+    box[(0,) * box.ndim] = merge([part.item() for part in parts])
     return box
 
 
 def _stream_of(shape: tuple[int, ...], tile: InMemory, origin: tuple[int, ...]) -> _Stream:
-    return stream_with(None, tile.job, shape, origin), tile.objections
+    stream = Stream(tile.job, shape)
+    stream.update(tile.job, origin)
+    return stream.encode(), tile.objections
 
 
-def _join_streams(options: dict[str, Any], first: _Stream, later: _Stream) -> _Stream:
-    return merge_streams(Rules(options), first[0], later[0]), first[1].merged(later[1])
+def _join_streams(options: dict[str, Any], parts: list[_Stream]) -> _Stream:
+    rules = Rules(options)
+    whole = Stream.decode(rules, parts[0][0])
+    for frames, _ in parts[1:]:
+        whole.merge(rules, frames)
+    return whole.encode(), reduce(Objections.merged, (objections for _, objections in parts))
 
 
-def _join_histograms(first: Histogram, later: Histogram) -> Histogram:
-    buckets = Counter(first[0])
-    buckets.update(later[0])
-    return dict(buckets), first[1] + later[1]
+def _join_histograms(parts: list[Histogram]) -> Histogram:
+    buckets = Counter[range]()
+    for counts, _ in parts:
+        buckets.update(counts)
+    return dict(buckets), sum(non_finite for _, non_finite in parts)

@@ -158,9 +158,6 @@ class InMemory:
     def still_gives(self, verdict: Verdict) -> bool:
         return self.job.still_gives(verdict)
 
-    def with_norms(self, verdict: Verdict) -> Verdict:
-        return self.job.with_norms(verdict)
-
     def part_to_examine(self, verdict: Verdict) -> tuple["InMemory", tuple[int, ...]]:
         """With its origin."""
         return self, (0,) * len(self.shape)

@@ -1,7 +1,6 @@
 """What a comparison found."""
 
 import json
-import threading
 from collections.abc import Hashable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn, cast
 
@@ -20,7 +19,7 @@ class ArraysChanged(RuntimeError):
 class Result:
     """The verdict, which is `passed` and `bool(result)`, and what lies behind it.
 
-    Norms, findings and results for each element are worked out from the arrays when they are first asked for, and
+    Findings and results for each element are worked out from the arrays when they are first asked for, and
     raise RuntimeError if arrays in memory no longer give the same report. A figure raises ValueError where
     nothing was compared.
     """
@@ -31,8 +30,7 @@ class Result:
         self._own = verdict
         self._source = source
         self._is_held_equal = is_held_equal
-        self._lock = threading.Lock()
-        self._not_worked_out = set() if source is None else {"norms", "findings"}
+        self._lacks_findings = source is not None
 
     @property
     def passed(self) -> bool:
@@ -71,6 +69,7 @@ class Result:
     @property
     def findings(self) -> list[dict[str, Any]]:
         """What kind of bug the failures look like, best first, as in `to_dict`."""
+        self._diagnose()
         return list(self._value("findings"))
 
     def failure_mask(self) -> Any:
@@ -103,18 +102,15 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """The result as the command's --json gives it."""
         for _, leaf in self._leaves():
-            leaf._work_out("norms", "findings")
+            leaf._diagnose()
         return dict(json.loads(self._so_far().json()))
 
     def __str__(self) -> str:
         changed = ""
         for _, leaf in self._leaves():
             try:
-                if leaf is not self or not leaf.passed:
-                    # For the table, and for the size of the error.
-                    leaf._work_out("norms")
                 if leaf is self or not leaf.passed:
-                    leaf._work_out("findings")
+                    leaf._diagnose()
             except ArraysChanged as error:
                 changed = f"\n  (no diagnosis: {error})"
         return f"{self._so_far()}{changed}"
@@ -145,22 +141,13 @@ class Result:
         return self._own
 
     def _value(self, key: str) -> Any:
-        self._work_out(key)
         return json.loads(self._verdict().json())[key]
 
-    def _work_out(self, *keys: str) -> None:
-        # Each figure is added to the verdict so far, so two threads must take turns.
-        with self._lock:
-            if not (wanted := self._not_worked_out.intersection(keys)):
-                return
-            arrays, verdict = self._arrays(), self._verdict()
-            if "norms" in wanted:
-                verdict = arrays.with_norms(verdict)
-            if "findings" in wanted:
-                part, origin = arrays.part_to_examine(verdict)
-                verdict = part.job.with_findings(verdict, origin)
-            self._own = verdict
-            self._not_worked_out -= wanted
+    def _diagnose(self) -> None:
+        if self._lacks_findings:
+            verdict = self._verdict()
+            part, origin = self._arrays().part_to_examine(verdict)
+            self._own, self._lacks_findings = part.job.with_findings(verdict, origin), False
 
     def _arrays(self) -> Source:
         verdict = self._verdict()
