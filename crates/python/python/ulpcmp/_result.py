@@ -91,7 +91,7 @@ class Result:
         arrays = self._arrays()
         part, origin = arrays.part_to_examine(self._verdict())
         if axes is None and not part.is_flattened and part.shape:
-            self._work_out("findings")
+            self._diagnose()
             down, across = self._verdict().map_axes(arrays.shape)
             axes = down, across
         ax = plot(part, origin, axes, ax)
