@@ -29,6 +29,11 @@ mod _native {
     }
 
     #[pyfunction]
+    fn have_same_report(left: &Verdict, right: &Verdict) -> bool {
+        left.0.report() == right.0.report()
+    }
+
+    #[pyfunction]
     fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
         py.detach(|| ulpcmp_cli::main(arguments) as u8)
     }

@@ -1,5 +1,6 @@
 """Arrays that come in pieces."""
 
+import operator
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from ._native import Rules, Stream
 from ._objections import Objections
 from ._options import WholeOptions
 from ._pairs import InMemory, Operands, pair
+from ._pieces import Pieces
 from ._result import Result
 
 _PICKLE_VERSION = 2
@@ -59,11 +61,25 @@ class Accumulator:
                 raise ValueError(str(pairs))
             if pairs.has_dask():
                 raise TypeError("give Dask arrays to `compare`, which takes them chunk by chunk")
-            chunk = InMemory(pairs, dict(self._options))
             start = () if origin is None else _counts(origin, "origin")
-            self._stream = self._stream or Stream(chunk.job, self._shape)
-            self._stream.update(chunk.job, start)
-            self._objections = self._objections.merged(chunk.objections)
+            for chunk, place in self._parts(pairs, start):
+                self._stream = self._stream or Stream(chunk.job, self._shape)
+                self._stream.update(chunk.job, place)
+                self._objections = self._objections.merged(chunk.objections)
+
+    def _parts(self, pairs: Operands, start: tuple[int, ...]) -> Iterator[tuple[InMemory, tuple[int, ...]]]:
+        """With their origins."""
+        options = dict(self._options)
+        if not pairs.has_remote():
+            yield InMemory(pairs, options), start
+            return
+        if self._shape is not None and len(start) != len(pairs.shape):
+            raise ValueError(f"origin={start} needs a coordinate for each axis of the shape {pairs.shape}")
+        # Chunks follow each other in row-major order, and their slices are stacked along the first axis.
+        needs_rows = options.get("each_slice") is not None or any(unit > 1 for unit in pairs.units()[:-1])
+        pieces = Pieces(pairs, options, has_whole_rows=self._shape is None and needs_rows)
+        for origin in pieces.origins():
+            yield pieces.piece(origin), tuple(map(operator.add, start, origin))
 
     def merge(self, later: "Accumulator") -> None:
         """Adds the tiles of another part, or its chunks behind these."""

@@ -7,7 +7,7 @@ from ._accumulator import Accumulator as Accumulator
 from ._entries import Tree, integers_must_be_equal, leaves, source_of, take_apart
 from ._native import Rules, Verdict
 from ._options import Options as Options
-from ._pairs import InMemory, Operands
+from ._pairs import Operands
 from ._quantized import Quantized as Quantized
 from ._result import Result as Result
 
@@ -26,7 +26,7 @@ def assert_close(
     tree = take_apart(actual, expected, rules)
     # The verdict alone is quicker than the report, but not worth a second pass over a cluster.
     if isinstance(tree, Operands) and not tree.has_dask():
-        source = InMemory(tree, rules)
+        source = source_of(tree, rules, False)
         if source.passes():
             return
         result = Result(source.verdict(), source)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ._operand import Operand, from_numpy, is_dask
+from ._remote import Remote, from_cupy, from_dlpack, is_cupy, is_remote
 
 _MOST_DEPTH = 64
 _NUMBERS = (bool, int, float, complex)
@@ -20,7 +21,7 @@ _AXIS_NAMES = ("dims", "names")
 
 
 def to_operand(value: Any) -> Operand:
-    """Copies only what is on a device, or has strides that are no multiple of its items."""
+    """Copies only what has strides that are no multiple of its items. What is on a device stays there."""
     if type(value) is np.ndarray:
         return from_numpy(value)
     if is_dask(value):
@@ -30,18 +31,23 @@ def to_operand(value: Any) -> Operand:
 
         _require_bare(value)
         return from_torch(value)
+    if is_remote(value):
+        return _from_remote(value)
     operand = from_numpy(_to_numpy(value))
     is_pythons_own = _is_list(value) or (isinstance(value, _NUMBERS) and not isinstance(value, np.generic))
     return operand._replace(has_type=False) if is_pythons_own else operand
 
 
 def plain(value: Any) -> Any:
-    """The same array as a Dask array, a torch tensor or a numpy array, whose methods no subclass has changed."""
+    """The same array where it is, with methods that no subclass has changed."""
     if is_tensor(value):
         from ._torch import plain_tensor
 
         _require_bare(value)
         return plain_tensor(value)
+    if is_remote(value):
+        _require_bare(value)
+        return value
     return value if is_dask(value) else _to_numpy(value)
 
 
@@ -65,6 +71,15 @@ def _require_bare(value: Any) -> None:
         )
 
 
+def _from_remote(array: Any) -> Operand:
+    _require_bare(array)
+    # Not every framework names its types as numpy does.
+    is_named = isinstance(array.dtype, np.dtype)
+    like = from_numpy(np.empty(0, array.dtype) if is_named else _to_numpy(array[(slice(0, 1),) * len(array.shape)]))
+    values = Remote(tuple(array.shape), like.values.dtype, lambda box: from_numpy(_to_numpy(array[box])).values)
+    return like._replace(values=values)
+
+
 def _from_dask(array: Any) -> Operand:
     # A scheduler takes equal keys for equal values, though a file may have changed. So each call reads under new ones.
     from dask.delayed import delayed
@@ -83,7 +98,7 @@ def _from_dask(array: Any) -> Operand:
 
 
 def _from_chunk(chunk: Any, dtype: str) -> Any:
-    operand = to_operand(chunk)
+    operand = to_operand(chunk).on_host()
     if operand.dtype != dtype or operand.is_packed or operand.scaling:
         raise TypeError(f"a Dask array of {dtype} has a chunk of {operand.dtype}")
     return operand.values
@@ -98,9 +113,10 @@ def _to_numpy(value: Any) -> Any:
     if value.__class__ is not kind:
         raise TypeError(f"a {kind.__name__} poses as a {value.__class__.__name__}: give the array itself")
     _require_bare(value)
-    # CuPy's arrays refuse `asarray`.
-    if hasattr(value, "__dlpack__") and (not hasattr(value, "__array__") or kind.__module__ == "cupy"):
-        return np.from_dlpack(value) if value.__dlpack_device__()[0] == 1 else np.from_dlpack(value, device="cpu")
+    if is_cupy(value):
+        return from_cupy(value)
+    if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
+        return from_dlpack(value)
     if isinstance(value, int) and not -(2**63) <= value < 2**64:
         raise ValueError("an integer of over 64 bits cannot be compared")
     array = np.asanyarray(value)
@@ -145,6 +161,7 @@ def _plain_rows(value: Any, depth: int = 0) -> Any:
     """Only numbers and plain arrays, in lists that end. numpy would drop labels and masks, and follow a cycle."""
     if not _is_list(value):
         row = plain(value)
+        row = row.cpu() if is_tensor(row) else _to_numpy(row) if is_remote(row) else row
         if np.ma.is_masked(row):
             raise ValueError("this list would lose its masked entries: give one masked array, as from np.ma.stack()")
         return row

@@ -1,6 +1,5 @@
 """Dask arrays, compared chunk by chunk on whichever scheduler is in force."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from itertools import accumulate, pairwise
@@ -12,8 +11,8 @@ from dask.delayed import delayed
 
 from ._native import Rules, Stream, Verdict
 from ._objections import Objections
-from ._operand import Operand, Scaling, from_numpy, is_dask
-from ._pairs import Histogram, InMemory, Operands
+from ._operand import Operand, from_numpy, is_dask
+from ._pairs import Histogram, InMemory, Operands, join_histograms
 
 _T = TypeVar("_T")
 _Stream = tuple[list[bytes], Objections]
@@ -31,7 +30,7 @@ class Chunked:
         self._options = options
         self._edges = _edges(pairs)
         self._arrays: list[Any] = []
-        self._template = _map_operands(pairs, self._set_aside)
+        self._template = pairs.map(Operand.on_host).map_blocks(self._set_aside)
 
     def _set_aside(self, operand: Operand, block: Sequence[int]) -> Operand:
         """Cuts its array as the tiles need it, and leaves that array's number in its place."""
@@ -85,7 +84,7 @@ class Chunked:
         return self._each_tile(lambda tile, _: tile.step_distances(), np.uint64)
 
     def histogram(self) -> Histogram:
-        return self._reduce(lambda tile, _: tile.histogram(), _join_histograms)
+        return self._reduce(lambda tile, _: tile.histogram(), join_histograms)
 
 
 def _in_chunks(values: Any, chunks: tuple[tuple[int, ...], ...]) -> Any:
@@ -103,24 +102,8 @@ def _edges(pairs: Operands) -> list[list[int]]:
     """Where the tiles start and end on each axis: as the first Dask array's chunks do, but never inside a block."""
     chunked = [operand.values for operand in pairs if operand is not None and is_dask(operand.values)]
     chunks = chunked[0].chunks if chunked else da.empty(pairs.shape).chunks
-    blocks = [side.scaling.block for side in pairs if side is not None and side.scaling is not None]
-    edges = []
-    for axis, extent in enumerate(pairs.shape):
-        unit = int(np.lcm.reduce([1, *(block[axis] for block in blocks if block[axis] < extent)]))
-        edges.append(sorted({0, extent, *(end - end % unit for end in accumulate(chunks[axis][:-1]))}))
-    return edges
-
-
-def _map_operands(pairs: Operands, change: Callable[[Operand, Sequence[int]], Operand]) -> Operands:
-    """`change` is also given the scales and zero points, and how many pairs an entry covers along each axis."""
-
-    def of_side(side: Operand) -> Operand:
-        if (scaling := side.scaling) is not None:
-            fields = (change(field, scaling.block) if isinstance(field, Operand) else field for field in scaling)
-            side = side._replace(scaling=Scaling._make(fields))
-        return change(side, (1,) * np.ndim(side.values))
-
-    return pairs.map(of_side)
+    axes = zip(pairs.shape, pairs.units(), chunks, strict=True)
+    return [sorted({0, extent, *(end - end % unit for end in accumulate(sizes[:-1]))}) for extent, unit, sizes in axes]
 
 
 def _tile(
@@ -133,7 +116,7 @@ def _tile(
 
     origin = tuple(starts[number] for starts, number in zip(edges, block_id, strict=True))
     # Dask has a thread for each core already.
-    return InMemory(_map_operands(template, filled), {**options, "threads": 1}), origin
+    return InMemory(template.map_blocks(filled), {**options, "threads": 1}), origin
 
 
 def _boxed(work: Callable[[InMemory, tuple[int, ...]], object], tile: InMemory, origin: tuple[int, ...]) -> Any:
@@ -161,10 +144,3 @@ def _join_streams(options: dict[str, Any], parts: list[_Stream]) -> _Stream:
     for frames, _ in parts[1:]:
         whole.merge(rules, frames)
     return whole.encode(), reduce(Objections.merged, (objections for _, objections in parts))
-
-
-def _join_histograms(parts: list[Histogram]) -> Histogram:
-    buckets = Counter[range]()
-    for counts, _ in parts:
-        buckets.update(counts)
-    return dict(buckets), sum(non_finite for _, non_finite in parts)

@@ -7,14 +7,16 @@ import numpy as np
 
 from ._arrays import is_tensor, plain
 from ._native import Rules, Verdict
+from ._operand import Operand
 from ._options import FOR_EACH_ELEMENT
 from ._pairs import InMemory, Operands, pair
+from ._pieces import Pieces
 
 if TYPE_CHECKING:
     from ._dask import Chunked
 
 Tree: TypeAlias = "Operands | Verdict | dict[Hashable, Tree]"
-Source: TypeAlias = "InMemory | Chunked"
+Source: TypeAlias = "InMemory | Chunked | Pieces"
 
 _MOST_DEPTH = 64
 _NOT_CONTAINERS = (np.ndarray, str, bytes, bytearray, memoryview)
@@ -57,7 +59,10 @@ def source_of(pairs: Operands, options: dict[str, Any], must_be_equal: bool) -> 
         from ._dask import Chunked
 
         return Chunked(pairs, options)
-    return InMemory(pairs, options)
+    if not pairs.has_remote():
+        return InMemory(pairs, options)
+    pieces = Pieces(pairs, options)
+    return InMemory(pairs.map(Operand.on_host), options) if pieces.extents == pairs.shape else pieces
 
 
 def _is_one_array(values: Sequence[Any], depth: int = 0) -> bool:

@@ -1,9 +1,12 @@
-"""A numpy or Dask array with the name of its type, as the native module takes it."""
+"""An array with the name of its type, as the native module takes it."""
 
 import sys
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+
+from ._remote import Box, Remote, whole
 
 # The types that ml_dtypes and torch both name so. ml_dtypes' `float8_e4m3` is another format.
 EXOTIC_TYPES = {
@@ -34,7 +37,7 @@ class Operand(NamedTuple):
     """The native module reads the first four fields by their order."""
 
     values: Any
-    """A numpy or Dask array, which may be masked. It has the bits of an exotic type as unsigned integers."""
+    """A `Remote`, or a numpy or Dask array that may be masked. An exotic type has its bits as unsigned integers."""
     dtype: str
     is_packed: bool = False
     """Each byte along the last axis has two elements."""
@@ -62,6 +65,20 @@ class Operand(NamedTuple):
         """Plain integers or bools, without scales."""
         return self.scaling is None and (self.dtype == "bool" or self.dtype[0] in "iu")
 
+    def on_host(self) -> "Operand":
+        is_remote = isinstance(self.values, Remote)
+        return self._replace(values=self.values[whole(self.values.shape)]) if is_remote else self
+
+    def part(self, box: Box, block: Sequence[int]) -> "Operand":
+        """The entries for a box of pairs, on the host. Each entry covers a `block` of pairs."""
+        sizes = (*block[:-1], 2) if self.is_packed else block
+        own = tuple(slice(cut.start // size, -(-cut.stop // size)) for cut, size in zip(box, sizes, strict=True))
+        part = self._replace(values=self.values[own]).unpacked()
+        if not self.is_packed:
+            return part
+        first = 2 * own[-1].start
+        return part._replace(values=part.values[..., box[-1].start - first : box[-1].stop - first])
+
     def unpacked(self) -> "Operand":
         if not self.is_packed:
             return self
@@ -71,6 +88,8 @@ class Operand(NamedTuple):
     def broadcast_to(self, shape: tuple[int, ...]) -> "Operand":
         if self.shape == shape:
             return self
+        if isinstance(self.values, Remote):
+            return self._replace(values=self.values.broadcast_to(shape))
         operand = self.unpacked()
         values = np.broadcast_to(operand.values, shape)
         if isinstance(operand.values, np.ma.MaskedArray):
@@ -78,6 +97,8 @@ class Operand(NamedTuple):
         return operand._replace(values=values)
 
     def unmasked(self, what: str) -> "Operand":
+        if isinstance(self.values, Remote):
+            return self
         if is_dask(self.values):
             return self._replace(values=self.values.map_blocks(_unmasked, what, meta=self.values._meta))
         return self._replace(values=_unmasked(self.values, what))

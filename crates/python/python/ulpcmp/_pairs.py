@@ -1,7 +1,8 @@
 """Two arrays of one shape, with all that is given for each of their elements."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,10 +12,11 @@ from ._arrays import to_operand
 from ._masks import select
 from ._native import Job, Rules, Verdict
 from ._objections import Objections, narrower_types
-from ._operand import Operand, broadcasts, is_dask
+from ._operand import Operand, Scaling, broadcasts, is_dask
 from ._quantized import Quantized
+from ._remote import Remote
 
-_MOST_AXES = 8
+MOST_AXES = 8
 
 Histogram = tuple[dict[range, int], int]
 
@@ -40,8 +42,28 @@ class Operands(NamedTuple):
     def has_dask(self) -> bool:
         return any(is_dask(operand.values) for operand in self.operands())
 
+    def has_remote(self) -> bool:
+        return any(operand is not None and isinstance(operand.values, Remote) for operand in self)
+
+    def units(self) -> list[int]:
+        """For each axis, the step between the places where a cut splits no block of scaled values."""
+        blocks = [side.scaling.block for side in self if side is not None and side.scaling is not None]
+        axes = enumerate(self.shape)
+        return [math.lcm(*(block[axis] for block in blocks if block[axis] < extent)) for axis, extent in axes]
+
     def map(self, change: Callable[[Operand], Operand]) -> "Operands":
         return Operands._make(operand and change(operand) for operand in self)
+
+    def map_blocks(self, change: Callable[[Operand, Sequence[int]], Operand]) -> "Operands":
+        """`change` is also given the scales and zero points, and how many pairs an entry covers along each axis."""
+
+        def of_side(side: Operand) -> Operand:
+            if (scaling := side.scaling) is not None:
+                fields = (change(field, scaling.block) if isinstance(field, Operand) else field for field in scaling)
+                side = side._replace(scaling=Scaling._make(fields))
+            return change(side, (1,) * np.ndim(side.values))
+
+        return self.map(of_side)
 
     def are_integers(self) -> bool:
         return self.expected.is_integer and self.actual.is_integer
@@ -83,14 +105,21 @@ def _promoted(side: Operand, other: Operand) -> Operand:
         side = side._replace(values=side.values.astype(np.uint8), dtype="u8")
     if other.dtype[0] != "c" or side.dtype[0] == "c":
         return side
-    values = side.values
-    if side.dtype == "bf16":
-        values = (values.astype(np.uint32) << 16).view(np.float32)
-    elif side.is_exotic:
+    if side.is_exotic and side.dtype != "bf16":
         return side
-    elif side.dtype in ("i64", "u64") and ((values > 2**53) | (values < -(2**53))).any():
-        raise ValueError("integers beyond 2**53 cannot be compared with complex values")
-    promoted = to_operand(values.astype(np.result_type(values.dtype, np.complex64)))
+
+    def as_complex(values: Any) -> Any:
+        if side.dtype == "bf16":
+            values = (values.astype(np.uint32) << 16).view(np.float32)
+        elif side.dtype in ("i64", "u64") and ((values > 2**53) | (values < -(2**53))).any():
+            raise ValueError("integers beyond 2**53 cannot be compared with complex values")
+        return values.astype(np.result_type(values.dtype, np.complex64))
+
+    if isinstance(side.values, Remote):
+        values = side.values.map(as_complex)
+        promoted = Operand(values, f"c{8 * values.dtype.itemsize}")
+    else:
+        promoted = to_operand(as_complex(side.values))
     return promoted._replace(default_of=side.dtype, has_type=side.has_type)
 
 
@@ -112,7 +141,7 @@ def _bounds(value: Any) -> Operand:
     bounds = to_operand(value).unmasked("bounds")
     if bounds.dtype[0] not in "fiu" or bounds.is_exotic or bounds.scaling:
         raise TypeError(f"bounds must be float16, float32, float64 or integers, not {bounds.dtype}")
-    return bounds if bounds.dtype in ("f32", "f64") else to_operand(bounds.values.astype(np.float64))
+    return bounds if bounds.dtype in ("f32", "f64") else Operand(bounds.values.astype(np.float64), "f64")
 
 
 def _spread(operand: Operand, shape: tuple[int, ...], what: str) -> Operand:
@@ -123,18 +152,29 @@ def _spread(operand: Operand, shape: tuple[int, ...], what: str) -> Operand:
     return operand.broadcast_to(shape)
 
 
+def require_axis(shape: tuple[int, ...], options: dict[str, Any]) -> None:
+    if (axis := options.get("each_slice")) is not None:
+        if len(shape) > MOST_AXES:
+            raise ValueError(f"each_slice={axis} needs at most {MOST_AXES} axes")
+        if not -len(shape) <= axis < len(shape):
+            raise ValueError(f"there is no axis {axis} in the shape {shape}; give each_slice one of its axes")
+
+
+def join_histograms(parts: list[Histogram]) -> Histogram:
+    buckets = Counter[range]()
+    for counts, _ in parts:
+        buckets.update(counts)
+    return dict(buckets), sum(non_finite for _, non_finite in parts)
+
+
 class InMemory:
-    """The calls on pairs that are all here. `Chunked` has the same for Dask arrays."""
+    """The calls on pairs that are all here. `Chunked` has the same for Dask arrays, and `Pieces` for a device's."""
 
     def __init__(self, pairs: Operands, options: dict[str, Any]) -> None:
         rules = Rules(options)
         self.shape = pairs.shape
-        self.is_flattened = len(self.shape) > _MOST_AXES
-        if (axis := options.get("each_slice")) is not None:
-            if self.is_flattened:
-                raise ValueError(f"each_slice={axis} needs at most {_MOST_AXES} axes")
-            if not -len(self.shape) <= axis < len(self.shape):
-                raise ValueError(f"there is no axis {axis} in the shape {self.shape}; give each_slice one of its axes")
+        self.is_flattened = len(self.shape) > MOST_AXES
+        require_axis(self.shape, options)
         selected, self._hidden = select(pairs.mask and pairs.mask.values, pairs.expected.values, pairs.actual.values)
         allows_narrower = rules.allows_narrower or pairs.bounds is not None or pairs.baseline is not None
         self.objections = Objections(

@@ -34,9 +34,9 @@ class Quantized:
     swizzled: bool = False
 
     def _to_operand(self, read: Callable[[Any], Operand]) -> Operand:
-        codes, scales = read(self.codes), _scales(read(self.scale))
+        codes, scales = read(self.codes), _scales(read(self.scale).on_host())
         has_zero_point = not (self.zero_point is None or (type(self.zero_point) is int and self.zero_point == 0))
-        zero_points = _zero_points(read(self.zero_point), codes) if has_zero_point else 0
+        zero_points = _zero_points(read(self.zero_point).on_host(), codes) if has_zero_point else 0
         shapes = [factors.shape for factors in (scales, zero_points) if isinstance(factors, Operand)]
         if codes.scaling is not None:
             raise TypeError("the codes have scales of their own: give the tensor itself, or its int_repr()")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import torch
 
 from ._operand import EXOTIC_TYPES, Operand, from_numpy
 from ._quantized import Quantized
+from ._remote import Box, Remote
 
 _CODES_IN_A_BYTE = {torch.quint4x2: 2, torch.quint2x4: 4}
 
@@ -21,14 +23,14 @@ def _without_overrides() -> Iterator[None]:
 
 
 def plain_tensor(tensor: Any) -> Any:
-    """A `torch.Tensor` on the host, over the tensor's own memory or a copy of it."""
+    """A `torch.Tensor` over the tensor's own memory."""
     with _without_overrides():
         if not _has_own_memory(tensor):
             raise TypeError(
                 f"this {type(tensor).__name__} does not hold its values in memory of its own: give a plain tensor, as "
                 "from full_tensor(), dequantize() or unbind(), and compare outside vmap, grad and functionalize"
             )
-        return torch.Tensor.detach(tensor).cpu()
+        return torch.Tensor.detach(tensor)
 
 
 def _has_own_memory(tensor: Any) -> bool:
@@ -48,7 +50,29 @@ def _has_own_memory(tensor: Any) -> bool:
 
 def from_torch(tensor: Any) -> Operand:
     with _without_overrides():
-        return _from_plain(plain_tensor(tensor))
+        tensor = plain_tensor(tensor)
+        can_be_cut = tensor.layout is torch.strided and not tensor.is_quantized and tensor.numel() > 1
+        return _from_remote(tensor) if _is_on_device(tensor) and can_be_cut else _from_plain(tensor.cpu())
+
+
+def _is_on_device(tensor: Any) -> bool:
+    return not tensor.is_cpu
+
+
+def _from_remote(tensor: Any) -> Operand:
+    def fetch(box: Box) -> Any:
+        with _without_overrides():
+            part = tensor[box]
+            copy = torch.empty(part.shape, dtype=part.dtype, device="cpu", pin_memory=part.is_cuda or part.is_xpu)
+            return _from_plain(copy.copy_(part)).values
+
+    like = _like(tensor.dtype)
+    return like._replace(values=Remote(tuple(tensor.shape), like.values.dtype, fetch))
+
+
+@cache
+def _like(dtype: torch.dtype) -> Operand:
+    return _from_plain(torch.empty(1, dtype=dtype, device="cpu"))
 
 
 def _from_plain(tensor: Any) -> Operand:
