@@ -77,14 +77,14 @@ mod format;
 
 mod tuning;
 
-#[doc(hidden)]
-pub use api::assert;
 pub use api::{
     Accumulator, Chunk, Code, Codes, ComparableTo, Comparison, Dynamic, Element, Float, Input,
     Item, NormAccumulator, Operand, OutcomeAccumulator, PairsWith, Rules, Scale, Scaled, Storable,
     Tiled, VerdictAccumulator, View, all_close, check, check_padding, gate, norms, report,
     round_to, ulp_distance, ulp_error,
 };
+#[doc(hidden)]
+pub use api::{assert, device};
 pub use data::Layout;
 pub use diagnose::{Cause, Diagnosis, ErrorMap, Finding, IndexBox, List, MapCell};
 pub use engine::{BoundForm, Gating};

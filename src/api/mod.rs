@@ -5,6 +5,7 @@ pub mod assert;
 mod chunk;
 mod comparison;
 mod complex;
+pub mod device;
 mod diagnosis;
 mod element;
 mod functions;

@@ -6,6 +6,7 @@ use core::cmp::Ordering;
 
 /// How steps are counted. Kernels take it as an argument, so that a constant can stand for it.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
 pub(crate) enum Spacing {
     /// The type is the lane type itself.
     Native,
@@ -16,16 +17,17 @@ pub(crate) enum Spacing {
 
 /// The actual type's grid, as the bits of lane values.
 #[derive(Clone, Copy)]
+#[repr(C)] // A device reads it.
 pub(crate) struct Grid {
-    pub spacing: Spacing,
     /// Below this value the steps are all the same size.
     pub least_normal: u64,
-    /// The fraction bits that the lane has and the type lacks.
-    pub spare_bits: u32,
     /// The power of two at which the lane's step is the type's finest.
     aligner: u64,
     /// Half the number of steps in a binade.
     half_binade: u64,
+    /// The fraction bits that the lane has and the type lacks.
+    pub spare_bits: u32,
+    pub spacing: Spacing,
 }
 
 impl Grid {

@@ -28,6 +28,7 @@ pub(crate) mod codes;
 pub(crate) mod columns;
 pub(crate) mod compound;
 pub(crate) mod convert;
+pub(crate) mod device;
 pub(crate) mod grid;
 pub(crate) mod own_bounds;
 pub(crate) mod pairs;

@@ -43,6 +43,7 @@ pub(crate) fn subtracts_exactly<V: Vector>(e: V, a: V) -> V::Mask {
 
 /// A constant bound, between the lane values on either side of it.
 #[derive(Clone, Copy)]
+#[repr(C)] // A device reads it.
 pub(crate) struct Bracket {
     pub down: u64,
     pub up: NonZeroU64,
@@ -85,6 +86,7 @@ const RATE_MARGIN: u64 = 3;
 
 /// An underestimate of the bound max(base + rate·size, least).
 #[derive(Clone, Copy)]
+#[repr(C)] // A device reads it.
 pub(crate) struct Line {
     base: u64,
     rate: u64,

@@ -5,10 +5,12 @@ mod parts;
 mod pearson;
 mod slices;
 mod stream;
+mod survey;
 
 pub(crate) use huge::{GateSums, LEAST_HUGE, are_dominating, cuts};
 pub(crate) use parts::Parts;
 pub(crate) use stream::OutcomeState;
+pub use survey::Survey;
 
 use crate::data::Source;
 use crate::engine::{Lookup, Request, Settings};
