@@ -1,6 +1,7 @@
 //! The native half of the Python package. `python/ulpcmp/_native.pyi` has its signatures.
 
 mod array;
+mod gpu;
 mod job;
 mod rules;
 mod run;
@@ -16,7 +17,7 @@ mod _native {
     use std::ffi::OsString;
 
     #[pymodule_export]
-    use crate::{job::Job, rules::Rules, run::Run, stream::Stream, verdict::Verdict};
+    use crate::{gpu::Gpu, job::Job, rules::Rules, run::Run, stream::Stream, verdict::Verdict};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -16,6 +16,7 @@ class CupyArray:
     def __init__(self, values, fetched=None):
         self.values, self.shape, self.dtype, self.ndim = values, values.shape, values.dtype, values.ndim
         self.fetched = [] if fetched is None else fetched
+        self.streams = []
 
     def __getitem__(self, box):
         return CupyArray(np.asarray(self.values[box]), self.fetched)
@@ -25,6 +26,10 @@ class CupyArray:
 
     def __dlpack_device__(self):
         return 2, 0
+
+    def __dlpack__(self, stream):
+        self.streams.append(stream)
+        return self.values.view(f"u{self.dtype.itemsize}").__dlpack__()
 
     def get(self, out):
         self.fetched.append(out.nbytes)

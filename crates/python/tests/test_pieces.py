@@ -22,6 +22,7 @@ WRONG[4, 2:5, 30:40] = 0
 @pytest.fixture(autouse=True)
 def cupy(monkeypatch):
     install_cupy(monkeypatch)
+    monkeypatch.delenv("ULPCMP_CUDA", raising=False)
 
 
 @pytest.fixture(params=[300, 2000, 20_000])

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ._operand import Operand, from_numpy, is_dask
-from ._remote import Remote, from_cupy, from_dlpack, is_cupy, is_remote
+from ._remote import Box, Remote, from_cupy, from_dlpack, is_cupy, is_remote
 
 _MOST_DEPTH = 64
 _NUMBERS = (bool, int, float, complex)
@@ -76,8 +76,11 @@ def _from_remote(array: Any) -> Operand:
     # Not every framework names its types as numpy does.
     is_named = isinstance(array.dtype, np.dtype)
     like = from_numpy(np.empty(0, array.dtype) if is_named else _to_numpy(array[(slice(0, 1),) * len(array.shape)]))
-    values = Remote(tuple(array.shape), like.values.dtype, lambda box: from_numpy(_to_numpy(array[box])).values)
-    return like._replace(values=values)
+
+    def fetch(box: Box) -> Any:
+        return from_numpy(_to_numpy(array[box])).values
+
+    return like._replace(values=Remote(tuple(array.shape), like.values.dtype, fetch, array))
 
 
 def _from_dask(array: Any) -> Operand:

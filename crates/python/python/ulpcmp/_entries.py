@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from ._arrays import is_tensor, plain
+from ._cuda import in_place
 from ._native import Rules, Verdict
 from ._operand import Operand
 from ._options import FOR_EACH_ELEMENT
@@ -61,6 +62,8 @@ def source_of(pairs: Operands, options: dict[str, Any], must_be_equal: bool) -> 
         return Chunked(pairs, options)
     if not pairs.has_remote():
         return InMemory(pairs, options)
+    if source := in_place(pairs, options):
+        return source
     pieces = Pieces(pairs, options)
     return InMemory(pairs.map(Operand.on_host), options) if pieces.extents == pairs.shape else pieces
 

@@ -1,23 +1,12 @@
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Self, final
+from typing import Any, Self, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._operand import Operand
 
-__all__ = [
-    "VERSION",
-    "Job",
-    "Rules",
-    "Run",
-    "Verdict",
-    "merge_streams",
-    "run_command",
-    "stream_with",
-    "unswizzle",
-    "verdict_of_stream",
-]
+__all__ = ["VERSION", "Gpu", "Job", "Rules", "Run", "Stream", "Verdict", "have_same_report", "run_command", "unswizzle"]
 
 VERSION: str
 
@@ -76,6 +65,16 @@ class Job:
     def error_map(
         self, axes: Sequence[int], most: Sequence[int]
     ) -> tuple[list[int], list[int], list[tuple[float, bool]]]: ...
+
+_Call: TypeAlias = tuple[Rules, Sequence[str], Sequence[int], Sequence[tuple[int, str, Sequence[int]]], int]
+
+@final
+class Gpu:
+    def __new__(cls, ordinal: int, driver: str | None) -> Self: ...
+    @staticmethod
+    def takes(dtype: str) -> bool: ...
+    def passes(self, call: _Call) -> bool | None: ...
+    def verdict(self, call: _Call) -> Verdict | None: ...
 
 @final
 class Stream:

@@ -65,6 +65,14 @@ class Operands(NamedTuple):
 
         return self.map(of_side)
 
+    def default_of(self) -> list[str]:
+        """The types that choose the default tolerance. A bound for each element is a bound, which none may loosen."""
+        return [] if self.bounds else [self.expected.nominal_type, self.actual.nominal_type]
+
+    def narrower_types(self, rules: Rules) -> tuple[str, str] | None:
+        is_allowed = rules.allows_narrower or self.bounds is not None or self.baseline is not None
+        return None if is_allowed else narrower_types(self.expected, self.actual)
+
     def are_integers(self) -> bool:
         return self.expected.is_integer and self.actual.is_integer
 
@@ -176,18 +184,16 @@ class InMemory:
         self.is_flattened = len(self.shape) > MOST_AXES
         require_axis(self.shape, options)
         selected, self._hidden = select(pairs.mask and pairs.mask.values, pairs.expected.values, pairs.actual.values)
-        allows_narrower = rules.allows_narrower or pairs.bounds is not None or pairs.baseline is not None
         self.objections = Objections(
-            None if allows_narrower else narrower_types(pairs.expected, pairs.actual),
+            pairs.narrower_types(rules),
             0 if self._hidden is None else int.from_bytes(self._hidden.data).bit_count(),
         )
         pairs = pairs._replace(mask=None)
         if self.is_flattened and not any(operand.scaling for operand in pairs.operands()):
             pairs = pairs.map(Operand.unpacked).map(lambda operand: operand._replace(values=np.ravel(operand.values)))
         sides = [side for side in pairs[:3] if side is not None]
-        # A bound for each element is a bound, and no default may loosen it.
-        default_of = [] if pairs.bounds else [pairs.expected.nominal_type, pairs.actual.nominal_type]
-        self.job = Job(sides, None if selected is None else Operand(selected, "u8"), pairs.bounds, rules, default_of)
+        mask_bits = None if selected is None else Operand(selected, "u8")
+        self.job = Job(sides, mask_bits, pairs.bounds, rules, pairs.default_of())
 
     def passes(self) -> bool:
         return self.job.passes() and not self.objections.reasons()

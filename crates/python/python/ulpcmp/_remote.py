@@ -19,6 +19,8 @@ class Remote:
     dtype: np.dtype[Any]
     fetch: Callable[[Box], Any]
     """Gives a numpy array. Each slice has a start and a stop."""
+    source: Any = None
+    """The framework's own array, if nothing has been made of its values."""
 
     def __getitem__(self, box: Box) -> Any:
         return self.fetch(box)

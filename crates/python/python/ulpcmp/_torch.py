@@ -39,13 +39,14 @@ def _has_own_memory(tensor: Any) -> bool:
     if is_wrapper or torch._C._dispatch_keys(tensor).has(torch._C.DispatchKey.Python):
         return False
     own = torch.Tensor.detach(tensor)
-    if own.is_meta or own.is_nested or (own.is_cpu and torch._C._functorch.is_functionaltensor(own)):
+    is_addressed = own.is_cpu or own.is_cuda
+    if own.is_meta or own.is_nested or (is_addressed and torch._C._functorch.is_functionaltensor(own)):
         return False
     if own.layout is not torch.strided or own.numel() == 0:
         return True
     last = own.storage_offset() + sum((size - 1) * step for size, step in zip(own.shape, own.stride(), strict=True))
     fits = last // _CODES_IN_A_BYTE.get(own.dtype, 1) < own.untyped_storage().nbytes() // own.element_size()
-    return bool(fits) and not (own.is_cpu and own.data_ptr() == 0)
+    return bool(fits) and not (is_addressed and own.data_ptr() == 0)
 
 
 def from_torch(tensor: Any) -> Operand:
@@ -67,12 +68,28 @@ def _from_remote(tensor: Any) -> Operand:
             return _from_plain(copy.copy_(part)).values
 
     like = _like(tensor.dtype)
-    return like._replace(values=Remote(tuple(tensor.shape), like.values.dtype, fetch))
+    return like._replace(values=Remote(tuple(tensor.shape), like.values.dtype, fetch, tensor))
 
 
 @cache
 def _like(dtype: torch.dtype) -> Operand:
     return _from_plain(torch.empty(1, dtype=dtype, device="cpu"))
+
+
+def cuda_ordinal(tensor: Any) -> int | None:
+    """ROCm's devices go by that name too. A negated view has other values than its memory."""
+    with _without_overrides():
+        return tensor.device.index if tensor.is_cuda and torch.version.hip is None and not tensor.is_neg() else None
+
+
+def cuda_stream(tensor: Any) -> int:
+    return int(torch.cuda.current_stream(cuda_ordinal(tensor)).cuda_stream)
+
+
+def address_and_strides(tensor: Any) -> tuple[int, list[int]]:
+    with _without_overrides():
+        # A result keeps its tensors, whose storage may have shrunk since. This raises then.
+        return tensor.as_strided(tensor.shape, tensor.stride()).data_ptr(), list(tensor.stride())
 
 
 def _from_plain(tensor: Any) -> Operand:
