@@ -2,7 +2,8 @@
 //!
 //! Verdicts are what the rule gives in real arithmetic, and every result is the same, bit for bit,
 //! on AVX2, AVX-512, NEON and a microcontroller. The crate is `no_std` and needs no heap. The `std`
-//! feature adds threads and further ideas of the diagnosis; `ndarray` and `num-complex` add those crates' types.
+//! feature adds threads, gates on the slices of a stream, and further ideas of the diagnosis;
+//! `ndarray` and `num-complex` add those crates' types.
 //!
 //! ```
 //! use ulpcmp::{Tolerance, bf16, report};

@@ -172,7 +172,7 @@ impl Rules {
     /// [`Comparison::baseline`] does.
     ///
     /// Where [huge values](crate::Cause::Dominated) carry the norm, as under an attention mask, each gate
-    /// must hold for the other values too.
+    /// must hold for the other values too. With `std`, slices and the correlation use the heap, to share one pass.
     ///
     /// # Errors
     ///

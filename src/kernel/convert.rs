@@ -25,7 +25,7 @@ pub(crate) fn widen<T: Encoded, C: Code, L: Lane>(
     require_equally_many::<C, L>(codes, lanes)?;
     dispatch!(cpu, |isa| {
         let codes = C::split(codes);
-        if const { L::FORMAT.bits == 32 && T::FORMAT.fits_f16() } && !matches!(cpu, Cpu::Portable) {
+        if const { L::FORMAT.bits == 32 && T::FORMAT.fits_f16() } && isa.has_vectors() {
             widen_by_f16::<_, T, C>(isa, codes, lanes);
         } else if const { L::FORMAT.bits == 32 && T::FORMAT.fits_f32() } {
             for (lane, code) in lanes.as_chunks_mut().0.iter_mut().zip(codes) {
@@ -103,6 +103,14 @@ pub(crate) fn saturate<L: Lane>(
             let (e, a) = (L::load(isa, slot), L::load(isa, a));
             let clamped = e.max(e.constant(low)).min(e.constant(high));
             *slot = Vector::select(e.lt(a) | a.lt(e), clamped, e).to_array();
+        }
+    });
+}
+
+pub(crate) fn halve<L: Lane>(cpu: Cpu, lanes: &mut [Group<L>]) {
+    dispatch!(cpu, |isa| {
+        for slot in slots::<_, L>(isa, lanes) {
+            *slot = (L::load(isa, slot) * Vector::splat(isa, L::of_f32(0.5))).to_array();
         }
     });
 }

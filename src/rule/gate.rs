@@ -19,8 +19,8 @@ pub enum Gate {
     /// [`Norms::cosine`](crate::Norms::cosine) is at least this. It cannot see a wrong scale.
     MinCosine(f64),
     /// [`Comparison::pearson`](crate::Comparison::pearson) is at least this. It cannot see a wrong
-    /// scale or an offset. Where a side is constant, it passes only equal arrays. It needs the whole
-    /// arrays, so streams and [`Norms`](crate::Norms) refuse it.
+    /// scale or an offset. Where a side is constant, it passes only equal arrays. [`Norms`](crate::Norms) and
+    /// their streams refuse it.
     MinPearson(f64),
     /// ‖a − e‖₂ is at most this many times that of a [baseline](crate::Comparison::baseline).
     MaxL2Ratio(f64),

@@ -13,6 +13,11 @@ pub(crate) trait Isa: Copy {
     fn load_bf16(self, codes: &<Self::F32 as Vector>::Array<[u8; 2]>) -> Self::F32;
     fn load_f32_as_f64(self, codes: &<Self::F64 as Vector>::Array<[u8; 4]>) -> Self::F64;
 
+    #[inline(always)]
+    fn has_vectors(self) -> bool {
+        Self::F32::LANES > 1
+    }
+
     /// `count`, as the length of a loop over vectors. A back end with many of them to a group hides
     /// it from the compiler, which would unroll the loop whole and run out of registers.
     #[inline(always)]
@@ -27,7 +32,7 @@ pub(crate) trait Isa: Copy {
     /// Likewise, but only into the L2 cache.
     #[inline(always)]
     fn prefetch_far(self, address: *const u8) {
-        if const { Self::F32::LANES > 1 } {
+        if self.has_vectors() {
             super::native::prefetch_far(address);
         }
     }

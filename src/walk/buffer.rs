@@ -1,7 +1,7 @@
 //! Room on the stack for a block of one array, as codes and as lanes.
 
 use crate::data::{Source, window};
-use crate::kernel::convert::Widen;
+use crate::kernel::convert::{Widen, halve};
 use crate::kernel::pairs::{Group, LanePairs};
 use crate::kernel::set_aside::blank;
 use crate::outcome::Fault;
@@ -169,13 +169,8 @@ impl<L: Lane> PairBuffer<L> {
     pub fn halves(&mut self, cpu: Cpu, lanes: LanePairs<L>, keep: &PairSet) -> LanePairs<'_, L> {
         let [expected, actual] = self.groups(lanes.actual.len());
         blank(cpu, lanes, keep, expected, actual);
-        for lane in expected
-            .as_flattened_mut()
-            .iter_mut()
-            .chain(actual.as_flattened_mut())
-        {
-            *lane = Code::of_bits(L::nearest(L::to_f64(lane.bits()) / 2.0));
-        }
+        halve::<L>(cpu, expected);
+        halve::<L>(cpu, actual);
         LanePairs { expected, actual }
     }
 }

@@ -72,7 +72,7 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
     ///
     /// # Errors
     ///
-    /// As for [`Wire::decode`], or the parts are not those of one stream.
+    /// As for [`Wire::decode`](super::Wire::decode), or the parts are not those of one stream.
     pub fn decode(rules: &Rules, parts: &[&[u8]]) -> Result<Self, Error> {
         let (first, rest) = parts.split_first().ok_or(NOT_ONE_STREAM)?;
         let is_tiled = frame::open(Kind::TiledAccumulator, first).is_ok();

@@ -87,8 +87,8 @@ impl Gating<'_> {
             if self.baseline.is_some() && !gate.needs_baseline() {
                 return Err(Gate::TAKES_NO_BASELINE);
             }
+            self.validate()?;
             let (pairs, gates) = (self.without_rules(), *verdicts);
-            pairs.validate()?;
             judge_each(verdicts, |judge| pairs.each_part(&gates, &None, judge))
         })?;
         let verdict = verdicts[0].ok_or(Fault)?;

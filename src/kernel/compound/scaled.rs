@@ -159,24 +159,25 @@ where
     {
         return false;
     }
-    let [e, a] = sides;
-    // Constants in place of the parts that are absent leave the common case without branches.
-    let is_lean = e.scales.is_empty() && a.zero_points.is_empty();
-    let lean = [
-        ScaledSide {
-            scales: &[],
-            zero_points: &[],
-            ..e
-        },
-        ScaledSide {
-            zero_points: &[],
-            ..a
-        },
-    ];
-    dispatch!(cpu, |isa| match limits {
-        None if is_lean => dequantise_on::<_, L, T>(isa, lean, None, [expected, actual]),
-        Some(_) if is_lean => dequantise_on::<_, L, T>(isa, lean, limits, [expected, actual]),
-        _ => dequantise_on::<_, L, T>(isa, sides, limits, [expected, actual]),
+    dispatch!(cpu, |isa| {
+        // Constants in place of the parts that are absent leave the common case with few branches.
+        let [e, a] = sides;
+        let lean = [
+            ScaledSide {
+                scales: &[],
+                zero_points: &[],
+                ..e
+            },
+            ScaledSide {
+                zero_points: &[],
+                ..a
+            },
+        ];
+        match (e.scales, a.zero_points, limits) {
+            ([], [], None) => dequantise_on::<_, L, T>(isa, lean, None, [expected, actual]),
+            ([], [], Some(_)) => dequantise_on::<_, L, T>(isa, lean, limits, [expected, actual]),
+            _ => dequantise_on::<_, L, T>(isa, sides, limits, [expected, actual]),
+        }
     });
     true
 }

@@ -282,12 +282,16 @@ impl<L: Summable> Block<'_, L> {
             (Metric::Abs, largest_difference(cpu, halves, failed)),
             failed,
         );
+        let is_in_order = self.job.order().is_none();
         let peaks = peaks
             .chain([worst])
-            .map(|(peak, pairs)| find(cpu, &plan.grid, halves, pairs, peak, false));
+            .map(|(peak, pairs)| find(cpu, &plan.grid, halves, pairs, peak, is_in_order));
         // Beyond f64 all differences count as equal, so the first leads.
+        let firsts = [*pairs, *failed]
+            .into_iter()
+            .filter(|_| L::FORMAT.bits == 64);
         for position in peaks
-            .chain([*pairs, *failed])
+            .chain(firsts)
             .filter_map(|pairs| self.job.first_of(start, &pairs))
         {
             leaders.insert_if(position - start, true);
