@@ -15,7 +15,7 @@ import ulpcmp
 from numpy.typing import NDArray
 
 SHAPE = (8192, 4096)
-ROUNDS = 7
+ROUNDS = 15
 
 
 class Call(NamedTuple):
@@ -53,8 +53,8 @@ def calls() -> Iterator[Call]:
     scores = (np.where(is_seen, side, side.dtype.type(-1e4)) for side in (bf16, expected))
     yield Call("the same, with `ignore_below`", *scores, gated | {"ignore_below": -1e3}, (3, 5))
     yield Call("bf16, with a gate on the correlation", bf16, expected, loose | {"min_pearson": 0.999}, (5, 6))
-    outliers = np.where(noise > 0.9998, off_by(0.03, bf16.dtype), bf16)
-    budget = loose | {"outlier_fraction": 1e-3, "outlier_limit": "abs_rel=1e-5:0.05"}
+    outliers = np.where(noise > 0.998, off_by(0.03, bf16.dtype), bf16)
+    budget = loose | {"outlier_fraction": 1e-2, "outlier_limit": "abs_rel=1e-5:0.05"}
     yield Call("bf16, with a budget", outliers, expected, budget, (3, 6))
 
     rounded = {"tolerance": "ulp_error=0.501,saturating"}

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Times the command and the Python package beside their peers, and rewrites their tables in docs/performance.md.
+"""Times the command and the Python package beside their peers, and rewrites their tables in the manual.
 
-It needs the package, PyTorch, safetensors and GNU time installed, and 7 GiB in the temporary folder.
+It needs the package, PyTorch, ml_dtypes, safetensors and GNU time installed, and 7 GiB in the temporary folder.
 """
 
 import os
@@ -14,6 +14,7 @@ import timeit
 from collections.abc import Callable
 from pathlib import Path
 
+import calls as accelerator
 import numpy as np
 import torch
 import ulpcmp
@@ -47,15 +48,10 @@ def write_dumps(folder: Path) -> None:
     np.save(folder / "a.npy", actual)
     np.save(folder / "fortran.npy", np.asfortranarray(actual))
     np.savez_compressed(folder / "a.npz", actual)
-    np.save(folder / "scaled.npy", actual * 2)
     actual[9000:9016, 500:564] = 0
     np.save(folder / "tile.npy", actual)
     small = {f"layers.{layer}": dice.standard_normal((8, 16), dtype=np.float32) for layer in range(10_000)}
     save_file(small, folder / "small.safetensors")
-    np.savez_compressed(folder / "small.npz", **small)
-    (folder / "small").mkdir()
-    for name, values in small.items():
-        np.save(folder / f"small/{name}.npy", values)
     os.sync()
 
 
@@ -72,38 +68,35 @@ def run(command: list[str], folder: Path, status: int) -> tuple[float, float]:
 def command() -> str:
     subprocess.run(["cargo", "build", "--quiet", "--release", "-p", "ulpcmp-cli"], cwd=ROOT, check=True)
     program = str(ROOT / "target/release/ulpcmp")
-    # Each has its title, its files, its exit status, and its targets in seconds and in multiples of `cat`.
+    # Each has its title, its arguments, its exit status, and its target in multiples of `cat`.
     cases = [
-        ("two .npy files of 1 GiB that pass", "e.npy a.npy", 0, None, 2.5),
-        ("one tile fails, and is diagnosed", "e.npy tile.npy", 1, None, 2.5),
-        ("every pair fails", "e.npy scaled.npy", 1, None, 2.5),
-        ("both in Fortran order", "fortran.npy fortran.npy", 0, None, 2.5),
-        ("one in Fortran order", "e.npy fortran.npy", 0, None, 2.5),
-        ("one deflated", "e.npy a.npz", 0, None, None),
-        ("10,000 tensors of 128 values, as safetensors", "small.safetensors small.safetensors", 0, 1, None),
-        ("the same with `--json`", "small.safetensors small.safetensors --json", 0, 1, None),
-        ("the same as a folder of .npy files", "small small", 0, 1, None),
-        ("the same as a deflated .npz", "small.npz small.npz", 0, 1, None),
+        ("two .npy files of 1 GiB that pass", "e.npy a.npy", 0, 2.5),
+        ("one tile fails, and is diagnosed", "e.npy tile.npy", 1, None),
+        ("with a gate for each column", "e.npy a.npy --max-rel-l2 1e-3 --each-slice 1", 0, None),
+        ("with the tightest bound", "e.npy a.npy --tightest abs", 0, None),
+        ("the same under a budget", "e.npy a.npy --tightest abs --outlier-fraction 1e-3 --outlier-abs 1", 0, None),
+        ("one in Fortran order", "e.npy fortran.npy", 0, 2.5),
+        ("one deflated", "e.npy a.npz", 0, None),
+        ("10,000 tensors of 128 values, as safetensors", "small.safetensors small.safetensors", 0, None),
     ]
     rows = []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_dumps(folder)
-        for title, arguments, status, most_seconds, most_cats in cases:
+        for title, arguments, status, most_cats in cases:
             words = arguments.split()
-            cat = ["cat", *(words if most_seconds is None else [os.devnull])]
+            cat = ["cat", *words[:2]]
             rounds = [(run(cat, folder, 0)[0], *run([program, *words], folder, status)) for _ in range(ROUNDS)]
             reads, times, sizes = zip(*rounds, strict=True)
             seconds, cats, size = min(times), min(times) / min(reads), max(sizes)
-            ratio = against(cats, f"{cats:.1f}", most=most_cats) if most_seconds is None else ""
-            timing = against(seconds, f"{seconds:.2f}", most=most_seconds)
-            rows.append([title, timing, ratio, against(size, f"{size:.0f}", most=128)])
+            ratio = "" if "small" in arguments else against(cats, f"{cats:.1f}", most=most_cats)
+            rows.append([title, f"{seconds:.2f}", ratio, f"{size:.0f}"])
     return table(["Inputs", "Seconds", "× `cat` of both", "MiB"], rows)
 
 
-def fastest(works: list[Callable[[], object]], number: int) -> list[float]:
-    rounds = [[timeit.timeit(work, number=number) / number for work in works] for _ in range(3 * ROUNDS)]
-    return [min(times) for times in zip(*rounds, strict=True)]
+def fastest(works: list[Callable[[], object]], number: int, rounds: int = 3 * ROUNDS) -> list[float]:
+    times = [[timeit.timeit(work, number=number) / number for work in works] for _ in range(rounds)]
+    return [min(of_work) for of_work in zip(*times, strict=True)]
 
 
 def extra_mebibytes(work: Callable[[], object]) -> float:
@@ -120,7 +113,7 @@ def extra_mebibytes(work: Callable[[], object]) -> float:
     return max(kibibytes("VmHWM") - before, 0) / 1024
 
 
-def python_row(count: int, least_torch: float | None, least_numpy: float | None, most_mib: float | None) -> list[str]:
+def python_row(count: int, least_torch: float | None, least_numpy: float | None) -> list[str]:
     expected = np.random.default_rng(0).standard_normal(count, dtype=np.float32)
     actual = np.nextafter(expected, np.float32(9))
     tensors = torch.from_numpy(actual), torch.from_numpy(expected)
@@ -143,20 +136,56 @@ def python_row(count: int, least_torch: float | None, least_numpy: float | None,
         f"{on_tensors * 1e6:,.1f}",
         against(numpy_time / on_arrays, f"{numpy_time / on_arrays:.1f}", least=least_numpy),
         against(by_torch / on_tensors, f"{by_torch / on_tensors:.1f}", least=least_torch),
-        against(extra, f"{extra:.2f}", most=most_mib),
+        f"{extra:.2f}",
     ]
 
 
 def python() -> str:
     peers = [f"numpy {np.__version__} ÷ ours", f"torch {torch.__version__.partition('+')[0]} ÷ ours"]
-    rows = [python_row(8, None, 1, None), python_row(1 << 15, None, None, None), python_row(1 << 24, 20, 5, 1)]
+    rows = [python_row(8, None, None), python_row(1 << 15, None, None), python_row(1 << 24, 20, 5)]
     return table(["f32 pairs", "µs on arrays", "µs on tensors", *peers, "Extra MiB"], rows)
 
 
+def calls() -> str:
+    def cells(call: accelerator.Call, figures: tuple[float, float]) -> list[str]:
+        return [against(it, f"{it:.1f}", most=most) for it, most in zip(figures, call.limits, strict=True)]
+
+    rows = [[call.title, *cells(call, figures)] for call, figures in accelerator.rows([])]
+    return table(["× read time", "The verdict", "The report with its norms"], rows)
+
+
+def headline_row(call: accelerator.Call) -> list[str]:
+    actual, expected = call.actual, call.expected
+    bound = {"rtol": call.options.get("rtol", 1.3e-6), "atol": call.options.get("atol", 1e-5)}
+    most = call.options.get("max_rel_l2")
+    wide = torch.from_numpy(expected)
+    own = torch.from_numpy(actual.astype(np.float32)).to(getattr(torch, actual.dtype.name))
+
+    def by_numpy() -> None:
+        widened = actual.astype(np.float32, copy=False)
+        assert np.allclose(widened, expected, **bound)
+        assert most is None or np.linalg.norm(widened - expected) <= most * np.linalg.norm(expected)
+
+    def by_torch() -> None:
+        torch.testing.assert_close(own, wide, check_dtype=False, **bound)
+        assert most is None or torch.dist(own.float(), wide) <= most * wide.norm()
+
+    memory = np.ones((actual.nbytes + expected.nbytes) // 8, np.uint64)
+    works = [memory.max, lambda: ulpcmp.assert_close(actual, expected, threads=1, **call.options), by_numpy, by_torch]
+    return [call.title, *(f"{seconds * 1e3:.1f}" for seconds in fastest(works, 1, ROUNDS))]
+
+
+def headline() -> str:
+    torch.set_num_threads(1)
+    titles = ("f32", "bf16", "bf16, with a gate on the L2 error")
+    rows = [headline_row(call) for call in accelerator.calls() if call.title in titles]
+    return table(["Milliseconds", "Only reading", "ulpcmp", "numpy", "PyTorch"], rows)
+
+
 def main() -> None:
-    page = ROOT / "docs/performance.md"
-    for part in (python, command):
+    for part in (calls, python, command, headline):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            page = ROOT / ("README.md" if part is headline else "docs/performance.md")
             before, start, rest = page.read_text(encoding="utf-8").partition(f"<!-- {part.__name__} -->\n")
             figures = part()
             page.write_text(before + start + figures + rest[rest.index("<!-- end -->") :], encoding="utf-8")

@@ -22,7 +22,31 @@ RESULTS = ROOT / "target/benchmarks.tsv"
 CONDITIONS = ROOT / "target/benchmarks.json"
 CRATES = ["approx", "float-cmp", "float_eq"]
 BACKENDS = {"avx512": "AVX-512", "avx2": "AVX2", "neon": "NEON", "portable": "portable"}
-OPERATIONS = {"abs_rel": "all_close", "report": "report", "norms": "norms"}
+OPERATIONS = ["all_close", "report", "norms"]
+
+# The most that some work may take on an input, as a multiple of the read time.
+LIMITS = {
+    ("f32", "all_close"): 1.3,
+    ("f32", "report"): 2.5,
+    ("f32", "norms"): 6,
+    ("both column-major", "all_close"): 1.5,
+    ("one side column-major", "all_close"): 4,
+    ("one side channels-last", "all_close"): 4,
+    ("padded rows of 256", "all_close"): 2.5,
+    ("rows of 3 with a pitch of 4", "all_close"): 8,
+    ("every other element", "all_close"): 8,
+    ("all fail", "report"): 8,
+    ("half NaNs", "all_close"): 2.5,
+    ("half masked", "all_close"): 2.5,
+    ("on a bound for each element", "all_close"): 16,
+    ("on an abs bound", "all_close"): 2.5,
+    ("ties on a rate that is no f32", "report"): 100,
+    ("differences beyond f32", "report"): 100,
+    ("ReLU under `ulp_error` or `abs`", "report"): 16,
+    ("complex f32", "all_close"): 4,
+}
+LEAST_LEAD = 12
+MOST_DIAGNOSIS_MS = 2000
 
 
 def cpu_name() -> str:
@@ -80,12 +104,10 @@ class Result:
     section: str
     pairs: int
     nanoseconds: float
-    limit: float | None
-    base: str
 
 
 class Run:
-    """The fastest time of each input and contender, in the benchmarks' order, and the targets judged so far."""
+    """The fastest time of each input and contender, in the benchmarks' order."""
 
     def __init__(self) -> None:
         if not CONDITIONS.exists():
@@ -93,25 +115,16 @@ class Run:
         self.conditions = json.loads(CONDITIONS.read_text())
         self.results: dict[tuple[str, str], Result] = {}
         for line in RESULTS.read_text(encoding="utf-8").splitlines():
-            section, name, pairs, contender, nanoseconds, limit, base = line.split("\t")
-            new = Result(section, int(pairs), float(nanoseconds), float(limit) if limit else None, base)
-            kept = self.results.setdefault((name, contender), new)
-            kept.nanoseconds = min(kept.nanoseconds, new.nanoseconds)
-        self.backends = [backend for backend in BACKENDS if ("f32", f"abs_rel {backend}") in self.results]
+            section, name, pairs, contender, nanoseconds = line.split("\t")
+            kept = self.results.setdefault((name, contender), Result(section, int(pairs), float(nanoseconds)))
+            kept.nanoseconds = min(kept.nanoseconds, float(nanoseconds))
+        self.backends = [backend for backend in BACKENDS if ("f32", f"all_close {backend}") in self.results]
         self.best = self.backends[0]
-        self.met: dict[str, bool] = {}
+        if lost := {name for name, _ in LIMITS} - {name for name, _ in self.results}:
+            raise SystemExit(f"no input has the names {lost}, which have targets")
 
-    def inputs(self, *sections: str) -> list[str]:
-        return list(dict.fromkeys(name for (name, _), result in self.results.items() if result.section in sections))
-
-    def contenders(self, name: str) -> list[str]:
-        return [contender for other, contender in self.results if other == name]
-
-    def works(self, names: list[str]) -> list[str]:
-        """What the detected back end does on any of these inputs."""
-        found = (contender.rpartition(" ") for name in names for contender in self.contenders(name))
-        works = dict.fromkeys(work for work, _, backend in found if backend == self.best)
-        return sorted(works, key=lambda work: work not in ["all_close", "abs_rel", "ulps", "ulp_error"])
+    def inputs(self, section: str) -> list[str]:
+        return list(dict.fromkeys(name for (name, _), result in self.results.items() if result.section == section))
 
     def each(self, name: str, contender: str) -> float:
         """Nanoseconds for each pair."""
@@ -121,25 +134,24 @@ class Run:
     def ratio(self, name: str, contender: str, base: str = "read") -> float:
         return self.each(name, contender) / self.each(name, base)
 
-    def lead(self, rule: str) -> float:
-        """How many times as fast as the fastest crate `all_close` is."""
-        return min(self.ratio("f32", f"{rule} {crate}", f"{rule} {self.best}") for crate in CRATES)
+    def lead(self, work: str) -> float:
+        """How many times as fast as the fastest crate a verdict is."""
+        return min(self.ratio("f32", f"{work} {crate}", f"{work} {self.best}") for crate in CRATES)
 
-    def judge(self, target: str, value: float, limit: float, *, at_least: bool = False) -> str:
-        """A figure beside its limit."""
-        met = self.met[target] = value >= limit if at_least else value <= limit
-        text = f"{figure(value)} ({'≥' if at_least else '≤'} {limit:g})"
-        return text if met else f"**{text} missed**"
-
-    def cell(self, name: str, work: str, backend: str) -> str:
+    def cell(self, name: str, work: str, who: str = "ulpcmp") -> str:
         """A multiple of the read time. Limits bind only the detected back end."""
-        result = self.results.get((name, f"{work} {backend}"))
-        if result is None:
+        if (name, f"{work} {who}") not in self.results:
             return ""
-        ratio = self.ratio(name, f"{work} {backend}")
-        if result.limit is None or backend != self.best:
-            return figure(ratio)
-        return self.judge(f"{name}: `{work}`", ratio, result.limit)
+        limit = LIMITS.get((name, work)) if who in ("ulpcmp", self.best) else None
+        return judged(self.ratio(name, f"{work} {who}"), limit)
+
+
+def judged(value: float, limit: float | None, *, at_least: bool = False) -> str:
+    """A figure beside any limit."""
+    if limit is None:
+        return figure(value)
+    text = f"{figure(value)} ({'≥' if at_least else '≤'} {limit:g})"
+    return text if (value >= limit if at_least else value <= limit) else f"**{text} missed**"
 
 
 def figure(value: float) -> str:
@@ -152,11 +164,8 @@ def table(*rows: list[str]) -> str:
 
 
 def by_read_time(run: Run, section: str) -> str:
-    """Each work on each input of a section, with a column for each vector back end."""
-    names, backends = run.inputs(section), run.backends[:-1] or run.backends
-    columns = [(work, backend) for backend in backends for work in run.works(names)]
-    head = ["× read time", *(f"`{work}`, {BACKENDS[backend]}" for work, backend in columns)]
-    return table(head, *([name, *(run.cell(name, *column) for column in columns)] for name in names))
+    rows = ([name, *(run.cell(name, work) for work in OPERATIONS)] for name in run.inputs(section))
+    return table(["× read time", *(f"`{work}`" for work in OPERATIONS)], *rows)
 
 
 def caveat(run: Run) -> str:
@@ -168,164 +177,76 @@ def machine(run: Run) -> str:
     return f"{caveat(run)}{text.format(**run.conditions)}\nThe detected back end is {BACKENDS[run.best]}.\n"
 
 
-def formats(run: Run) -> str:
-    names = run.inputs("formats")
-    works = run.works(names)
-    rows = [[name, figure(run.each(name, "read")), *(run.cell(name, w, run.best) for w in works)] for name in names]
-    return table(["× read time", "read, ns for each pair", *(f"`{work}`" for work in works)], *rows)
-
-
-def halves(run: Run) -> str:
-    def cell(name: str, rule: str) -> str:
-        ratio = run.each(name, f"{rule} {run.best}") / run.each("f32", f"{rule} {run.best}")
-        return run.judge(f"{name}: `{rule}` against the f32 time", ratio, 1.5)
-
-    names = [name for name in run.inputs("formats") if name.endswith("f16")]
-    rows = [[name, cell(name, "abs_rel"), cell(name, "ulps")] for name in names]
-    return table(["× the f32 time", "`abs_rel`", "`ulps`"], *rows)
-
-
 def peers(run: Run) -> str:
-    works = ["abs_rel", "ulps", "report", "norms"]
-    labels = {backend: f"ulpcmp, {BACKENDS.get(backend, backend)}" for backend in [*run.backends, "reference"]}
+    works = ["all_close", "ulps", "report", "norms"]
+    labels = {backend: f"ulpcmp, {BACKENDS[backend]}" for backend in run.backends}
     labels |= {loop: f"{loop} loop" for loop in ["branch-free", "plain"]} | {crate: f"`{crate}`" for crate in CRATES}
-    rows = [["ns for each pair", *(f"`{work}`" for work in works)]]
-    for who, label in labels.items():
-        keys = [("f32", f"{work} {who}") for work in works]
-        rows.append([label, *(figure(run.each(*key)) if key in run.results else "" for key in keys)])
-    leads = [run.judge(f"f32: `{rule}` against the crates", run.lead(rule), 12, at_least=True) for rule in works[:2]]
-    return table(*rows, ["the fastest crate ÷ ulpcmp", *leads, "", ""])
+    leads = [judged(run.lead(work), LEAST_LEAD, at_least=True) for work in works[:2]]
+    return table(
+        ["× read time", "`all_close` by `abs_rel`", "`all_close` by `ulps`", "`report`", "`norms`"],
+        *([label, *(run.cell("f32", work, who) for work in works)] for who, label in labels.items()),
+        ["the fastest crate ÷ ulpcmp", *leads, "", ""],
+    )
+
+
+def lengths(run: Run) -> str:
+    def row(name: str) -> list[str]:
+        result = run.results[name, "all_close ulpcmp"]
+        others = (run.ratio(name, f"all_close {who}", "all_close ulpcmp") for who in ["plain", "all-cores"])
+        return [f"{result.pairs:,}", *map(figure, [result.nanoseconds, *others])]
+
+    return table(["Pairs", "ns", "A plain loop ÷ that", "All cores ÷ that"], *map(row, run.inputs("lengths")[::3]))
 
 
 def layouts(run: Run) -> str:
     return by_read_time(run, "layouts")
 
 
-def cliffs(run: Run) -> str:
-    return by_read_time(run, "cliffs")
-
-
-def hard_data(run: Run) -> str:
-    return by_read_time(run, "hard_data")
-
-
-def compound(run: Run) -> str:
-    return by_read_time(run, "compound")
-
-
-def gates(run: Run) -> str:
-    return by_read_time(run, "gates")
+def awkward(run: Run) -> str:
+    return by_read_time(run, "awkward")
 
 
 def diagnosis(run: Run) -> str:
-    def cell(name: str) -> str:
-        result = run.results[name, "diagnose"]
-        return run.judge(f"{name}: `diagnose`", run.each(name, "diagnose") * result.pairs / 1e6, 2000)
+    """The slowest finding for each size."""
+    results = {name: run.results[name, "diagnose"] for name in run.inputs("diagnosis")}
+    slowest = {results[name].pairs: name for name in sorted(results, key=lambda name: results[name].nanoseconds)}
+    limits = {max(slowest): MOST_DIAGNOSIS_MS}
+    rows = ([name, judged(results[name].nanoseconds / 1e6, limits.get(pairs))] for pairs, name in slowest.items())
+    return table(["The slowest finding, and its f32 pairs", "ms"], *rows)
 
-    return table(["Finding, and f32 pairs", "`diagnose`, ms"], *([name, cell(name)] for name in run.inputs("diagnosis")))
+
+def presets(run: Run) -> str:
+    names = [who for name, who in run.results if name == "presets" and who != "read"]
+    return table(["", *names], ["× read time", *(figure(run.ratio("presets", who)) for who in names)])
 
 
 def c_calls(run: Run) -> str:
     rows: dict[str, list[str]] = {}
-    for call, pairs, ratio in run.conditions["c_calls"]:
-        rows.setdefault(call, [call]).append(run.judge(f"{call} on {pairs} pairs", float(ratio), 1.05))
+    for call, _, ratio in run.conditions["c_calls"]:
+        rows.setdefault(call, [call]).append(figure(float(ratio)))
     lengths = dict.fromkeys(f"{int(pairs):,} pairs" for _, pairs, _ in run.conditions["c_calls"])
     return table(["× the time in Rust", *lengths], *rows.values())
 
 
-def lengths(run: Run) -> str:
-    rows = [["Pairs", "`all_close`, ns", "÷ plain loop", "portable ÷ plain loop"]]
-    rows[0] += [f"all cores ÷ one: `{operation}`" for operation in OPERATIONS.values()]
-    for name in run.inputs("sizes"):
-        result = run.results[name, "abs_rel ulpcmp"]
-        row, limit = [f"{result.pairs:,}", figure(result.nanoseconds)], 1 if result.pairs >= 64 else 3
-        for who in ["ulpcmp", "portable"]:
-            ratio = run.ratio(name, f"abs_rel {who}", "abs_rel plain")
-            row.append(run.judge(f"{name}: {who} against the plain loop", ratio, limit))
-        for work, operation in OPERATIONS.items():
-            ratio = run.ratio(name, f"{work} all-cores", f"{work} one-thread")
-            row.append(run.judge(f"{name}: `{operation}` on all cores against one", ratio, 1.1))
-        rows.append(row)
-    return table(*rows)
-
-
-def largest(run: Run) -> str:
-    name = run.inputs("sizes")[-1]
-
-    def on_all_cores(work: str) -> str:
-        ratio = run.ratio(name, f"{work} all-cores", "read all-cores")
-        return run.judge(f"{name}: `{work}` on all cores", ratio, run.results[name, f"{work} {run.best}"].limit)
-
-    return table(
-        [f"× read time, {run.results[name, 'read'].pairs:,} pairs", *(f"`{op}`" for op in OPERATIONS.values())],
-        *([BACKENDS[backend], *(run.cell(name, work, backend) for work in OPERATIONS)] for backend in run.backends),
-        ["all cores, against the read time on as many", *map(on_all_cores, OPERATIONS)],
-    )
-
-
-def presets(run: Run) -> str:
-    rows = [["Preset", "Data", "× read time", "× usual"]]
-    for name in run.inputs("presets"):
-        for data in run.contenders(name):
-            result = run.results[name, data]
-            if result.limit is not None:
-                text = run.judge(f"{name}: {data}", run.ratio(name, data, result.base), result.limit)
-                rows.append([name, data, *(text if result.base == base else "" for base in ["read", "usual"])])
-            elif data.endswith("(scalar)"):
-                rows.append([name, data, "", figure(run.ratio(name, data, "usual"))])
-    return table(*rows)
-
-
-def slowest_inputs(run: Run) -> list[tuple[float, str, str]]:
-    """For each operation, its greatest multiple of the read time, with the work and the input; slowest first."""
-    names = run.inputs("layouts", "compound", "cliffs", "hard_data")
-    slowest = []
-    for work in run.works(names):
-        contender = f"{work} {run.best}"
-        slowest.append(max((run.ratio(n, contender), work, n) for n in names if (n, contender) in run.results))
-    return sorted(slowest, reverse=True)
-
-
-def slowest(run: Run) -> str:
-    rows = [[f"`{work}`", name, figure(run.each(name, f"{work} {run.best}"))] for _, work, name in slowest_inputs(run)]
-    return table(["Work", "Its slowest input", "ns for each pair"], *rows)
-
-
-def targets(run: Run) -> str:
-    return f"{sum(run.met.values())} of the {len(run.met)} targets in its tables are met.\n"
-
-
-def headline(run: Run) -> str:
-    def ours(name: str, work: str) -> float:
-        return run.ratio(name, f"{work} {run.best}")
-
+def crates(run: Run) -> str:
     # The lesser of the two, since the crates' times vary widely with the rule and the CPU.
-    lead = f"at least {min(run.lead('abs_rel'), run.lead('ulps')):.0f} times as fast as the fastest of `approx`, `float-cmp` and `float_eq`"
-    rows = [["Work", "× the time to read", "For comparison"], ["`all_close`", f"{ours('f32', 'abs_rel'):.1f}", lead]]
-    for work in ["report", "norms"]:
-        gain = run.ratio("f32", f"{work} plain", f"{work} {run.best}")
-        rows.append([f"`{work}`", f"{ours('f32', work):.1f}", f"{gain:.0f} times as fast as a plain loop"])
-    beyond = max(ours(run.inputs("sizes")[-1], work) for work in OPERATIONS)
-    worst, work, name = slowest_inputs(run)[0]
+    lead = int(min(run.lead("all_close"), run.lead("ulps")))
     return (
-        f"{caveat(run)}On {run.results['f32', 'read'].pairs:,} f32 pairs and one core of {run.conditions['cpu']},\n"
-        f"against a loop that only reads both arrays:\n\n{table(*rows)}\n"
-        f"On arrays beyond the caches, all three take at most {beyond:.1f} times as long as reading them.\n"
-        f'The [slowest input](docs/performance.md#slowest-inputs) measured, "{name}",\n'
-        f"costs `{work}` {worst:,.0f} times the time to read as many f32 pairs.\n"
+        f"{caveat(run)}In Rust, on f32 pairs in the cache, a verdict is at least {lead} times as fast as the fastest of\n"
+        "`approx`, `float-cmp` and `float_eq`.\n"
     )
 
 
 def chart(run: Run, path: Path) -> None:
-    curves = {"read": "reading alone", "abs_rel ulpcmp": "ulpcmp", "abs_rel branch-free": "branch-free loop"}
-    curves |= {"abs_rel plain": "plain loop"} | {f"abs_rel {crate}": crate for crate in CRATES}
-    names = run.inputs("sizes")
+    curves = {"read": "reading alone", "all_close ulpcmp": "ulpcmp", "all_close branch-free": "branch-free loop"}
+    curves |= {"all_close plain": "plain loop"} | {f"all_close {crate}": crate for crate in CRATES}
+    names = run.inputs("lengths")
     sizes = [run.results[name, "read"].pairs for name in names]
     plt.rcParams.update({"svg.hashsalt": "ulpcmp", "svg.fonttype": "none"})
     canvas, axes = plt.subplots(figsize=(8, 4.2), layout="constrained")
     for contender, label in curves.items():
         speeds = [8 / run.each(name, contender) for name in names]
-        style = {"read": "k--", "abs_rel ulpcmp": "o-"}.get(contender, ".-")
+        style = {"read": "k--", "all_close ulpcmp": "o-"}.get(contender, ".-")
         axes.plot(sizes, speeds, style, label=label, linewidth=2.5 if label == "ulpcmp" else 1)
     axes.set_xscale("log", base=2)
     title = f"all_close under abs_rel, one thread\n{run.conditions['cpu']}"
@@ -349,18 +270,16 @@ def fill(page: Path, run: Run, parts: list[Callable[[Run], str]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=480, help="the time for measuring")
+    parser.add_argument("--seconds", type=float, default=120, help="the time for measuring")
     parser.add_argument("--reuse", action="store_true", help="publish the last run again, without measuring")
     arguments = parser.parse_args()
     if not arguments.reuse:
         measure(arguments.seconds)
     run = Run()
-    tables = [formats, halves, peers, layouts, cliffs, hard_data, lengths, largest, presets, compound, diagnosis, gates]
-    # The count comes last, since the tables judge the targets.
-    fill(ROOT / "docs/performance.md", run, [machine, slowest, *tables, c_calls, targets])
-    fill(ROOT / "README.md", run, [headline])
+    fill(ROOT / "docs/performance.md", run, [machine, peers, lengths, layouts, awkward, diagnosis, presets, c_calls])
+    fill(ROOT / "README.md", run, [crates])
     chart(run, ROOT / "docs/throughput.svg")
-    print(caveat(run), slowest(run), "\n", targets(run), sep="", end="")
+    print(caveat(run), peers(run), layouts(run), awkward(run), sep="\n")
 
 
 if __name__ == "__main__":

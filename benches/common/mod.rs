@@ -4,7 +4,7 @@ mod read;
 mod stopwatch;
 
 pub use read::read_both;
-pub use stopwatch::{Row, Stopwatch};
+pub use stopwatch::Stopwatch;
 
 use std::ops::Deref;
 

@@ -8,18 +8,9 @@ use std::time::{Duration, Instant};
 /// The fewest that criterion takes.
 const SAMPLES: usize = 10;
 
-/// What is being timed.
-pub struct Row<'a> {
-    /// The table of `docs/performance.md` that shows it.
-    pub section: &'a str,
-    pub input: &'a str,
-    pub pairs: usize,
-    pub contender: &'a str,
-    /// The most that it may take, as a multiple of the time of another contender on the same input.
-    pub limit: Option<(f64, &'a str)>,
-}
-
 pub struct Stopwatch {
+    /// The table of `docs/performance.md` that shows the next results.
+    pub section: &'static str,
     criterion: Criterion,
     /// The file that `RUST_ULPCMP_RESULTS` names, which gets a line for each row.
     results: Option<File>,
@@ -36,16 +27,20 @@ impl Stopwatch {
             .configure_from_args();
         let append = |path| File::options().create(true).append(true).open(path);
         let results = std::env::var_os("RUST_ULPCMP_RESULTS").map(|path| append(path).unwrap());
-        Self { criterion, results }
+        Self {
+            section: "",
+            criterion,
+            results,
+        }
     }
 
     /// Times `run`, which repeats its work as often as it is told.
-    pub fn time(&mut self, row: Row, run: &mut dyn FnMut(u64)) {
+    pub fn time(&mut self, input: &str, pairs: usize, contender: &str, run: &mut dyn FnMut(u64)) {
         let mut nanoseconds = Vec::new();
-        let mut group = self.criterion.benchmark_group(row.input);
-        group.throughput(Throughput::Elements(row.pairs as u64));
+        let mut group = self.criterion.benchmark_group(input);
+        group.throughput(Throughput::Elements(pairs as u64));
         group.sampling_mode(SamplingMode::Flat);
-        group.bench_function(row.contender, |bencher| {
+        group.bench_function(contender, |bencher| {
             bencher.iter_custom(|repeats| {
                 let start = Instant::now();
                 run(repeats);
@@ -59,13 +54,10 @@ impl Stopwatch {
         // The samples follow the warm-up. Noise only ever adds time, so the fastest counts.
         let samples = nanoseconds.into_iter().rev().take(SAMPLES);
         if let (Some(results), Some(fastest)) = (&mut self.results, samples.reduce(f64::min)) {
-            let limit = row
-                .limit
-                .map_or("\t".into(), |(times, base)| format!("{times}\t{base}"));
+            let section = self.section;
             writeln!(
                 results,
-                "{}\t{}\t{}\t{}\t{fastest}\t{limit}",
-                row.section, row.input, row.pairs, row.contender
+                "{section}\t{input}\t{pairs}\t{contender}\t{fastest}"
             )
             .unwrap();
         }

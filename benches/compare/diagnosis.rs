@@ -1,11 +1,10 @@
 //! The diagnosis of a few bugs, from one that ends its search soon to one for which every idea is tried.
 
-use crate::common::{Buffer, close_f32, noise};
-use crate::formats::ABS_REL;
-use crate::harness::{Input, Timer};
+use crate::common::{Buffer, Stopwatch, close_f32, noise};
+use crate::harness::{ABS_REL, Input};
 use ulpcmp::{Comparison, View};
 
-pub fn run(timer: &mut dyn Timer) {
+pub fn run(stopwatch: &mut Stopwatch) {
     // In a small array, the samples take most of the time.
     for side in [4096, 64] {
         let len = side * side;
@@ -25,7 +24,7 @@ pub fn run(timer: &mut dyn Timer) {
             let view = View::new(&actual, &[side, side]).unwrap();
             let comparison = Comparison::new(&*expected, &view).tolerance(ABS_REL);
             let name = format!("{kind}, {side} × {side}");
-            Input::new(timer, &name, &expected, &actual).contender("diagnose", |_, _| {
+            Input::new(stopwatch, &name, &expected, &actual).contender("diagnose", |_, _| {
                 let best = comparison.diagnose().unwrap().findings().next();
                 best.is_some_and(|best| best.cause().name() == kind)
             });

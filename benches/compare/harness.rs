@@ -1,38 +1,32 @@
 //! Running several contenders on the same buffers.
 
-use crate::common::read_both;
+use crate::common::{Stopwatch, read_both};
+use crate::rivals;
 use std::hint::black_box;
-use ulpcmp::{Backend, ComparableTo, Comparison, Element, Item, PairsWith, Tolerance};
+use ulpcmp::{Backend, Comparison, Item, PairsWith, Tolerance};
 
-/// Takes the time of `run`, which repeats its work as often as it is told.
-pub trait Timer {
-    fn time(&mut self, input: &str, len: usize, name: &str, run: &mut dyn FnMut(u64));
+pub const ABS_REL: Tolerance = Tolerance::abs_rel(rivals::ABS as f64, rivals::REL as f64);
 
-    /// Whether an input is worth building.
-    fn wants(&self, _input: &str) -> bool {
-        true
-    }
-}
-
-/// The back ends that have kernels.
-pub fn backends() -> impl Iterator<Item = Backend> {
-    Backend::available().filter(|&backend| backend != Backend::Reference)
-}
-
-/// One pair of arrays.
-pub struct Input<'a, E, A> {
-    timer: &'a mut dyn Timer,
+/// Two f32 arrays, whose read time is the unit.
+pub struct Input<'a> {
+    stopwatch: &'a mut Stopwatch,
     name: String,
-    expected: &'a [E],
-    actual: &'a [A],
+    expected: &'a [f32],
+    actual: &'a [f32],
 }
 
-impl<'a, E: Element, A: ComparableTo<E>> Input<'a, E, A> {
+impl<'a> Input<'a> {
     /// Names an input, and times reading it.
-    pub fn new(timer: &'a mut dyn Timer, name: &str, expected: &'a [E], actual: &'a [A]) -> Self {
+    pub fn new(
+        stopwatch: &'a mut Stopwatch,
+        name: &str,
+        expected: &'a [f32],
+        actual: &'a [f32],
+    ) -> Self {
+        let name = name.to_owned();
         let mut input = Self {
-            timer,
-            name: name.to_owned(),
+            stopwatch,
+            name,
             expected,
             actual,
         };
@@ -41,9 +35,9 @@ impl<'a, E: Element, A: ComparableTo<E>> Input<'a, E, A> {
     }
 
     /// Times `is_right`, which does some work and checks its answer.
-    pub fn contender(&mut self, name: &str, is_right: impl Fn(&'a [E], &'a [A]) -> bool) {
+    pub fn contender(&mut self, name: &str, is_right: impl Fn(&'a [f32], &'a [f32]) -> bool) {
         let (expected, actual) = (self.expected, self.actual);
-        self.timer
+        self.stopwatch
             .time(&self.name, actual.len(), name, &mut |repeats| {
                 for _ in 0..repeats {
                     assert!(
@@ -54,46 +48,24 @@ impl<'a, E: Element, A: ComparableTo<E>> Input<'a, E, A> {
             });
     }
 
-    /// Times some work on each back end that has kernels.
-    pub fn ours<'b, X: Item, Y: PairsWith<X>>(
+    /// Times `all_close`, if that reads every pair, and `report` and `norms`, whose answers must be the reference's.
+    pub fn operations<E: Item, A: PairsWith<E>>(
         &mut self,
-        work: &str,
-        comparison: Comparison<'b, X, Y>,
-        is_right: impl Fn(&Comparison<'b, X, Y>) -> bool,
+        contender: &str,
+        comparison: Comparison<'_, E, A>,
     ) {
-        for backend in backends() {
-            let comparison = comparison.backend(backend);
-            self.contender(&format!("{work} {backend}"), |_, _| {
-                is_right(black_box(&comparison))
+        let reference = comparison.backend(Backend::Reference);
+        let (report, norms) = (reference.report().unwrap(), reference.norms().unwrap());
+        if report.passed() {
+            self.contender(&format!("all_close {contender}"), |_, _| {
+                black_box(&comparison).all_close()
             });
         }
-    }
-
-    pub fn under(&self, tolerance: Tolerance) -> Comparison<'a, E, A> {
-        Comparison::new(self.expected, self.actual).tolerance(tolerance)
-    }
-
-    /// Times `all_close` under a rule that the input passes.
-    pub fn passes(&mut self, rule: &str, tolerance: Tolerance) {
-        self.ours(rule, self.under(tolerance), Comparison::all_close);
-    }
-
-    /// Times `all_close`, `report` and `norms` on a comparison that passes.
-    pub fn operations<X: Item, Y: PairsWith<X>>(&mut self, comparison: Comparison<'_, X, Y>) {
-        self.ours("all_close", comparison, Comparison::all_close);
-        self.statistics(comparison);
-    }
-
-    /// Times `report` and `norms`, whose answers must be the reference's.
-    pub fn statistics<X: Item, Y: PairsWith<X>>(&mut self, comparison: Comparison<'_, X, Y>) {
-        let reference = comparison.backend(Backend::Reference);
-        let report = std::cell::LazyCell::new(|| reference.report().unwrap());
-        let norms = std::cell::LazyCell::new(|| reference.norms().unwrap());
-        self.ours("report", comparison, |comparison| {
-            comparison.report().as_ref() == Ok(&*report)
+        self.contender(&format!("report {contender}"), |_, _| {
+            black_box(&comparison).report().as_ref() == Ok(&report)
         });
-        self.ours("norms", comparison, |comparison| {
-            comparison.norms().as_ref() == Ok(&*norms)
+        self.contender(&format!("norms {contender}"), |_, _| {
+            black_box(&comparison).norms().as_ref() == Ok(&norms)
         });
     }
 }

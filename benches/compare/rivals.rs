@@ -16,19 +16,19 @@ fn all_branch_free(expected: &[f32], actual: &[f32], close: impl Fn(f32, f32) ->
     expected.len() == actual.len() && pairs.fold(true, |all, (&e, &a)| all & close(e, a))
 }
 
-pub fn abs_rel(input: &mut Input<f32, f32>) {
+pub fn abs_rel(input: &mut Input) {
     let (t, r) = black_box((ABS, REL));
     let close = move |e: f32, a: f32| (a - e).abs() <= t + r * e.abs();
-    input.contender("abs_rel plain", |e, a| all(e, a, close));
-    input.contender("abs_rel branch-free", |e, a| all_branch_free(e, a, close));
-    input.contender("abs_rel approx", |e, a| {
+    input.contender("all_close plain", |e, a| all(e, a, close));
+    input.contender("all_close branch-free", |e, a| all_branch_free(e, a, close));
+    input.contender("all_close approx", |e, a| {
         approx::relative_eq!(e, a, epsilon = t, max_relative = r)
     });
-    input.contender("abs_rel float_eq", |e, a| {
+    input.contender("all_close float_eq", |e, a| {
         all(e, a, |e, a| float_eq::float_eq!(e, a, abs <= t, r1st <= r))
     });
     // float-cmp has no relative bound. This one passes every pair by its first test.
-    input.contender("abs_rel float-cmp", |e, a| {
+    input.contender("all_close float-cmp", |e, a| {
         float_cmp::approx_eq!(&[f32], e, a, epsilon = t)
     });
 }
@@ -42,7 +42,7 @@ fn ordered(value: f32) -> i32 {
     }
 }
 
-pub fn ulps(input: &mut Input<f32, f32>) {
+pub fn ulps(input: &mut Input) {
     let n = black_box(ULPS);
     let close =
         move |e: f32, a: f32| !e.is_nan() & !a.is_nan() & (ordered(e).abs_diff(ordered(a)) <= n);
@@ -60,7 +60,7 @@ pub fn ulps(input: &mut Input<f32, f32>) {
 }
 
 /// The failures, the zeros, and the three peaks with their indices.
-pub fn report(input: &mut Input<f32, f32>) {
+pub fn report(input: &mut Input) {
     let (t, r) = black_box((ABS, REL));
     input.contender("report plain", |expected, actual| {
         let (mut failures, mut zeros) = (0, 0);
@@ -86,7 +86,7 @@ pub fn report(input: &mut Input<f32, f32>) {
 }
 
 /// The eight sums and three maxima, in f64.
-pub fn norms(input: &mut Input<f32, f32>) {
+pub fn norms(input: &mut Input) {
     input.contender("norms plain", |expected, actual| {
         let (mut sums, mut largest) = ([0.0; 8], [0.0f64; 3]);
         for (&e, &a) in expected.iter().zip(actual) {
