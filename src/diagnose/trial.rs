@@ -126,11 +126,13 @@ impl<'a> Trial<'a> {
         self.budget = self.budget.saturating_sub(read);
         // A fitted value always mends one pair, and may mend another by chance.
         let is_luck = survey.loss.count < 16.0 && survey.loss.count - loss.count <= 2.0;
-        if left(loss) < most && !is_luck {
-            let mut finding = cause.explaining(survey.failed.count.saturating_sub(failures));
-            if survey.non_finite == 0 {
-                finding.error_gone = greater(1.0 - libm::sqrt(squares / survey.squares[1]), 0.0);
-            }
+        let mut finding = cause.explaining(survey.failed.count.saturating_sub(failures));
+        if survey.non_finite == 0 {
+            finding.error_gone = greater(1.0 - libm::sqrt(squares / survey.squares[1]), 0.0);
+        }
+        // A fit with many values can shrink most errors by making the others huge.
+        let is_gain = finding.error_gone > 0.0 || 2 * finding.explains > self.sample.count;
+        if left(loss) < most && !is_luck && (is_gain || survey.non_finite > 0) {
             (self.best, self.left) = (Some(finding), left(loss));
             self.is_settled = self.left <= GOOD_ENOUGH && 2.0 * loss.count < survey.loss.count;
         }

@@ -181,8 +181,8 @@ fn flat_signals() {
     finds("displaced", "[1000]", &|i| {
         i.checked_sub(1000).map_or(0, |i| expected[i])
     });
-    finds("repeating", "0..15 of axis 0, mod 256", &|i| {
-        expected[i] / if i % 256 < 15 { 3 } else { 1 }
+    finds("repeating", "0..40 of axis 0, mod 256", &|i| {
+        expected[i] / if i % 256 < 40 { 3 } else { 1 }
     });
     finds("bit_flipped", "bit 9", &|i| {
         expected[i] ^ i16::from([5, 90, 700, 2001, 3333].contains(&i)) << 9

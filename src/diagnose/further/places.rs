@@ -3,7 +3,7 @@
 use super::grid::Grid;
 use crate::diagnose::finding::{Cause, Runs};
 use crate::diagnose::places::{LEAST_PERIODIC_FILL, Search, Tally, box_between};
-use crate::diagnose::{List, pairs::Pass, point::Pair, survey::Survey};
+use crate::diagnose::{List, pairs::Pass, point::Pair, survey::Survey, trial::best_of};
 use core::{array::from_fn, iter::zip, ops::Range};
 use std::{vec, vec::Vec};
 
@@ -73,14 +73,21 @@ fn repeating(search: &mut Search, axis: usize, profile: &Profile) -> Option<()> 
     let hits = Vec::from_iter(hits.map(|(at, _)| at).take(MOST_HITS));
     let last = hits.get(MOST_HITS - 1);
     let span = last.map_or(profile.slices.len(), |last| last - profile.start);
-    let mut periods = (2..=span / 4).filter(|&it| it <= 1024 || it.is_power_of_two());
-    let (period, is_hit) = periods.find_map(|period| {
+    let residues = |period: usize| {
         let mut is_hit = vec![false; period];
         hits.iter().for_each(|at| is_hit[at % period] = true);
-        let share = is_hit.iter().filter(|&&it| it).count() as f64 / period as f64;
+        is_hit
+    };
+    let share = |&period: &usize| {
+        let share = residues(period).iter().filter(|&&it| it).count() as f64 / period as f64;
         let is_filled = hits.len() as f64 >= LEAST_PERIODIC_FILL * share * span as f64;
-        (hits.len() >= 4 && share <= 7.0 / 8.0 && is_filled).then_some((period, is_hit))
-    })?;
+        (hits.len() >= 4 && share <= 7.0 / 8.0 && is_filled).then_some(share)
+    };
+    let periods = (2..=span / 4).filter(|&it| it <= 1024 || it.is_power_of_two());
+    let least = periods.clone().find(|it| share(it).is_some())?;
+    // Long runs nearly fit the periods just below their own.
+    let period = best_of(periods.filter(|it| (least..2 * least).contains(it)), share)?;
+    let is_hit = residues(period);
     let (mut sets, mut start) = (vec![Vec::new(); axis + 1], 0);
     for run in is_hit.chunk_by(bool::eq) {
         sets[axis].extend(run[0].then_some(start..start + run.len()));
