@@ -126,8 +126,9 @@ fn write_cause(f: &mut Formatter<'_>, finding: &Finding) -> fmt::Result {
             Short(value)
         ),
         Cause::Affine { factor, offset } => {
-            let [factor, offset] = [factor, offset].map(complex);
-            write!(f, "actual ≈ {factor} × expected + {offset}")
+            let (sign, way) = (sign_and_size(offset[0]).0, offset[0].signum());
+            let [factor, offset] = [factor, offset.map(|it| it * way)].map(complex);
+            write!(f, "actual ≈ {factor} × expected {sign} {offset}")
         }
         Cause::EachSlice {
             has_factor,

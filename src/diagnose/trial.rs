@@ -132,7 +132,8 @@ impl<'a> Trial<'a> {
         }
         // A fit with many values can shrink most errors by making the others huge.
         let is_gain = finding.error_gone > 0.0 || 2 * finding.explains > self.sample.count;
-        if left(loss) < most && !is_luck && (is_gain || survey.non_finite > 0) {
+        let is_overfit = matches!(cause, Cause::EachSlice { .. }) && !is_gain;
+        if left(loss) < most && !is_luck && !is_overfit {
             (self.best, self.left) = (Some(finding), left(loss));
             self.is_settled = self.left <= GOOD_ENOUGH && 2.0 * loss.count < survey.loss.count;
         }
