@@ -24,12 +24,16 @@ pub(crate) struct WithinPeaks {
     ulp_error: Option<FewUlps>,
     /// `None` where all that is within the peaks passes.
     bound: Option<AnyBound>,
-    by_figures: ByFigures,
+    for_figures: ForFigures,
 }
 
-/// What [`WithinPeaks`] needs besides, to test the very figures of a report.
+/// The same test, by the very figures of a report.
 #[derive(Clone, Copy)]
-struct ByFigures {
+struct ByFigures(WithinPeaks);
+
+/// What that needs besides.
+#[derive(Clone, Copy)]
+struct ForFigures {
     grid: Grid,
     /// The peak of the steps, and the steps that pass.
     steps: u64,
@@ -72,7 +76,7 @@ impl WithinPeaks {
             steps,
             ulp_error,
             bound: (!peaks_pass).then_some(bound),
-            by_figures: ByFigures {
+            for_figures: ForFigures {
                 grid,
                 steps: peaks.steps.min(L::ALL_ONES),
                 passing_steps: bound.nearby.map(|_| tolerance.ulps.min(L::ALL_ONES)),
@@ -115,7 +119,7 @@ impl WithinPeaks {
         };
         let further = dispatch!(cpu, |isa| skip::<_, L, L, L>(
             isa,
-            (*self, self.by_figures),
+            ByFigures(*self),
             expected,
             actual
         ));
@@ -151,23 +155,18 @@ impl Test for WithinPeaks {
     }
 }
 
-impl Test for (WithinPeaks, ByFigures) {
+impl Test for ByFigures {
     const COUNTS_ZEROS: bool = true;
 
     #[inline(always)]
     fn passes<V: Vector>(self, e: V, a: V) -> V::Mask {
-        let (
-            (
-                peaks,
-                ByFigures {
-                    grid,
-                    steps,
-                    passing_steps,
-                    bound,
-                },
-            ),
-            difference,
-        ) = (self, (a - e).abs());
+        let (Self(peaks), difference) = (self, (a - e).abs());
+        let ForFigures {
+            grid,
+            steps,
+            passing_steps,
+            bound,
+        } = peaks.for_figures;
         let mut holds = bound.passes(e, a);
         // An integer's steps are within the peak by its difference. A float's are counted only where they must be.
         if let Some(nearby) = peaks.steps

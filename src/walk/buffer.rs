@@ -24,21 +24,22 @@ impl<C: Code> Buffer<C> {
     /// Room for `count` groups, or for a whole block.
     #[inline]
     pub fn groups(&mut self, count: usize) -> &mut [[C; GROUP]] {
-        &mut self.all()[..count.min(GROUPS)]
+        self.all().get_mut(..count.min(GROUPS)).unwrap_or_default()
     }
 
     #[inline]
-    fn all(&mut self) -> &mut [[C; GROUP]; GROUPS] {
+    fn all(&mut self) -> &mut [[C; GROUP]] {
         #[cold]
-        #[inline(never)] // Its frame may hold a copy.
-        fn clear<C: Code>(room: &mut Option<Aligned<C>>) -> &mut Aligned<C> {
-            room.get_or_insert_with(|| Aligned([[C::ZERO; GROUP]; GROUPS]))
+        #[inline(never)]
+        fn clear<C: Code>(room: &mut Option<Aligned<C>>) {
+            // A whole constant is written in place, with no copy on the stack.
+            *room = const { Some(Aligned([[C::ZERO; GROUP]; GROUPS])) };
         }
 
-        match self.0 {
-            Some(ref mut groups) => &mut groups.0,
-            ref mut unused => &mut clear(unused).0,
+        if self.0.is_none() {
+            clear(&mut self.0);
         }
+        self.0.as_mut().map_or(&mut [], |groups| &mut groups.0)
     }
 
     #[inline]

@@ -21,8 +21,8 @@ pub(crate) struct Summing<'a> {
     slices: Slices,
     /// The pairs that the sums have yet to take. A walk that starts again goes alone.
     left: usize,
-    /// Whether the sums of the whole, and those of the slices, have the order of the walks.
-    is_along: [bool; 2],
+    /// Whether the slices can be summed in the order of the walks. If not, they take a pass of their own.
+    slices_go_along: bool,
 }
 
 impl<'a> Summing<'a> {
@@ -32,16 +32,20 @@ impl<'a> Summing<'a> {
         whole: Option<(SumFn, &'a mut Sums)>,
         plan: Option<&'a SlicePlan>,
     ) -> Self {
-        let suits = plan.is_some_and(|plan| plan.suits_order(&job.held_to(job.tolerance)));
-        let (left, is_along) = (job.len(), [whole.is_some(), suits]);
+        let slices_go_along =
+            plan.is_some_and(|plan| plan.suits_order(&job.held_to(job.tolerance)));
         Self {
             threads,
+            left: if whole.is_some() || slices_go_along {
+                job.len()
+            } else {
+                0
+            },
             whole,
             first_index: job.first_index,
             plan,
             slices: Slices::default(),
-            left,
-            is_along,
+            slices_go_along,
         }
     }
 
@@ -49,14 +53,11 @@ impl<'a> Summing<'a> {
     pub fn finish(mut self, job: &Job) -> Result<Slices, Fault> {
         let job = &job.held_to(job.tolerance);
         let alone = |this: &mut Self, job: &Job| this.along(job, &mut 0, |_, _, _| Ok(()));
-        if self.left > 0
-            && self.is_along != [false; 2]
-            && !job.rearranged(&mut |part| alone(&mut self, part))?
-        {
+        if self.left > 0 && !job.rearranged(&mut |part| alone(&mut self, part))? {
             alone(&mut self, job)?;
         }
-        if self.plan.is_some() && !self.is_along[1] {
-            (self.left, self.is_along) = (job.len(), [false, true]);
+        if self.plan.is_some() && !self.slices_go_along {
+            (self.left, self.whole, self.slices_go_along) = (job.len(), None, true);
             alone(&mut self, job)?;
         }
         Ok(self.slices)
@@ -68,53 +69,47 @@ impl<'a> Summing<'a> {
         own: &mut T,
         walk: impl Fn(&Job, Range<usize>, &mut T) -> Result<(), Fault> + Sync,
     ) -> Result<(), Fault> {
-        let (len, unused) = (job.len(), &mut Sums::default());
-        let (sum, sums) = match self.whole.as_mut().filter(|_| self.is_along[0]) {
+        let (sum, sums) = match &mut self.whole {
             Some((sum, sums)) => (Some(*sum), &mut **sums),
-            None => (None, unused),
+            None => (None, &mut Sums::default()),
         };
-        let (plan, first_index) = (self.plan.filter(|_| self.is_along[1]), self.first_index);
+        let (plan, len) = (self.plan.filter(|_| self.slices_go_along), job.len());
+        let (first_index, decodes) = (self.first_index, job.gains_by_decoding());
+        // The sums go first, since they have the most arithmetic to hide the wait for memory behind.
+        let share =
+            |job: &Job, range: Range<usize>, (own, sums, slices): &mut (T, Sums, Slices)| {
+                let (before, mut placed) = (sums.finite, *job);
+                placed.first_index = first_index;
+                if let Some(sum) = sum {
+                    sum(&placed, range.clone(), sums)?;
+                }
+                if let Some(plan) = plan {
+                    let are_finite = sums.finite - before == range.len() as u64;
+                    slices.add(plan, (job, len), range.clone(), are_finite)?;
+                }
+                if own.is_final(job) {
+                    Ok(())
+                } else {
+                    walk(job, range, own)
+                }
+            };
         // Each rearranged part counts its segments from its own start.
         let end_segment = |sums: &mut Sums| {
             job.order()
                 .map(|_| with_default_floats(|| sums.end_segment()))
         };
         end_segment(sums);
-        let decodes = job.gains_by_decoding();
         let mut all = (take(own), take(sums), take(&mut self.slices));
-        self.threads
-            .pass(job, &mut all, |job, mut rest, (own, sums, slices)| {
-                let share = &mut |job: &Job, range: Range<usize>| {
-                    // The sums go first, since they have the most arithmetic to hide the wait for memory behind.
-                    let before = sums.finite;
-                    sum.map_or(Ok(()), |sum| {
-                        sum(
-                            &Job {
-                                first_index,
-                                ..*job
-                            },
-                            range.clone(),
-                            sums,
-                        )
-                    })?;
-                    let are_finite = sums.finite - before == range.len() as u64;
-                    plan.map_or(Ok(()), |plan| {
-                        slices.add(plan, (job, len), range.clone(), are_finite)
-                    })?;
-                    if !own.is_final(job) {
-                        walk(job, range, own)?;
-                    }
-                    Ok(Continue(()))
-                };
-                while !decodes && !rest.is_empty() {
-                    share(job, take_front(&mut rest, SHARED_BY_SINKS)).map(drop)?;
-                }
-                if decodes {
-                    job.in_decoded_bands(rest, share)
-                } else {
-                    Ok(())
-                }
-            })?;
+        self.threads.pass(job, &mut all, |job, mut rest, all| {
+            if decodes {
+                return job
+                    .in_decoded_bands(rest, &mut |job, band| share(job, band, all).map(Continue));
+            }
+            while !rest.is_empty() {
+                share(job, take_front(&mut rest, SHARED_BY_SINKS), all)?;
+            }
+            Ok(())
+        })?;
         (*own, *sums, self.slices) = all;
         end_segment(sums);
         self.left = self.left.checked_sub(len).ok_or(Fault)?;
@@ -131,7 +126,7 @@ impl Pass for &mut Summing<'_> {
     ) -> Result<(), Fault> {
         // The reference and bounds keep a walk row-major, but must not change the order of sums.
         let has_their_order = job.cpu().is_some() && !job.has_bounds();
-        match has_their_order && self.left > 0 && self.is_along != [false; 2] {
+        match has_their_order && self.left > 0 {
             true => self.along(job, whole, walk),
             false => self.threads.pass(job, whole, walk),
         }

@@ -114,6 +114,44 @@ fn and_beside_two_masks_of_very_different_sizes() {
 }
 
 #[test]
+fn and_where_the_chunks_of_a_stream_have_masks_of_different_sizes() {
+    // Each mask fills five chunks of 50. With the smaller alone, a stream would cut elsewhere, or not at all.
+    for (masks, peak) in [
+        ([-120.0, -60.0], 1.0),
+        ([-3000.0, -1000.0], 130.0),
+        ([-3000.0, -1000.0], 300.0),
+    ] {
+        for masks in [masks, [masks[1], masks[0]]] {
+            let [expected, close, flipped] = [1.0, 1.001, -1.0].map(|factor| {
+                let value = |index: usize| match index % 50 {
+                    0 => factor * peak,
+                    1..25 => factor * (index as f32).sin(),
+                    _ => masks[index / 250],
+                };
+                Vec::from_iter((0..500).map(value))
+            });
+            let rules = &gated(Gate::MaxRelL2(0.1));
+            assert_eq!(verdict(rules, &expected, &close, None), Ok(()));
+            assert_eq!(
+                verdict(rules, &expected, &flipped, None),
+                Err("gate_failed"),
+                "{masks:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_ramp_has_no_huge_values_in_a_stream_either() {
+    let expected = Vec::from_iter((0..5000).map(|index| index as f32));
+    let actual = Vec::from_iter(expected.iter().map(|value| value + 5.0));
+    assert_eq!(
+        verdict(&gated(Gate::MaxRelL2(0.01)), &expected, &actual, None),
+        Ok(())
+    );
+}
+
+#[test]
 fn so_do_slices_and_the_correlation() {
     let [all, close, flipped] = [1.0, 1.001, -1.0].map(|factor| scores(-3e4, factor));
     let expected = View::new(&all[16..240], &[14, 16]).unwrap();

@@ -15,7 +15,8 @@ pub(crate) const LEAST_HUGE: f64 = 100.0;
 /// added, of which some places have two or three. The second lies below all the usual masks, from −1e4 on,
 /// for arrays that have two of very different sizes.
 pub(crate) fn cuts(top: f64) -> [f64; 2] {
-    [top / 4.0, 4096.0]
+    // A part of a stream whose values are all smaller can have no huge one, whatever the other parts hold.
+    [top.max(LEAST_HUGE) / 4.0, 4096.0]
 }
 
 /// Whether another value is too near the huge ones for them to stand apart, as the peaks of a signal do not.
@@ -45,37 +46,48 @@ impl GateSums {
         Self { all, others }
     }
 
-    /// Follows up a `chunk`, which has taken the sums of all from those `before`. It may have a `place` in a stream.
+    /// Follows up a `chunk`, which has taken the sums of all from those `before`, and returns where it was cut.
+    /// It may have a `place` in a stream.
     pub(super) fn add_others(
         &mut self,
         before: &Sides,
         chunk: &Gating,
         place: Option<u64>,
         sum: Lookup<SumFn>,
-    ) -> Result<(), Error> {
+    ) -> Result<[f64; 2], Error> {
+        let (mut top, mut cuts) = (self.all.top(), cuts(self.all.top()));
         // Complex values have no masks, but do have spectra whose peaks stand above mere rounding.
-        let (mut top, is_real) = (self.all.top(), !chunk.data.formats().actual.is_complex());
-        for (cut, others) in cuts(top).into_iter().zip(&mut self.others) {
-            if top < cut.max(LEAST_HUGE) || !is_real {
+        if chunk.data.formats().actual.is_complex() || (place.is_none() && top < LEAST_HUGE) {
+            return Ok(cuts);
+        }
+        // Other chunks may yet raise the first cut, as far as these values go. It then lies in another gap.
+        let raised: &[f64] = if place.is_some() {
+            &[1.0, 2.0, 3.6]
+        } else {
+            &[1.0]
+        };
+        for ((cut, others), factors) in cuts.iter_mut().zip(&mut self.others).zip([raised, &[1.0]])
+        {
+            if top < *cut {
                 continue;
             }
-            if before.top() < cut {
+            if before.top() < *cut {
                 *others = Some(before.clone());
             }
             let Some(sides) = others else { continue };
-            let below = chunk.below(cut);
-            let (job, walk) = below.request(place).job(sum)?;
-            let has_near = &mut |sums: &Sums| is_near(cut, sums.largest().expected.get());
-            job.sum_until(walk, 0..job.len(), &mut sides.own, has_near)?;
-            if has_near(&sides.own) {
-                *others = None;
-            } else {
-                below.add_baseline(sides, place)?;
+            let mut tries = factors
+                .iter()
+                .map(|factor| factor * *cut)
+                .filter(|&cut| cut <= top);
+            let add = |cut| chunk.add_below(cut, sides, place, sum).transpose();
+            if let Some(found) = tries.find_map(add) {
                 // Where no chunk follows, the next cut is of use only among these.
-                top = place.map_or(sides.top(), |_| top);
+                (*cut, top) = (found?, place.map_or(sides.top(), |_| top));
+            } else {
+                *others = None;
             }
         }
-        Ok(())
+        Ok(cuts)
     }
 
     /// The slices of the `later` part count from `first_slice`.
@@ -88,13 +100,15 @@ impl GateSums {
             } else {
                 later_others.as_ref()
             };
-            match more.filter(|_| top >= cut.max(LEAST_HUGE)) {
+            match more.filter(|_| top >= cut) {
                 None => *own = None,
                 Some(more) => {
                     if self.all.top() < cut {
                         *own = Some(self.all.clone());
                     }
                     own.iter_mut().for_each(|own| own.append(more, first_slice));
+                    // These are near any cut that later parts could bring.
+                    own.take_if(|own| is_near(top, own.top()));
                 }
             }
         }
@@ -112,7 +126,9 @@ impl GateSums {
         let mut rest = &self.all;
         for (cut, others) in cuts(top).into_iter().zip(&self.others) {
             // The second cut counts only if it splits what the first has left.
-            let Some(others) = others.as_ref().filter(|_| rest.top() >= cut) else {
+            let is_apart =
+                |others: &&Sides| rest.top() >= cut.max(LEAST_HUGE) && !is_near(cut, others.top());
+            let Some(others) = others.as_ref().filter(is_apart) else {
                 continue;
             };
             rest = others;
@@ -136,6 +152,25 @@ impl GateSums {
 }
 
 impl Gating<'_> {
+    /// Adds the pairs below `cut` to the `sides`, and gives it back; unless a value is near it.
+    fn add_below(
+        &self,
+        cut: f64,
+        sides: &mut Sides,
+        place: Option<u64>,
+        sum: Lookup<SumFn>,
+    ) -> Result<Option<f64>, Error> {
+        let (below, mut own) = (self.below(cut), sides.own.clone());
+        let (job, walk) = below.request(place).job(sum)?;
+        let has_near = &mut |sums: &Sums| is_near(cut, sums.largest().expected.get());
+        job.sum_until(walk, 0..job.len(), &mut own, has_near)?;
+        if has_near(&own) {
+            return Ok(None);
+        }
+        sides.own = own;
+        below.add_baseline(sides, place).map(|()| Some(cut))
+    }
+
     /// The pairs whose |e| is below `cut`.
     pub(super) fn below(mut self, cut: f64) -> Self {
         self.data.value_mask.get_or_insert(ValueMask::NONE).huge = Some(F64Bits::new(cut));

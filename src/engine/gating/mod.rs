@@ -157,9 +157,8 @@ impl Gating<'_> {
             return Ok(());
         }
         with_default_floats(|| {
-            let before = &Sides::new(self.baseline.is_some());
             pairs.add_baseline(&mut sums.all, None)?;
-            sums.add_others(before, pairs, None, for_gates)?;
+            pairs.add_others(sums, for_gates)?;
             let open = &gates.clone();
             sums.judge(gates, |gates, sides, cut| {
                 sides.judge(
@@ -172,6 +171,12 @@ impl Gating<'_> {
                 )
             })
         })
+    }
+
+    #[inline(never)] // These sums need not lie beneath the walks of slices.
+    fn add_others(&self, sums: &mut GateSums, sum: Lookup<SumFn>) -> Result<(), Error> {
+        let before = &Sides::new(self.baseline.is_some());
+        sums.add_others(before, self, None, sum).map(drop)
     }
 
     /// Takes the sums of the `whole` and of any parts in the pass of a `walk`. The pairs may have a `place` in a stream.

@@ -1,6 +1,6 @@
 //! The state of a stream that has a report and gates.
 
-use super::{GateSums, Gating, Sides, cuts};
+use super::{GateSums, Gating, Sides};
 use crate::engine::request::finish;
 use crate::engine::{ChunkPlace, require_same};
 use crate::format::Formats;
@@ -57,9 +57,10 @@ impl OutcomeState {
             report.add(&chunk.data, place, backend, walks, pass)
         })?;
         pairs.add_baseline(all, in_sums)?;
-        if gates.iter().any(Option::is_some) {
-            with_default_floats(|| self.sums.add_others(&before, pairs, in_sums, sum))?;
+        if gates.iter().all(Option::is_none) {
+            return Ok(());
         }
+        let cuts = with_default_floats(|| self.sums.add_others(&before, pairs, in_sums, sum))?;
         self.sums.all.parts = before.parts;
         if !pairs.has_parts(gates) {
             return Ok(());
@@ -82,10 +83,7 @@ impl OutcomeState {
         };
         with_default_floats(|| {
             add(pairs, slices, &mut self.sums.all)?;
-            for (cut, others) in cuts(self.sums.all.top())
-                .into_iter()
-                .zip(&mut self.sums.others)
-            {
+            for (cut, others) in cuts.into_iter().zip(&mut self.sums.others) {
                 if let Some(others) = others {
                     let below = &pairs.below(cut);
                     add(below, &below.at_once(gates, None)?, others)?;

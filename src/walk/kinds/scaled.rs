@@ -239,16 +239,15 @@ where
             (job.tolerance.has(Flag::Saturating)).then(|| limits::<L>(job.formats().actual));
         let room = &mut PairBuffer::<L>::new();
         // Products of f32 values neither overflow nor vanish in f64.
-        while const { SPECIALISED_LOOPS && L::FORMAT.bits == 64 && T::FORMAT.bits == 32 }
-            && let groups @ 1.. = rest.len().min(BLOCK) / GROUP
-            && let block = (rest.start..rest.start + groups * GROUP)
-            && let (sides, [expected, actual]) = (
-                self.stage_sides::<L>(job, cpu, &block)?,
-                room.groups(groups),
-            )
-            && dequantise::<L, T>(cpu, sides, limits, [expected, actual])
-            && take(block.start, LanePairs { expected, actual })
-        {
+        let is_safe = const { SPECIALISED_LOOPS && L::FORMAT.bits == 64 && T::FORMAT.bits == 32 };
+        while is_safe && let groups @ 1.. = rest.len().min(BLOCK) / GROUP {
+            let block = rest.start..rest.start + groups * GROUP;
+            let sides = self.stage_sides::<L>(job, cpu, &block)?;
+            let [expected, actual] = room.groups(groups);
+            let is_held = dequantise::<L, T>(cpu, sides, limits, [expected, actual]);
+            if !is_held || !take(block.start, LanePairs { expected, actual }) {
+                break;
+            }
             rest.start = block.end;
         }
         Ok(())
