@@ -189,7 +189,9 @@ fn restored(rules: &Rules, frames: &[Vec<u8>]) -> Result<Stream, Error> {
 #[test]
 fn all_at_once_and_in_streams_they_have_the_figures_that_they_have_alone() {
     let (dice, mut failures) = (&mut Dice::seeded(7), 0);
-    for _ in 0..120 {
+    let effort = std::env::var("RUST_ULPCMP_EFFORT").map_or(100, |text| text.parse().unwrap());
+    let cases: usize = 120 * effort / 100;
+    for _ in 0..cases {
         let case = &Case::new(dice);
         let (rules, gate) = (&case.rules, case.rules.gates().next().unwrap());
         let whole = case.shape.map(|extent| 0..extent);
@@ -237,7 +239,10 @@ fn all_at_once_and_in_streams_they_have_the_figures_that_they_have_alone() {
         }
         assert_close(of_gate(total.unwrap().outcome()), wanted, case);
     }
-    assert!((30..110).contains(&failures), "{failures}");
+    assert!(
+        (cases / 4..=cases * 11 / 12).contains(&failures),
+        "{failures}"
+    );
 }
 
 #[test]
