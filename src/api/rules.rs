@@ -196,6 +196,10 @@ impl Rules {
         chunk: &Chunk<'_, E, A>,
         baseline: Option<&dyn Input<A>>,
     ) -> Result<(), Error> {
+        if !self.has_gates() {
+            self.validate_gates(baseline.is_some())?;
+            return self.comparison(chunk).check();
+        }
         let gating = self.gating(chunk, baseline)?;
         gating.check(self.open_gates(gating.axis))
     }

@@ -10,7 +10,8 @@
 //! 1. Pairs are staged a *block* at a time. The sink's kernels take those that they are sure of, and
 //!    defer the others to the reference.
 //! 2. The sink's *screen* runs ahead, with one cheap test over the caller's memory. Only where it stops
-//!    are some blocks staged, and more each time that it stops soon again.
+//!    are some blocks staged, and more each time that it stops soon again. Under a mask, a screen
+//!    that must not see what is left out takes the runs that are kept.
 
 use super::Job;
 use super::kinds::{Kind, Staged, block_len};

@@ -61,6 +61,7 @@ impl GateSums {
             return Ok(cuts);
         }
         // Other chunks may yet raise the first cut, as far as these values go. It then lies in another gap.
+        // The tries are a quarter, a half and 0.9 of the largest |e|: the last stays below a mask with scores added to it.
         let raised: &[f64] = if place.is_some() {
             &[1.0, 2.0, 3.6]
         } else {

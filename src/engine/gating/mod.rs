@@ -161,14 +161,10 @@ impl Gating<'_> {
             pairs.add_others(sums, for_gates)?;
             let open = &gates.clone();
             sums.judge(gates, |gates, sides, cut| {
-                sides.judge(
-                    gates,
-                    self.axis,
-                    &|take| match cut.map(|cut| pairs.below(cut)) {
-                        Some(below) => below.each_part(open, &below.at_once(open, None)?, take),
-                        None => pairs.each_part(open, slices, take),
-                    },
-                )
+                sides.judge(gates, self.axis, &|take| match cut {
+                    Some(cut) => pairs.each_part_below(cut, open, take),
+                    None => pairs.each_part(open, slices, take),
+                })
             })
         })
     }

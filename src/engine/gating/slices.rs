@@ -101,6 +101,17 @@ impl Gating<'_> {
         Ok(())
     }
 
+    /// As [`each_part`](Self::each_part), for the pairs whose |e| is below `cut`.
+    pub(super) fn each_part_below(
+        &self,
+        cut: f64,
+        gates: &Gates,
+        take: TakePart,
+    ) -> Result<(), Error> {
+        let below = self.below(cut);
+        below.each_part(gates, &below.at_once(gates, None)?, take)
+    }
+
     fn part_of(&self, slice: &Slice, gates: &Gates) -> Result<Part, Error> {
         let (mut alone, [room_e, room_a, room_t]) = (*self, &mut [None; 3]);
         alone.data = Data {

@@ -75,18 +75,16 @@ impl OutcomeState {
                 self.follow(slicing.map(|(shape, axis)| [axis, shape.values[axis % MAX_RANK]]))?
             }
         };
-        let add = |pairs: &Gating, slices: &_, sides: &mut Sides| {
-            pairs.each_part(gates, slices, &mut |at, part| {
-                sides.parts.add(first + at, part);
-                Ok(())
-            })
+        let add = |sides: &mut Sides, at, part: &_| {
+            sides.parts.add(first + at, part);
+            Ok(())
         };
         with_default_floats(|| {
-            add(pairs, slices, &mut self.sums.all)?;
+            let all = &mut self.sums.all;
+            pairs.each_part(gates, slices, &mut |at, part| add(all, at, part))?;
             for (cut, others) in cuts.into_iter().zip(&mut self.sums.others) {
                 if let Some(others) = others {
-                    let below = &pairs.below(cut);
-                    add(below, &below.at_once(gates, None)?, others)?;
+                    pairs.each_part_below(cut, gates, &mut |at, part| add(others, at, part))?;
                 }
             }
             Ok(())
