@@ -65,7 +65,8 @@ impl<E: From<Error>, F: FnMut(&mut Survey) -> Result<(), E>> Remote<'_, F> {
                     self.sides(own, Some(cut))
                 })?;
             }
-            let mut outcome = state.outcome(rules.gates, rules.checks_default())?;
+            let gates = |axis| rules.open_gates(state.report.formats, axis);
+            let mut outcome = state.outcome(gates, rules.checks_default())?;
             outcome.report.finish(false);
             outcome.norms.take_if(|_| !rules.wants_norms);
             Ok(outcome)
@@ -107,7 +108,12 @@ impl<E: From<Error>, F: FnMut(&mut Survey) -> Result<(), E>> Remote<'_, F> {
         let suits = tolerance.bounds_suffice()
             && !tolerance.has(Flag::Saturating)
             && !tolerance.has(Flag::UlpError);
-        if !suits || rules.has_parts() || rules.ignore_below.is_some() || report.len == 0 {
+        if !suits
+            || rules.has_parts()
+            || rules.has_logits()
+            || rules.ignore_below.is_some()
+            || report.len == 0
+        {
             return Err(NEEDS_HOST.into());
         }
         let mut survey = Survey::new(report, cut, side == 2);

@@ -104,7 +104,12 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
             let place = tile
                 .as_ref()
                 .map_or(ChunkPlace::Next(open.received), ChunkPlace::Tile);
-            (open.state).add(gating, place, open.received, &rules.open_gates(None))
+            (open.state).add(
+                gating,
+                place,
+                open.received,
+                &rules.open_gates(chunk.data.formats(), None),
+            )
         })
     }
 
@@ -119,6 +124,7 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
                 rules.has_default_check,
                 rules.ignore_below,
                 rules.each_slice,
+                rules.floors_baseline,
             )
         };
         let are_alike = with_default_floats(|| {
@@ -144,7 +150,8 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
         (self.tiles.as_ref()).map_or(Ok(()), |tiles| tiles.require_whole(&self.stream))?;
         let (open, rules) = (self.stream.complete()?, &self.rules);
         with_default_floats(|| {
-            let mut outcome = open.state.outcome(rules.gates, rules.checks_default())?;
+            let gates = |axis| rules.open_gates(open.state.report.formats, axis);
+            let mut outcome = open.state.outcome(gates, rules.checks_default())?;
             outcome.report.policy.min_compared = rules.min_compared;
             outcome.report.finish(open.is_empty());
             Ok(outcome)

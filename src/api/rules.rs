@@ -42,13 +42,17 @@ pub struct Rules {
     pub ignore_below: Option<f64>,
     /// The axis along which each slice must meet the gates. A negative one counts from the last.
     pub each_slice: Option<isize>,
+    /// Whether a baseline's error counts as at least that of rounding the reference to the actual type, so that an
+    /// exact baseline fails no correct result. That is one step at the largest |e|, and 2⁻ᵖ of the L2 norm for p bits.
+    /// Scaled values, and integers against integers, have no such floor.
+    pub floors_baseline: bool,
     /// Whether the outcome is to have norms.
     pub wants_norms: bool,
     /// The back end.
     pub backend: Backend,
     /// The most threads, or 0 for one on each core. Streams use one, and so does a build without `std`.
     pub threads: usize,
-    pub(super) gates: [Option<Gate>; Gate::KINDS],
+    gates: [Option<Gate>; Gate::KINDS],
 }
 
 impl Rules {
@@ -62,6 +66,7 @@ impl Rules {
             max_zero_fraction: None,
             ignore_below: None,
             each_slice: None,
+            floors_baseline: false,
             wants_norms: false,
             backend: Backend::detect(),
             threads: 1,
@@ -118,6 +123,10 @@ impl Rules {
         self.gates().next().is_some()
     }
 
+    pub(crate) fn has_logits(&self) -> bool {
+        self.gates().any(|gate| matches!(gate, Gate::MaxKl(_)))
+    }
+
     pub(super) fn policy(&self) -> Policy {
         Policy {
             budget: self.budget,
@@ -127,8 +136,14 @@ impl Rules {
     }
 
     /// The gates, with nothing judged yet.
-    pub(super) fn open_gates(&self, axis: Option<usize>) -> GateVerdicts {
-        self.gates.map(|gate| Some(GateVerdict::new(gate?, axis)))
+    pub(super) fn open_gates(&self, formats: Formats, axis: Option<usize>) -> GateVerdicts {
+        let are_integers = formats.actual.is_integer() && formats.expected.is_integer();
+        let has_floor = self.floors_baseline && !formats.actual.is_scaled && !are_integers;
+        self.gates.map(|gate| {
+            let mut verdict = GateVerdict::new(gate?, axis);
+            verdict.floor = has_floor.then_some(formats.actual);
+            Some(verdict)
+        })
     }
 
     /// The comparison of a chunk under all these rules but the gates, for the other final calls.
@@ -183,7 +198,10 @@ impl Rules {
         baseline: Option<&dyn Input<A>>,
     ) -> Result<Outcome, Error> {
         let gating = self.gating(chunk, baseline)?;
-        gating.outcome(self.open_gates(gating.axis), self.wants_norms)
+        gating.outcome(
+            self.open_gates(chunk.data.formats(), gating.axis),
+            self.wants_norms,
+        )
     }
 
     /// The verdict of [`run`](Self::run) alone, which is quicker.
@@ -201,7 +219,7 @@ impl Rules {
             return self.comparison(chunk).check();
         }
         let gating = self.gating(chunk, baseline)?;
-        gating.check(self.open_gates(gating.axis))
+        gating.check(self.open_gates(chunk.data.formats(), gating.axis))
     }
 
     /// An empty stream of [`Operand`](crate::Operand)s under the tolerance, the default check, the budget and

@@ -86,6 +86,12 @@ impl DType {
         self.format().bits
     }
 
+    /// The significant bits of a float, or of the parts of a complex value: 24 for `f32`. Integers and bools have none.
+    #[must_use]
+    pub fn precision(self) -> Option<u32> {
+        (!self.format().is_integer()).then_some(self.format().precision)
+    }
+
     /// Codes of this type, with scales.
     #[must_use]
     pub const fn scaled(self) -> ValueType {

@@ -27,9 +27,11 @@ impl Terms {
     /// What a gate needs besides the squares.
     pub fn of(gate: Gate) -> Self {
         match gate {
-            Gate::MaxRelL2(_) | Gate::MaxNmse(_) | Gate::MinSnrDb(_) | Gate::MaxL2Ratio(_) => {
-                Self::Squares
-            }
+            Gate::MaxRelL2(_)
+            | Gate::MaxNmse(_)
+            | Gate::MinSnrDb(_)
+            | Gate::MaxL2Ratio(_)
+            | Gate::MaxKl(_) => Self::Squares,
             Gate::MinCosine(_) => Self::Products,
             Gate::MaxRelLinf(_) | Gate::MaxLinfRatio(_) => Self::Largest,
             Gate::MinPearson(_) => Self::Centred,

@@ -90,6 +90,22 @@ pub enum Error {
         /// The huge values that [`Rules::run`](crate::Rules::run) left out of all the slices.
         huge_values: u64,
     },
+    /// Some rows of logits are beyond [`Gate::MaxKl`].
+    #[non_exhaustive]
+    RowsFailed {
+        /// The limit, in nats.
+        limit: f64,
+        /// The rows that had pairs to judge.
+        rows: usize,
+        /// How many of them failed.
+        failed: usize,
+        /// The row-major number of the worst.
+        worst: usize,
+        /// Its KL divergence.
+        measured: f64,
+        /// The rows whose largest logit is another on the actual side.
+        moved: usize,
+    },
     /// A difference of [`compat::kokkos`](crate::compat::kokkos) is not within its tolerance.
     #[non_exhaustive]
     DifferenceTooLarge {
@@ -415,6 +431,7 @@ variants! {
     failure "default_too_loose" DefaultTooLoose { largest_error.to_bits(), largest_expected.to_bits() }
     failure "gate_failed" GateFailed { gate, measured.to_bits(), non_finite_failures, huge_values }
     failure "slices_failed" SlicesFailed { gate, axis, slices, failed, worst, measured.to_bits(), non_finite_failures, huge_values }
+    failure "rows_failed" RowsFailed { limit.to_bits(), rows, failed, worst, measured.to_bits(), moved }
     failure "difference_too_large" DifferenceTooLarge { measured.to_bits(), allowed.to_bits() }
     failure "padding_written" PaddingWritten { offset, fill, found }
     refusal "length_mismatch" LengthMismatch { expected, actual }

@@ -63,7 +63,7 @@ impl Norms {
     pub fn gate_figure(&self, gate: Gate, baseline: Option<&Self>) -> Result<f64, Error> {
         with_default_floats(|| {
             let figure = match baseline {
-                Some(baseline) => self.totals.ratio(gate, &baseline.totals)?,
+                Some(baseline) => self.totals.ratio(gate, &baseline.totals, None)?,
                 None => self.totals.figure(gate)?,
             };
             gate.check(figure).map(|()| figure.value)

@@ -44,7 +44,12 @@ impl Part {
         own.require_pairs()?;
         for verdict in gates.iter_mut().flatten() {
             let figure = match (verdict.gate(), &self.baseline) {
-                (gate, Some(baseline)) if gate.needs_baseline() => own.ratio(gate, baseline)?,
+                (gate, Some(baseline)) if gate.needs_baseline() => {
+                    own.ratio(gate, baseline, verdict.floor)?
+                }
+                // Its rows are judged apart, unless it has failed already.
+                (Gate::MaxKl(_), _) if own.non_finite_failures == 0 => continue,
+                (Gate::MaxKl(_), _) => own.with_failures(f64::INFINITY),
                 // The relative error is zero for equal arrays alone: it never underflows.
                 (Gate::MinPearson(_), _) if own.relative(Order::L2) == 0.0 => {
                     own.with_failures(1.0)

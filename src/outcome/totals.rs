@@ -118,8 +118,26 @@ impl Totals {
         self.unless_failed(f64::INFINITY, || relative(diff, expected))
     }
 
-    /// A norm of the difference over that of a `baseline`.
-    pub fn ratio(&self, gate: Gate, baseline: &Self) -> Result<Figure, Error> {
+    /// One norm of the error that rounding the expected values to a `format` may leave.
+    fn rounding(&self, order: Order, format: &Format) -> Dyadic {
+        let size = self.norms(order)[0];
+        match order {
+            Order::Linf => Dyadic::power_of_two(format.ulp(size)),
+            // An error that is spread evenly over one step has the mean square 1/12.
+            _ if format.is_integer() => Dyadic::new(false, self.finite, 0)
+                .over(Dyadic::new(false, 12, 0))
+                .sqrt(),
+            _ => size.scaled(-format.precision.cast_signed()),
+        }
+    }
+
+    /// A norm of the difference over that of a `baseline`, which counts as at least one rounding to any `floor`.
+    pub fn ratio(
+        &self,
+        gate: Gate,
+        baseline: &Self,
+        floor: Option<&Format>,
+    ) -> Result<Figure, Error> {
         let order = match gate {
             Gate::MaxL2Ratio(_) => Order::L2,
             Gate::MaxLinfRatio(_) => Order::Linf,
@@ -129,7 +147,8 @@ impl Totals {
             baseline.non_finite_failures == 0,
             "the baseline's own error must be finite, but it has a NaN or an infinity that fails",
         )?;
-        let baseline = baseline.norms(order)[2];
+        let least = floor.map_or(Dyadic::ZERO, |format| self.rounding(order, format));
+        let baseline = baseline.norms(order)[2].larger(least);
         let ratio = self.unless_failed(f64::INFINITY, || relative(self.norms(order)[2], baseline));
         Ok(self.with_failures(ratio))
     }
@@ -186,9 +205,9 @@ impl Totals {
             Gate::MaxNmse(_) => self.nmse(),
             Gate::MinSnrDb(_) => self.snr_db(),
             Gate::MinCosine(_) => self.cosine(),
-            Gate::MinPearson(_) => {
+            Gate::MinPearson(_) | Gate::MaxKl(_) => {
                 return unsupported(
-                    "MinPearson needs more than the norms: ask a Comparison, or an OutcomeAccumulator",
+                    "MinPearson and MaxKl need more than the norms: ask a Comparison, or an OutcomeAccumulator",
                 );
             }
             Gate::MaxL2Ratio(_) | Gate::MaxLinfRatio(_) => {

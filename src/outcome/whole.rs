@@ -1,6 +1,7 @@
 //! How each gate fared, and the whole outcome.
 
-use super::{Norms, Report};
+use super::{Norms, Report, Rows};
+use crate::format::Format;
 use crate::outcome::Error;
 use crate::rule::{Figure, Gate};
 
@@ -11,12 +12,16 @@ pub struct GateVerdict {
     gate: Gate,
     /// That of the whole array, or of the worst slice so far.
     figure: Figure,
-    /// The parts that were judged, which are the slices or the one whole array, and those that failed.
+    /// The parts that were judged, which are the slices, the rows of logits or the one whole array, and those that failed.
     parts: usize,
     failed: usize,
     worst: usize,
     axis: Option<usize>,
+    /// The rows of logits whose largest one moved.
+    moved: usize,
     pub(crate) huge_values: u64,
+    /// A baseline's error counts as at least one rounding to this format.
+    pub(crate) floor: Option<&'static Format>,
 }
 
 /// A place for each kind of gate.
@@ -34,8 +39,10 @@ impl GateVerdict {
             parts: 0,
             failed: 0,
             worst: 0,
-            axis,
+            axis: axis.filter(|_| !matches!(gate, Gate::MaxKl(_))),
+            moved: 0,
             huge_values: 0,
+            floor: None,
         }
     }
 
@@ -49,13 +56,28 @@ impl GateVerdict {
         self.failed += usize::from(!self.gate.holds(figure));
     }
 
+    /// A gate on logits takes its verdict from their `rows`, unless a NaN or an infinity has failed it.
+    pub(crate) fn take_rows(&mut self, rows: &Rows) {
+        if matches!(self.gate, Gate::MaxKl(_)) && self.parts == 0 {
+            (self.parts, self.failed, self.moved) = (rows.judged, rows.failed, rows.moved);
+            (self.worst, self.figure.value) = (rows.worst, rows.kl);
+        }
+    }
+
+    /// For [`Gate::MaxKl`], the row-major number of the worst row, and the count of rows whose largest logit moved.
+    #[must_use]
+    pub fn rows(&self) -> Option<[usize; 2]> {
+        let has_rows = matches!(self.gate, Gate::MaxKl(_)) && self.figure.non_finite_failures == 0;
+        has_rows.then_some([self.worst, self.moved])
+    }
+
     /// The gate.
     #[must_use]
     pub fn gate(&self) -> Gate {
         self.gate
     }
 
-    /// The figure that it was held against: that of the whole array, or of the worst slice.
+    /// The figure that it was held against: that of the whole array, or of the worst slice or row.
     #[must_use]
     pub fn figure(&self) -> f64 {
         self.figure.value
@@ -70,6 +92,14 @@ impl GateVerdict {
         let (measured, non_finite_failures) = (self.figure.value, self.figure.non_finite_failures);
         match self.axis {
             _ if self.parts > 0 && self.failed == 0 => Ok(()),
+            _ if self.rows().is_some() => Err(Error::RowsFailed {
+                limit: self.gate.limit(),
+                rows: self.parts,
+                failed: self.failed,
+                worst: self.worst,
+                measured,
+                moved: self.moved,
+            }),
             None => Err(Error::GateFailed {
                 gate: self.gate,
                 measured,

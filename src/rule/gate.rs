@@ -28,6 +28,9 @@ pub enum Gate {
     MaxLinfRatio(f64),
     /// [`Norms::rel_linf`](crate::Norms::rel_linf), the largest error over the largest |e|, is at most this.
     MaxRelLinf(f64),
+    /// With each row of the last axis as logits, KL(softmax(e) ‖ softmax(a)) is at most this many nats in every row.
+    /// A plain slice is one row. −∞ on both sides is a masked token. [`Norms`](crate::Norms) and their streams refuse it.
+    MaxKl(f64),
 }
 
 /// What a gate is held against.
@@ -39,7 +42,7 @@ pub(crate) struct Figure {
 }
 
 impl Gate {
-    pub(crate) const KINDS: usize = 8;
+    pub(crate) const KINDS: usize = 9;
 
     /// The number of its kind, its name, its limit, and the limits that make sense.
     pub(crate) fn parts(self) -> (usize, &'static str, f64, RangeInclusive<f64>) {
@@ -52,6 +55,7 @@ impl Gate {
             Self::MaxL2Ratio(limit) => (5, "max_l2_ratio", limit, 0.0..=f64::MAX),
             Self::MaxLinfRatio(limit) => (6, "max_linf_ratio", limit, 0.0..=f64::MAX),
             Self::MaxRelLinf(limit) => (7, "max_rel_linf", limit, 0.0..=f64::MAX),
+            Self::MaxKl(limit) => (8, "max_kl", limit, 0.0..=f64::MAX),
         }
     }
 
@@ -81,7 +85,10 @@ impl Gate {
     /// Whether it takes more than the squares and the largest sizes of e and a − e.
     #[inline(always)]
     pub(crate) fn needs_all_sums(self) -> bool {
-        matches!(self, Self::MinCosine(_) | Self::MinPearson(_))
+        matches!(
+            self,
+            Self::MinCosine(_) | Self::MinPearson(_) | Self::MaxKl(_)
+        )
     }
 
     /// A number that rises as this gate's figure gets worse. It is never NaN.

@@ -270,6 +270,30 @@ impl Tolerance {
         self.with(Flag::OverflowToNan)
     }
 
+    /// With each bound on the error multiplied by `factor`. Steps are rounded down, and the modifiers stay.
+    ///
+    /// ```
+    /// use ulpcmp::Tolerance;
+    ///
+    /// assert_eq!(Tolerance::ulps(3).or_abs(1.0).times(0.5), Tolerance::ulps(1).or_abs(0.5));
+    /// ```
+    pub fn times(mut self, factor: f64) -> Self {
+        if self.invalid.is_some() || !(0.0..=f64::MAX).contains(&factor) {
+            return self.or_abs(-factor.abs());
+        }
+        for bound in [
+            &mut self.abs,
+            &mut self.rel,
+            &mut self.base,
+            &mut self.rate,
+            &mut self.ulp_error,
+        ] {
+            *bound = F64Bits::new((bound.get() * factor.abs()).min(f64::MAX));
+        }
+        self.ulps = (self.ulps as f64 * factor) as u64;
+        self
+    }
+
     #[inline]
     pub(crate) const fn with_abs_rel(self, t: f64, r: f64) -> Self {
         loosen!(loosen!(self, Flag::AbsRel, base, t), Flag::AbsRel, rate, r)

@@ -148,3 +148,30 @@ fn the_norms_of_two_streams_give_the_same_ratio() {
         Ok(25.0 / 3000.0)
     );
 }
+
+#[test]
+fn a_floor_counts_an_exact_baseline_as_one_rounding() {
+    use ulpcmp::{Chunk, PairsWith, Rules};
+
+    fn figures<E: ulpcmp::Element, A: ulpcmp::Element + PairsWith<E>>(
+        expected: [E; 2],
+        actual: [A; 2],
+        exact: [A; 2],
+    ) -> Vec<f64> {
+        let mut rules = Rules::new(Tolerance::ANY_FINITE);
+        rules.floors_baseline = true;
+        rules.set_gate(Gate::MaxL2Ratio(2.0));
+        rules.set_gate(Gate::MaxLinfRatio(2.0));
+        let outcome = rules
+            .run(&Chunk::new(&expected, &actual), Some(&exact))
+            .unwrap();
+        outcome.gates().map(|verdict| verdict.figure()).collect()
+    }
+    // The norm is 10, and bf16 has steps of 1/32 from 4 to 8.
+    let [actual, exact] =
+        [[6.0, 8.0 - 5.0 / 32.0], [6.0, 8.0]].map(|side| side.map(bf16::from_f32));
+    assert_eq!(figures([6.0f32, 8.0], actual, exact), [4.0, 5.0]);
+    let of_integers = figures([6.0f32, 8.0], [7i8, 9], [6, 8]);
+    assert!((of_integers[0] - 12f64.sqrt()).abs() < 1e-12 && of_integers[1] == 1.0);
+    assert_eq!(figures([6i8, 8], [6i8, 9], [6, 8]), [f64::INFINITY; 2]);
+}

@@ -14,5 +14,6 @@ mod baseline;
 mod by_value;
 mod case;
 mod correlation;
+mod logits;
 mod slices;
 mod tightest;

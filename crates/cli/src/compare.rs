@@ -26,7 +26,11 @@ pub fn row(job: &Job, options: &Options, progress: &ProgressBar) -> Row {
 /// The arrays of a job that has them all, and what they must meet.
 pub fn prepare(job: &Job, options: &Options) -> Result<(Vec<Loaded>, Rules)> {
     let (mut sides, default) = job.load(options)?;
-    let mut rules = job.rule.with_default(default);
+    let mut rule = job.rule.clone();
+    if job.follows && !are_whole(&sides) {
+        rule.follow([0, 1].map(|side| sides[side].codes().dtype));
+    }
+    let mut rules = rule.with_default(default);
     if job.needs_equal_integers && are_whole(&sides) {
         rules = integers::equality(&rules);
     }
@@ -38,6 +42,11 @@ pub fn prepare(job: &Job, options: &Options) -> Result<(Vec<Loaded>, Rules)> {
     sides.truncate(2 + usize::from(rules.gates().any(Gate::needs_baseline)));
     let squeezed = (rules.each_slice).map_or(Ok(None), |axis| axis_after_squeeze(&sides, axis))?;
     if options.squeeze {
+        // The rows of logits would else become those of another axis.
+        ensure!(
+            !rule.has_logits() || sides[0].shape().last() != Some(&1),
+            "--max-kl takes the last axis for the logits, and that has length 1"
+        );
         rules.each_slice = squeezed;
         sides.iter_mut().try_for_each(Loaded::squeeze)?;
     }
@@ -70,11 +79,14 @@ fn judge(job: &Job, options: &Options, progress: &ProgressBar, row: &mut Row) ->
     }
     row.is_flattened = flatten_if_deep(&mut sides)?;
     ensure!(
-        !row.is_flattened || rules.each_slice.is_none(),
-        "it has too many axes for --each-slice; try --squeeze"
+        !row.is_flattened || (rules.each_slice.is_none() && !job.rule.has_logits()),
+        "it has too many axes for --each-slice or --max-kl; try --squeeze"
     );
 
-    let tiling = Tiling::for_pass(&sides, options.memory_bytes(), rules.each_slice.is_some());
+    let mut tiling = Tiling::for_pass(&sides, options.memory_bytes(), rules.each_slice.is_some());
+    if job.rule.has_logits() {
+        tiling = tiling.with_whole_rows(options.memory_bytes())?;
+    }
     let verdict = match tiling.is_whole() {
         true => as_a_whole(&sides, &rules, options),
         false => in_tiles(&sides, &tiling, &rules, options, progress),

@@ -1,6 +1,7 @@
 //! The `ulpcmp` command. It is a library so that the Python package can run it.
 //! The flags and the exit statuses are stable; these functions are not.
 
+mod by_value;
 mod compare;
 mod entries;
 mod flags;

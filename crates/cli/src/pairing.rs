@@ -3,15 +3,15 @@
 use crate::flags::{Options, SideFlags};
 use crate::input::{Dump, Listing, text};
 use crate::values::{Entry, Loaded, load};
-use crate::{entries, unread};
+use crate::{by_value, entries, unread};
 use anyhow::{Context, Result, bail, ensure};
 use std::cell::Cell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::iter::zip;
 use std::path::{Path, PathBuf};
 use ulpcmp::Tolerance;
-use ulpcmp_host::{Names, Rule, Run};
+use ulpcmp_host::{Names, Order, Rule, Run};
 
 /// All that goes by one name.
 pub struct Job<'a> {
@@ -23,6 +23,8 @@ pub struct Job<'a> {
     pub rule: &'a Rule,
     /// That rule is from `--rule`.
     pub has_own_rule: bool,
+    /// The actual side's run followed the expected one.
+    pub follows: bool,
     /// If it has integers on both sides, they must be equal, whatever the rule.
     pub needs_equal_integers: bool,
     /// How its sides were read, once they are loaded.
@@ -64,6 +66,7 @@ struct Named {
 pub fn pair<'a>(options: &'a Options, run: &mut Run) -> Result<Vec<Job<'a>>> {
     let mut listings = Vec::from_iter(options.sides.iter().map(Listing::of));
     Listing::tell_apart(&mut listings);
+    run.follows = listings[1].follows;
     let sides = Vec::from_iter(
         zip(listings, &options.sides).map(|(listing, side)| named(listing, side, run)),
     );
@@ -153,11 +156,33 @@ fn choose<'a>(mut sides: Vec<Named>, options: &'a Options, run: &mut Run) -> Res
     let mut names = present.in_order(&listed);
     let not_asked_for = names.extract_if(.., |name| !is_asked_for(name)).count();
     let skipped = names.extract_if(.., |name| is_skipped(name)).count();
-    for (flag, count) in [("only", not_asked_for), ("skip", skipped)] {
+    if options.pair_by_value {
+        sides[1].entries.retain(|name, _| !is_skipped(name));
+        name_by_value(&mut sides, &mut names, options, run)?;
+        names.retain(|name| is_asked_for(name));
+    }
+    // An expected tensor that has no partner by value may be the broken one.
+    let needed = &sides[..if options.pair_by_value { 1 } else { 2 }];
+    let is_lone = |name: &mut String| {
+        options.common && !needed.iter().all(|side| side.entries.contains_key(name))
+    };
+    let lone = names.extract_if(.., is_lone).count();
+    ensure!(
+        lone == 0 || !names.is_empty(),
+        "no name is on both sides; try --actual-rename or --pair-by-value"
+    );
+    for (flag, count) in [("only", not_asked_for), ("skip", skipped), ("common", lone)] {
         if count > 0 {
             run.notes.push(format!("left out by --{flag}: {count}"));
         }
     }
+    let listed = HashSet::<_>::from_iter(&listed);
+    run.order = Order::Ran(
+        names
+            .iter()
+            .take_while(|name| listed.contains(name))
+            .count(),
+    );
 
     let winners = winning_rules(&names, &present, options)?;
     let job = |(name, own_rule): (String, Option<usize>)| {
@@ -169,11 +194,34 @@ fn choose<'a>(mut sides: Vec<Named>, options: &'a Options, run: &mut Run) -> Res
             entries,
             rule: own_rule.map_or(&options.rule, |index| &options.rules[index].1),
             has_own_rule: own_rule.is_some(),
+            follows: run.follows,
             needs_equal_integers: false,
             notes: Cell::default(),
         }
     };
     Ok(names.into_iter().zip(winners).map(job).collect())
+}
+
+/// Gives each actual tensor the name of its partner. Those that have none come last among the `names`.
+fn name_by_value(
+    sides: &mut [Named],
+    names: &mut Vec<String>,
+    options: &Options,
+    run: &mut Run,
+) -> Result<()> {
+    names.retain(|name| sides[0].entries.contains_key(name));
+    let mut own = Vec::from_iter(sides[1].entries.drain());
+    own.sort_by(|(left, _), (right, _)| left.cmp(right));
+    let expected = Vec::from_iter(names.iter().map(|name| (name, &sides[0].entries[name])));
+    let actual = Vec::from_iter(own.iter().map(|(name, entry)| (name, entry)));
+    let partners = by_value::partners([&expected, &actual], options, &mut run.notes)?;
+    for (place, (name, entry)) in own.into_iter().enumerate() {
+        let partner = partners.iter().position(|&partner| partner == Some(place));
+        let name = partner.map_or(format!("{name} (no partner)"), |it| names[it].clone());
+        names.extend(partner.is_none().then(|| name.clone()));
+        sides[1].entries.insert(name, entry);
+    }
+    Ok(())
 }
 
 /// The index of the first `--rule` that matches each name. A rule that never wins would only seem to apply.
@@ -195,7 +243,7 @@ fn winning_rules(
                 options.rules[earlier].0
             ),
             None => bail!(
-                "--rule {glob:?} never applies, since --only or --skip leaves out all that it matches; remove it"
+                "--rule {glob:?} never applies, since --only, --skip or --common leaves out all that it matches; remove it"
             ),
         }
     }

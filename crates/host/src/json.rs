@@ -45,11 +45,14 @@ fn text(value: Value) -> String {
 
 /// A line for each tensor. One result is built at a time, since they take far more memory as JSON values.
 pub fn write_run(run: &Run, out: &mut dyn Write) -> io::Result<()> {
+    let suspects = Vec::from_iter(run.suspects().iter().map(|suspect| suspect.name));
     let head = text(json!({
         "version": VERSION,
         "status": run.status().name(),
         "passed": run.status() == Status::Passed,
         "first_failed": run.first_failed().map(|row| &row.name),
+        "origin": suspects.first(),
+        "next_candidates": suspects.get(1..).unwrap_or_default(),
         "errors": run.errors,
         "notes": run.notes,
     }));
@@ -149,12 +152,16 @@ fn pair(report: &Report, pair: &Mismatch) -> Value {
 }
 
 fn gate(verdict: &GateVerdict) -> Value {
-    json!({
+    let rows = verdict
+        .rows()
+        .map(|[worst, moved]| json!({"worst_row": worst, "moved_rows": moved}));
+    let least = json!({
         "gate": verdict.gate().name(),
         "limit": number(verdict.gate().limit()),
         "figure": number(verdict.figure()),
         "passed": verdict.check().is_ok(),
-    })
+    });
+    joined(least, rows.unwrap_or_default())
 }
 
 pub fn norms(norms: &Norms) -> Value {

@@ -4,17 +4,20 @@
 pub mod json;
 
 mod arrays;
+mod margin;
 mod names;
 mod options;
+mod origin;
 mod run;
 mod swizzle;
 mod table;
 mod verdict;
 
 pub use arrays::{Array, Arrays, Bounds, Factors, Scaling, Stream, Subject};
+pub use margin::margin;
 pub use names::Names;
 pub use options::{GATES, Modifier, Rule, budget, parse_form};
-pub use run::{Row, Run};
+pub use run::{Order, Row, Run};
 pub use swizzle::unswizzle;
 pub use table::table;
 pub use verdict::{Compared, Findings, Status, Verdict, worst_place};

@@ -1,12 +1,13 @@
 //! The options that both front ends spell alike.
 
+use crate::origin::following_gates;
 use anyhow::{Result, bail};
-use ulpcmp::{BoundForm, Budget, Gate, Rules, Tolerance};
+use ulpcmp::{BoundForm, Budget, DType, Gate, Rules, Tolerance};
 
 type GateAt = fn(f64) -> Gate;
 
 /// Each kind of gate, with what it asks. Its option has its [name](Gate::name).
-pub const GATES: [(GateAt, &str); 8] = [
+pub const GATES: [(GateAt, &str); 9] = [
     (Gate::MaxRelL2, "The relative L2 error is at most X"),
     (
         Gate::MaxRelLinf,
@@ -20,6 +21,10 @@ pub const GATES: [(GateAt, &str); 8] = [
     (Gate::MinCosine, "The cosine is at least X"),
     (Gate::MinPearson, "Pearson's correlation is at least X"),
     (
+        Gate::MaxKl,
+        "Each row of logits has a KL divergence of at most X nats; needs no tolerance",
+    ),
+    (
         Gate::MaxL2Ratio,
         "The L2 error is at most X times the baseline's",
     ),
@@ -28,6 +33,9 @@ pub const GATES: [(GateAt, &str); 8] = [
         "The largest error is at most X times the baseline's",
     ),
 ];
+
+/// Of a baseline alone. Two correct kernels that round in different places rarely differ by more.
+const DEFAULT_RATIO: f64 = 2.0;
 
 pub type Modifier = fn(Tolerance) -> Tolerance;
 
@@ -64,6 +72,38 @@ impl Rule {
             rules.tolerance = modify(rules.tolerance);
         }
         rules
+    }
+
+    /// Whether nothing has been asked of each pair, so that gates may stand in for the default tolerance.
+    fn is_open(&self) -> bool {
+        self.bounds.is_none() && self.rest.budget.is_none()
+    }
+
+    /// Lets a baseline without a ratio, and a gate on logits, stand alone.
+    pub fn complete(&mut self, has_baseline: bool) {
+        let is_baseline_alone = has_baseline && !self.needs_baseline() && self.is_open();
+        if is_baseline_alone {
+            self.rest.set_gate(Gate::MaxL2Ratio(DEFAULT_RATIO));
+            self.rest.set_gate(Gate::MaxLinfRatio(DEFAULT_RATIO));
+            self.rest.floors_baseline = true;
+        }
+        if is_baseline_alone || (self.has_logits() && self.is_open()) {
+            self.bounds = Some(Tolerance::ANY_FINITE);
+        }
+    }
+
+    /// Gives a tensor of a following run its limits, unless it has a tolerance. The user's own gates stay.
+    pub fn follow(&mut self, types: [DType; 2]) {
+        if self.is_open() {
+            let own = self.rest;
+            (following_gates(types).into_iter().chain(own.gates()))
+                .for_each(|gate| self.rest.set_gate(gate));
+            self.bounds = Some(Tolerance::ANY_FINITE);
+        }
+    }
+
+    pub fn has_logits(&self) -> bool {
+        self.rest.gates().any(|gate| matches!(gate, Gate::MaxKl(_)))
     }
 
     /// For where the types do not matter.

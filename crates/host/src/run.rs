@@ -39,9 +39,22 @@ impl Row {
     }
 }
 
+/// What the order of the rows says.
+#[derive(Clone, Copy, Default)]
+pub enum Order {
+    /// They are separate tests, in the order in which they ran.
+    #[default]
+    Unrelated,
+    /// So many of them are layers in the order in which they ran. The rest are in the order of their names.
+    Ran(usize),
+}
+
 #[derive(Default)]
 pub struct Run {
     pub rows: Vec<Row>,
+    pub order: Order,
+    /// Each layer of the actual side started from the expected side's values.
+    pub follows: bool,
     /// What was left out on purpose.
     pub notes: Vec<String>,
     /// What went wrong outside any one tensor.
@@ -62,6 +75,31 @@ impl Run {
 
     pub fn first_failed(&self) -> Option<&Row> {
         self.with_status(Status::Failed).first().copied()
+    }
+
+    /// The row whose report is worth printing, with its title: the origin if that failed, or else a failure.
+    pub fn to_show(&self) -> Option<(&'static str, &Row)> {
+        let origin = self.suspects().first().map(|origin| origin.name);
+        let failed = self.with_status(Status::Failed);
+        if let Some(row) = failed.iter().find(|row| Some(&*row.name) == origin) {
+            return Some(("at the origin:", row));
+        }
+        let place = (self.rows.iter()).position(|row| row.verdict.status() == Status::Failed)?;
+        let is_first = !matches!(self.order, Order::Ran(known) if place >= known);
+        Some((
+            if is_first { "first failed:" } else { "failed:" },
+            &self.rows[place],
+        ))
+    }
+
+    /// The origin and the next candidates, with a newline after each.
+    pub fn origin_lines(&self) -> String {
+        let titled = ["origin:", "  next:", "  next:"]
+            .into_iter()
+            .zip(self.suspects());
+        titled
+            .map(|(title, suspect)| format!("{title} {suspect}\n"))
+            .collect()
     }
 
     /// Notes why the first tensor that was held to equality fails. `advice` is given its name.

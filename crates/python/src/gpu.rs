@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use crate::rules::{Rules, torch_default};
+use crate::rules::Rules;
 use crate::running::exception;
 use crate::verdict::Verdict;
 use pyo3::exceptions::PyRuntimeError;
@@ -56,7 +56,7 @@ impl Gpu {
     /// `None` where only the host can tell.
     fn run<T: Send>(&self, py: Python<'_>, call: Call, method: Method<T>) -> PyResult<Option<T>> {
         let (rules, default_of, shape, sides, stream) = call;
-        let mut rules = rules.rule.with_default(torch_default(&default_of));
+        let mut rules = rules.for_types(&default_of);
         rules.wants_norms = true;
         let mut tensors = Vec::new();
         for (address, dtype, strides) in &sides {

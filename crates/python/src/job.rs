@@ -1,7 +1,7 @@
 //! Two arrays of one shape, and the calls on them.
 
 use crate::array::{Elements, with_scaling};
-use crate::rules::{Rules, torch_default};
+use crate::rules::Rules;
 use crate::running::{detached, heartbeat};
 use crate::verdict::Verdict;
 use pyo3::buffer::{Element, PyBuffer};
@@ -40,7 +40,7 @@ impl Job {
             sides: sides.iter().map(with_scaling).collect::<PyResult<_>>()?,
             mask_bits,
             bounds,
-            rules: rules.rule.with_default(torch_default(&default_of)),
+            rules: rules.for_types(&default_of),
         })
     }
 

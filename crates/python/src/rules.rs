@@ -9,7 +9,11 @@ use ulpcmp_host::{GATES, Rule, budget, parse_form};
 
 #[pyclass(frozen, module = "ulpcmp._native")]
 pub struct Rules {
-    pub rule: Rule,
+    rule: Rule,
+    /// Before the arrays have had a say.
+    as_given: ulpcmp::Rules,
+    /// Only the pairs count, under this share of their tolerance.
+    share: Option<f64>,
     /// Whether the options let a float array be narrower than the expected one.
     #[pyo3(get)]
     allows_narrower: bool,
@@ -103,19 +107,36 @@ impl Rules {
                 rest.set_gate(gate(limit));
             }
         }
-        let allows_narrower = options.take("check_dtype")? == Some(false) || bounds.is_some();
+        let is_allowed = options.take("check_dtype")? == Some(false);
+        let allows_narrower = is_allowed || bounds.is_some() || rule.has_logits();
+        let as_given = rule.untyped();
+        // These come from `_options.py`, and not from users.
+        let (has_baseline, has_bounds, followed): (bool, bool, Vec<String>) =
+            options.take("_arrays")?.unwrap_or_default();
+        if !has_bounds {
+            rule.complete(has_baseline);
+            if let [expected, actual] = &followed[..] {
+                rule.follow([
+                    expected.parse().map_err(exception)?,
+                    actual.parse().map_err(exception)?,
+                ]);
+            }
+        }
+        let share = options.take("_share")?;
         options.require_empty()?;
         if !were_stored {
             rule.untyped().validate().map_err(exception)?;
         }
         Ok(Self {
             rule,
+            as_given,
+            share,
             allows_narrower,
         })
     }
 
     fn same_as(&self, other: &Self) -> bool {
-        let (mut ours, theirs) = (self.rule.untyped(), other.rule.untyped());
+        let (mut ours, theirs) = (self.as_given, other.as_given);
         // They do not change a verdict.
         ours.threads = theirs.threads;
         ours == theirs && self.allows_narrower == other.allows_narrower
@@ -137,8 +158,21 @@ impl Rules {
     }
 }
 
+impl Rules {
+    /// `types` names those that choose the default tolerance.
+    pub fn for_types(&self, types: &[String]) -> ulpcmp::Rules {
+        let mut rules = self.rule.with_default(torch_default(types));
+        if let Some(share) = self.share {
+            rules = rules.without_gates();
+            (rules.tolerance, rules.has_default_check) = (rules.tolerance.times(share), false);
+            (rules.min_compared, rules.max_zero_fraction) = (Some(0), None);
+        }
+        rules
+    }
+}
+
 /// That of `torch.testing.assert_close`: the looser of the two types', and else equality, with nothing rounded.
-pub fn torch_default(types: &[String]) -> Tolerance {
+fn torch_default(types: &[String]) -> Tolerance {
     use DType::{Bf16, C64, C128, F16, F32, F64};
     let mut loosest_first = [Bf16, F16, F32, C64, F64, C128].into_iter();
     match loosest_first.find(|dtype| types.iter().any(|name| name == dtype.name())) {

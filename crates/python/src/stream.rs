@@ -61,7 +61,7 @@ impl Stream {
     #[staticmethod]
     fn decode(rules: &Rules, frames: Vec<Vec<u8>>) -> PyResult<Self> {
         let frames = Vec::from_iter(frames.iter().map(Vec::as_slice));
-        let stream = ulpcmp_host::Stream::decode(&rules.rule.untyped(), &frames);
+        let stream = ulpcmp_host::Stream::decode(&rules.for_types(&[]), &frames);
         stream.map(Self).map_err(exception)
     }
 }

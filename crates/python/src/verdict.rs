@@ -61,6 +61,11 @@ impl Verdict {
         self.0.status() == Status::Passed
     }
 
+    #[getter]
+    fn is_compared(&self) -> bool {
+        self.0.compared().is_some()
+    }
+
     fn require_compared(&self) -> PyResult<()> {
         self.clone().compared().map(drop)
     }
@@ -69,6 +74,14 @@ impl Verdict {
         let mut verdict = self.clone();
         verdict.compared()?.objections = objections;
         Ok(verdict)
+    }
+
+    /// `passes` gives the pairs' verdict under a share of their bounds.
+    fn margin(&self, passes: &Bound<'_, PyAny>) -> PyResult<f64> {
+        let passes = |share: f64| passes.call1((share,))?.is_truthy();
+        (self.0.outcome()).map_or(Ok(f64::INFINITY), |outcome| {
+            host::margin(outcome, self.passed(), passes)
+        })
     }
 
     fn worst_place(&self) -> Option<Vec<usize>> {

@@ -1,6 +1,7 @@
 //! From sums to the verdicts of gates: on the whole or on each slice, and perhaps against a baseline.
 
 mod huge;
+mod logits;
 mod parts;
 mod pearson;
 mod slices;
@@ -89,7 +90,8 @@ impl Gating<'_> {
             }
             self.validate()?;
             let (pairs, gates) = (self.without_rules(), *verdicts);
-            judge_each(verdicts, |judge| pairs.each_part(&gates, &None, judge))
+            judge_each(verdicts, |judge| pairs.each_part(&gates, &None, judge))?;
+            pairs.judge_rows(verdicts)
         })?;
         let verdict = verdicts[0].ok_or(Fault)?;
         verdict.check()?;
@@ -165,7 +167,8 @@ impl Gating<'_> {
                     Some(cut) => pairs.each_part_below(cut, open, take),
                     None => pairs.each_part(open, slices, take),
                 })
-            })
+            })?;
+            pairs.judge_rows(gates)
         })
     }
 

@@ -1,11 +1,10 @@
 //! The state of a stream that has a report and gates.
 
-use super::{GateSums, Gating, Sides};
+use super::{GateSums, Gating, Sides, logits};
 use crate::engine::request::finish;
 use crate::engine::{ChunkPlace, require_same};
 use crate::format::Formats;
-use crate::outcome::{Error, Fault, GateVerdict, GateVerdicts, MAX_RANK, Outcome, Report};
-use crate::rule::Gate;
+use crate::outcome::{Error, Fault, GateVerdicts, MAX_RANK, Outcome, Report, Rows};
 use crate::simd::with_default_floats;
 use core::mem::take;
 
@@ -18,6 +17,9 @@ pub(crate) struct OutcomeState {
     pub sums: GateSums,
     /// The axis of slices and their number, once a chunk has come.
     pub slices: Option<[usize; 2]>,
+    pub rows: Rows,
+    /// The rows of logits in the chunks so far, with those that a mask left nothing of. Tiles need no such count.
+    pub rows_received: usize,
 }
 
 impl OutcomeState {
@@ -28,6 +30,8 @@ impl OutcomeState {
             baseline,
             sums,
             slices: None,
+            rows: Rows::default(),
+            rows_received: 0,
         }
     }
 
@@ -62,6 +66,9 @@ impl OutcomeState {
         }
         let cuts = with_default_floats(|| self.sums.add_others(&before, pairs, in_sums, sum))?;
         self.sums.all.parts = before.parts;
+        if logits::limit_of(gates).is_some() {
+            self.add_rows(pairs, place, gates)?;
+        }
         if !pairs.has_parts(gates) {
             return Ok(());
         }
@@ -91,6 +98,32 @@ impl OutcomeState {
         })
     }
 
+    fn add_rows(
+        &mut self,
+        chunk: &Gating,
+        place: ChunkPlace,
+        gates: &GateVerdicts,
+    ) -> Result<(), Error> {
+        let (shape, first) = (chunk.shape_of_logits(), self.rows_received);
+        let len = shape.as_slice().last().copied();
+        if let (ChunkPlace::Tile(tile), Some(whole)) = (place, &self.report.shape) {
+            let requirement = "for max_kl, a tile must have whole rows of the last axis";
+            Error::require(len == whole.as_slice().last().copied(), requirement)?;
+            let len = len.unwrap_or(1);
+            return chunk.add_rows(gates, &mut self.rows, &|row| {
+                tile.index_in(whole, row * len) / len
+            });
+        }
+        // A chunk of one axis might be a row, or a part of one.
+        Error::require(
+            shape.rank > 1,
+            "for max_kl, a chunk needs a shape of at least two axes, such as [1, n] for one row",
+        )?;
+        let count = chunk.data.actual.len / len.unwrap_or(1).max(1);
+        self.rows_received = first.checked_add(count).ok_or(Fault)?;
+        chunk.add_rows(gates, &mut self.rows, &|row| first + row)
+    }
+
     /// Notes the `slices` of a later part, and gives the number of its first. Chunks are stacked along their first axis.
     fn follow(&mut self, slices: Option<[usize; 2]>) -> Result<usize, Error> {
         match (&mut self.slices, slices) {
@@ -113,27 +146,34 @@ impl OutcomeState {
         self.report.append(&later.report, offset)?;
         require_same(BASELINE, &self.baseline, &later.baseline)?;
         let first_slice = self.follow(later.slices)?;
-        with_default_floats(|| self.sums.append(&later.sums, first_slice));
+        let mut rows = later.rows;
+        rows.worst = rows.worst.checked_add(self.rows_received).ok_or(Fault)?;
+        self.rows_received = (self.rows_received.checked_add(later.rows_received)).ok_or(Fault)?;
+        with_default_floats(|| {
+            self.sums.append(&later.sums, first_slice);
+            self.rows.join(&rows);
+        });
         Ok(())
     }
 
-    /// Its report is yet to be finished.
+    /// Its report is yet to be finished. `open_gates` gives the gates for an axis of slices.
     pub fn outcome(
         &self,
-        gates: [Option<Gate>; Gate::KINDS],
+        open_gates: impl FnOnce(Option<usize>) -> GateVerdicts,
         checks_default: bool,
     ) -> Result<Outcome, Error> {
         let (mut report, own) = (self.report.clone(), &self.sums.all.own);
         let has_own_rules = report.has_own_bounds || report.excused() > 0;
         report.default_check = (checks_default && !has_own_rules).then(|| own.largest());
         let axis = self.slices.map(|[axis, _]| axis);
-        let mut gates = gates.map(|gate| Some(GateVerdict::new(gate?, axis)));
+        let mut gates = open_gates(axis);
         if gates.iter().any(Option::is_some) {
             self.sums.judge(&mut gates, |gates, sides, _| {
                 sides.judge(gates, axis, &|take| {
                     sides.parts.iter().try_for_each(|(at, part)| take(at, part))
                 })
             })?;
+            (gates.iter_mut().flatten()).for_each(|verdict| verdict.take_rows(&self.rows));
         }
         let norms = finish(own, report.backend()).ok();
         Ok(Outcome {

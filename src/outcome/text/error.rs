@@ -30,6 +30,7 @@ fn write_missed(
     match gate {
         Gate::MaxRelL2(limit) => exceeds("relative L2 error", limit),
         Gate::MaxRelLinf(limit) => exceeds("largest error over the largest expected value", limit),
+        Gate::MaxKl(limit) => exceeds("KL divergence", limit),
         Gate::MaxNmse(limit) => exceeds("NMSE", limit),
         Gate::MaxL2Ratio(limit) => exceeds("L2 error over the baseline's", limit),
         Gate::MaxLinfRatio(limit) => exceeds("largest error over the baseline's", limit),
@@ -110,6 +111,11 @@ impl Error {
                     "{failed} of {slices} slices along axis {axis} fail the gate; the worst is {worst}: "
                 )?;
                 write_missed(f, *gate, *measured, *non_finite_failures, *huge_values)
+            }
+            Self::RowsFailed { limit, rows, failed, worst, measured, moved } => {
+                write!(f, "{failed} of {rows} rows of logits fail the gate, and the largest logit moved in {moved}; ")?;
+                write_missed(f, Gate::MaxKl(*limit), *measured, 0, 0)?;
+                write!(f, " in the worst, row {worst}")
             }
             Self::DifferenceTooLarge { measured, allowed } => write!(
                 f,

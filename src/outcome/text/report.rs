@@ -30,6 +30,13 @@ impl Outcome {
         let (report, mut lead) = (&self.report, "");
         for failure in self.gates().filter_map(|verdict| verdict.check().err()) {
             write!(f, "{}FAILED  gate: {failure}", replace(&mut lead, "\n"))?;
+            if let (Error::RowsFailed { worst, .. }, Some([outer @ .., len])) =
+                (failure, report.shape())
+                && let Some(shape) = report.shape.filter(|_| outer.len() > 1)
+            {
+                let start = shape.coordinates_of(worst.saturating_mul(*len));
+                write!(f, ", at {:?}", &start.as_slice()[..outer.len()])?;
+            }
         }
         let has_failed = !self.passed() || of_finite.is_some();
         match report.passed() && has_failed {
@@ -50,6 +57,12 @@ impl Outcome {
             let (name, limit) = (verdict.gate().name(), verdict.gate().limit());
             let figure = verdict.figure();
             write!(f, "\n  gate   {name}={limit:?} holds, at {figure:.4e}")?;
+            if let Some([worst, moved]) = verdict.rows() {
+                write!(
+                    f,
+                    " in row {worst}; rows whose largest logit moved: {moved}"
+                )?;
+            }
         }
         Ok(())
     }

@@ -27,7 +27,7 @@ const EXAMPLES: &str = "\
 Examples:
   ulpcmp golden.npy out.npy --tolerance ulps=2,abs=1e-6
   ulpcmp golden.npy out.bin --actual-type bf16 --heat-map bad.svg
-  ulpcmp f32.npz fused.npz --tolerance any_finite --baseline plain.npz --max-l2-ratio 2 --max-linf-ratio 2
+  ulpcmp f32.npz fused.npz --baseline plain.npz
   ulpcmp torch/ npu/ --skip '*.mask' --rule '*.logits' abs=0.1 --actual-permute 0,3,1,2
   ulpcmp f32.safetensors int8.safetensors --actual-scale '{}_scale' --ulp-error 0.501 --max-rel-linf 0.05
   ulpcmp --log board.log
@@ -37,7 +37,8 @@ or e's if that is a narrower float:
   f64 abs_rel=1e-7:1e-7    f32  abs_rel=1e-5:1.3e-6    others ulps=0
   f16 abs_rel=1e-5:1e-3    bf16 abs_rel=1e-5:0.016
 The default check goes with them: the largest error must also be at most 5% of the largest |e|.
-These suit a single operation. A layer or a model needs a baseline, as in the third example.
+These suit a single operation. A kernel needs a baseline, as in the third example.
+A run that ulpcmp.capture saved as following its reference has limits of its own.
 
 Types: f64 f32 f16 bf16 e5m2 e4m3 e5m2fnuz e4m3fnuz e2m1 e8m0 i4 u4 i8 u8 i16 u16 i32 u32
 i64 u64 bool c64 c128
@@ -83,7 +84,7 @@ fn backend_named(name: &str) -> Result<Backend, String> {
     found.ok_or(format!("this CPU has {}", names.join(", ")))
 }
 
-/// Compares two dumps tensor by tensor, and names the first bad one and its cause
+/// Compares two dumps tensor by tensor, and names the one where the error starts and its cause
 #[derive(Parser)]
 #[command(name = "ulpcmp", version, after_help = COMMON, after_long_help = EXAMPLES)]
 #[command(max_term_width = 120, disable_help_flag = true)]
@@ -145,13 +146,19 @@ pub struct Options {
     /// Give these their own tolerance, or flags such as '--abs 1 --max-nmse 1e-4'; the first match counts
     #[arg(long = "rule", value_names = ["GLOB", "RULE"], allow_hyphen_values = true, help_heading = TENSORS)]
     rule_texts: Vec<String>,
-    /// Take the tensors in the order of this list, with a name on each line
+    /// Compare only the tensors that both sides have
+    #[arg(long, help_heading = TENSORS)]
+    pub common: bool,
+    /// Pair each expected tensor with the nearest actual one of its shape, whatever their names
+    #[arg(long, conflicts_with = "baseline", help_heading = TENSORS)]
+    pub pair_by_value: bool,
+    /// The order in which the tensors were computed, with a name on each line
     #[arg(long, value_name = "FILE", help_heading = TENSORS)]
     pub order: Option<PathBuf>,
     /// Drop the axes of length 1; --each-slice still counts them
     #[arg(long, help_heading = TENSORS)]
     pub squeeze: bool,
-    /// A trusted run for --max-l2-ratio and --max-linf-ratio; it has --baseline-type and so on too
+    /// A trusted run: by default each error may be twice its own. It has --baseline-type and so on too
     #[arg(long, value_name = "FILE", help_heading = TENSORS)]
     baseline: Option<PathBuf>,
 
@@ -180,6 +187,10 @@ impl Options {
         u64::from(self.memory) << 20
     }
 
+    fn all_rules(&mut self) -> impl Iterator<Item = &mut Rule> {
+        (self.rules.iter_mut().map(|(_, rule)| rule)).chain([&mut self.rule])
+    }
+
     pub fn new(matches: &ArgMatches) -> Result<Self> {
         let mut options = Self::from_arg_matches(matches)?;
         options.verbose |= options.figures;
@@ -191,11 +202,12 @@ impl Options {
             let own = own.with_context(|| format!("in the rule for {glob:?}"))?;
             options.rules.push((glob.clone(), own));
         }
-        let needs_baseline = options.rule.needs_baseline()
-            || options.rules.iter().any(|(_, rule)| rule.needs_baseline());
+        let has_baseline = options.sides.len() == 3;
+        let is_alone = has_baseline && !options.all_rules().any(|rule| rule.needs_baseline());
+        options.all_rules().for_each(|rule| rule.complete(is_alone));
         ensure!(
-            needs_baseline == (options.sides.len() == 3),
-            "--baseline and --max-l2-ratio or --max-linf-ratio must come together"
+            has_baseline == options.all_rules().any(|rule| rule.needs_baseline()),
+            "--max-l2-ratio and --max-linf-ratio need --baseline, which beside a tolerance or a budget needs one of them"
         );
         let inputs = options.sides.iter().map(|side| &side.path);
         let inputs = inputs.chain(&options.log).chain(&options.order);

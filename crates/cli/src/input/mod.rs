@@ -65,6 +65,8 @@ pub struct Listing {
     prefixes: Vec<String>,
     /// The entries are in the order in which they were saved.
     pub is_ordered: bool,
+    /// They are the layers of a run that followed its reference.
+    pub follows: bool,
     /// This is one array, which has only its file's name.
     pub is_nameless: bool,
 }
@@ -75,7 +77,7 @@ impl Listing {
         let path = &side.path;
         if path.is_dir() {
             listing.add_folder(side);
-            (listing.is_ordered, listing.is_nameless) = (false, false);
+            (listing.is_ordered, listing.follows, listing.is_nameless) = (false, false, false);
         } else {
             let name = path.file_stem().unwrap_or_default().to_string_lossy();
             let format = side.format.or(format_by_name(path));
@@ -201,7 +203,7 @@ impl Listing {
         }
         let dump = match format.map_or_else(|| format_by_flags(&start, path, side), Ok)? {
             Format::Safetensors => {
-                return safetensors::list(&store, &mut self.entries)
+                return safetensors::list(&store, self)
                     .context("it is not a valid safetensors file");
             }
             Format::Npz => {

@@ -1,11 +1,11 @@
 //! The safetensors header. That crate wants the whole file in memory, and hides a name that occurs twice.
 
-use super::{Dump, MOST_AXES, Store, Tensor, require_len};
+use super::{Dump, Listing, MOST_AXES, Store, Tensor, require_len};
 use anyhow::{Context, Result, bail, ensure};
 use arrayvec::ArrayVec;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 use std::fs::File;
 use std::io::{BufReader, Read};
@@ -31,30 +31,36 @@ fn bounded_shape<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<usize>, D::Er
 struct Records;
 
 impl<'de> Visitor<'de> for Records {
-    type Value = Vec<(String, Record)>;
+    type Value = (Vec<(String, Record)>, Metadata);
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a map of tensors")
     }
 
     fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Self::Value, M::Error> {
-        let mut records = Vec::new();
+        let (mut records, mut metadata) = (Vec::new(), None);
         while let Some(name) = map.next_key::<String>()? {
             match name.as_str() {
-                "__metadata__" => map.next_value::<Option<Metadata>>().map(drop)?,
+                "__metadata__" => metadata = map.next_value()?,
                 _ => records.push((name, map.next_value()?)),
             }
         }
-        Ok(records)
+        Ok((records, metadata.unwrap_or_default()))
     }
 }
 
-/// A map whose entries are skipped.
-#[derive(Deserialize)]
-struct Metadata {}
+/// What `ulpcmp.capture` saves. Other entries are skipped.
+#[derive(Default, Deserialize)]
+struct Metadata {
+    /// The JSON of a list of names.
+    #[serde(rename = "ulpcmp.order")]
+    order: Option<String>,
+    #[serde(rename = "ulpcmp.follows")]
+    follows: Option<String>,
+}
 
 /// The tensors of a file that is cut short are listed too, and are whole or unreadable.
-pub fn list(store: &Store, entries: &mut Vec<(String, Dump)>) -> Result<()> {
+pub fn list(store: &Store, listing: &mut Listing) -> Result<()> {
     let (mut reader, mut len) = (store.reader()?, [0; 8]);
     reader
         .read_exact(&mut len)
@@ -70,7 +76,7 @@ pub fn list(store: &Store, entries: &mut Vec<(String, Dump)>) -> Result<()> {
     let records = json
         .deserialize_map(Records)
         .and_then(|records| json.end().map(|()| records));
-    let mut records = records.with_context(|| {
+    let (mut records, metadata) = records.with_context(|| {
         format!("its header is damaged, or has a shape of over {MOST_AXES} axes")
     })?;
 
@@ -88,10 +94,19 @@ pub fn list(store: &Store, entries: &mut Vec<(String, Dump)>) -> Result<()> {
     let required = start
         .checked_add(end)
         .context("its offsets are too large")?;
+    if let Some(order) = metadata.order {
+        let order: Vec<String> =
+            serde_json::from_str(&order).context("its ulpcmp.order is no list of names")?;
+        let places = HashMap::<_, _>::from_iter(order.into_iter().zip(0..));
+        records.sort_by_key(|(name, _)| places.get(name));
+        // Tools keep the metadata when they rename or add tensors.
+        listing.is_ordered = records.iter().all(|(name, _)| places.contains_key(name));
+    }
+    listing.follows = metadata.follows.is_some_and(|it| it == "true");
     for (name, record) in records {
         let tensor = tensor(store, start, record)
             .with_context(|| format!("cannot read it from {:?}", store.path));
-        entries.push((name, tensor.into()));
+        listing.entries.push((name, tensor.into()));
     }
     require_len(store.len(), required)
 }

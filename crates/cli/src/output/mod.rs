@@ -8,11 +8,13 @@ use crate::flags::Options;
 use anyhow::{Context, Result, ensure};
 use std::io::{self, Write};
 use ulpcmp::Cause;
-use ulpcmp_host::{Row, Run, Status, json, printable, table};
+use ulpcmp_host::{Order, Row, Run, Status, json, printable, table};
 
 pub const UNWRITABLE: &str = "cannot write the results";
 
-const ROUNDING_ADVICE: &str = "Rounding builds up from layer to layer. To look past it, compare with a trusted run of the same types: --tolerance any_finite --baseline FILE --max-l2-ratio 2 --max-linf-ratio 2";
+const ROUNDING_ADVICE: &str = "Rounding builds up from layer to layer. To look past it, capture a run that follows the reference, or give a trusted run of the same types as --baseline FILE";
+
+const ORDER_ADVICE: &str = "The rows are only in the order of their names, so no origin is named. Give the order in which they ran as --order FILE, or save them with ulpcmp.capture or np.savez";
 
 /// Whether its failures are what a narrow type's rounding gives, under a tolerance too tight for it.
 fn is_rounding(row: &Row) -> bool {
@@ -58,9 +60,9 @@ fn write_text(run: &Run, options: &Options, out: &mut dyn Write) -> io::Result<(
         }
     } else if !run.rows.is_empty() {
         writeln!(out, "{}", table(&run.rows))?;
-        if let Some(first) = run.first_failed() {
-            details::write(first, "first failed:", options, out)?;
-            if is_rounding(first) && run.rows.len() > 1 {
+        if let Some((title, row)) = run.to_show() {
+            details::write(row, title, options, out)?;
+            if is_rounding(row) && run.rows.len() > 1 {
                 writeln!(out, "{ROUNDING_ADVICE}")?;
             }
         }
@@ -68,8 +70,12 @@ fn write_text(run: &Run, options: &Options, out: &mut dyn Write) -> io::Result<(
     for note in &run.notes {
         writeln!(out, "{}", printable(note))?;
     }
+    let has_failed = run.first_failed().is_some();
+    if matches!(run.order, Order::Ran(0)) && run.rows.len() > 1 && has_failed {
+        writeln!(out, "{ORDER_ADVICE}")?;
+    }
     if !run.rows.is_empty() {
-        writeln!(out, "{}", run.summary())?;
+        writeln!(out, "{}{}", run.origin_lines(), run.summary())?;
     }
     Ok(())
 }

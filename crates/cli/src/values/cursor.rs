@@ -10,7 +10,7 @@ use std::thread;
 use ulpcmp::{Layout, Operand, Outcome, Rules};
 use ulpcmp_host::{Arrays, Stream};
 
-/// Gives `work` the pairs of each tile, with its origin. Only `Ok` vouches for what it was given.
+/// Gives `work` the pairs of each tile, with its origin. Only `Ok` from [`finish`] vouches for what it was given.
 ///
 /// Unless the tiles are `in_order` for each side, an archive's member is first copied out.
 fn visit(
@@ -18,7 +18,7 @@ fn visit(
     tiles: impl IntoIterator<Item = Tile>,
     in_order: bool,
     mut work: impl FnMut(&Arrays, &[usize]) -> Result<()>,
-) -> Result<()> {
+) -> Result<Vec<Cursor<'_>>> {
     // Each side has a cursor for its codes, and then one for each of its factors.
     let mut cursors = Vec::new();
     for side in sides {
@@ -44,7 +44,20 @@ fn visit(
         let origin = Vec::from_iter(tile.iter().map(|range| range.start));
         work(&arrays, &origin)?;
     }
+    Ok(cursors)
+}
+
+fn finish(cursors: Vec<Cursor>) -> Result<()> {
     cursors.into_iter().try_for_each(|it| it.reader.finish())
+}
+
+/// Gives `look` the pairs of the tile, for no verdict: an archive's checksum would take all the rest.
+pub fn glance(sides: &[Loaded], tile: Tile, mut look: impl FnMut(&Arrays)) -> Result<()> {
+    let work = |pairs: &Arrays, _: &[usize]| {
+        look(pairs);
+        Ok(())
+    };
+    visit(sides, [tile], true, work).map(drop)
 }
 
 /// Gives `work` all the tiles, on as many cores as have room for one. What it builds from each span goes to `join`, in order.
@@ -57,7 +70,7 @@ pub fn visit_all<T: Default + Send>(
     let of_span = |span: Vec<Tile>| {
         let mut built = T::default();
         let work = |pairs: &Arrays, origin: &[usize]| work(&mut built, pairs, origin);
-        visit(tiling.sides, span, tiling.is_in_order(), work).map(|()| built)
+        finish(visit(tiling.sides, span, tiling.is_in_order(), work)?).map(|()| built)
     };
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let (mut spans, threads) = (tiling.spans(), cores.min(tiling.fitting(memory_bytes)));
@@ -112,9 +125,9 @@ pub fn in_one_tile<T>(
     mut work: impl FnMut(&Arrays, &[usize]) -> Result<T>,
 ) -> Result<T> {
     let mut result = None;
-    visit(sides, [tile], true, |pairs, origin| {
+    finish(visit(sides, [tile], true, |pairs, origin| {
         work(pairs, origin).map(|found| result = Some(found))
-    })?;
+    })?)?;
     result.context("no tile was read")
 }
 

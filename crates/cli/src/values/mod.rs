@@ -5,7 +5,7 @@ mod load;
 mod scaling;
 mod tiles;
 
-pub use cursor::{in_one_tile, stream, visit_all};
+pub use cursor::{glance, in_one_tile, stream, visit_all};
 pub use load::{Entry, are_whole, load};
 pub use scaling::{CODES, can_be_codes};
 pub use tiles::{Tile, Tiling};

@@ -2,6 +2,7 @@
 
 use super::Loaded;
 use crate::input::number::width;
+use anyhow::{Result, ensure};
 use std::ops::Range;
 
 /// The pairs of a tile that is still in the cache when it has been read.
@@ -27,6 +28,7 @@ fn len(tile: &Tile) -> usize {
 pub struct Tiling<'a> {
     pub sides: &'a [Loaded],
     extents: Vec<usize>,
+    has_whole_rows: bool,
 }
 
 impl<'a> Tiling<'a> {
@@ -45,12 +47,22 @@ impl<'a> Tiling<'a> {
         } else {
             ACROSS_ORDERS
         };
-        Self::of_pairs(sides, best.min(largest.extents.iter().product()))
+        Self::of_pairs(sides, best.min(largest.extents.iter().product()), false)
     }
 
     pub fn largest(sides: &'a [Loaded], memory_bytes: u64) -> Self {
         let pairs = memory_bytes / Self::bytes_per_pair(sides);
-        Self::of_pairs(sides, pairs.try_into().unwrap_or(usize::MAX))
+        Self::of_pairs(sides, pairs.try_into().unwrap_or(usize::MAX), false)
+    }
+
+    /// Tiles of about the same size that do not cut the last axis.
+    pub fn with_whole_rows(self, memory_bytes: u64) -> Result<Self> {
+        let tiling = Self::of_pairs(self.sides, self.extents.iter().product(), true);
+        ensure!(
+            tiling.fitting(memory_bytes) > 0,
+            "a row of logits does not fit in --memory"
+        );
+        Ok(tiling)
     }
 
     fn bytes_per_pair(sides: &[Loaded]) -> u64 {
@@ -64,13 +76,20 @@ impl<'a> Tiling<'a> {
     }
 
     /// Each side in turn doubles the innermost of its axes that is not yet whole.
-    fn of_pairs(sides: &'a [Loaded], most: usize) -> Self {
+    fn of_pairs(sides: &'a [Loaded], most: usize, has_whole_rows: bool) -> Self {
         let shape = sides[0].shape();
         if sides[0].codes().len() <= most {
             let extents = shape.into();
-            return Self { sides, extents };
+            return Self {
+                sides,
+                extents,
+                has_whole_rows,
+            };
         }
         let mut extents = vec![1; shape.len()];
+        if has_whole_rows {
+            extents[shape.len() - 1] = shape[shape.len() - 1];
+        }
         for side in sides.iter().cycle() {
             let mut axes = side.codes().long_axes();
             let Some(axis) = axes.rfind(|&axis| extents[axis] < shape[axis]) else {
@@ -83,7 +102,11 @@ impl<'a> Tiling<'a> {
             }
             extents[axis] = doubled;
         }
-        Self { sides, extents }
+        Self {
+            sides,
+            extents,
+            has_whole_rows,
+        }
     }
 
     pub fn is_whole(&self) -> bool {
@@ -93,7 +116,9 @@ impl<'a> Tiling<'a> {
     /// Whether the tiles go through each side's codes from start to end.
     pub fn is_in_order(&self) -> bool {
         let order = || self.sides[0].codes().long_axes();
-        self.is_whole() || (self.sides.iter()).all(|side| side.codes().long_axes().eq(order()))
+        let are_alike = (self.sides.iter()).all(|side| side.codes().long_axes().eq(order()));
+        // Tiles in order end with their span, wherever that is in a row.
+        self.is_whole() || (are_alike && !self.has_whole_rows)
     }
 
     /// The extent along `axis` of each side's blocks.

@@ -8,6 +8,7 @@ mod files;
 mod folders;
 mod formats;
 mod integers;
+mod layers;
 mod log;
 mod options;
 mod output;

@@ -162,8 +162,8 @@ fn each_gate_turns_a_verdict() {
         "PASSED",
     );
     for (flags, cause) in [
-        ("--baseline trusted.npy", "must come together"),
-        ("--max-l2-ratio 1", "must come together"),
+        ("--baseline trusted.npy --abs 1", "needs one of them"),
+        ("--max-l2-ratio 1", "need --baseline"),
         (
             "--baseline flat.npy --max-l2-ratio 1",
             "the baseline has the shape [4]",

@@ -80,7 +80,7 @@ fn a_run_of_50_tensors_is_aligned_and_short() {
     let text = Folder::of([("e", file(&[1; 9])), ("a", file(&[2; 9]))]).expect(
         "e a",
         FAILED,
-        "first failed: \"layer.1\"",
+        "\nfailed: \"layer.1\"",
     );
     assert!(
         text.lines().count() <= 70 && !text.contains('\u{1b}'),

@@ -7,9 +7,6 @@ The actual array comes first. `Options` lists the keywords that every call takes
 
 from typing import TYPE_CHECKING
 
-from . import _native
-
-__version__ = _native.VERSION
 __all__ = [
     "Accumulator",
     "Options",
@@ -17,16 +14,34 @@ __all__ = [
     "Result",
     "all_close",
     "assert_close",
+    "capture",
     "compare",
     "decode",
     "tightest",
 ]
 
 if TYPE_CHECKING:
-    from ._api import Accumulator, Options, Quantized, Result, all_close, assert_close, compare, decode, tightest
+    from ._api import (
+        Accumulator,
+        Options,
+        Quantized,
+        Result,
+        all_close,
+        assert_close,
+        capture,
+        compare,
+        decode,
+        tightest,
+    )
+
+    __version__: str
 else:
-    # The command starts here too, and should not wait for numpy.
+    # The command and every pytest run start here too, and should not wait for numpy.
     def __getattr__(name: str) -> object:
+        if name == "__version__":
+            from ._native import VERSION
+
+            return VERSION
         if name not in __all__:
             raise AttributeError(f"module 'ulpcmp' has no attribute {name!r}")
         from . import _api

@@ -10,7 +10,7 @@ from ._arrays import to_operand
 from ._entries import is_container
 from ._native import Rules, Stream
 from ._objections import Objections
-from ._options import WholeOptions
+from ._options import WholeOptions, describe_arrays
 from ._pairs import InMemory, Operands, pair
 from ._pieces import Pieces
 from ._result import Result
@@ -33,7 +33,7 @@ class Accumulator:
 
     def __init__(self, shape: Sequence[int] | None = None, **options: Unpack[WholeOptions]) -> None:
         self._shape = None if shape is None else _counts(shape, "shape")
-        self._options = options
+        self._options: dict[str, Any] = dict(options)
         self._rules = Rules(options)
         self._stream: Stream | None = None
         self._objections = Objections()
@@ -61,6 +61,9 @@ class Accumulator:
                 raise ValueError(str(pairs))
             if pairs.has_dask():
                 raise TypeError("give Dask arrays to `compare`, which takes them chunk by chunk")
+            if self._stream is None and (arrays := describe_arrays(baseline, bounds, [])):
+                self._options |= arrays
+                self._rules = Rules(self._options)
             start = () if origin is None else _counts(origin, "origin")
             for chunk, place in self._parts(pairs, start):
                 self._stream = self._stream or Stream(chunk.job, self._shape)
@@ -69,14 +72,14 @@ class Accumulator:
 
     def _parts(self, pairs: Operands, start: tuple[int, ...]) -> Iterator[tuple[InMemory, tuple[int, ...]]]:
         """With their origins."""
-        options = dict(self._options)
+        options = self._options | describe_arrays(pairs.baseline, pairs.bounds, [])
         if not pairs.has_remote():
             yield InMemory(pairs, options), start
             return
         if self._shape is not None and len(start) != len(pairs.shape):
             raise ValueError(f"origin={start} needs a coordinate for each axis of the shape {pairs.shape}")
         # Chunks follow each other in row-major order, and their slices are stacked along the first axis.
-        needs_rows = options.get("each_slice") is not None or any(unit > 1 for unit in pairs.units()[:-1])
+        needs_rows = options.get("each_slice") is not None or any(unit > 1 for unit in pairs.units(options)[:-1])
         pieces = Pieces(pairs, options, has_whole_rows=self._shape is None and needs_rows)
         for origin in pieces.origins():
             yield pieces.piece(origin), tuple(map(operator.add, start, origin))
@@ -92,6 +95,7 @@ class Accumulator:
             if self._stream and later._stream:
                 self._stream.merge(self._rules, later._stream.encode())
             elif later._stream:
+                self._options, self._rules = dict(later._options), later._rules
                 self._stream = Stream.decode(self._rules, later._stream.encode())
             self._objections = self._objections.merged(later._objections)
 

@@ -1,12 +1,15 @@
 """The public functions, beside the public classes, since `__init__.py` loads them all from here."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Unpack
 
 from ._accumulator import Accumulator as Accumulator
-from ._entries import Tree, integers_must_be_equal, leaves, source_of, take_apart
+from ._capture import capture as capture
+from ._entries import Tree, integers_must_be_equal, leaves, passes_within, source_of, take_apart
 from ._native import Rules, Verdict
 from ._options import Options as Options
+from ._options import follows
 from ._pairs import Operands
 from ._quantized import Quantized as Quantized
 from ._result import Result as Result
@@ -89,11 +92,11 @@ def _result(tree: Tree, rules: dict[str, Any]) -> Result:
 
     def of_branch(branch: Tree) -> Result:
         if isinstance(branch, dict):
-            return Result({key: of_branch(twig) for key, twig in branch.items()})
+            return Result({key: of_branch(twig) for key, twig in branch.items()}, follows=follows(rules))
         if isinstance(branch, Verdict):
             return Result(branch)
         must_be_equal = is_strict and branch.are_integers()
         source = source_of(branch, rules, must_be_equal)
-        return Result(source.verdict(), source, must_be_equal)
+        return Result(source.verdict(), source, must_be_equal, partial(passes_within, branch, rules, must_be_equal))
 
     return of_branch(tree)

@@ -28,7 +28,7 @@ class Chunked:
         self.shape = pairs.shape
         self._rules = Rules(options)
         self._options = options
-        self._edges = _edges(pairs)
+        self._edges = _edges(pairs, options)
         self._arrays: list[Any] = []
         self._template = pairs.map(Operand.on_host).map_blocks(self._set_aside)
 
@@ -98,11 +98,11 @@ def _in_chunks(values: Any, chunks: tuple[tuple[int, ...], ...]) -> Any:
     return da.broadcast_to(da.from_array(stored, own, name=False, asarray=False), values.shape, chunks)
 
 
-def _edges(pairs: Operands) -> list[list[int]]:
+def _edges(pairs: Operands, options: dict[str, Any]) -> list[list[int]]:
     """Where the tiles start and end on each axis: as the first Dask array's chunks do, but never inside a block."""
     chunked = [operand.values for operand in pairs if operand is not None and is_dask(operand.values)]
     chunks = chunked[0].chunks if chunked else da.empty(pairs.shape).chunks
-    axes = zip(pairs.shape, pairs.units(), chunks, strict=True)
+    axes = zip(pairs.shape, pairs.units(options), chunks, strict=True)
     return [sorted({0, extent, *(end - end % unit for end in accumulate(sizes[:-1]))}) for extent, unit, sizes in axes]
 
 

@@ -1,17 +1,20 @@
 """Dicts and sequences of arrays, taken apart entry by entry."""
 
+import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from ._arrays import is_tensor, plain
+from ._capture import Capture
 from ._cuda import in_place
 from ._native import Rules, Verdict
 from ._operand import Operand
-from ._options import FOR_EACH_ELEMENT
+from ._options import FOR_EACH_ELEMENT, describe_arrays, follows
 from ._pairs import InMemory, Operands, pair
 from ._pieces import Pieces
+from ._remote import Remote
 
 if TYPE_CHECKING:
     from ._dask import Chunked
@@ -27,8 +30,11 @@ _BESIDE_EQUALITY = ("min_compared", "max_zero_fraction", "ignore_below", "thread
 
 
 def take_apart(actual: Any, expected: Any, options: dict[str, Any]) -> Tree:
-    """Takes those options out that go with the elements."""
+    """Takes those options out that go with the elements, and leaves a description of the arrays."""
     beside = {name: options.pop(name) for name in FOR_EACH_ELEMENT if name in options}
+    # Each entry's own types come later.
+    types = ["f32", "f32"] if isinstance(actual, Capture) and actual.follows else []
+    options |= describe_arrays(beside.get("baseline"), beside.get("bounds"), types)
     tree = _tree(actual, expected, beside)
     if not isinstance(tree, Operands):
         # A bad option is an error even where nothing would read it.
@@ -56,6 +62,13 @@ def source_of(pairs: Operands, options: dict[str, Any], must_be_equal: bool) -> 
     if must_be_equal:
         pairs = pairs._replace(baseline=None, bounds=None)
         options = {name: options.get(name) for name in _BESIDE_EQUALITY} | {"tolerance": "abs=0"}
+    elif "_arrays" in options:
+        has_limits = follows(options) and not pairs.are_integers() and 0 not in pairs.shape
+        options = (
+            options
+            | {"_arrays": None}
+            | describe_arrays(pairs.baseline, pairs.bounds, pairs.default_of() if has_limits else [])
+        )
     if pairs.has_dask():
         from ._dask import Chunked
 
@@ -66,6 +79,25 @@ def source_of(pairs: Operands, options: dict[str, Any], must_be_equal: bool) -> 
         return source
     pieces = Pieces(pairs, options)
     return InMemory(pairs.map(Operand.on_host), options) if pieces.extents == pairs.shape else pieces
+
+
+def passes_within(pairs: Operands, options: dict[str, Any], must_be_equal: bool, share: float) -> bool:
+    """Whether the pairs pass under this share of their bounds, with no gate or guard."""
+
+    def scaled(bounds: Any) -> Any:
+        # An infinite bound must not become a NaN.
+        with np.errstate(over="ignore", under="ignore"):
+            return bounds.astype(np.float64) * max(share, math.ulp(0))
+
+    if pairs.bounds:
+        values = pairs.bounds.values
+        pairs = pairs._replace(
+            bounds=Operand(
+                values.map(scaled) if isinstance(values, Remote) else np.asanyarray(scaled(values), like=values), "f64"
+            )
+        )
+    options = options | {"_share": share, "check_dtype": False}
+    return source_of(pairs._replace(baseline=None), options, must_be_equal).passes()
 
 
 def _is_one_array(values: Sequence[Any], depth: int = 0) -> bool:

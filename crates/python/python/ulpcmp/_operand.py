@@ -119,6 +119,10 @@ def is_dask(value: object) -> bool:
     return issubclass(type(value), getattr(sys.modules.get("dask.array"), "Array", ()))
 
 
+def can_be_read(dtype: np.dtype[Any]) -> bool:
+    return dtype in _PLAIN_TYPES or dtype.name in EXOTIC_TYPES
+
+
 def from_numpy(array: Any) -> Operand:
     """Copies only what has strides that are no multiple of its items."""
     if not array.flags.c_contiguous and any(stride % array.itemsize for stride in array.strides):

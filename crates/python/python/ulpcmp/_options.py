@@ -23,6 +23,7 @@ class WholeOptions(TypedDict, total=False):
     min_snr_db: float | None
     min_cosine: float | None
     min_pearson: float | None
+    max_kl: float | None
     max_l2_ratio: float | None
     max_linf_ratio: float | None
     each_slice: int | None
@@ -50,7 +51,9 @@ class Options(WholeOptions, total=False):
     Each array must also meet:
         min_compared, max_zero_fraction: guards against comparing nothing, or zeros.
         max_rel_l2, max_rel_linf, max_nmse, min_snr_db, min_cosine, min_pearson: gates.
+        max_kl: a gate on the KL divergence of each row of logits. It needs no tolerance.
         max_l2_ratio, max_linf_ratio: gates on the error over that of `baseline`, a trusted result.
+            With neither, and no tolerance, both are 2 and any finite pair passes.
         each_slice: an axis, along which each slice must meet the gates.
 
     A float array that is narrower than the expected one fails, since it would pick its own default tolerance.
@@ -65,3 +68,14 @@ class Options(WholeOptions, total=False):
 
 
 FOR_EACH_ELEMENT = ("mask", "bounds", "baseline")
+
+
+def describe_arrays(baseline: Any, bounds: Any, followed_types: list[str]) -> dict[str, Any]:
+    """The private option by which the arrays choose the rules where no tolerance is given."""
+    description = (baseline is not None, bounds is not None, followed_types)
+    return {"_arrays": description} if any(description) else {}
+
+
+def follows(options: dict[str, Any]) -> bool:
+    """Whether the arrays are those of a following run."""
+    return "_arrays" in options and bool(options["_arrays"][2])

@@ -45,11 +45,12 @@ class Operands(NamedTuple):
     def has_remote(self) -> bool:
         return any(operand is not None and isinstance(operand.values, Remote) for operand in self)
 
-    def units(self) -> list[int]:
-        """For each axis, the step between the places where a cut splits no block of scaled values."""
+    def units(self, options: dict[str, Any]) -> list[int]:
+        """For each axis, the step between the places where a cut splits no block of scaled values, or row of logits."""
         blocks = [side.scaling.block for side in self if side is not None and side.scaling is not None]
         axes = enumerate(self.shape)
-        return [math.lcm(*(block[axis] for block in blocks if block[axis] < extent)) for axis, extent in axes]
+        units = [math.lcm(*(block[axis] for block in blocks if block[axis] < extent)) for axis, extent in axes]
+        return units if options.get("max_kl") is None else [*units[:-1], *(max(n, 1) for n in self.shape[-1:])]
 
     def map(self, change: Callable[[Operand], Operand]) -> "Operands":
         return Operands._make(operand and change(operand) for operand in self)
@@ -161,6 +162,8 @@ def _spread(operand: Operand, shape: tuple[int, ...], what: str) -> Operand:
 
 
 def require_axis(shape: tuple[int, ...], options: dict[str, Any]) -> None:
+    if options.get("max_kl") is not None and len(shape) > MOST_AXES:
+        raise ValueError(f"max_kl needs at most {MOST_AXES} axes")
     if (axis := options.get("each_slice")) is not None:
         if len(shape) > MOST_AXES:
             raise ValueError(f"each_slice={axis} needs at most {MOST_AXES} axes")

@@ -30,7 +30,7 @@ class Pieces:
     @cached_property
     def extents(self) -> tuple[int, ...]:
         """Of a piece. The last axes are cut last, and no block of scaled values is cut."""
-        units = self._pairs.units()
+        units = self._pairs.units(self._options)
         width = sum(operand.values.dtype.itemsize for operand in self._pairs if operand is not None)
         room, extents = _MOST_BYTES // width // math.prod(units), list(self.shape)
         for axis in reversed(range(len(self.shape))):

@@ -1,6 +1,7 @@
-"""The error map, drawn by matplotlib."""
+"""The error map, and the errors of a run, drawn by matplotlib."""
 
 import math
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -61,4 +62,26 @@ def plot(part: InMemory, origin: tuple[int, ...], axes: tuple[int, int] | None, 
     for axis, (low, high) in [(ax.xaxis, ax.get_xlim()), (ax.yaxis, ax.get_ylim())]:
         # Tiles, lanes and heads begin at multiples of a power of two.
         axis.set_major_locator(MultipleLocator(1 << (math.ceil(abs(high - low) / 8) - 1).bit_length()))
+    return ax
+
+
+def plot_depth(run: dict[str, Any], ax: Axes | None) -> Axes:
+    """Takes the JSON of a run. An error that is zero or has no size lies on an edge."""
+    tensors = run["tensors"]
+    errors = np.array([float((tensor["norms"] or {"rel_l2": "nan"})["rel_l2"]) for tensor in tensors])
+    fails = np.array([tensor["status"] != "passed" for tensor in tensors])
+    drawable = errors[(errors > 0) & (errors < 1e300)]
+    low, high = (drawable.min() / 4, drawable.max() * 4) if drawable.size else (1e-9, 1)
+    errors = np.clip(np.where(np.isnan(errors), np.where(fails, high, low), errors), low, high)
+    depths = np.arange(len(tensors))
+
+    ax = ax or plt.subplots(layout="constrained")[1]
+    ax.plot(depths, errors, marker=".", clip_on=False)
+    ax.scatter(depths[fails], errors[fails], color="red", marker="x", zorder=3, clip_on=False)
+    ax.set(
+        yscale="log", ylim=(low, high), xlabel="depth: the place in the run (red: fails)", ylabel="relative L2 error"
+    )
+    if run["origin"] is not None:
+        ax.axvline([tensor["name"] for tensor in tensors].index(run["origin"]), color="grey", linestyle=":")
+        ax.set_title(f"origin: {run['origin']}", parse_math=False)
     return ax

@@ -1,7 +1,8 @@
 """What a comparison found."""
 
 import json
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn, cast
 
 from ._entries import Source
@@ -25,11 +26,18 @@ class Result:
     """
 
     def __init__(
-        self, verdict: "Verdict | dict[Hashable, Result]", source: "Source | None" = None, is_held_equal: bool = False
+        self,
+        verdict: "Verdict | dict[Hashable, Result]",
+        source: "Source | None" = None,
+        is_held_equal: bool = False,
+        passes_within: Callable[[float], bool] = bool,
+        follows: bool = False,
     ) -> None:
         self._own = verdict
         self._source = source
         self._is_held_equal = is_held_equal
+        self._passes_within = passes_within
+        self._follows = follows
         self._lacks_findings = source is not None
 
     @property
@@ -66,6 +74,18 @@ class Result:
         norms = self._value("norms")
         return norms and {name: float(figure) for name, figure in norms.items()}
 
+    @cached_property
+    def margin(self) -> float:
+        """The share of its allowance that the worst pair uses: 0 for equal arrays, and above 1 after a failure.
+
+        A gate's share counts if it fails, or if the pairs have no bound. It takes up to 22 verdicts.
+        """
+        if isinstance(self._own, dict):
+            return max((entry.margin for entry in self._own.values()), default=0)
+        if self._own.is_compared:
+            self._arrays()
+        return self._own.margin(self._passes_within)
+
     @property
     def findings(self) -> list[dict[str, Any]]:
         """What kind of bug the failures look like, best first, as in `to_dict`."""
@@ -85,9 +105,14 @@ class Result:
         return self._arrays().histogram()
 
     def plot(self, axes: tuple[int, int] | None = None, *, ax: "Axes | None" = None) -> "Axes":
-        """Draws the largest errors over two axes, by default those of the findings, with matplotlib."""
-        from ._plot import plot
+        """Draws the largest errors over two axes, by default those of the findings, with matplotlib.
 
+        For a dict or a sequence, it draws each entry's error against its depth.
+        """
+        from ._plot import plot, plot_depth
+
+        if isinstance(self._own, dict):
+            return plot_depth(json.loads(self._so_far().json()), ax)
         arrays = self._arrays()
         part, origin = arrays.part_to_examine(self._verdict())
         if axes is None and not part.is_flattened and part.shape:
@@ -125,7 +150,8 @@ class Result:
         """With only what has been worked out."""
         if not isinstance(self._own, dict):
             return self._own
-        return Run([(_name(path), cast(Verdict, leaf._own), leaf._is_held_equal) for path, leaf in self._leaves()])
+        rows = [(_name(path), cast(Verdict, leaf._own), leaf._is_held_equal) for path, leaf in self._leaves()]
+        return Run(rows, self._follows)
 
     def _leaves(self, path: tuple[Hashable, ...] = ()) -> Iterator[tuple[tuple[Hashable, ...], "Result"]]:
         if isinstance(self._own, dict):

@@ -1,0 +1,62 @@
+"""Finding the assertions of a test that check nothing, or that barely hold."""
+
+import sys
+from typing import Any
+
+import ulpcmp
+
+CLOSE_MARGIN = 0.8
+
+Line = tuple[str, int]
+
+
+class Audit:
+    """What the test that is running has asserted."""
+
+    def __init__(self) -> None:
+        self.test_file = ""
+        self._passes_zeros: dict[Line, bool] = {}
+        self._margins: dict[Line, float] = {}
+
+    def passes(self, actual: Any, expected: Any, **options: Any) -> bool:
+        """As `all_close`. Most assertions take one verdict, since what meets a share of the tolerance meets it all."""
+        line = self._line()
+        tighter: dict[str, Any] = options | {"_share": CLOSE_MARGIN}
+        if not ulpcmp.all_close(actual, expected, **tighter):
+            result = ulpcmp.compare(actual, expected, **options)
+            if not result.passed:
+                return False
+            self._margins[line] = max(result.margin, self._margins.get(line, 0))
+        # A line in a loop catches zeros if any of its runs does. Against zeros, they are the right answer.
+        if self._passes_zeros.get(line, True):
+            zeros = _zeros_like(actual)
+            passes_zeros = ulpcmp.all_close(zeros, expected, **options)
+            if not passes_zeros or not ulpcmp.all_close(zeros, expected, tolerance="abs=0"):
+                self._passes_zeros[line] = passes_zeros
+        return True
+
+    def take(self) -> list[tuple[str, int, float | None]]:
+        """The lines so far, each with its margin, or with None if it would pass zeros."""
+        zeros = [(*line, None) for line, passes in self._passes_zeros.items() if passes]
+        margins = [(*line, margin) for line, margin in self._margins.items()]
+        self._passes_zeros, self._margins = {}, {}
+        return [*zeros, *margins]
+
+    def _line(self) -> Line:
+        """The innermost in the test's own file, since suites wrap the assertions in helpers; or else the caller's."""
+        frame: Any = sys._getframe()
+        while frame.f_back and frame.f_globals.get("__package__") == __package__:
+            frame = frame.f_back
+        caller = frame
+        while frame and frame.f_code.co_filename != self.test_file:
+            frame = frame.f_back
+        return (frame or caller).f_code.co_filename, (frame or caller).f_lineno
+
+
+def _zeros_like(array: Any) -> Any:
+    """They take no memory."""
+    if hasattr(array, "new_zeros"):
+        return array.new_zeros(()).expand(array.shape)
+    import numpy as np
+
+    return np.broadcast_to(np.zeros((), array.dtype), array.shape)
