@@ -74,7 +74,8 @@ def is_traced(port: Any, x: torch.Tensor, expected: Any, layer: str, bug: Callab
 
     with port.get_submodule(layer).register_forward_hook(break_output):
         result = ulpcmp.compare(run(port, x, expected), expected, check_dtype=False)
-    return not result.passed and result.to_dict()["origin"] == layer
+    # A module that runs twice has the bug both times.
+    return not result.passed and str(result.to_dict()["origin"]).split("#")[0] == layer
 
 
 def main() -> None:

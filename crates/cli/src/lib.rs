@@ -80,6 +80,10 @@ fn choose_mode(matches: &clap::ArgMatches, out: &mut dyn Write) -> Result<Status
         io::copy(&mut &script[..], out)?;
         return Ok(Status::Passed);
     }
+    if options.man {
+        clap_mangen::Man::new(flags::command()).render(out)?;
+        return Ok(Status::Passed);
+    }
     execute(&options, out)
 }
 

@@ -18,7 +18,7 @@ def examples(page, language):
     return "".join(found)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/kernels.md", "docs/models.md", "docs/python.md"])
 def test_the_examples_of_a_page_in_their_order(page):
     exec(examples(page, "python"), {})
 
@@ -34,12 +34,13 @@ def dumps(tmp_path, monkeypatch):
     np.save("out.npy", np.nextafter(values, np.float32(9)))
     values.astype(bfloat16).tofile("out.bin")
     (values * 32768).astype(np.int16).tofile("q15.bin")
-    for name, dtype in {"f32": "f4", "f16": "f2", "bf16": bfloat16, "fused": "f2", "plain": "f2"}.items():
+    for name, dtype in {"f32": "f4", "f16": "f2", "bf16": bfloat16, "fused": "f2", "plain": "f2", "model": "f4", "port": "f4"}.items():
         np.savez(name, x=values.astype(dtype))
         save_file({"x": values.astype(dtype)}, f"{name}.safetensors")
     codes, scale = np.round(values * 64), {"x_scale": np.float32([1 / 64])}
     save_file({"x": codes.astype(np.int8)} | scale, "int8.safetensors")
     save_file({"x": (codes + 128).astype(np.uint8), "x_zero": np.uint8([128])} | scale, "u8.safetensors")
+    np.savez("onnx", linear_3=values, add_1=values + 1)
     np.savez("nchw", x=values)
     np.savez("nhwc", **{"model.x": nhwc})
     for folder, layout in [("torch", values), ("npu", nhwc)]:
@@ -58,7 +59,7 @@ def dumps(tmp_path, monkeypatch):
 
 
 @pytest.mark.usefixtures("dumps")
-@pytest.mark.parametrize("page", ["README.md", "docs/command.md", "--help"])
+@pytest.mark.parametrize("page", ["README.md", "docs/models.md", "docs/command.md", "--help"])
 def test_each_command_of_a_page_passes(page):
     text = subprocess.check_output(["ulpcmp", page], text=True) if page == "--help" else examples(page, "sh")
     commands = re.findall(r"^ *(ulpcmp .*)", text, re.MULTILINE)

@@ -52,7 +52,7 @@ const OUTPUT: &str = "Output";
 const TENSORS: &str = "Tensors (in a GLOB, * is any text and ? any one character)";
 
 /// The flags that go with `--log`. Its verdicts were reached on the device, so any other would only seem to apply.
-const BESIDE_LOG: &str = "log reports completions memory backend help verbose figures json junit";
+const BESIDE_LOG: &str = "log reports completions man memory backend help verbose figures json junit";
 
 fn switch(name: &str) -> Arg {
     let flag = Arg::new(name.to_owned()).long(name.to_owned());
@@ -90,10 +90,10 @@ fn backend_named(name: &str) -> Result<Backend, String> {
 #[command(max_term_width = 120, disable_help_flag = true)]
 pub struct Options {
     /// The reference: .safetensors, .npy, .npz, a folder of those, text, WAV or raw binary
-    #[arg(required_unless_present_any = ["log", "completions"])]
+    #[arg(required_unless_present_any = ["log", "completions", "man"])]
     expected: Option<PathBuf>,
     /// The dump under test
-    #[arg(required_unless_present_any = ["log", "completions"])]
+    #[arg(required_unless_present_any = ["log", "completions", "man"])]
     actual: Option<PathBuf>,
     /// Instead, decode the reports in a device's log (- for standard input)
     #[arg(long, value_name = "FILE")]
@@ -104,6 +104,9 @@ pub struct Options {
     /// Print completions for a shell
     #[arg(long, value_name = "SHELL", exclusive = true)]
     pub completions: Option<Shell>,
+    /// Print the man page
+    #[arg(long, exclusive = true)]
+    pub man: bool,
     /// Hold at most this much data; a larger tensor is diagnosed in part
     #[arg(long, value_name = "MIB", default_value = "64")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]

@@ -2,8 +2,6 @@
 
 use crate::files::{npy_with_header, npz, safetensors};
 use crate::*;
-use std::io::Write;
-use std::process::Stdio;
 
 const ACTUAL: [f32; 6] = [1.0, 2.0, 3.0, 4.5, 5.0, 6.0];
 
@@ -83,6 +81,9 @@ fn every_format_gives_the_same_result() {
 #[test]
 #[cfg(unix)]
 fn a_pipe_is_read() {
+    use std::io::Write;
+    use std::process::Stdio;
+
     let folder = Folder::of([("e.npy", reference())]);
     let mut child = folder
         .command("e.npy /dev/stdin")

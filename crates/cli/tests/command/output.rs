@@ -253,6 +253,8 @@ fn help_and_completions() {
     for shell in ["bash", "zsh", "fish"] {
         folder.expect(&format!("--completions {shell}"), PASSED, "expected-type");
     }
+    let page = folder.expect("--man", PASSED, ".TH ulpcmp 1");
+    assert!(page.contains("max\\-kl") && page.contains("Exit status"), "{page}");
     folder.expect("", REFUSED, "Usage");
 }
 

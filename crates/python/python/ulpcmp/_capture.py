@@ -20,7 +20,7 @@ class Capture(dict[str, Any]):
         from safetensors.torch import save_file
 
         metadata = {"ulpcmp.order": json.dumps(list(self)), "ulpcmp.follows": json.dumps(self.follows)}
-        save_file({name: tensor.contiguous() for name, tensor in self.items()}, os.fspath(path), metadata)
+        save_file({name: tensor.detach().contiguous() for name, tensor in self.items()}, os.fspath(path), metadata)
 
 
 @contextmanager
