@@ -104,6 +104,10 @@ pub use simd::Backend;
 struct TolerancesPage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/rule.md")]
+struct RulePage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/gates.md")]
 struct GatesPage;
 
