@@ -27,6 +27,12 @@ C_LIMITS = {
     "q15_stream": ("A Q15 stream, sent as a line", 7 * KIB),
 }
 C_TARGET = 2 * KIB
+# A passing run from C: the macros of record.c, and the limits on flash, stack and the instructions for each pair.
+RECORD_LIMITS = {
+    "i16": ("EXPECTED=int16_t ACTUAL=int16_t STEP=1 ACTUAL_STEP=1", 48 * KIB, 5 * KIB, 200),
+    "f32": ("EXPECTED=float ACTUAL=float STEP=0x1p-15f ACTUAL_STEP=STEP", 48 * KIB, 5 * KIB, 2000),
+    "f32_q15": ("EXPECTED=float ACTUAL=int16_t STEP=0x1p-15f ACTUAL_STEP=1", 80 * KIB, 7 * KIB, 5000),
+}
 MEMORY_LIMITS = {
     "stack": 5 * KIB,
     "stack with scales or complex values": 6 * KIB,
@@ -69,6 +75,7 @@ PAGE = Path(__file__).resolve().parents[1] / "docs/embedded.md"
 TABLES = {
     "footprint": ["| Bytes of | For | Measured | Limit |", "|---|---|--:|--:|"],
     "c_flash": ["| Bytes of flash | In Rust | More in C | Target | Limit |", "|---|--:|--:|--:|--:|"],
+    "record": ["| Types | Flash | Stack | Instructions, whole | In chunks of 64 | Limits |", "|---|--:|--:|--:|--:|---|"],
     "instructions": ["| Work | Instructions | Limit |", "|---|--:|--:|"],
     "worst": [f"| Types | {' | '.join(WORST_LIMITS)} |", "|---|" + "--:|" * len(WORST_LIMITS)],
 }
@@ -76,6 +83,7 @@ TABLES = {
 TARGET = "thumbv7em-none-eabihf"
 PACKAGE = Path(__file__).resolve().parent / "images"
 IMAGES = Path(os.environ["CARGO_TARGET_DIR"]) / TARGET / "release"
+C_FOLDER = IMAGES.parents[1] / "c-hard"
 PANIC_SYMBOL = "a_panic_path_was_linked"
 SOFT_F64 = re.compile(r"__aeabi_(c?d\w+|\w+2d)|__\w+df(\d|[sdt]i|sf2)?\b|compiler_builtins.*float")
 
@@ -164,24 +172,38 @@ def check_flash() -> Iterator[bool]:
     yield verdict("control: an image that uses them", ", ".join(found), {"bf16", "core::fmt"} <= set(found))
 
 
+def c_image(source: str, *macros: str) -> Path:
+    root, board = PACKAGE.parents[1], PACKAGE.parents[1] / "examples/firmware_c"
+    cpu = ["-Os", "-mcpu=cortex-m4", "-mthumb", "-mfpu=fpv4-sp-d16", "-mfloat-abi=hard", "-ffreestanding"]
+    link = ["-nostdlib", f"-T{board}/link.ld", "-Wl,--gc-sections,-z,noexecstack", f"-o{C_FOLDER}/image"]
+    flags = [f"-I{root}/crates/capi/include", f"-I{board}", *(f"-D{macro}" for macro in macros)]
+    output("arm-none-eabi-gcc", *cpu, *link, *flags, source, board / "board.c", C_FOLDER / "libulpcmp.a")
+    return C_FOLDER / "image"
+
+
 def check_c_flash() -> Iterator[bool]:
-    root, folder = PACKAGE.parents[1], IMAGES.parents[1] / "c-hard"
-    board = root / "examples/firmware_c"
-    output(root / "crates/capi/build-archive", folder, "cortex-m4-hard")
-
-    def c_image(call: str) -> Path:
-        cpu = ["-Os", "-mcpu=cortex-m4", "-mthumb", "-mfpu=fpv4-sp-d16", "-mfloat-abi=hard", "-ffreestanding"]
-        link = ["-nostdlib", f"-T{board}/link.ld", "-Wl,--gc-sections,-z,noexecstack", f"-o{folder}/{call}"]
-        sources = [f"-I{root}/crates/capi/include", f"-D{call}", "flash.c", board / "board.c", folder / "libulpcmp.a"]
-        output("arm-none-eabi-gcc", *cpu, *link, *sources)
-        return folder / call
-
+    output(PACKAGE.parents[1] / "crates/capi/build-archive", C_FOLDER, "cortex-m4-hard")
     for call, (name, limit) in C_LIMITS.items():
         rust = flash_size(build(f"flash_{call}")) - flash_size(build("flash_empty"))
-        added = flash_size(c_image(call)) - flash_size(c_image("empty")) - rust
+        added = flash_size(c_image("flash.c", call)) - flash_size(c_image("flash.c")) - rust
         target = f"{C_TARGET:,}{', **missed**' if added > C_TARGET else ''}"
         TABLES["c_flash"].append(f"| {name} | {rust:,} | {added:,} | {target} | {limit:,} |")
         yield verdict(f"flash in C, {name}", f"{added:6} bytes more, target {target}, limit {limit}", added <= limit)
+
+
+def check_record() -> Iterator[bool]:
+    """It takes the archive that `check_c_flash` has built."""
+    for pair, (macros, flash_limit, stack_limit, most) in RECORD_LIMITS.items():
+        baseline = flash_size(c_image("record.c", *macros.split()))
+        image = c_image("record.c", f"PAIR={pair}", *macros.split())
+        console = ["-chardev", "file,id=host,path=/dev/stdout", "-semihosting-config", "chardev=host"]
+        figures = dict(run(image, "-icount", "shift=0", *console))
+        row = [flash_size(image) - baseline, figures["stack"], figures["whole"], figures["streamed"]]
+        limits = f"{flash_limit // KIB} KiB, {stack_limit // KIB} KiB, {most:,}"
+        TABLES["record"].append(f"| `{pair}` | {' | '.join(f'{figure:,}' for figure in row)} | {limits} |")
+        allowed = [flash_limit * (1 - HEADROOM), stack_limit * (1 - HEADROOM), most, most]
+        holds = all(0 < figure <= limit for figure, limit in zip(row, allowed, strict=True))
+        yield verdict(f"a test's record from C, {pair}", f"{row}, limits {limits}", holds)
 
 
 def check_memory() -> Iterator[bool]:
@@ -248,7 +270,8 @@ def check_no_panic() -> Iterator[bool]:
 
 
 def main() -> None:
-    checks = [check_flash, check_c_flash, check_memory, check_instructions, check_soft_float, check_no_panic]
+    checks = [check_flash, check_c_flash, check_record, check_memory]
+    checks += [check_instructions, check_soft_float, check_no_panic]
     results = [holds for check in checks for holds in check()]
     print(f"footprint: {results.count(True)} passed, {results.count(False)} failed")
     if sys.argv[1:] == ["--write"]:

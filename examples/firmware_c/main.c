@@ -1,5 +1,5 @@
-/* A self-test for a Cortex-M4: a Q15 filter's output is checked one DMA transfer at a time, and the report
- * goes to the host as a line of hex. The exit code is ulpcmp's status: 0 for a pass, and 1 for a failure.
+/* A self-test for a Cortex-M4: a Q15 filter's output is checked one DMA transfer at a time, and the verdict
+ * goes to the host as a line of hex. The exit code is 0 for a pass, and else 1.
  * With -DBROKEN, the filter loses its history before one transfer. */
 
 #include <ulpcmp.h>
@@ -8,7 +8,7 @@
 
 enum { LENGTH = 1000, CHUNK = 64, TAPS = 5 };
 
-/* A low-pass filter whose taps sum to 1. They and the samples are so short that a float holds each sum exactly. */
+/* A low-pass filter whose taps sum to 1. */
 static const int16_t taps[TAPS] = {2048, 8192, 12288, 8192, 2048};
 
 /* A triangle wave under noise. */
@@ -30,19 +30,17 @@ static void filter(int16_t history[TAPS], int first, int16_t *output, int count)
   }
 }
 
-/* The reference, with full scale at 1. Yours may be a table in flash. */
-static float golden(int index) {
-  float sum = 0;
-  for (int tap = 0; tap < TAPS; tap++) sum += stimulus(index - tap) / 32768.0f * (taps[tap] / 32768.0f);
-  return sum;
+/* The reference, rounded down. Yours may be a table in flash. */
+static int16_t golden(int index) {
+  int32_t sum = 0;
+  for (int tap = 0; tap < TAPS; tap++) sum += stimulus(index - tap) * taps[tap];
+  return (int16_t)(sum >> 15);
 }
 
-static ulpcmp_status check_filter(ulpcmp_result *result) {
-  int16_t history[TAPS] = {0}, actual[CHUNK];
-  float expected[CHUNK];
-  ulpcmp_accumulator stream;
-  /* Rounding to the nearest code. With the length declared, a lost or a repeated transfer cannot pass. */
-  ulpcmp_accumulator_init_f32_q15(&stream, ulpcmp_ulp_error(0.5), LENGTH);
+static void test_filter(ulpcmp_log *log) {
+  int16_t history[TAPS] = {0}, expected[CHUNK], actual[CHUNK];
+  /* Within one code, and at least 80 dB. With the length declared, a lost or a repeated transfer cannot pass. */
+  ulpcmp_test_begin_i16(log, "FIR in Q15", LENGTH, ulpcmp_abs(1), 80);
   for (int first = 0; first < LENGTH; first += CHUNK) {
     const int count = LENGTH - first < CHUNK ? LENGTH - first : CHUNK;
 #ifdef BROKEN
@@ -50,20 +48,20 @@ static ulpcmp_status check_filter(ulpcmp_result *result) {
 #endif
     filter(history, first, actual, count);
     for (int i = 0; i < count; i++) expected[i] = golden(first + i);
-    ulpcmp_accumulator_update_f32_q15(&stream, expected, actual, (size_t)count);
+    ulpcmp_test_update_i16(log, expected, actual, (size_t)count);
   }
-  return ulpcmp_accumulator_check_f32_q15(&stream, result);
+  ulpcmp_test_end(log);
+}
+
+static void write_line(void *context, const char *line) {
+  (void)context;
+  board_print(line);
 }
 
 int main(void) {
-  ulpcmp_result result;
-  uint8_t bytes[ULPCMP_MAX_BYTES];
-  char line[ULPCMP_MAX_LINE];
-  size_t length;
-  const ulpcmp_status verdict = check_filter(&result);
-  if (ulpcmp_encode_report(&result, bytes, sizeof bytes, &length) == ULPCMP_OK &&
-      ulpcmp_line(bytes, length, line, sizeof line) == ULPCMP_OK)
-    board_print(line);
-  board_print(verdict == ULPCMP_PASSED ? "\nself-test passed\n" : "\nself-test FAILED\n");
-  return (int)verdict;
+  ulpcmp_log log;
+  /* A test that fails sends 128 pairs, for the host to diagnose. */
+  ulpcmp_log_open(&log, write_line, NULL, 128);
+  test_filter(&log);
+  return ulpcmp_log_close(&log) != ULPCMP_PASSED;
 }

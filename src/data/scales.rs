@@ -61,6 +61,13 @@ impl Scales<'_> {
         Ok([zero_point, scale])
     }
 
+    /// The one scale of all the codes, if they have nothing else.
+    pub fn only(&self) -> Option<f64> {
+        let is_plain = self.zero_points.is_none() && self.tensor_scale.is_none();
+        let is_one = is_plain && matches!(self.scales, Factors::Same(..));
+        Some(self.scales.value(0).ok().filter(|_| is_one)?.to_f64())
+    }
+
     /// The most bits by which a scale lengthens a code. A power of two adds none.
     pub fn added_bits(&self) -> u32 {
         let own = self.scales.format().precision;

@@ -48,6 +48,10 @@ impl<S> Stream<S> {
         Self(Ok(Open::new(state, backend)))
     }
 
+    pub fn refused(error: Error) -> Self {
+        Self(Err(error))
+    }
+
     /// One that goes on from a decoded state.
     pub fn resumed(state: S, received: u64, declared: Option<u64>, has_chunk: bool) -> Self {
         let mut open = Open::new(state, Backend::detect());

@@ -27,7 +27,7 @@ pub use report::{Peak, Report};
 pub(crate) use tally::{Failures, Metric, RawPeak, Tally};
 pub use text::ParseError;
 pub use totals::Norms;
-pub(crate) use totals::{Order, Totals};
+pub(crate) use totals::{Order, Totals, snr_db};
 pub(crate) use validate::require_compared;
 pub(crate) use whole::GateVerdicts;
 pub use whole::{GateVerdict, Outcome};

@@ -52,6 +52,14 @@ fn relative(error: Dyadic, reference: Dyadic) -> F64Bits {
     }
 }
 
+pub(crate) fn snr_db([signal, noise]: [Dyadic; 2]) -> f64 {
+    match (noise.is_zero(), signal.is_zero()) {
+        (true, _) => f64::INFINITY,
+        (false, true) => f64::NEG_INFINITY,
+        (false, false) => 10.0 * signal.over(noise).log10(),
+    }
+}
+
 impl Totals {
     #[inline]
     pub fn of(sums: &Sums) -> Self {
@@ -141,14 +149,8 @@ impl Totals {
     }
 
     pub fn snr_db(&self) -> f64 {
-        let (signal, noise) = (self.sums.squared_e, self.sums.squared_d);
-        self.unless_failed(f64::NEG_INFINITY, || {
-            F64Bits::new(match (noise.is_zero(), signal.is_zero()) {
-                (true, _) => f64::INFINITY,
-                (false, true) => f64::NEG_INFINITY,
-                (false, false) => 10.0 * signal.over(noise).log10(),
-            })
-        })
+        let squares = [self.sums.squared_e, self.sums.squared_d];
+        self.unless_failed(f64::NEG_INFINITY, || F64Bits::new(snr_db(squares)))
     }
 
     fn mean(&self, sum: Dyadic) -> Dyadic {

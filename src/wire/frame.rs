@@ -26,6 +26,7 @@ pub(crate) enum Kind {
     TiledAccumulator,
     TiledNormAccumulator,
     Slice,
+    Record,
 }
 
 impl Kind {
@@ -39,7 +40,7 @@ impl Kind {
 }
 
 /// By number, from 1.
-const KIND_NAMES: [&str; 7] = [
+const KIND_NAMES: [&str; 8] = [
     "a report",
     "norms",
     "an accumulator",
@@ -47,6 +48,7 @@ const KIND_NAMES: [&str; 7] = [
     "a tiled accumulator",
     "a tiled norm accumulator",
     "a slice of a stream",
+    "one record of a run of tests, whose whole log `ulpcmp --log` reads",
 ];
 
 pub(super) fn seal<'b>(
@@ -107,8 +109,12 @@ pub(super) fn open(kind: Kind, bytes: &[u8]) -> Result<Reader<'_>, Defect> {
         return Err(Defect::NewerVersion(version));
     }
     require(version > 0, "versions start at 1")?;
-    // The odd kinds have a report, or came with version 2.
-    require(version == 1 || found % 2 == 1, LEAST_VERSION)?;
+    // The kinds from slices on came with version 2, which else adds only to those with a report: the odd ones.
+    let is_new = found >= Kind::Slice as u8;
+    require(
+        version == 1 + u8::from(is_new) || (!is_new && found % 2 == 1),
+        LEAST_VERSION,
+    )?;
     match KIND_NAMES.get(usize::from(found).wrapping_sub(1)) {
         _ if found == kind as u8 => Ok(Reader { rest, version }),
         Some(name) => Err(Defect::OtherKind(name)),

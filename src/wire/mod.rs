@@ -1,4 +1,4 @@
-//! One binary form for reports, norms and accumulators, the same on every CPU.
+//! One binary form for reports, norms, accumulators and the [`Log`] of a board's tests, the same on every CPU.
 //!
 //! It is kept for good: every later release reads it. `docs/travel.md` gives it field by field.
 //!
@@ -20,7 +20,9 @@
 mod fields;
 mod frame;
 mod line;
+mod log;
 mod outcome_stream;
+mod record;
 mod report;
 mod report_rules;
 mod streams;
@@ -28,6 +30,8 @@ mod sums;
 
 pub use crate::outcome::Defect;
 pub use line::{PREFIX, from_line, line, line_bytes};
+pub use log::Log;
+pub use record::{Record, TestRecord};
 
 use crate::outcome::Defect::Inconsistent;
 use crate::outcome::Error;

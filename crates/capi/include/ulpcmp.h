@@ -168,6 +168,11 @@
 #define ULPCMP_ONEDNN_HAS_PRIM_REF 16
 
 /**
+ * In place of a least SNR: the test has no gate.
+ */
+#define ULPCMP_NO_SNR -1e9
+
+/**
  * A kind of stream: it builds a report.
  */
 #define ULPCMP_ACCUMULATE_REPORT 1
@@ -623,6 +628,14 @@ typedef struct ulpcmp_opencl {
 } ulpcmp_opencl;
 
 /**
+ * A run of tests, for `ulpcmp --log` on the host. Whatever becomes of a test is in its lines, so the statuses of
+ * its calls can be dropped. It keeps the function and the context that it was opened with.
+ */
+typedef struct ulpcmp_log {
+  uint64_t opaque[112];
+} ulpcmp_log;
+
+/**
  * Takes a stream: an array that arrives in pieces. It points to nothing of the caller's, and can be copied or thrown away.
  * Once a call that changes it is refused, every later call gives that status, so none can be overlooked.
  */
@@ -922,6 +935,25 @@ float ulpcmp_opencl_ulp_error(double expected, float actual);
 float ulpcmp_opencl_ulp_error_half(double expected, uint16_t actual);
 
 /**
+ * Starts a run. `write` gets `context` and a whole line at a time, with its "\n", and must not use this log. A test that
+ * fails also sends a `window` of so many pairs, for the host to diagnose: none for 0, and all for SIZE_MAX.
+ */
+ulpcmp_status ulpcmp_log_open(struct ulpcmp_log *log,
+                              void (*write)(void *context, const char *line),
+                              void *context,
+                              size_t window);
+
+/**
+ * Ends the test of a stream, writes its record, and gives its verdict.
+ */
+ulpcmp_status ulpcmp_test_end(struct ulpcmp_log *log);
+
+/**
+ * Ends a run with a record that counts its tests. It gives ULPCMP_FAILED unless there were some, and all passed.
+ */
+ulpcmp_status ulpcmp_log_close(struct ulpcmp_log *log);
+
+/**
  * The verdict of a result, as the call that filled it returned it.
  */
 ULPCMP_MUST_USE ulpcmp_status ulpcmp_result_status(const struct ulpcmp_result *result);
@@ -1131,8 +1163,16 @@ extern "C" {
  * ulpcmp_accumulator_init_P    Starts a stream of `total_len` pairs, which only the two calls below can take.
  * ulpcmp_accumulator_update_P  Adds the next pairs. A refusal shows at the check.
  * ulpcmp_accumulator_check_P   The verdict, and a report in `result` unless that is NULL.
+ * ulpcmp_test_P                A test of a run: the verdict of a tolerance and a least SNR, which also goes into `log`.
+ * ulpcmp_test_begin_P          Begins such a test of a stream of `total_len` pairs.
+ * ulpcmp_test_update_P         Adds the next pairs. The verdict, or a refusal, is that of ulpcmp_test_end.
  */
 #define ULPCMP_SHORT_CALLS(P, E, A) \
+  ulpcmp_status ulpcmp_test_##P(ulpcmp_log *log, const char *name, const E *expected, const A *actual, size_t count, \
+                                ulpcmp_tolerance tolerance, double min_snr_db); \
+  void ulpcmp_test_begin_##P(ulpcmp_log *log, const char *name, uint64_t total_len, ulpcmp_tolerance tolerance, \
+                             double min_snr_db); \
+  void ulpcmp_test_update_##P(ulpcmp_log *log, const E *expected, const A *actual, size_t count); \
   ULPCMP_MUST_USE ulpcmp_status ulpcmp_check_##P(const E *expected, const A *actual, size_t count, \
                                                  ulpcmp_tolerance tolerance); \
   ULPCMP_MUST_USE ulpcmp_status ulpcmp_report_##P(const E *expected, const A *actual, size_t count, \

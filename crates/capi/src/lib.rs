@@ -18,6 +18,7 @@ pub mod compare;
 pub mod figures;
 pub mod options;
 pub mod presets;
+pub mod record;
 pub mod result;
 pub mod status;
 pub mod stream;

@@ -30,6 +30,8 @@ macro_rules! calls {
                 work(expected, actual)
             }
 
+            crate::record::record_calls!($name: $e, $a, item!($a $(, $bits)?));
+
             #[unsafe(export_name = concat!("ulpcmp_check_", stringify!($name)))]
             unsafe extern "C" fn check(e: *const $e, a: *const $a, count: usize, tolerance: Tolerance) -> Status {
                 guarded(|| {

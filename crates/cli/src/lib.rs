@@ -85,7 +85,7 @@ fn choose_mode(matches: &clap::ArgMatches, out: &mut dyn Write) -> Result<Status
 fn execute(options: &Options, out: &mut dyn Write) -> Result<Status> {
     let mut run = Run::default();
     let done = match &options.log {
-        Some(path) => log::read(path, options.reports, &mut run),
+        Some(path) => log::read(path, options, &mut run),
         None => compare_inputs(options, &mut run),
     };
     if let Err(error) = done {

@@ -70,6 +70,8 @@ pub struct Compared {
 #[derive(Clone, Debug)]
 pub enum Verdict {
     Compared(Box<Compared>),
+    /// On a device, which sent only what this says.
+    Passed(String),
     /// The two sides do not correspond, as when their shapes differ.
     Failed(String),
     Refused(String),
@@ -103,6 +105,7 @@ impl Verdict {
     pub fn status(&self) -> Status {
         match self {
             Self::Compared(it) if it.outcome.passed() && it.objections.is_empty() => Status::Passed,
+            Self::Passed(_) => Status::Passed,
             Self::Compared(_) | Self::Failed(_) => Status::Failed,
             Self::Refused(_) => Status::Refused,
         }
@@ -147,6 +150,7 @@ impl Verdict {
         match self {
             Self::Compared(it) if !it.objections.is_empty() => Some(it.objections[0].clone()),
             Self::Compared(it) => it.outcome.check().err().map(|failure| failure.to_string()),
+            Self::Passed(_) => None,
             Self::Failed(reason) | Self::Refused(reason) => Some(reason.clone()),
         }
     }
@@ -156,6 +160,7 @@ impl Display for Verdict {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let compared = match self {
             Self::Compared(compared) => compared,
+            Self::Passed(figures) => return write!(f, "PASSED  {figures}"),
             Self::Failed(reason) => return write!(f, "FAILED  {}", printable(reason)),
             Self::Refused(reason) => return write!(f, "REFUSED  {}", printable(reason)),
         };

@@ -21,7 +21,9 @@ impl Verdict {
     pub fn compared(&mut self) -> PyResult<&mut Compared> {
         match &mut self.0 {
             host::Verdict::Compared(compared) => Ok(compared),
-            host::Verdict::Failed(reason) | host::Verdict::Refused(reason) => {
+            host::Verdict::Passed(reason)
+            | host::Verdict::Failed(reason)
+            | host::Verdict::Refused(reason) => {
                 Err(exception(anyhow!("nothing was compared: {reason}")))
             }
         }

@@ -1,8 +1,7 @@
 //! A self-test for a Cortex-M4, with no heap: an FIR filter's output is streamed against golden data.
 //!
-//! Reports and norms go to the host as hex lines, through semihosting, so no float is formatted here.
-//! The exit code is 0 if the filter passes and a planted fault is caught, 1 if not, and 2 if a
-//! comparison was refused.
+//! Each verdict goes to the host as a line of hex, through semihosting, so no float is formatted here.
+//! The exit code is 0 if the filter passes, and 1 if not.
 
 #![no_std]
 #![no_main]
@@ -11,29 +10,12 @@ mod fir;
 mod golden;
 mod self_test;
 
-use semihosting::{eprintln, println, process::exit};
-use ulpcmp::wire::{self, Wire};
+use semihosting::{eprintln, print, process::exit};
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    let buffer = &mut [0; wire::MAX_BYTES];
-    let outcome = self_test::run(cfg!(feature = "broken"), &mut |name, report, norms| {
-        println!("{name}");
-        println!("{}", wire::line(report.encode(buffer)?));
-        println!("{}", wire::line(norms.encode(buffer)?));
-        Ok(())
-    });
-    let (verdict, code) = match outcome {
-        Ok(true) => ("passed", 0),
-        Ok(false) => ("FAILED", 1),
-        Err(error) => {
-            // Its message would link float formatting.
-            eprintln!("{}", error.kind());
-            ("refused", 2)
-        }
-    };
-    println!("self-test {verdict}");
-    exit(code)
+    let passed = self_test::run(cfg!(feature = "broken"), |line| print!("{line}"));
+    exit(i32::from(!passed))
 }
 
 #[panic_handler]

@@ -2,74 +2,46 @@
 
 use super::fir::{Fir, Sample};
 use super::golden;
-use core::fmt::Arguments;
-use ulpcmp::{Accumulator, ComparableTo, Error, Gate, NormAccumulator, Norms, Report, Tolerance};
+use ulpcmp::Tolerance;
+use ulpcmp::wire::Log;
 
 /// The samples in one DMA transfer. The last one is shorter.
 const CHUNK: usize = 64;
 
-/// The planted fault: the filter loses its history before this transfer.
+/// A broken filter loses its history before this transfer.
 const FAULTY_TRANSFER: usize = 9;
 
 /// Filters the stimulus one transfer at a time, so that only `CHUNK` outputs are ever in RAM.
-fn stream<T: Sample + ComparableTo<f32>>(
-    golden: &[f32],
-    tolerance: Tolerance,
-    faulty: bool,
-) -> Result<(Report, Norms), Error> {
-    // With the total declared, a lost or a repeated transfer is an error and not a pass.
-    let mut verdicts = Accumulator::<f32, T>::new(tolerance).total_len(golden.len() as u64);
-    let mut sums = NormAccumulator::<f32, T>::new().total_len(golden.len() as u64);
+/// `take` gets each transfer's golden data and output.
+pub fn stream<T: Sample>(golden: &[f32], is_broken: bool, mut take: impl FnMut(&[f32], &[T])) {
     let (mut filter, mut buffer) = (Fir::default(), [T::default(); CHUNK]);
-
-    for (transfer, (input, expected)) in golden::STIMULUS
-        .chunks(CHUNK)
-        .zip(golden.chunks(CHUNK))
-        .enumerate()
-    {
-        if faulty && transfer == FAULTY_TRANSFER {
+    let mut golden = golden.chunks(CHUNK);
+    for (transfer, input) in golden::STIMULUS.chunks(CHUNK).enumerate() {
+        if is_broken && transfer == FAULTY_TRANSFER {
             filter = Fir::default();
         }
         let actual = &mut buffer[..input.len()];
         filter.process(input, actual);
-        verdicts.update(expected, actual)?;
-        sums.update(expected, actual)?;
+        take(golden.next().unwrap_or_default(), actual);
     }
-    Ok((verdicts.report()?, sums.norms()?))
 }
 
-/// Takes the name and the results of one run.
-pub type Sink<'a> = &'a mut dyn FnMut(Arguments, &Report, &Norms) -> Result<(), Error>;
+/// Tests both filters, gives `write` the lines of the log, and tells whether both passed.
+pub fn run(is_broken: bool, write: impl FnMut(&str)) -> bool {
+    // A test that fails sends 128 pairs, for the host to diagnose.
+    let mut log = Log::open(write, 128);
+    // With the total declared, a lost or a repeated transfer is a refusal and not a pass.
+    let len = golden::LEN as u64;
 
-/// Whether the filter passes, and the planted fault is caught where it was planted.
-fn test<T: Sample + ComparableTo<f32>>(
-    name: &str,
-    golden: &[f32],
-    (tolerance, gate): (Tolerance, Gate),
-    is_broken: bool,
-    send: Sink,
-) -> Result<bool, Error> {
-    let (report, norms) = stream::<T>(golden, tolerance, is_broken)?;
-    send(format_args!("{name}"), &report, &norms)?;
-    let passes = report.passed() && norms.gate(gate).is_ok();
-
-    let (report, norms) = stream::<T>(golden, tolerance, true)?;
-    send(
-        format_args!("{name}, with a planted fault"),
-        &report,
-        &norms,
-    )?;
-    let first = report.first_failure().map(|failure| failure.index());
-    Ok(passes && first == Some((FAULTY_TRANSFER * CHUNK) as u64))
-}
-
-/// Tests both filters. If `is_broken`, the faulty ones stand in for them.
-pub fn run(is_broken: bool, send: Sink) -> Result<bool, Error> {
     // 15 products and 14 sums, each rounded by at most 2^-24 of a value below 1.
-    let limits = (Tolerance::abs(2e-6), Gate::MinSnrDb(120.0));
-    let float = test::<f32>("FIR in f32", &golden::UNIT_OUTPUT, limits, is_broken, send)?;
+    log.begin::<f32, f32>("FIR in f32", Tolerance::abs(2e-6), Some(120.0), len);
+    stream::<f32>(&golden::UNIT_OUTPUT, is_broken, |e, a| log.update(e, a));
+    _ = log.end();
+
     // Half a count from rounding to Q15, and 2^-10 from the golden data's own rounding.
-    let limits = (Tolerance::abs(0.501), Gate::MinSnrDb(85.0));
-    let fixed = test::<i16>("FIR in Q15", &golden::Q15_OUTPUT, limits, is_broken, send)?;
-    Ok(float && fixed)
+    log.begin::<f32, i16>("FIR in Q15", Tolerance::abs(0.501), Some(85.0), len);
+    stream::<i16>(&golden::Q15_OUTPUT, is_broken, |e, a| log.update(e, a));
+    _ = log.end();
+
+    log.close()
 }

@@ -20,7 +20,7 @@ pub(crate) fn cuts(top: f64) -> [f64; 2] {
 }
 
 /// Whether another value is too near the huge ones for them to stand apart, as the peaks of a signal do not.
-pub(super) fn is_near(cut: f64, size: f64) -> bool {
+pub(crate) fn is_near(cut: f64, size: f64) -> bool {
     size >= cut / 2.0
 }
 

@@ -7,7 +7,7 @@ mod slices;
 mod stream;
 mod survey;
 
-pub(crate) use huge::{GateSums, LEAST_HUGE, are_dominating, cuts};
+pub(crate) use huge::{GateSums, LEAST_HUGE, are_dominating, cuts, is_near};
 pub(crate) use parts::Parts;
 pub(crate) use stream::OutcomeState;
 pub use survey::Survey;

@@ -5,7 +5,7 @@
 
 use core::hint::black_box;
 use images::link;
-use ulpcmp::wire::Wire;
+use ulpcmp::wire::{Log, Wire};
 use ulpcmp::{
     Accumulator, Backend, Budget, Chunk, Code, ComparableTo, Comparison, Complex, Element, Error,
     F8E4M3, Gate, I4, NormAccumulator, Report, Scaled, VerdictAccumulator, View, all_close, bf16,
@@ -171,6 +171,17 @@ fn complex() {
     })());
 }
 
+fn logging() {
+    link!(|e: f32, a: i16, tolerance| {
+        let log = &mut Log::open(|line| _ = black_box(line), black_box(0));
+        let (log, snr) = (black_box(log), black_box(None));
+        black_box(&log.test(black_box(""), e, a, tolerance, snr));
+        log.update(a, a);
+        black_box(&Scaled::fixed_point(a, black_box(15)).map(|a| log.update(e, &a)));
+        (log.end(), log.close())
+    });
+}
+
 #[cortex_m_rt::entry]
 fn main() -> ! {
     loop {
@@ -187,5 +198,6 @@ fn main() -> ! {
         scaled::<i32>();
         complex();
         travelling::<f32, i16>();
+        logging();
     }
 }

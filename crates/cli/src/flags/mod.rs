@@ -94,10 +94,10 @@ pub struct Options {
     /// The dump under test
     #[arg(required_unless_present_any = ["log", "completions"])]
     actual: Option<PathBuf>,
-    /// Instead, decode the reports in a device's log (- for standard input)
+    /// Instead, read the tests in a device's log (- for standard input)
     #[arg(long, value_name = "FILE")]
     pub log: Option<PathBuf>,
-    /// The log must hold this many reports
+    /// The number of bare reports in the log, which has no record to count them
     #[arg(long, value_name = "N", conflicts_with = "expected")]
     pub reports: Option<usize>,
     /// Print completions for a shell
