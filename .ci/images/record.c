@@ -1,10 +1,11 @@
-/* Prints what a passing test of a Q15 filter's output takes, as `name: number`. QEMU must be run with `-icount shift=0`.
+/* Prints what a test of a Q15 filter's output takes, as `name: number`. QEMU must be run with `-icount shift=0`.
  * PAIR names the types. Without it, the image has all but the library. */
 
 #include <ulpcmp.h>
 
 #include "board.h"
 
+#define PAINT 0xa5c35a3c
 #define JOIN(call, pair) call##pair
 #define CALL(call, pair) JOIN(call, pair)
 
@@ -18,6 +19,12 @@ static void print(const char *name, uint32_t number) {
   do *--first = (char)('0' + number % 10);
   while (number /= 10);
   board_print(name), board_print(": "), board_print(first);
+}
+
+static uint32_t stack_below(volatile uint32_t *top) {
+  int depth = PAINTED_WORDS;
+  while (depth > 0 && top[-depth] == PAINT) depth--;
+  return (uint32_t)depth * 4;
 }
 
 /* A whole run, so that its stack takes in the log. */
@@ -52,15 +59,16 @@ int main(void) {
     actual[at] = (ACTUAL)(code + (int)(noise >> 8) % 5 - 2) * ACTUAL_STEP;
   }
   __asm__ volatile("mov %0, sp" : "=r"(top));
-  for (int depth = 1; depth <= PAINTED_WORDS; depth++) top[-depth] = 0xa5c35a3c;
+  for (int depth = 1; depth <= PAINTED_WORDS; depth++) top[-depth] = PAINT;
   for (int is_streamed = 0; is_streamed < 2; is_streamed++) {
     systick[1] = 0xffffff, systick[2] = 0, systick[0] = 5;
     const uint32_t before = systick[2];
     if (!passes(expected, actual, is_streamed)) return 1;
     print(is_streamed ? "streamed" : "whole", ((before - systick[2]) & 0xffffff) * INSTRUCTIONS_PER_TICK / LENGTH);
   }
-  int depth = PAINTED_WORDS;
-  while (depth > 0 && top[-depth] == 0xa5c35a3c) depth--;
-  print("stack", (uint32_t)depth * 4);
+  print("stack", stack_below(top));
+  actual[100] = -actual[100];
+  if (passes(expected, actual, 0) || passes(expected, actual, 1)) return 1;
+  print("failing", stack_below(top));
   return 0;
 }

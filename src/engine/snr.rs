@@ -22,15 +22,26 @@ struct Bin {
     most: u64,
 }
 
+/// [`Dyadic::plus`] for squares, but quick where the term can take the sum's exponent.
+#[inline(always)]
+fn add_square(sum: &mut Dyadic, term: Dyadic) {
+    let (bits, shift) = (term.significand, sum.exponent.abs_diff(term.exponent));
+    let aligned = match sum.exponent - term.exponent {
+        0 => Some(bits),
+        1.. => (sum.significand >> 63 == 1).then(|| bits.unbounded_shr(shift)),
+        _ => (shift <= bits.leading_zeros()).then(|| bits.unbounded_shl(shift)),
+    };
+    match aligned.and_then(|bits| bits.checked_add(sum.significand)) {
+        Some(total) => sum.significand = total,
+        None => *sum = sum.plus(term),
+    }
+}
+
 impl Bin {
     #[inline(always)]
     fn join(&mut self, squares: [Dyadic; 2], count: u64, not_least: u64, most: u64) {
-        for (sum, term) in self.squares.iter_mut().zip(squares) {
-            match sum.significand.checked_add(term.significand) {
-                Some(total) if sum.exponent == term.exponent => sum.significand = total,
-                _ => *sum = sum.plus(term),
-            }
-        }
+        add_square(&mut self.squares[0], squares[0]);
+        add_square(&mut self.squares[1], squares[1]);
         self.count += count;
         (self.not_least, self.most) = (self.not_least.max(not_least), self.most.max(most));
     }
@@ -60,9 +71,10 @@ impl SnrSums {
             // With the sign bit flipped, codes are in the order of their values.
             let zero = u32::from(format.encoding == Encoding::Signed) << (format.bits - 1);
             let whole = |value: u32| Dyadic::new(false, value.into(), 0);
-            for at in 0..job.len() {
-                let read = |codes| read_code(codes, format.width(), at).map(|it| it as u32 ^ zero);
-                let (e, d) = (read(e)?.abs_diff(zero), read(a)?.abs_diff(read(e)?));
+            let step = if format.bits == 8 { 1 } else { 2 };
+            for (e, a) in e.chunks_exact(step).zip(a.chunks_exact(step)) {
+                let (e, a) = (read_code(e, step, 0)? as u32, read_code(a, step, 0)? as u32);
+                let (e, d) = ((e ^ zero).abs_diff(zero), (a ^ zero).abs_diff(e ^ zero));
                 self.add_pair(whole(e), [whole(e * e), whole(d * d)]);
             }
             return Ok(());

@@ -201,17 +201,6 @@ impl<T: Field + Copy + Default, const N: usize> Field for [T; N] {
     }
 }
 
-impl<T: Field, U: Field> Field for (T, U) {
-    fn write(&self, out: &mut Writer) {
-        out.put(&self.0);
-        out.put(&self.1);
-    }
-
-    fn read(from: &mut Reader) -> Result<Self, Defect> {
-        Ok((from.get()?, from.get()?))
-    }
-}
-
 impl Field for Axes {
     fn write(&self, out: &mut Writer) {
         out.put(&self.rank);

@@ -175,6 +175,7 @@ impl<W: FnMut(&str)> Log<W> {
         failure.map(|(start, index)| self.send_window(data, start, index));
     }
 
+    #[inline(never)] // Its frame need not lie beneath the buffers of a line.
     fn figures(&self) -> Result<TestRecord, Error> {
         let &(mut test, ref sums) = &self.test.complete()?.state;
         if let Some(limit) = test.min_snr_db {

@@ -100,21 +100,24 @@ impl Payload for (u64, Record) {
     const KIND: Kind = Kind::Record;
 
     fn write(&self, out: &mut Writer) -> Result<(), Error> {
+        macro_rules! put {
+            ($($field:expr),*) => {{ $(out.put($field);)* }};
+        }
         out.version = 2;
         out.put(&self.0);
-        match self.1 {
-            Record::Opening => out.put(&0u8),
-            Record::Pairs(range, e, a, scales) => out.put(&((1u8, range), ((e, a), scales))),
-            Record::Test(name, test) => out.put(&((2u8, name), test)),
-            Record::Refusal(name, cause) => out.put(&(3u8, (name, cause))),
-            Record::Closing(counts) => out.put(&(4u8, counts)),
+        match &self.1 {
+            Record::Opening => put!(&0u8),
+            Record::Pairs(range, e, a, scales) => put!(&1u8, range, e, a, scales),
+            Record::Test(name, test) => put!(&2u8, name, test),
+            Record::Refusal(name, cause) => put!(&3u8, name, cause),
+            Record::Closing(counts) => put!(&4u8, counts),
         }
         Ok(())
     }
 
     fn read(from: &mut Reader) -> Result<Self, Defect> {
-        let (number, tag): (_, u8) = from.get()?;
-        let record = match tag {
+        let number = from.get()?;
+        let record = match from.get::<u8>()? {
             0 => Record::Opening,
             1 => Record::Pairs(from.get()?, from.get()?, from.get()?, from.get()?),
             2 => Record::Test(from.get()?, from.get()?),
