@@ -27,11 +27,11 @@ C_LIMITS = {
     "q15_stream": ("A Q15 stream, sent as a line", 7 * KIB),
 }
 C_TARGET = 2 * KIB
-# A passing run from C: the macros of record.c, and the limits on flash, stack and the instructions for each pair.
+# A run from C: the macros of record.c, and the limits on flash, stack and the instructions for each pair.
 RECORD_LIMITS = {
     "i16": ("EXPECTED=int16_t ACTUAL=int16_t STEP=1 ACTUAL_STEP=1", 48 * KIB, 5 * KIB, 200),
-    "f32": ("EXPECTED=float ACTUAL=float STEP=0x1p-15f ACTUAL_STEP=STEP", 48 * KIB, 5 * KIB, 2000),
-    "f32_q15": ("EXPECTED=float ACTUAL=int16_t STEP=0x1p-15f ACTUAL_STEP=1", 80 * KIB, 7 * KIB, 5000),
+    "f32": ("EXPECTED=float ACTUAL=float STEP=0x1p-15f ACTUAL_STEP=STEP", 48 * KIB, 5 * KIB, 2700),
+    "f32_q15": ("EXPECTED=float ACTUAL=int16_t STEP=0x1p-15f ACTUAL_STEP=1", 80 * KIB, 6 * KIB, 5400),
 }
 MEMORY_LIMITS = {
     "stack": 5 * KIB,
@@ -75,7 +75,7 @@ PAGE = Path(__file__).resolve().parents[1] / "docs/embedded.md"
 TABLES = {
     "footprint": ["| Bytes of | For | Measured | Limit |", "|---|---|--:|--:|"],
     "c_flash": ["| Bytes of flash | In Rust | More in C | Target | Limit |", "|---|--:|--:|--:|--:|"],
-    "record": ["| Types | Flash | Stack | Instructions, whole | In chunks of 64 | Limits |", "|---|--:|--:|--:|--:|---|"],
+    "record": ["| Types | Flash | Stack | Failing | Instructions | Streamed | Limits |", "|---|" + "--:|" * 5 + "---|"],
     "instructions": ["| Work | Instructions | Limit |", "|---|--:|--:|"],
     "worst": [f"| Types | {' | '.join(WORST_LIMITS)} |", "|---|" + "--:|" * len(WORST_LIMITS)],
 }
@@ -198,10 +198,10 @@ def check_record() -> Iterator[bool]:
         image = c_image("record.c", f"PAIR={pair}", *macros.split())
         console = ["-chardev", "file,id=host,path=/dev/stdout", "-semihosting-config", "chardev=host"]
         figures = dict(run(image, "-icount", "shift=0", *console))
-        row = [flash_size(image) - baseline, figures["stack"], figures["whole"], figures["streamed"]]
+        row = [flash_size(image) - baseline, *(figures[name] for name in ["stack", "failing", "whole", "streamed"])]
         limits = f"{flash_limit // KIB} KiB, {stack_limit // KIB} KiB, {most:,}"
         TABLES["record"].append(f"| `{pair}` | {' | '.join(f'{figure:,}' for figure in row)} | {limits} |")
-        allowed = [flash_limit * (1 - HEADROOM), stack_limit * (1 - HEADROOM), most, most]
+        allowed = [flash_limit * (1 - HEADROOM), stack_limit * (1 - HEADROOM), stack_limit, most, most]
         holds = all(0 < figure <= limit for figure, limit in zip(row, allowed, strict=True))
         yield verdict(f"a test's record from C, {pair}", f"{row}, limits {limits}", holds)
 

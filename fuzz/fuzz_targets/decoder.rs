@@ -3,18 +3,24 @@
 #![no_main]
 
 use common::dice::Dice;
-use common::travel::{any_case, assert_harmless, forged, frames, sealed};
+use common::travel::{any_case, assert_harmless, assert_harmless_slice, forged, frames, sealed};
 use ulpcmp::wire::{MAX_BYTES, from_line};
 
 /// The bytes of a header and a checksum.
 const EMPTY_FRAME: usize = 14;
+/// The kind that is decoded only as part of a stream.
+const SLICE: u8 = 7;
 
 libfuzzer_sys::fuzz_target!(|tape: &[u8]| {
     assert_harmless(tape);
     _ = from_line(tape, &mut [0; MAX_BYTES]);
     // The seeds have frames of every kind, whose payloads the fuzzer changes directly.
     if tape.starts_with(b"ULPC") && tape.len() >= EMPTY_FRAME {
-        assert_harmless(&sealed(tape.to_vec()));
+        let frame = &sealed(tape.to_vec());
+        assert_harmless(frame);
+        if frame[5] == SLICE {
+            assert_harmless_slice(frame);
+        }
         return;
     }
     let dice = &mut Dice::new(tape);

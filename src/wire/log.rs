@@ -220,10 +220,10 @@ impl<W: FnMut(&str)> Log<W> {
         let mut line = [b'\n'; PREFIX.len() + 2 * RECORD_BYTES + 1];
         let buffer = &mut [0; RECORD_BYTES];
         let bytes = (self.records, record).encode(buffer).unwrap_or_default();
+        self.records += 1;
         (line.iter_mut().zip(line_bytes(bytes))).for_each(|(slot, byte)| *slot = byte);
         let line = line.split_inclusive(|&byte| byte == b'\n').next();
         (self.write)(str::from_utf8(line.unwrap_or_default()).unwrap_or_default());
-        self.records += 1;
     }
 }
 

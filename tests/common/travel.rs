@@ -7,8 +7,11 @@ use super::dice::Dice;
 use super::{backends, compound, generate};
 use std::fmt::Debug;
 use std::ops::Range;
-use ulpcmp::wire::{Defect, MAX_BYTES, Wire};
-use ulpcmp::{Accumulator, Dynamic, Error, Gate, NormAccumulator, Norms, Report, Tiled};
+use ulpcmp::wire::{Defect, MAX_BYTES, Record, Wire};
+use ulpcmp::{
+    Accumulator, Chunk, Dynamic, Error, Gate, GateVerdict, NormAccumulator, Norms,
+    OutcomeAccumulator, Report, Rules, Tiled, Tolerance, View,
+};
 
 pub type Reports = Accumulator<Dynamic, Dynamic>;
 pub type Sums = NormAccumulator<Dynamic, Dynamic>;
@@ -259,6 +262,15 @@ pub fn assert_harmless(bytes: &[u8]) -> bool {
         assert!(!format!("{norms}").replace("a NaN", "").contains("NaN"));
         assert_eq!(norms.gate(Gate::MaxNmse(0.0)).is_ok(), norms.nmse() == 0.0);
     };
+    let judge = |(_, record): (u64, Record)| {
+        if let Record::Test(_, test) = record {
+            let holds = |gate: GateVerdict| gate.figure() >= gate.gate().limit();
+            match test.check() {
+                Ok(()) => assert!(test.pairs > 0 && test.gate().is_none_or(holds)),
+                Err(error) => assert!(error.is_failure() && !error.to_string().is_empty()),
+            }
+        }
+    };
     macro_rules! stream {
         ($type:ty, $result:ident, $print:ident) => {
             decoded(bytes, |mut stream: $type| {
@@ -270,10 +282,45 @@ pub fn assert_harmless(bytes: &[u8]) -> bool {
     }
     decoded(bytes, print)
         | decoded(bytes, print_norms)
+        | decoded(bytes, judge)
         | stream!(Reports, report, print)
         | stream!(Sums, norms, print_norms)
         | stream!(Tiled<Reports>, report, print)
         | stream!(Tiled<Sums>, norms, print_norms)
+}
+
+/// The rules and the parts of a stream whose last parts are slices, with a baseline and a correlation.
+pub fn sliced_stream() -> (Rules, Vec<Vec<u8>>) {
+    let mut rules = Rules::new(Tolerance::ANY_FINITE);
+    rules.each_slice = Some(0);
+    rules.set_gate(Gate::MinPearson(0.9));
+    rules.set_gate(Gate::MaxL2Ratio(2.0));
+    let values = [
+        [1f32, 2.0, 4.0, -1.0, 0.5, 3.0],
+        [1.0, 2.25, 4.0, 3.0, 0.5, -1.0],
+        [1.0, 2.5, 4.0, -1.0, 0.5, 2.0],
+    ];
+    let [e, a, baseline] = values.each_ref().map(|it| View::new(it, &[2, 3]).unwrap());
+    let (chunk, mut parts) = (&Chunk::new(&e, &a), Vec::new());
+    let mut stream = OutcomeAccumulator::new(&rules, chunk, Some(&baseline), None);
+    stream.update(&[], chunk, Some(&baseline)).unwrap();
+    stream
+        .encode(&mut |part| parts.push(part.to_vec()))
+        .unwrap();
+    (rules, parts)
+}
+
+/// With these bytes as its last slice, that stream is refused, or gives an outcome that prints.
+pub fn assert_harmless_slice(bytes: &[u8]) {
+    let (rules, parts) = sliced_stream();
+    let mut parts = Vec::from_iter(parts.iter().map(Vec::as_slice));
+    *parts.last_mut().unwrap() = bytes;
+    match OutcomeAccumulator::<f32, f32>::decode(&rules, &parts) {
+        Ok(stream) => stream.outcome().iter().for_each(|outcome| {
+            assert_eq!(outcome.to_string().starts_with("PASSED"), outcome.passed());
+        }),
+        Err(error) => assert_eq!(error.kind(), "undecodable"),
+    }
 }
 
 pub fn defect<T: Debug>(result: Result<T, Error>) -> Defect {

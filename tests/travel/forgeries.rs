@@ -4,7 +4,10 @@
 //! A field that is named again takes the place of the first. In a table, each indented line changes
 //! some fields, and must break the rule above it, or none under `sound`.
 
-use crate::common::travel::{Reports, Sums, defect, sealed};
+use crate::common::travel::{
+    Reports, Sums, assert_harmless_slice, defect, forged, sealed, sliced_stream,
+};
+use crate::property::holds;
 use std::fmt::Debug;
 use ulpcmp::wire::{Defect, Wire};
 use ulpcmp::{Norms, Report, Tiled};
@@ -315,4 +318,12 @@ no count exceeds the pairs received
 the L1, L2 and largest norms bound one another
     lane: 1.0";
     assert_table::<Sums>(&[sums], table);
+}
+
+#[test]
+fn a_forged_slice_is_harmless() {
+    let slice = sliced_stream().1.pop().unwrap();
+    holds(2000, &|dice| {
+        assert_harmless_slice(&forged(dice, slice.clone()))
+    });
 }

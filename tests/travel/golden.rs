@@ -1,11 +1,12 @@
 //! Bytes that every later version must read. A new version adds a file, and never changes one.
 
-use crate::common::travel::encoded;
+use crate::common::travel::{encoded, sliced_stream};
+use crate::records::golden_run;
 use std::fmt::Debug;
-use ulpcmp::wire::{self, MAX_BYTES, Wire};
+use ulpcmp::wire::{self, MAX_BYTES, Record, Wire};
 use ulpcmp::{
     Accumulator, Budget, Comparison, Complex, DType, Dynamic, Layout, NormAccumulator, Operand,
-    Rules, Scaled, Tolerance, View, bf16, norms,
+    OutcomeAccumulator, Rules, Scaled, Tolerance, View, bf16, norms,
 };
 
 const LINES: &str = concat!(
@@ -146,6 +147,71 @@ fn an_accumulator_with_the_default_check() {
         assert_eq!(stream.check().unwrap_err().kind(), "default_too_loose");
         stream.report()
     });
+}
+
+/// The frames of a `file`, which must be those that are written `today`.
+fn stored(file: &str, today: &[Vec<u8>]) -> Vec<Vec<u8>> {
+    let lines = String::from_iter(today.iter().map(|it| format!("{}\n", wire::line(it))));
+    assert!(file == lines, "the file is not\n{lines}");
+    let bytes = |line| wire::from_line(line, &mut [0; MAX_BYTES]).unwrap().to_vec();
+    file.lines().map(bytes).collect()
+}
+
+#[test]
+fn a_stream_with_slices() {
+    let (rules, today) = sliced_stream();
+    let parts = stored(include_str!("../vectors/wire-2-slices.txt"), &today);
+    let parts = Vec::from_iter(parts.iter().map(Vec::as_slice));
+    assert_eq!(
+        Vec::from_iter(parts.iter().map(|part| part[5])),
+        [3, 4, 4, 7, 7]
+    );
+    let stream = OutcomeAccumulator::<f32, f32>::decode(&rules, &parts).unwrap();
+    let figures = Vec::from_iter(stream.outcome().unwrap().gates().map(|it| it.figure()));
+    // Those of the second row, whose ends are swapped.
+    let wanted = [-47.0 / 49.0, 32f64.sqrt()];
+    assert!(
+        (0..2).all(|at| (figures[at] - wanted[at]).abs() < 1e-12),
+        "{figures:?}"
+    );
+}
+
+#[test]
+fn a_run_of_tests() {
+    let frames = stored(include_str!("../vectors/wire-2-records.txt"), &golden_run());
+    let text = |bytes: [u8; 64]| String::from_utf8_lossy(&bytes).replace('\0', "");
+    let shown = frames
+        .iter()
+        .map(|frame| match Wire::decode(frame).unwrap() {
+            (number, Record::Test(name, test)) => {
+                let verdict = test.check().map_err(|error| error.kind());
+                format!(
+                    "{number} {} {verdict:?} {:.2?}",
+                    text(name),
+                    test.gate().map(|it| it.figure())
+                )
+            }
+            (number, Record::Pairs(range, e, a, scales)) => format!(
+                "{number} {range:?} {:x?} {:x?} {scales:?}",
+                &e[..4],
+                &a[..2]
+            ),
+            (number, Record::Refusal(name, cause)) => {
+                format!("{number} {} {}", text(name), text(cause))
+            }
+            (number, other) => format!("{number} {other:?}"),
+        });
+    let wanted = [
+        "0 Opening",
+        "1 passes Ok(()) Some(59.29)",
+        "2 [0, 2] [0, 0, 0, 3f] [0, 40] [1.0, 3.0517578125e-5]",
+        "3 fails Err(\"mismatch\") None",
+        "4 [0, 2] [0, 0, 0, 0] [0, 0] [1.0, 1.0]",
+        "5 masked Err(\"gate_failed\") Some(0.00)",
+        "6 refused length_mismatch",
+        "7 Closing([4, 1])",
+    ];
+    assert_eq!(Vec::from_iter(shown), wanted);
 }
 
 #[test]

@@ -9,5 +9,6 @@ mod golden;
 #[path = "../common/property.rs"]
 #[allow(dead_code, reason = "there is no table of pairs here")]
 mod property;
+mod records;
 mod resuming;
 mod tiles;

@@ -12,7 +12,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 add_compile_options(-Wall -Wextra -pedantic -Werror -g -fsanitize=address,undefined -fno-sanitize-recover=all)
 add_link_options(-fsanitize=address,undefined)
 
-foreach(name calls refusals presets vectors)
+foreach(name calls refusals presets record vectors)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} ulpcmp::ulpcmp)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/../../../tests/vectors)

@@ -88,8 +88,9 @@ impl Records {
         match self.diagnose(test, memory) {
             Ok(Some((mut compared, sent))) => {
                 if (sent.len() as u64) < test.pairs || compared.outcome.passed() {
-                    (compared.objections)
-                        .push(format!("{reason}; the device sent only the pairs {sent:?}"));
+                    (compared.objections).push(format!(
+                        "{reason}; the other figures are of only the pairs {sent:?}"
+                    ));
                 }
                 return Verdict::Compared(Box::new(compared));
             }
@@ -136,6 +137,7 @@ impl Records {
             })
         };
         let mut rules = Rules::new(test.tolerance);
+        rules.wants_norms = true;
         test.gate().inspect(|it| rules.set_gate(it.gate()));
         let outcome = arrays(&(0..len), Some(&mask[..]))?.outcome(&rules)?;
         let findings = Some(arrays(&sent, None)?.findings(&rules, &outcome, &[sent.start])?);
