@@ -49,12 +49,11 @@ pub(crate) unsafe fn named<'a>(name: *const c_char, min_snr_db: f64) -> (&'a [u8
 }
 
 /// Puts a refusal that only C can make into the log, as that of the test that is open.
-pub(crate) fn note(log: &mut wire::Log<impl FnMut(&str)>, stop: Stop) -> Stop {
+pub(crate) fn note(log: &mut wire::Log<impl FnMut(&str)>, stop: &Stop) {
     match stop {
         Stop::Own(_, cause) => log.refuse(cause),
         _ => log.refuse("the text of a tolerance must be valid"),
     }
-    stop
 }
 
 /// Defines the calls of one pair of types, beside its `with_sides`.
@@ -70,10 +69,13 @@ macro_rules! record_calls {
             guarded(|| unsafe {
                 let (log, (name, snr)) = (find(log)?, named(name, snr));
                 let verdict = caught(|| with_sides((e, a, count), |e, a| Ok(log.test(name, e, a, tolerance.get()?, snr))));
-                verdict.map_err(|stop| {
+                if let Err(stop) = &verdict {
+                    // The core has not seen this test, which needs its record all the same.
                     log.begin::<$e, $item>(name, ulpcmp::Tolerance::EXACT, None, 1);
-                    (note(log, stop), log.end()).0
-                })?.map_err(Stop::from)
+                    note(log, stop);
+                    _ = log.end();
+                }
+                Ok(verdict??)
             })
         }
 
@@ -83,7 +85,7 @@ macro_rules! record_calls {
             guarded(|| unsafe {
                 let (log, (name, snr), rule) = (find(log)?, named(name, snr), tolerance.get());
                 log.begin::<$e, $item>(name, *rule.as_ref().unwrap_or(&ulpcmp::Tolerance::EXACT), snr, total_len);
-                rule.map(drop).map_err(|stop| note(log, stop))
+                rule.map(drop).inspect_err(|stop| note(log, stop))
             });
         }
 
@@ -92,7 +94,7 @@ macro_rules! record_calls {
             // SAFETY: the contract.
             guarded(|| unsafe {
                 let log = find(log)?;
-                caught(|| with_sides((e, a, count), |e, a| Ok(log.update(e, a)))).map_err(|stop| note(log, stop))
+                caught(|| with_sides((e, a, count), |e, a| Ok(log.update(e, a)))).inspect_err(|stop| note(log, stop))
             });
         }
     };
