@@ -72,9 +72,8 @@ impl SnrSums {
             let zero = u32::from(format.encoding == Encoding::Signed) << (format.bits - 1);
             let whole = |value: u32| Dyadic::new(false, value.into(), 0);
             let step = if format.bits == 8 { 1 } else { 2 };
-            let mut actual = a.chunks_exact(step);
-            for e in e.chunks_exact(step) {
-                let a = actual.next().ok_or(Fault)?;
+            let (mut e, mut a) = (e, a);
+            while let (Some(e), Some(a)) = (e.split_off(..step), a.split_off(..step)) {
                 let (e, a) = (read_code(e, step, 0)? as u32, read_code(a, step, 0)? as u32);
                 let (e, d) = ((e ^ zero).abs_diff(zero), (a ^ zero).abs_diff(e ^ zero));
                 self.add_pair(whole(e), [whole(e * e), whole(d * d)]);

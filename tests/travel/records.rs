@@ -191,7 +191,8 @@ fn a_misuse_is_in_the_log_even_if_its_result_is_dropped() {
     const RULE: Tolerance = Tolerance::EXACT;
     let begun = |log: &mut AnyLog| log.begin::<i16, i16>("stream", RULE, None, 2);
     let half = |log: &mut AnyLog| log.update(&[1i16], &[1i16]);
-    let cases: [(&str, &dyn Fn(&mut AnyLog)); 11] = [
+    type Misuse<'a> = &'a dyn Fn(&mut AnyLog);
+    let cases: [(&str, Misuse); 11] = [
         ("length_mismatch", &|log| {
             _ = log.test("", &[1, 2], &[1], RULE, None)
         }),
