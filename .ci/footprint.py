@@ -9,10 +9,9 @@ import re
 import subprocess
 import sys
 import tempfile
+import tomllib
 from collections.abc import Iterator
 from pathlib import Path
-
-import tomllib
 
 KIB = 1024
 FLASH_LIMITS = {
@@ -144,7 +143,7 @@ def symbols(image: Path) -> list[tuple[int, str]]:
 def functions(image: Path) -> Iterator[tuple[str, str]]:
     """The name and the disassembly of each function."""
     parts = re.split(r"^\w+ <(.*)>:$", output("arm-none-eabi-objdump", "-dC", image), flags=re.MULTILINE)
-    return zip(parts[1::2], parts[2::2])
+    return zip(parts[1::2], parts[2::2], strict=True)
 
 
 def unused_parts(image: Path) -> list[str]:
