@@ -109,8 +109,8 @@ pub(super) fn open(kind: Kind, bytes: &[u8]) -> Result<Reader<'_>, Defect> {
         return Err(Defect::NewerVersion(version));
     }
     require(version > 0, "versions start at 1")?;
-    // The kinds from slices on came with version 2, which else adds only to those with a report: the odd ones.
-    let is_new = found >= Kind::Slice as u8;
+    // Slices and records came with version 2, which else adds only to those with a report: the odd ones.
+    let is_new = found == Kind::Slice as u8 || found == Kind::Record as u8;
     require(
         version == 1 + u8::from(is_new) || (!is_new && found % 2 == 1),
         LEAST_VERSION,
