@@ -321,6 +321,7 @@ the L1, L2 and largest norms bound one another
 }
 
 #[test]
+#[cfg_attr(not(feature = "std"), ignore = "slices of a stream take a heap")]
 fn a_forged_slice_is_harmless() {
     let slice = sliced_stream().1.pop().unwrap();
     holds(2000, &|dice| {

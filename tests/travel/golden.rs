@@ -158,6 +158,7 @@ fn stored(file: &str, today: &[Vec<u8>]) -> Vec<Vec<u8>> {
 }
 
 #[test]
+#[cfg_attr(not(feature = "std"), ignore = "slices of a stream take a heap")]
 fn a_stream_with_slices() {
     let (rules, today) = sliced_stream();
     let parts = stored(include_str!("../vectors/wire-2-slices.txt"), &today);
