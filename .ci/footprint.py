@@ -1,6 +1,6 @@
 """Measures ulpcmp on a Cortex-M4, and fails on a missed limit. Run it as `.ci/run footprint`.
 
-`.ci/run footprint_page` also writes the figures into the tables of `docs/embedded.md`.
+`.ci/run footprint_page` also writes the figures into the tables of `docs/footprint.md`.
 After a miss it lists the likely causes: large symbols, large stack frames, or callers of a panic.
 """
 
@@ -70,7 +70,7 @@ INSTRUCTION_LIMITS = {
 }
 WORST_LIMITS = {"all_close": 7800, "report": 12000, "report with a budget": 19200, "norms or gate": 10800}
 
-PAGE = Path(__file__).resolve().parents[1] / "docs/embedded.md"
+PAGE = Path(__file__).resolve().parents[1] / "docs/footprint.md"
 TABLES = {
     "footprint": ["| Bytes of | For | Measured | Limit |", "|---|---|--:|--:|"],
     "c_flash": ["| Bytes of flash | In Rust | More in C | Target | Limit |", "|---|--:|--:|--:|--:|"],

@@ -110,7 +110,7 @@ impl<E: From<Error>, F: FnMut(&mut Survey) -> Result<(), E>> Remote<'_, F> {
             && !tolerance.has(Flag::UlpError);
         if !suits
             || rules.has_parts()
-            || rules.has_logits()
+            || rules.max_kl().is_some()
             || rules.ignore_below.is_some()
             || report.len == 0
         {

@@ -123,8 +123,8 @@ impl Rules {
         self.gates().next().is_some()
     }
 
-    pub(crate) fn has_logits(&self) -> bool {
-        self.gates().any(|gate| matches!(gate, Gate::MaxKl(_)))
+    pub(crate) fn max_kl(&self) -> Option<f64> {
+        self.gates().find_map(Gate::max_kl)
     }
 
     pub(super) fn policy(&self) -> Policy {

@@ -82,6 +82,11 @@ impl Gate {
         matches!(self, Self::MaxL2Ratio(_) | Self::MaxLinfRatio(_))
     }
 
+    /// The limit of a gate on logits.
+    pub(crate) fn max_kl(self) -> Option<f64> {
+        matches!(self, Self::MaxKl(_)).then(|| self.limit())
+    }
+
     /// Whether it takes more than the squares and the largest sizes of e and a − e.
     #[inline(always)]
     pub(crate) fn needs_all_sums(self) -> bool {

@@ -27,6 +27,7 @@ pub(crate) enum Kind {
     TiledNormAccumulator,
     Slice,
     Record,
+    Rows,
 }
 
 impl Kind {
@@ -40,7 +41,7 @@ impl Kind {
 }
 
 /// By number, from 1.
-const KIND_NAMES: [&str; 8] = [
+const KIND_NAMES: [&str; 9] = [
     "a report",
     "norms",
     "an accumulator",
@@ -49,6 +50,7 @@ const KIND_NAMES: [&str; 8] = [
     "a tiled norm accumulator",
     "a slice of a stream",
     "one record of a run of tests, whose whole log `ulpcmp --log` reads",
+    "the rows of a stream of logits",
 ];
 
 pub(super) fn seal<'b>(
@@ -109,8 +111,8 @@ pub(super) fn open(kind: Kind, bytes: &[u8]) -> Result<Reader<'_>, Defect> {
         return Err(Defect::NewerVersion(version));
     }
     require(version > 0, "versions start at 1")?;
-    // Slices and records came with version 2, which else adds only to those with a report: the odd ones.
-    let is_new = found == Kind::Slice as u8 || found == Kind::Record as u8;
+    // The kinds from slices on came with version 2, which else adds only to those with a report: the odd ones.
+    let is_new = (Kind::Slice as u8..=Kind::Rows as u8).contains(&found);
     require(
         version == 1 + u8::from(is_new) || (!is_new && found % 2 == 1),
         LEAST_VERSION,

@@ -1,19 +1,19 @@
 //! An [`OutcomeAccumulator`] as several frames.
 
-use super::fields::{Reader, Writer};
+use super::fields::{Field, Reader, Writer, record};
 use super::streams::{Header, NOT_ONE_STREAM, require_types, write_report, write_sums};
-use super::{Kind, MAX_BYTES, frame};
+use super::{Kind, MAX_BYTES, frame, require};
 use crate::api::{Item, OutcomeAccumulator, PairsWith, Rules};
 use crate::engine::gating::{GateSums, OutcomeState, Sides};
 use crate::engine::{Open, Stream};
-use crate::outcome::{Defect, Error, Part};
+use crate::outcome::{Defect, Error, Part, Rows};
 use crate::rule::Gate;
 use crate::rule::reference::Sums;
 use core::marker::PhantomData;
 
 impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
     /// Gives `write` the binary form of each part: the report's accumulator, up to six of norms, of which some
-    /// may be empty, and one for each slice. The rules are not among them.
+    /// may be empty, one for each slice, and one for any rows of logits. The rules are not among them.
     ///
     /// # Errors
     ///
@@ -65,6 +65,17 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
                 write(frame::seal(Kind::Slice, buffer, &of_slice)?);
             }
         }
+        if let Some(limit) = self.rules.max_kl() {
+            let of_rows = |out: &mut Writer| {
+                out.version = 2;
+                out.put(&limit);
+                out.put(&open.received);
+                out.put(&state.rows_received);
+                out.put(&state.rows);
+                Ok(())
+            };
+            write(frame::seal(Kind::Rows, buffer, &of_rows)?);
+        }
         Ok(())
     }
 
@@ -74,7 +85,7 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
     ///
     /// As for [`Wire::decode`](super::Wire::decode), or the parts are not those of one stream.
     pub fn decode(rules: &Rules, parts: &[&[u8]]) -> Result<Self, Error> {
-        let (first, rest) = parts.split_first().ok_or(NOT_ONE_STREAM)?;
+        let (first, mut rest) = parts.split_first().ok_or(NOT_ONE_STREAM)?;
         let is_tiled = frame::open(Kind::TiledAccumulator, first).is_ok();
         let read_first = |from: &mut Reader| {
             let header = Header::read(from, is_tiled)?;
@@ -86,8 +97,13 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
         let mut rules = *rules;
         rules.tolerance = report.tolerance;
 
-        // The sums of all the values come first, and then any without the huge ones. Each is followed by its baseline's.
         let mut state = OutcomeState::new(report, None);
+        if let Some(limit) = rules.max_kl() {
+            let last = rest.split_off_last().ok_or(NOT_ONE_STREAM)?;
+            read_rows(last, &mut state, limit, header.received)?;
+        }
+
+        // The sums of all the values come first, and then any without the huge ones. Each is followed by its baseline's.
         let width = 1 + usize::from(rules.gates().any(Gate::needs_baseline));
         let is_slice = |part: &&[u8]| frame::open(Kind::Slice, part).is_ok();
         let (rest, slices) = rest.split_at(rest.iter().position(is_slice).unwrap_or(rest.len()));
@@ -116,6 +132,30 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
             elements: PhantomData,
         })
     }
+}
+
+record!(Rows: judged, failed, moved, worst, kl);
+
+/// Their count of failures holds only under the `limit` that they were judged by.
+fn read_rows(bytes: &[u8], state: &mut OutcomeState, limit: f64, pairs: u64) -> Result<(), Defect> {
+    frame::read(Kind::Rows, bytes, |from| {
+        if (from.get()?, from.get()?) != (limit, pairs) {
+            return Err(NOT_ONE_STREAM);
+        }
+        (state.rows_received, state.rows) = (from.get()?, from.get()?);
+        let Rows {
+            judged,
+            failed,
+            moved,
+            kl,
+            ..
+        } = state.rows;
+        let agree = kl >= 0.0 && (failed > 0) == (kl > limit) && failed.max(moved) <= judged;
+        require(
+            agree,
+            "the counts of rows must agree with their worst divergence",
+        )
+    })
 }
 
 /// Takes the `frames` of slices into a state that has its other sums.

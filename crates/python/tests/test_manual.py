@@ -54,12 +54,12 @@ def dumps(tmp_path, monkeypatch):
     for folder, tensors in [("bf16", {"fc.weight": weight.astype(bfloat16)}), ("w4", packed)]:
         Path(folder).mkdir()
         save_file(tensors, f"{folder}/model.safetensors")
-    passing = (ROOT / "tests/vectors/firmware.log").read_text().splitlines(keepends=True)[:2]
+    passing = (ROOT / "tests/vectors/firmware-records.log").read_text().splitlines(keepends=True)[:4]
     Path("board.log").write_text("".join(passing))
 
 
 @pytest.mark.usefixtures("dumps")
-@pytest.mark.parametrize("page", ["README.md", "docs/models.md", "docs/command.md", "--help"])
+@pytest.mark.parametrize("page", ["README.md", "docs/models.md", "docs/embedded.md", "docs/command.md", "--help"])
 def test_each_command_of_a_page_passes(page):
     text = subprocess.check_output(["ulpcmp", page], text=True) if page == "--help" else examples(page, "sh")
     commands = re.findall(r"^ *(ulpcmp .*)", text, re.MULTILINE)
@@ -67,3 +67,12 @@ def test_each_command_of_a_page_passes(page):
     for command in commands:
         done = subprocess.run(command, shell=True, capture_output=True, text=True, check=False)
         assert (done.returncode, "\nPASSED" in done.stdout) == (0, True), (command, done.stdout, done.stderr)
+
+
+def test_each_link_leads_to_a_file_and_a_heading():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+        for path, anchor in re.findall(r"\]\(([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else [""]
+            assert anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles], page.name

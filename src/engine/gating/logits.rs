@@ -6,7 +6,6 @@
 use super::{Gates, Gating};
 use crate::format::Format;
 use crate::outcome::{Axes, Error, Rows};
-use crate::rule::Gate;
 use crate::simd::{Cpu, dispatch};
 use core::f64::consts::{LN_2, LOG2_E};
 
@@ -75,10 +74,7 @@ impl Gating<'_> {
 }
 
 pub(super) fn limit_of(gates: &Gates) -> Option<f64> {
-    (gates.iter().flatten()).find_map(|verdict| match verdict.gate() {
-        Gate::MaxKl(limit) => Some(limit),
-        _ => None,
-    })
+    (gates.iter().flatten()).find_map(|verdict| verdict.gate().max_kl())
 }
 
 struct Row {

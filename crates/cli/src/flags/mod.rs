@@ -52,7 +52,8 @@ const OUTPUT: &str = "Output";
 const TENSORS: &str = "Tensors (in a GLOB, * is any text and ? any one character)";
 
 /// The flags that go with `--log`. Its verdicts were reached on the device, so any other would only seem to apply.
-const BESIDE_LOG: &str = "log reports completions man memory backend help verbose figures json junit";
+const BESIDE_LOG: &str =
+    "log reports completions man memory backend help verbose figures json junit";
 
 fn switch(name: &str) -> Arg {
     let flag = Arg::new(name.to_owned()).long(name.to_owned());

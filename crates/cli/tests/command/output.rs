@@ -254,7 +254,10 @@ fn help_and_completions() {
         folder.expect(&format!("--completions {shell}"), PASSED, "expected-type");
     }
     let page = folder.expect("--man", PASSED, ".TH ulpcmp 1");
-    assert!(page.contains("max\\-kl") && page.contains("Exit status"), "{page}");
+    assert!(
+        page.contains("max\\-kl") && page.contains("Exit status"),
+        "{page}"
+    );
     folder.expect("", REFUSED, "Usage");
 }
 
