@@ -206,7 +206,7 @@ def test_containers_are_compared_entry_by_entry():
     assert str(result).startswith('FAILED  2 of 5 tensors: ["cache.1.1", "7"]\n')
     assert re.search(r"\nFAILED +cache.1.1 +f64 +\[2\] +2 +1.00e0 +1.00e0", str(result))
     assert re.search(r"\nFAILED +7 .* it is missing from the expected side\n", str(result))
-    assert 'first failed: "cache.1.1"\nFAILED  2 of 2' in str(result)
+    assert 'at the origin: "cache.1.1"\nFAILED  2 of 2' in str(result)
     assert result.to_dict()["tensors"][0] == {"name": "logits"} | result.entries["logits"].to_dict()
     assert result.entries["cache"].entries[1].entries[1].failures == 2
     assert result.to_dict()["first_failed"] == "cache.1.1"
