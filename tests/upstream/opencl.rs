@@ -112,6 +112,34 @@ fn the_message_names_the_whole_vector() {
     );
 }
 
+/// Short slices have a way of their own.
+#[test]
+fn a_short_array_fails_in_any_lane() {
+    let operation = Operation::default().without_ulp();
+    for len in 1..=18 {
+        for lane in 0..len {
+            let (expected, actual) = (vec![1.0f64; len], among(1.0f32, 1.5, (len, lane)));
+            let check = |delta| failure(operation.floats(&expected, &actual, delta).check());
+            let [loose_there, loose_elsewhere] =
+                [(0.0f32, 1.0), (1.0, 0.0)].map(|(rest, own)| among(rest, own, (len, lane)));
+            assert_eq!(check(Delta::default()), Some(lane));
+            assert_eq!(check(Delta::each(&loose_elsewhere)), Some(lane));
+            assert_eq!(check(Delta::each(&loose_there)), None);
+        }
+    }
+    let absent = match cfg!(target_arch = "aarch64") {
+        true => Backend::Avx2,
+        false => Backend::Neon,
+    };
+    assert!(
+        operation
+            .backend(absent)
+            .floats(&[1.0f32], &[1.0f32], Delta::default())
+            .check()
+            .is_err()
+    );
+}
+
 #[test]
 fn bad_lengths_are_refused() {
     let (operation, ones) = (Operation::default(), [1.0f32; 3]);

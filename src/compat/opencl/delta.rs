@@ -2,7 +2,8 @@
 
 use crate::api::{Float, Input};
 use crate::compat::preset::{Widen, source, wideners};
-use crate::data::Source;
+use crate::data::{Source, read_code};
+use crate::outcome::Fault;
 
 /// δ, the absolute error allowed to each float. The default is `Delta::factor(0.001)`.
 #[derive(Clone, Copy, Debug)]
@@ -44,11 +45,29 @@ impl<'a> Delta<'a> {
         }
     }
 
-    /// The epsilon of δ's type.
-    pub(super) fn epsilon(&self) -> f64 {
-        match self.each {
-            Some(each) if each.source.format.bits == 32 => f32::EPSILON.into(),
-            _ => f64::EPSILON,
-        }
+    /// The error allowed at `index`: |δ|, or the epsilon of δ's type if that is more.
+    #[inline]
+    pub(super) fn at(&self, index: usize, expected: f64) -> Result<f64, Fault> {
+        let (delta, epsilon) = match &self.each {
+            None => (self.factor * expected, f64::EPSILON),
+            Some(Deltas { source, .. }) if source.format.bits == 32 => {
+                (value(source, index)?, f32::EPSILON.into())
+            }
+            Some(Deltas { source, .. }) => (value(source, index)?, f64::EPSILON),
+        };
+        Ok(delta.abs().max(epsilon))
     }
+}
+
+/// One element of an array of f32 or f64.
+#[inline(always)]
+pub(super) fn value(array: &Source, index: usize) -> Result<f64, Fault> {
+    let code = |width| match array.is_view() {
+        true => array.code(index),
+        false => read_code(array.in_place(0).0, width, index),
+    };
+    Ok(match array.format.bits {
+        32 => f32::from_bits(code(4)? as u32).into(),
+        _ => f64::from_bits(code(8)?),
+    })
 }
