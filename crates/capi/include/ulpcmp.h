@@ -20,11 +20,33 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* 10000 * major + 100 * minor + patch. */
+#define ULPCMP_VERSION 100
+
 /* A verdict that is dropped would read as a pass. */
 #ifdef __GNUC__
 #define ULPCMP_MUST_USE __attribute__((warn_unused_result))
 #else
 #define ULPCMP_MUST_USE
+#endif
+
+/* A verdict, or the cause of a refusal. Every value above ULPCMP_FAILED is a refusal, and later releases may add some.
+ * A pass is 0, so as a truth value a status would read the wrong way. In C++ it is a number that does not convert
+ * to bool, on the CPUs where such a structure is passed and returned as its one member is. */
+#if defined __cplusplus && (defined __x86_64__ || defined __AARCH64EL__ || defined __ARMEL__ || defined __riscv)
+extern "C++" { /* A user may have put this header in extern "C", which allows no template. */
+struct ulpcmp_status {
+  uint32_t code;
+  ulpcmp_status() = default;
+  constexpr ulpcmp_status(uint32_t number) : code(number) {}
+  constexpr operator uint32_t() const { return code; }
+  /* A template that only bool fits, since a plain operator would make each comparison ambiguous. */
+  template <class Bool, class = decltype(static_cast<Bool *>(nullptr) - static_cast<bool *>(nullptr))>
+  operator Bool() const = delete; /* Write `== ULPCMP_PASSED`. */
+};
+}
+#else
+typedef uint32_t ulpcmp_status;
 #endif
 
 /**
@@ -191,11 +213,6 @@
  * Enough for that as a line, with its NUL.
  */
 #define ULPCMP_MAX_LINE 2312
-
-/**
- * A verdict, or the cause of a refusal. Every value above ULPCMP_FAILED is a refusal, and later releases may add some.
- */
-typedef uint32_t ulpcmp_status;
 
 /**
  * The type of an element.
@@ -842,11 +859,27 @@ ulpcmp_status ulpcmp_result_finding(const struct ulpcmp_result *result,
                                     size_t size);
 
 /**
- * Kokkos stdBLAS's is_same_vector and is_same_matrix, for integers, floats and complex values. They must be aligned.
+ * Passes if nothing in the `bytes` at `buffer` was written but the elements of `array`, which lies within them.
+ *
+ * Fill the buffer before the kernel runs. Every byte before, between and after the elements must still hold
+ * `fill`, whose `fill_bytes` repeat from the buffer's start. A write of the fill's own value goes unseen.
+ * `result` may be NULL; its text names the first byte that differs.
  */
 ULPCMP_MUST_USE
-ulpcmp_status ulpcmp_kokkos_is_same(const struct ulpcmp_array *expected,
-                                    const struct ulpcmp_array *actual);
+ulpcmp_status ulpcmp_check_padding(const void *buffer,
+                                   size_t bytes,
+                                   const struct ulpcmp_array *array,
+                                   const void *fill,
+                                   size_t fill_bytes,
+                                   struct ulpcmp_result *result);
+
+/**
+ * Kokkos stdBLAS's is_same_vector and is_same_matrix as a status, for integers, floats and complex values.
+ * They must be aligned.
+ */
+ULPCMP_MUST_USE
+ulpcmp_status ulpcmp_kokkos_compare_exact(const struct ulpcmp_array *expected,
+                                          const struct ulpcmp_array *actual);
 
 /**
  * The suite's verdict: its vector_rel_diff or matrix_rel_diff is at most `tolerance`.
@@ -860,36 +893,37 @@ ulpcmp_status ulpcmp_kokkos_check(const struct ulpcmp_array *expected,
                                   double *rel_diff);
 
 /**
- * nGraph's all_close_f, or with a count of 1 its close_f. `result` may be NULL; its text names the first failure.
+ * nGraph's all_close_f, or with a count of 1 its close_f, as a status.
+ * `result` may be NULL; its text names the first failure.
  */
 ULPCMP_MUST_USE
-ulpcmp_status ulpcmp_ngraph_all_close_f(const float *expected,
-                                        const float *actual,
-                                        size_t count,
-                                        int32_t mantissa_bits,
-                                        int32_t tolerance_bits,
-                                        struct ulpcmp_result *result);
+ulpcmp_status ulpcmp_ngraph_compare(const float *expected,
+                                    const float *actual,
+                                    size_t count,
+                                    int32_t mantissa_bits,
+                                    int32_t tolerance_bits,
+                                    struct ulpcmp_result *result);
 
 /**
  * NiuTrans's Equal: writes 1 or 0 to `out` for each of `count` pairs, and passes if all are 1.
  * `expected_count` is `count`, or 1 for a number. `out` may be `actual`. After a refusal, it is no mask.
  */
 ULPCMP_MUST_USE
-ulpcmp_status ulpcmp_niutrans_equal(const float *expected,
-                                    size_t expected_count,
-                                    const float *actual,
-                                    float *out,
-                                    size_t count);
+ulpcmp_status ulpcmp_niutrans_mask(const float *expected,
+                                   size_t expected_count,
+                                   const float *actual,
+                                   float *out,
+                                   size_t count);
 
 /**
  * Its NotEqual, likewise.
  */
 ULPCMP_MUST_USE
-ulpcmp_status ulpcmp_niutrans_not_equal(const float *expected,
-                                        size_t expected_count,
-                                        const float *actual,
-                                        float *out,
-                                        size_t count);
+ulpcmp_status ulpcmp_niutrans_inverse_mask(const float *expected,
+                                           size_t expected_count,
+                                           const float *actual,
+                                           float *out,
+                                           size_t count);
 
 /**
  * benchdnn's compare_t::compare, for one tensor against an f32 reference. A mistrusted one passes, as it does there.
@@ -903,13 +937,13 @@ ulpcmp_status ulpcmp_onednn_compare(const struct ulpcmp_array *expected,
                                     size_t size);
 
 /**
- * The suite's are_equal, over arrays of f32, f64 or integers. `result` may be NULL.
+ * The suite's are_equal as a status, over arrays of f32, f64 or integers. `result` may be NULL.
  */
 ULPCMP_MUST_USE
-ulpcmp_status ulpcmp_opencl_are_equal(const struct ulpcmp_array *expected,
-                                      const struct ulpcmp_array *actual,
-                                      const struct ulpcmp_opencl *operation,
-                                      struct ulpcmp_result *result);
+ulpcmp_status ulpcmp_opencl_compare(const struct ulpcmp_array *expected,
+                                    const struct ulpcmp_array *actual,
+                                    const struct ulpcmp_opencl *operation,
+                                    struct ulpcmp_result *result);
 
 /**
  * The suite's Ulp_Error. The reference comes first.
@@ -989,6 +1023,24 @@ ulpcmp_status ulpcmp_accumulator_encode(const struct ulpcmp_accumulator *stream,
  * Starts a stream from a saved one.
  */
 ulpcmp_status ulpcmp_accumulator_decode(struct ulpcmp_accumulator *stream, const uint8_t *bytes, size_t length);
+
+/**
+ * Writes the tightest tolerance under which the pairs pass, rounded up to two digits, as ulpcmp_parse_tolerance reads it.
+ *
+ * `form` is ULPCMP_MAX_ABS, _MAX_REL, _MAX_ULPS or _MAX_ULP_ERROR. `rel` is 0, or with ULPCMP_MAX_ABS the relative
+ * part of a ulpcmp_abs_rel. `options` may be NULL. Its budget, its guards and its tolerance's modifiers count,
+ * and gates are refused. 256 bytes of text are enough.
+ *
+ * This is no test: ULPCMP_OK says only that some tolerance passes. Where none does, as after a NaN, the status is
+ * ULPCMP_FAILED. Then, and after a refusal, the text gives the cause.
+ */
+ULPCMP_MUST_USE
+ulpcmp_status ulpcmp_tightest(const struct ulpcmp_pairs *pairs,
+                              const struct ulpcmp_options *options,
+                              uint32_t form,
+                              double rel,
+                              char *text,
+                              size_t size);
 
 /**
  * |a - e| <= t.

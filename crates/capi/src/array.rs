@@ -105,6 +105,7 @@ pub(crate) struct Described<'a> {
 }
 
 impl<'a> Described<'a> {
+    #[inline]
     pub unsafe fn new(array: *const Array) -> Result<Self, Stop> {
         // SAFETY: the contract covers the descriptor, and what it points to.
         unsafe {
@@ -153,6 +154,7 @@ impl<'a> Described<'a> {
     }
 
     /// Two arrays, of which one without a shape takes the other's.
+    #[inline]
     pub unsafe fn pair(expected: *const Array, actual: *const Array) -> Result<[Self; 2], Stop> {
         // SAFETY: the caller's promises are the same.
         let [expected, actual] = unsafe { [Self::new(expected)?, Self::new(actual)?] };
@@ -218,7 +220,7 @@ impl<'a> Described<'a> {
         self.laid_out(|layout| View::from_bytes(self.bytes, layout))
     }
 
-    fn codes(&self) -> Result<Operand<'a>, Stop> {
+    pub fn codes(&self) -> Result<Operand<'a>, Stop> {
         self.laid_out(|layout| Operand::new(self.dtype, self.bytes, layout))
     }
 

@@ -4,7 +4,7 @@ use core::ffi::{CStr, c_char};
 use core::fmt;
 use ulpcmp::{Error, ParseError};
 
-/// A verdict, or the cause of a refusal. Every value above ULPCMP_FAILED is a refusal, and later releases may add some.
+/// A verdict, or the cause of a refusal. `cbindgen.toml` declares it, since in C++ it must not convert to `bool`.
 pub type Status = u32;
 
 /// The comparison passed. No call that compares returns 0 for anything else.

@@ -159,6 +159,10 @@ static void gates_norms_and_findings(void) {
 }
 
 static void threads(void) {
+#ifndef __linux__
+  puts("SKIPPED: threads, which a board does not have.");
+  return;
+#endif
   const size_t count = (size_t)1 << 23;
   uint8_t *zeros = calloc(count + 1, 1);
   CHECK(zeros != NULL);
@@ -250,7 +254,66 @@ static void safe_defaults(void) {
   GIVES(ULPCMP_FAILED, ulpcmp_accumulator_check_f32(&unfed, NULL));
 }
 
+static void padding(void) {
+  /* Two rows of 3 at a pitch of 4, between guards. */
+  const int16_t fill = 0x5aa5;
+  const ptrdiff_t strides[] = {4, 1};
+  int16_t buffer[10] = {0};
+  ulpcmp_array rows = ulpcmp_array_of(ULPCMP_I16, buffer + 1, 7 * sizeof *buffer);
+  rows.rank = 2, rows.shape = shape, rows.strides = strides;
+  for (size_t written = 0; written < COUNT(buffer); written++) {
+    for (size_t i = 0; i < COUNT(buffer); i++) buffer[i] = i == written ? 0 : fill;
+    const int is_padding = written % 4 == 0 || written == 9;
+    GIVES(is_padding ? ULPCMP_FAILED : ULPCMP_PASSED, ulpcmp_check_padding(buffer, sizeof buffer, &rows, &fill, sizeof fill, &result));
+  }
+  CHECK(says(&result, "FAILED") && says(&result, "18"));
+  GIVES(ULPCMP_PASSED, ulpcmp_check_padding(buffer, sizeof buffer - sizeof fill, &rows, &fill, sizeof fill, NULL));
+  GIVES(ULPCMP_INVALID_OPTION, ulpcmp_check_padding(buffer, COUNT(buffer), &rows, &fill, sizeof fill, &result));
+  CHECK(says(&result, "within the buffer"));
+  GIVES(ULPCMP_INVALID_OPTION, ulpcmp_check_padding(buffer, sizeof buffer, &rows, &fill, 0, NULL));
+  GIVES(ULPCMP_NULL_POINTER, ulpcmp_check_padding(buffer, sizeof buffer, NULL, &fill, sizeof fill, NULL));
+  GIVES(ULPCMP_NULL_POINTER, ulpcmp_check_padding(NULL, sizeof buffer, &rows, &fill, sizeof fill, NULL));
+}
+
+static void tightest(void) {
+  const float e[] = {1, 8, NAN}, a[] = {1.25f, 8.5f, NAN};
+  const ulpcmp_array expected = ARRAY(ULPCMP_F32, e), actual = ARRAY(ULPCMP_F32, a);
+  const ulpcmp_pairs pairs = ulpcmp_pairs_of(&expected, &actual);
+  const ulpcmp_gate gate = ulpcmp_gate_of(ULPCMP_MIN_SNR_DB, 20);
+  const struct { uint32_t form; double rel; const char *text; } cases[] = {
+      {ULPCMP_MAX_ABS, 0, "abs=0.5,nan_equal"},
+      {ULPCMP_MAX_ABS, 0.125, "abs_rel=0.13:0.125,nan_equal"},
+      {ULPCMP_MAX_REL, 0, "rel=0.25,nan_equal"},
+      {ULPCMP_MAX_ULPS, 0, "ulps=2100000,nan_equal"},
+      {ULPCMP_MAX_ULP_ERROR, 0, "ulp_error=4200000.0,nan_equal"},
+  };
+  ulpcmp_options options = under(ulpcmp_nan_equal(ulpcmp_abs(99)));
+  char text[256];
+  for (size_t i = 0; i < COUNT(cases); i++) {
+    GIVES(ULPCMP_OK, ulpcmp_tightest(&pairs, &options, cases[i].form, cases[i].rel, text, sizeof text));
+    CHECK(!strcmp(text, cases[i].text));
+    GIVES(ULPCMP_PASSED, ulpcmp_check_f32(e, a, 3, ulpcmp_parse_tolerance(text)));
+  }
+  GIVES(ULPCMP_FAILED, ulpcmp_tightest(&pairs, NULL, ULPCMP_MAX_ABS, 0, text, sizeof text));
+  CHECK(strstr(text, "no tolerance") != NULL);
+  GIVES(ULPCMP_INVALID_OPTION, ulpcmp_check_f32(e, e, 2, ulpcmp_parse_tolerance(text)));
+  GIVES(ULPCMP_SHORT_BUFFER, ulpcmp_tightest(&pairs, &options, ULPCMP_MAX_ABS, 0, text, sizeof "abs=0.5"));
+  GIVES(ULPCMP_INVALID_OPTION, ulpcmp_check_f32(e, e, 2, ulpcmp_parse_tolerance(text)));
+  GIVES(ULPCMP_INVALID_OPTION, ulpcmp_tightest(&pairs, &options, ULPCMP_MAX_REL_L2, 0, text, sizeof text));
+  GIVES(ULPCMP_INVALID_OPTION, ulpcmp_tightest(&pairs, &options, ULPCMP_MAX_ULPS, 0.1, text, sizeof text));
+  GIVES(ULPCMP_INVALID_OPTION, ulpcmp_tightest(&pairs, &options, ULPCMP_MAX_ABS, -1, text, sizeof text));
+  GIVES(ULPCMP_NULL_POINTER, ulpcmp_tightest(NULL, &options, ULPCMP_MAX_ABS, 0, text, sizeof text));
+  options.outliers = 1, options.outlier_limit = ulpcmp_abs(1);
+  GIVES(ULPCMP_OK, ulpcmp_tightest(&pairs, &options, ULPCMP_MAX_ABS, 0, text, sizeof text));
+  CHECK(!strcmp(text, "abs=0.25,nan_equal"));
+  options.gates = &gate, options.gate_count = 1;
+  GIVES(ULPCMP_INVALID_OPTION, ulpcmp_tightest(&pairs, &options, ULPCMP_MAX_ABS, 0, text, sizeof text));
+  CHECK(strstr(text, "no gates") != NULL);
+}
+
 int main(void) {
+  padding();
+  tightest();
   safe_defaults();
   short_calls();
   tolerances();

@@ -33,30 +33,55 @@ static void integers(void) {
   const ulpcmp_array expected = ARRAY(ULPCMP_I32, ones), actual = ARRAY(ULPCMP_I32, all_bits), other = ARRAY(ULPCMP_U32, ones);
   ulpcmp_opencl operation = ulpcmp_opencl_default();
   ulpcmp_result result;
-  GIVES(ULPCMP_FAILED, ulpcmp_opencl_are_equal(&expected, &actual, &operation, &result));
+  GIVES(ULPCMP_FAILED, ulpcmp_opencl_compare(&expected, &actual, &operation, &result));
   CHECK(says(&result, "FAILED  mismatch at [0]"));
   operation.boolean_output = 1, operation.vector_size = 2;
-  GIVES(ULPCMP_PASSED, ulpcmp_opencl_are_equal(&expected, &actual, &operation, NULL));
-  GIVES(ULPCMP_INCOMPARABLE_TYPES, ulpcmp_opencl_are_equal(&expected, &other, &operation, NULL));
-  GIVES(ULPCMP_PASSED, ulpcmp_kokkos_is_same(&expected, &expected));
-  GIVES(ULPCMP_FAILED, ulpcmp_kokkos_is_same(&expected, &actual));
+  GIVES(ULPCMP_PASSED, ulpcmp_opencl_compare(&expected, &actual, &operation, NULL));
+  GIVES(ULPCMP_INCOMPARABLE_TYPES, ulpcmp_opencl_compare(&expected, &other, &operation, NULL));
+  GIVES(ULPCMP_PASSED, ulpcmp_kokkos_compare_exact(&expected, &expected));
+  GIVES(ULPCMP_FAILED, ulpcmp_kokkos_compare_exact(&expected, &actual));
   GIVES(ULPCMP_INCOMPARABLE_TYPES, ulpcmp_kokkos_check(&expected, &expected, 1, NULL, NULL));
+}
+
+/* Plain arrays skip the making of a view, which must change no verdict. */
+static void opencl_layouts(void) {
+  const float values[] = {1, 2, 1, 3};
+  const uint8_t one_and_two[] = {0x3f, 0x80, 0, 0, 0x40, 0, 0, 0};
+  const size_t two[] = {2};
+  const ptrdiff_t repeat[] = {0};
+  const ulpcmp_opencl operation = ulpcmp_opencl_default();
+  const ulpcmp_array expected = ulpcmp_array_of(ULPCMP_F32, values, 8);
+  ulpcmp_array actual = expected;
+  ulpcmp_result result;
+  GIVES(ULPCMP_PASSED, ulpcmp_opencl_compare(&expected, &actual, &operation, NULL));
+  actual.data = values + 2;
+  GIVES(ULPCMP_FAILED, ulpcmp_opencl_compare(&expected, &actual, &operation, &result));
+  CHECK(says(&result, "mismatch at [1]"));
+  actual = expected, actual.bytes = 4;
+  GIVES(ULPCMP_SHAPE_MISMATCH, ulpcmp_opencl_compare(&expected, &actual, &operation, NULL));
+  actual.bytes = 9;
+  GIVES(ULPCMP_SHORT_BUFFER, ulpcmp_opencl_compare(&expected, &actual, &operation, NULL));
+  actual = expected, actual.rank = 1, actual.shape = two, actual.strides = repeat;
+  GIVES(ULPCMP_FAILED, ulpcmp_opencl_compare(&expected, &actual, &operation, NULL));
+  actual = ARRAY(ULPCMP_F32, one_and_two), actual.flags = ULPCMP_BIG_ENDIAN;
+  GIVES(ULPCMP_PASSED, ulpcmp_opencl_compare(&expected, &actual, &operation, NULL));
 }
 
 static void niutrans(void) {
   const float five = 5, both[] = {5, 6};
   float values[] = {5, 6}, out[2];
-  GIVES(ULPCMP_PASSED, ulpcmp_niutrans_equal(both, 2, values, out, 2));
-  GIVES(ULPCMP_FAILED, ulpcmp_niutrans_not_equal(&five, 1, values, out, 2));
+  GIVES(ULPCMP_PASSED, ulpcmp_niutrans_mask(both, 2, values, out, 2));
+  GIVES(ULPCMP_FAILED, ulpcmp_niutrans_inverse_mask(&five, 1, values, out, 2));
   CHECK(out[0] == 0 && out[1] == 1);
-  GIVES(ULPCMP_INVALID_OPTION, ulpcmp_niutrans_equal(out, 2, values, out, 2));
-  GIVES(ULPCMP_FAILED, ulpcmp_niutrans_equal(&five, 1, values, values, 2));
+  GIVES(ULPCMP_INVALID_OPTION, ulpcmp_niutrans_mask(out, 2, values, out, 2));
+  GIVES(ULPCMP_FAILED, ulpcmp_niutrans_mask(&five, 1, values, values, 2));
   CHECK(values[0] == 1 && values[1] == 0);
 }
 
 int main(void) {
   onednn();
   integers();
+  opencl_layouts();
   niutrans();
   return 0;
 }

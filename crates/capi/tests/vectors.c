@@ -122,7 +122,7 @@ static void complex_pair(char **column) {
 
 static void ngraph(char **column) {
   const float a = f32(column[0]), b = f32(column[1]);
-  GIVES(verdict(column[4]), ulpcmp_ngraph_all_close_f(&a, &b, 1, atoi(column[2]), atoi(column[3]), NULL));
+  GIVES(verdict(column[4]), ulpcmp_ngraph_compare(&a, &b, 1, atoi(column[2]), atoi(column[3]), NULL));
 }
 
 static void opencl_are_equal(char **column) {
@@ -130,7 +130,7 @@ static void opencl_are_equal(char **column) {
   operation.deltas = read_side(&third, column[2], column[5]), operation.use_ulp = is(column[6], "1"), operation.ulp = f32(column[7]);
   read_side(&expected, column[0], column[3]);
   read_side(&actual, column[1], column[4]);
-  GIVES(verdict(column[8]), ulpcmp_opencl_are_equal(&expected.array, &actual.array, &operation, NULL));
+  GIVES(verdict(column[8]), ulpcmp_opencl_compare(&expected.array, &actual.array, &operation, NULL));
 }
 
 static void opencl_ulp_error(char **column) {
@@ -148,7 +148,7 @@ static void kokkos(char **column) {
     sides[i]->array.rank = rank, sides[i]->array.shape = shape;
     if (is_complex) make_complex(sides[i]);
   }
-  GIVES(verdict(column[5]), ulpcmp_kokkos_is_same(&expected.array, &actual.array));
+  GIVES(verdict(column[5]), ulpcmp_kokkos_compare_exact(&expected.array, &actual.array));
   double found[2];
   const ulpcmp_status status = ulpcmp_kokkos_check(&expected.array, &actual.array, 0.01, &found[0], &found[1]);
   GIVES(found[1] <= 0.01 ? ULPCMP_PASSED : ULPCMP_FAILED, status);

@@ -58,10 +58,11 @@ macro_rules! with_inexact {
     };
 }
 
-/// Kokkos stdBLAS's is_same_vector and is_same_matrix, for integers, floats and complex values. They must be aligned.
+/// Kokkos stdBLAS's is_same_vector and is_same_matrix as a status, for integers, floats and complex values.
+/// They must be aligned.
 #[must_use]
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ulpcmp_kokkos_is_same(
+pub unsafe extern "C" fn ulpcmp_kokkos_compare_exact(
     expected: *const Array,
     actual: *const Array,
 ) -> Status {

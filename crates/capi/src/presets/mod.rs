@@ -1,4 +1,6 @@
 //! The routines of five other tools, with their verdicts. `docs/migrating.md` says what differs.
+//!
+//! A pass is 0, where most of the originals return true. So no name here may read as a question.
 
 pub mod kokkos;
 pub mod ngraph;

@@ -5,10 +5,11 @@ use crate::result::{Results, conclude};
 use crate::status::Status;
 use ulpcmp::compat::ngraph::Closeness;
 
-/// nGraph's all_close_f, or with a count of 1 its close_f. `result` may be NULL; its text names the first failure.
+/// nGraph's all_close_f, or with a count of 1 its close_f, as a status.
+/// `result` may be NULL; its text names the first failure.
 #[must_use]
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ulpcmp_ngraph_all_close_f(
+pub unsafe extern "C" fn ulpcmp_ngraph_compare(
     expected: *const f32,
     actual: *const f32,
     count: usize,

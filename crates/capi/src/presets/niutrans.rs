@@ -46,7 +46,7 @@ unsafe fn mask(
 /// `expected_count` is `count`, or 1 for a number. `out` may be `actual`. After a refusal, it is no mask.
 #[must_use]
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ulpcmp_niutrans_equal(
+pub unsafe extern "C" fn ulpcmp_niutrans_mask(
     expected: *const f32,
     expected_count: usize,
     actual: *const f32,
@@ -61,7 +61,7 @@ pub unsafe extern "C" fn ulpcmp_niutrans_equal(
 /// Its NotEqual, likewise.
 #[must_use]
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ulpcmp_niutrans_not_equal(
+pub unsafe extern "C" fn ulpcmp_niutrans_inverse_mask(
     expected: *const f32,
     expected_count: usize,
     actual: *const f32,

@@ -6,7 +6,7 @@ use crate::boundary::sized;
 use crate::result::{Results, conclude};
 use crate::status::{Status, Stop};
 use ulpcmp::compat::opencl::{self, Delta, Operation};
-use ulpcmp::{DType, f16};
+use ulpcmp::{DType, Float, Input, f16};
 
 /// What the OpenCL conformance suite knows of an operation. Start from ulpcmp_opencl_default.
 #[repr(C)]
@@ -25,6 +25,19 @@ pub struct OpenCl {
     pub deltas: *const Array,
 }
 
+/// Gives `work` an array of `T`: as a slice where it is one, since a view takes longer to make than a pair to check.
+#[inline]
+fn open<T: Float>(
+    array: &Described,
+    work: impl FnOnce(&dyn Input<T>) -> Result<(), Stop>,
+) -> Result<(), Stop> {
+    // SAFETY: any bytes are floats.
+    match unsafe { array.bytes.align_to::<T>() } {
+        ([], values, []) if array.is_native() && array.shape.is_none() => work(&values),
+        _ => work(&array.view::<T>()?),
+    }
+}
+
 fn floats(
     operation: Operation,
     [expected, actual]: &[Described; 2],
@@ -32,16 +45,17 @@ fn floats(
 ) -> Result<(), Stop> {
     with_type!(expected.dtype, [f32, f64], |E| {
         with_type!(actual.dtype, [f32, f64], |A| {
-            let (expected, actual) = (&expected.view::<E>()?, &actual.view::<A>()?);
-            Ok(operation.floats(expected, actual, delta).check()?)
+            open::<E>(expected, |e| {
+                open::<A>(actual, |a| Ok(operation.floats(e, a, delta).check()?))
+            })
         })
     })
 }
 
-/// The suite's are_equal, over arrays of f32, f64 or integers. `result` may be NULL.
+/// The suite's are_equal as a status, over arrays of f32, f64 or integers. `result` may be NULL.
 #[must_use]
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ulpcmp_opencl_are_equal(
+pub unsafe extern "C" fn ulpcmp_opencl_compare(
     expected: *const Array,
     actual: *const Array,
     operation: *const OpenCl,
@@ -68,7 +82,7 @@ pub unsafe extern "C" fn ulpcmp_opencl_are_equal(
                 // SAFETY: the contract.
                 let deltas = unsafe { Described::new(given.deltas) }?.beside(expected);
                 with_type!(deltas.dtype, [f32, f64], |D| {
-                    floats(operation, sides, Delta::each(&deltas.view::<D>()?))
+                    open::<D>(&deltas, |each| floats(operation, sides, Delta::each(each)))
                 })
             }
             dtype if dtype != actual.dtype => Err(OTHER_TYPES),
