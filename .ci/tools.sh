@@ -29,20 +29,47 @@ unpack_packages() {
     rm -r "$downloads"
 }
 
-# Puts qemu-system-arm on the PATH. It is unpacked, since installing it can remove a newer qemu-utils.
-use_qemu_system_arm() {
-    local dir=$cache/qemu-system-arm packages
-    if [[ ! -x $dir/qemu-system-arm ]]; then
+# use_qemu_system PROGRAM PACKAGE: puts it on the PATH. It is unpacked, since installing it can remove a newer qemu-utils.
+use_qemu_system() {
+    local dir=$cache/$1 packages
+    if [[ ! -x $dir/$1 ]]; then
         apt_get update
-        mapfile -t packages < <(apt-get -s install --no-install-recommends qemu-system-arm | awk '/^Inst/ { print $2 }')
-        unpack_packages "$dir" qemu-system-arm "${packages[@]}"
-        cat >"$dir/qemu-system-arm" <<WRAPPER
+        mapfile -t packages < <(apt-get -s install --no-install-recommends "$2" | awk '/^Inst/ { print $2 }')
+        unpack_packages "$dir" "$2" "${packages[@]}"
+        cat >"$dir/$1" <<WRAPPER
 #!/bin/sh
-LD_LIBRARY_PATH="$dir/usr/lib/x86_64-linux-gnu:$dir/lib/x86_64-linux-gnu" exec "$dir/usr/bin/qemu-system-arm" "\$@"
+LD_LIBRARY_PATH="$dir/usr/lib/x86_64-linux-gnu:$dir/lib/x86_64-linux-gnu" exec "$dir/usr/bin/$1" "\$@"
 WRAPPER
-        chmod +x "$dir/qemu-system-arm"
+        chmod +x "$dir/$1"
     fi
     PATH=$dir:$PATH
+}
+
+use_qemu_system_arm() {
+    use_qemu_system qemu-system-arm qemu-system-arm
+}
+
+# Points UNITY at the sources of that test framework. Debian has it only inside other source packages, such as cJSON's.
+use_unity() {
+    local scratch options
+    export UNITY=$cache/unity/src
+    [[ -e $UNITY/unity.c ]] && return
+    apt_get update
+    scratch=$(mktemp -d)
+    mkdir -p "$scratch/lists/partial" "$UNITY"
+    chmod 777 "$scratch" # apt downloads as a user of its own.
+    # shellcheck disable=SC2016
+    apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Label: Debian' | sort -u >"$scratch/sources.list"
+    options=(-qq -o "Dir::Etc::SourceList=$scratch/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::State::Lists=$scratch/lists" -o "Dir::Cache=$scratch")
+    (cd "$scratch" && apt-get "${options[@]}" update && apt-get "${options[@]}" source --download-only cjson)
+    tar -xf "$scratch"/cjson_*.orig.tar.* -C "$cache" --strip-components=2 --wildcards '*/tests/unity'
+    rm -r "$scratch"
+}
+
+# Points MDSPAN at the headers of its reference implementation.
+use_mdspan() {
+    export MDSPAN=$cache/mdspan/include
+    [[ -d $MDSPAN ]] || micromamba create -q -y -p "$cache/mdspan" -c conda-forge --no-deps mdspan=0.6.0
 }
 
 # Installs Bochs, and points BOCHS_GUEST at the files that bochs/run boots.

@@ -55,6 +55,12 @@ TEST(Close, EvaluatesEachArgumentOnce) {
   EXPECT_EQ(calls, 1);
 }
 
+TEST(Status, ComparesAndPrints) {
+  const float other[] = {1, 2, 3, 5};
+  EXPECT_EQ(ulpcmp_check_f32(golden.data(), other, 3, ulpcmp_ulps(0)), ULPCMP_PASSED);
+  EXPECT_NONFATAL_FAILURE(EXPECT_EQ(ulpcmp_check_f32(golden.data(), other, 4, ulpcmp_ulps(0)), ULPCMP_PASSED), "failed");
+}
+
 TEST(Close, RefusesAStridedView) {
   struct EveryOther {
     const float *data() const { return golden.data(); }

@@ -1,0 +1,32 @@
+# A user's project, which takes the library in the way that TAKE_BY names, and knows nothing of its targets.
+cmake_minimum_required(VERSION 3.16)
+project(user C CXX)
+enable_testing()
+
+get_filename_component(repository ../../../.. ABSOLUTE)
+if(TAKE_BY STREQUAL "add_subdirectory")
+  add_subdirectory(${repository} ulpcmp)
+elseif(TAKE_BY STREQUAL "FetchContent")
+  include(FetchContent)
+  FetchContent_Declare(ulpcmp SOURCE_DIR ${repository})
+  FetchContent_MakeAvailable(ulpcmp)
+else()
+  find_package(ulpcmp REQUIRED)
+endif()
+
+foreach(source calls.c refusals.c presets.c vectors.c status.cpp)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ../${source})
+  # The boards have no C++ library.
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
+  target_link_libraries(${name} ulpcmp::ulpcmp)
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${repository}/tests/vectors)
+endforeach()
+
+if(UNITY)
+  add_executable(unity ../unity_assertion.c ${UNITY}/unity.c)
+  target_include_directories(unity PRIVATE ${UNITY})
+  target_link_libraries(unity ulpcmp::ulpcmp)
+  add_test(NAME unity COMMAND unity)
+  set_tests_properties(unity PROPERTIES PASS_REGULAR_EXPRESSION "passes:PASS.*FAILED  1 of 2 f32.*3 Tests 2 Failures")
+endif()
