@@ -6,7 +6,8 @@
  *
  * - A pointer is NULL, or valid for the size that goes with it. Nothing else may write there during the
  *   call, and outputs must not overlap inputs. Where NULL is not allowed, it gives a status.
- * - The caller owns all storage, and no call keeps a pointer. Only threads and the diagnosis on a host use the heap.
+ * - The caller owns all storage, and no call keeps a pointer, but for a log's function and its context. Only
+ *   threads, slices, the correlation and the diagnosis on a host use the heap.
  * - Results, accumulators and tolerances can be copied, but only within one process: elsewhere, use the binary form.
  *   One that was never set up is refused, unless its memory still holds an earlier one. Zero it to be sure.
  * - Calls may run at once on different results and accumulators.
@@ -21,7 +22,7 @@
 #include <stdint.h>
 
 /* 10000 * major + 100 * minor + patch. */
-#define ULPCMP_VERSION 100
+#define ULPCMP_VERSION 200
 
 /* A verdict that is dropped would read as a pass. */
 #ifdef __GNUC__
@@ -143,6 +144,12 @@ typedef uint32_t ulpcmp_status;
  * The largest |a - e| is at most so many times the largest |e|.
  */
 #define ULPCMP_MAX_REL_LINF 8
+
+/**
+ * Each row of the last axis, as logits, has a KL divergence of at most so many nats. With no tolerance, budget or
+ * bounds, any finite pair passes beside it. Not for streams.
+ */
+#define ULPCMP_MAX_KL 9
 
 /**
  * In place of an axis of slices.

@@ -2,7 +2,9 @@
 
 use crate::array::{Array, Described};
 use crate::boundary::{set, sized, values};
-use crate::options::{Gate, Options, ULPCMP_WANT_DIAGNOSIS, ULPCMP_WANT_NORMS, ULPCMP_WHOLE_ARRAY};
+use crate::options::{
+    Gate, Options, ULPCMP_MAX_KL, ULPCMP_WANT_DIAGNOSIS, ULPCMP_WANT_NORMS, ULPCMP_WHOLE_ARRAY,
+};
 use crate::result::{Kept, Results, conclude};
 use crate::status::*;
 use ulpcmp::{Chunk, DType, Dynamic, Input, View};
@@ -126,9 +128,14 @@ impl Checked<'_> {
         &self,
         options: &Options,
         gates: &[Gate],
+        has_logits: bool,
         kept: Option<&mut Kept>,
     ) -> Result<(), Stop> {
         let mut rules = options.rules(self.sides[0].dtype, self.sides[1].dtype)?;
+        if has_logits && rules.has_default_check && rules.budget.is_none() && self.bounds.is_none()
+        {
+            (rules.tolerance, rules.has_default_check) = (ulpcmp::Tolerance::ANY_FINITE, false);
+        }
         rules.wants_norms = options.flags & ULPCMP_WANT_NORMS != 0;
         for gate in gates {
             rules.set_gate(gate.get()?);
@@ -184,7 +191,8 @@ pub unsafe extern "C" fn ulpcmp_compare(
             gates.iter().for_each(|gate| set(gate.figure, f64::NAN));
             let pairs = Checked::new(pairs)?;
             let mut runs = gates.chunk_by(Gate::goes_with);
-            let mut judge = |gates| pairs.judge(options, gates, kept.as_deref_mut());
+            let has_logits = gates.iter().any(|gate| gate.kind == ULPCMP_MAX_KL);
+            let mut judge = |gates| pairs.judge(options, gates, has_logits, kept.as_deref_mut());
             let first = judge(runs.next().unwrap_or_default());
             runs.map(judge).fold(first, worse)
         })

@@ -22,6 +22,9 @@ pub const ULPCMP_MAX_L2_RATIO: u32 = 6;
 pub const ULPCMP_MAX_LINF_RATIO: u32 = 7;
 /// The largest |a - e| is at most so many times the largest |e|.
 pub const ULPCMP_MAX_REL_LINF: u32 = 8;
+/// Each row of the last axis, as logits, has a KL divergence of at most so many nats. With no tolerance, budget or
+/// bounds, any finite pair passes beside it. Not for streams.
+pub const ULPCMP_MAX_KL: u32 = 9;
 
 /// In place of an axis of slices.
 pub const ULPCMP_WHOLE_ARRAY: i32 = i32::MAX;
@@ -71,6 +74,7 @@ impl Gate {
             ULPCMP_MAX_L2_RATIO => Limit::MaxL2Ratio,
             ULPCMP_MAX_LINF_RATIO => Limit::MaxLinfRatio,
             ULPCMP_MAX_REL_LINF => Limit::MaxRelLinf,
+            ULPCMP_MAX_KL => Limit::MaxKl,
             _ => return Err(UNKNOWN_GATE),
         }(self.limit))
     }

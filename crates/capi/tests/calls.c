@@ -117,6 +117,22 @@ static void scales(void) {
   CHECK(says(&result, "6.0 (code 14, zero point 8, scale 1.0)"));
 }
 
+static void logits(void) {
+  float shifted[] = {11, 12, 13, -6, -5, -4};
+  ulpcmp_array expected = ARRAY(ULPCMP_F32, golden), actual = ARRAY(ULPCMP_F32, shifted);
+  expected.rank = 2, expected.shape = shape;
+  const ulpcmp_pairs pairs = ulpcmp_pairs_of(&expected, &actual);
+  const ulpcmp_gate gate = ulpcmp_gate_of(ULPCMP_MAX_KL, 1e-9);
+  ulpcmp_options options = ulpcmp_default_options();
+  options.gates = &gate, options.gate_count = 1;
+  GIVES(ULPCMP_PASSED, compared(&pairs, &options, &result));
+  options.tolerance = ulpcmp_abs(1);
+  GIVES(ULPCMP_FAILED, compared(&pairs, &options, &result));
+  options.tolerance = ulpcmp_any_finite(), shifted[3] = 0;
+  GIVES(ULPCMP_FAILED, compared(&pairs, &options, &result));
+  CHECK(says(&result, "FAILED  1 of 2 rows of logits fail the gate"));
+}
+
 static void gates_norms_and_findings(void) {
   const float doubled[] = {2, 4, 6, 8, 10, 12}, near[] = {1, 2, 3, 4, 5, 8};
   ulpcmp_array expected = ARRAY(ULPCMP_F32, golden), actual = ARRAY(ULPCMP_F32, doubled), trusted = ARRAY(ULPCMP_F32, near);
@@ -319,6 +335,7 @@ int main(void) {
   tolerances();
   layouts_and_options();
   scales();
+  logits();
   gates_norms_and_findings();
   threads();
   streams_and_lines();

@@ -117,7 +117,7 @@ def test_a_bad_option_raises(call, expected, options, error, cause):
         ({"mask": [True, False]}, ValueError, "shape"),
         ({"mask": np.ones((2, 2))}, TypeError, "bools"),
         ({"bounds": [[0, -1]]}, ValueError, "negative"),
-        ({"baseline": np.eye(2)}, ValueError, "together"),
+        ({"baseline": np.eye(2), "tolerance": "abs=1"}, ValueError, "together"),
         ({"max_l2_ratio": 1}, ValueError, "together"),
         ({"max_l2_ratio": 1, "baseline": 0.0}, ValueError, "shape"),
         ({"max_l2_ratio": 1, "baseline": np.ma.masked_equal(np.eye(2), 0)}, ValueError, "masked"),
