@@ -43,8 +43,8 @@ pub struct Rules {
     /// The axis along which each slice must meet the gates. A negative one counts from the last.
     pub each_slice: Option<isize>,
     /// Whether a baseline's error counts as at least that of rounding the reference to the actual type, so that an
-    /// exact baseline fails no correct result. That is one step at the largest |e|, and 2⁻ᵖ of the L2 norm for p bits.
-    /// Scaled values, and integers against integers, have no such floor.
+    /// exact baseline fails no correct result. That is one step at the largest |e|, and 2⁻ᵖ of the L2 norm for p bits,
+    /// but at most 1/16 of either. Scaled values, and integers against integers, have no such floor.
     pub floors_baseline: bool,
     /// Whether the outcome is to have norms.
     pub wants_norms: bool,
@@ -80,6 +80,7 @@ impl Rules {
     }
 
     /// The same rules without their gates and slices.
+    #[doc(hidden)] // For the front ends.
     pub fn without_gates(self) -> Self {
         Self {
             gates: [None; Gate::KINDS],
@@ -224,6 +225,7 @@ impl Rules {
 
     /// An empty stream of [`Operand`](crate::Operand)s under the tolerance, the default check, the budget and
     /// the guards, in 1 KiB. The other rules take an [`OutcomeAccumulator`](crate::OutcomeAccumulator), and spoil this one.
+    #[doc(hidden)] // For the front ends.
     pub fn accumulator(
         &self,
         expected: impl Into<ValueType>,

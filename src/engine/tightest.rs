@@ -70,6 +70,7 @@ impl BoundForm {
     }
 
     /// The tolerances among which the tightest is sought, tightest first. They have the modifiers of `like`.
+    #[doc(hidden)] // For the front ends.
     pub fn candidates(self, like: Tolerance) -> impl Iterator<Item = Tolerance> {
         (0..DECADES * PER_DECADE)
             .map_while(move |rank| self.candidate(rank, like.without_bounds()).ok())

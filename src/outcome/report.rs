@@ -124,6 +124,7 @@ impl Report {
     /// Whether these pairs would meet the guards and any budget, had another tolerance failed so many.
     /// Those are taken to be within the budget's limit, unless they are `u64::MAX`.
     #[must_use]
+    #[doc(hidden)] // For the front ends.
     pub fn would_pass(&self, failures: u64) -> bool {
         let covers = |budget: Budget| {
             failures < u64::MAX && with_default_floats(|| budget.covers(failures, self.compared()))

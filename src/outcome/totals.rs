@@ -129,14 +129,16 @@ impl Totals {
     /// One norm of the error that rounding the expected values to a `format` may leave.
     fn rounding(&self, order: Order, format: &Format) -> Dyadic {
         let size = self.norms(order)[0];
-        match order {
+        let error = match order {
             Order::Linf => Dyadic::power_of_two(format.ulp(size)),
-            // An error that is spread evenly over one step has the mean square 1/12.
-            _ if format.is_integer() => Dyadic::new(false, self.finite, 0)
+            // Integers and subnormals all have the least step. An error spread evenly over it has the mean square 1/12.
+            _ => (Dyadic::new(false, self.finite, 2 * format.least_step)
                 .over(Dyadic::new(false, 12, 0))
-                .sqrt(),
-            _ => size.scaled(-format.precision.cast_signed()),
-        }
+                .sqrt())
+            .larger(size.scaled(-format.precision.cast_signed())),
+        };
+        // A type that is too coarse for the reference must not pass zeros. Twice this share is e5m2's worst rounding.
+        error.by_size(size.scaled(-4)).1
     }
 
     /// A norm of the difference over that of a `baseline`, which counts as at least one rounding to any `floor`.

@@ -166,15 +166,20 @@ fn choose<'a>(mut sides: Vec<Named>, options: &'a Options, run: &mut Run) -> Res
     let is_lone = |name: &mut String| {
         options.common && !needed.iter().all(|side| side.entries.contains_key(name))
     };
-    let lone = names.extract_if(.., is_lone).count();
+    let lone = Vec::from_iter(names.extract_if(.., is_lone));
     ensure!(
-        lone == 0 || !names.is_empty(),
+        lone.is_empty() || !names.is_empty(),
         "no name is on both sides; try --actual-rename or --pair-by-value"
     );
-    for (flag, count) in [("only", not_asked_for), ("skip", skipped), ("common", lone)] {
+    for (flag, count) in [("only", not_asked_for), ("skip", skipped)] {
         if count > 0 {
             run.notes.push(format!("left out by --{flag}: {count}"));
         }
+    }
+    if !lone.is_empty() {
+        // No glob of the user's has named them.
+        run.notes
+            .push(format!("left out by --common: {}: {lone:?}", lone.len()));
     }
     let listed = HashSet::<_>::from_iter(&listed);
     run.order = Order::Ran(

@@ -47,6 +47,8 @@ pub struct Rule {
     pub modifiers: Vec<Modifier>,
     /// All but the tolerance.
     pub rest: Rules,
+    /// Its `bounds` are not the user's, but only make way for gates.
+    has_gates_alone: bool,
 }
 
 impl Default for Rule {
@@ -56,6 +58,7 @@ impl Default for Rule {
             both_below: None,
             modifiers: Vec::new(),
             rest: Rules::new(Tolerance::EXACT),
+            has_gates_alone: false,
         }
     }
 }
@@ -76,7 +79,7 @@ impl Rule {
 
     /// Whether nothing has been asked of each pair, so that gates may stand in for the default tolerance.
     fn is_open(&self) -> bool {
-        self.bounds.is_none() && self.rest.budget.is_none()
+        (self.bounds.is_none() || self.has_gates_alone) && self.rest.budget.is_none()
     }
 
     /// Lets a baseline without a ratio, and a gate on logits, stand alone.
@@ -88,7 +91,7 @@ impl Rule {
             self.rest.floors_baseline = true;
         }
         if is_baseline_alone || (self.has_logits() && self.is_open()) {
-            self.bounds = Some(Tolerance::ANY_FINITE);
+            (self.bounds, self.has_gates_alone) = (Some(Tolerance::ANY_FINITE), true);
         }
     }
 
@@ -98,7 +101,7 @@ impl Rule {
             let own = self.rest;
             (following_gates(types).into_iter().chain(own.gates()))
                 .for_each(|gate| self.rest.set_gate(gate));
-            self.bounds = Some(Tolerance::ANY_FINITE);
+            (self.bounds, self.has_gates_alone) = (Some(Tolerance::ANY_FINITE), true);
         }
     }
 

@@ -18,9 +18,10 @@ pub(crate) fn rounding(types: [DType; 2]) -> f64 {
 /// the first, and 13.5 in the second.
 pub(crate) fn following_gates(types: [DType; 2]) -> [Gate; 2] {
     let rounding = rounding(types);
+    // So many roundings of an 8-bit float would pass a layer of half its size.
     [
-        Gate::MaxRelL2(6.0 * rounding),
-        Gate::MaxRelLinf(28.0 * rounding),
+        Gate::MaxRelL2(f64::min(6.0 * rounding, 0.25)),
+        Gate::MaxRelLinf(f64::min(28.0 * rounding, 0.5)),
     ]
 }
 

@@ -115,3 +115,54 @@ def test_the_command_gives_the_same_result_on_saved_runs(tmp_path, bugs):
     )
     assert done.returncode == len(bugs)
     assert json.loads(done.stdout) == compare(actual, expected, check_dtype=False).to_dict()
+
+
+def test_a_gate_that_stands_alone_keeps_the_limits():
+    expected = run()
+    shifted = run(follow=expected, bugs=[("down", lambda output: output + 3)])
+    assert not all_close(shifted, expected, max_kl=1e-6)
+
+
+def test_the_limits_of_8_bit_floats_fail_a_wrong_scale():
+    with capture(nn.Identity(), follow={}) as actual:
+        actual["x"] = X.to(torch.float8_e5m2)
+    assert all_close(actual, {"x": X}, check_dtype=False)
+    actual["x"] = (0.7 * X).to(torch.float8_e5m2)
+    assert not all_close(actual, {"x": X}, check_dtype=False)
+
+
+class Residual(nn.Sequential):
+    def __init__(self, in_place):
+        torch.manual_seed(0)
+        super().__init__(nn.Linear(32, 32), nn.Identity(), nn.ReLU(in_place))
+
+    def forward(self, x):
+        hidden = self[0](x)
+        return self[2](self[1](hidden)) + hidden
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize(("model", "port"), [(False, False), (True, True), (False, True)])
+def test_following_keeps_what_a_layer_does_in_place(dtype, model, port):
+    is_right, model, port = model == port, Residual(model), Residual(port).to(dtype)
+    with capture(model) as expected:
+        expected["result"] = model(X)
+    with capture(port, follow=expected) as actual:
+        actual["result"] = port(X.to(dtype))
+    assert all_close(actual, expected, check_dtype=False) == is_right
+
+
+@pytest.mark.filterwarnings("ignore:.*nested tensors")
+@pytest.mark.parametrize("factor", [1, 1.01])
+def test_an_encoder_that_nests_its_batch(factor):
+    torch.manual_seed(0)
+    model = nn.TransformerEncoder(nn.TransformerEncoderLayer(32, 2, 64, batch_first=True), 2).eval()
+    port, padding = copy.deepcopy(model), torch.arange(6) >= torch.tensor([[6], [2], [4], [5]])
+    with torch.no_grad():
+        port.layers[0].linear1.weight *= factor
+        with capture(model) as expected:
+            model(X, src_key_padding_mask=padding)
+        with capture(port, follow=expected) as actual:
+            port(X, src_key_padding_mask=padding)
+    failed = [name for name, entry in compare(actual, expected).entries.items() if not entry]
+    assert failed == ([] if factor == 1 else ["layers.0.linear1"])

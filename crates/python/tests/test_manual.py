@@ -34,7 +34,15 @@ def dumps(tmp_path, monkeypatch):
     np.save("out.npy", np.nextafter(values, np.float32(9)))
     values.astype(bfloat16).tofile("out.bin")
     (values * 32768).astype(np.int16).tofile("q15.bin")
-    for name, dtype in {"f32": "f4", "f16": "f2", "bf16": bfloat16, "fused": "f2", "plain": "f2", "model": "f4", "port": "f4"}.items():
+    for name, dtype in {
+        "f32": "f4",
+        "f16": "f2",
+        "bf16": bfloat16,
+        "fused": "f2",
+        "plain": "f2",
+        "model": "f4",
+        "port": "f4",
+    }.items():
         np.savez(name, x=values.astype(dtype))
         save_file({"x": values.astype(dtype)}, f"{name}.safetensors")
     codes, scale = np.round(values * 64), {"x_scale": np.float32([1 / 64])}

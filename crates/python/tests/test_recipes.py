@@ -47,6 +47,12 @@ def test_a_baseline_alone_allows_twice_its_error(each_way):
     assert not each_way((EXPECTED * 1.002).astype(np.float16), EXPECTED, baseline=EXPECTED)
 
 
+def test_the_floor_of_a_baseline_passes_subnormals_and_no_zeros():
+    tiny, small = EXPECTED * np.float32(1e-5), np.abs(EXPECTED) / 10
+    assert all_close(tiny.astype(np.float16), tiny, baseline=tiny)
+    assert not all_close(small.astype(np.int32), small, baseline=small)
+
+
 def test_a_baseline_is_alone_only_without_any_bound():
     for options in [{"tolerance": "abs=1"}, {"bounds": 1.0}, {"outliers": 1, "outlier_limit": "abs=1"}]:
         with pytest.raises(ValueError, match="baseline"):

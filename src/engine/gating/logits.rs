@@ -8,6 +8,7 @@ use crate::format::Format;
 use crate::outcome::{Axes, Error, Rows};
 use crate::simd::{Cpu, dispatch};
 use core::f64::consts::{LN_2, LOG2_E};
+use core::num::NonZero;
 
 /// So many finite pairs of a row are summed at a time, so that no back end, layout or tiling changes a bit.
 const BATCH: usize = 256;
@@ -46,8 +47,11 @@ impl Gating<'_> {
             "max_kl takes logits, which are real floats or codes with scales",
         )?;
         // Any two rows of one logit have the same softmax.
-        let len = shape.as_slice().last().copied().unwrap_or(0);
-        Error::require(len > 1, "max_kl needs a last axis of at least 2 logits")?;
+        let len = shape.as_slice().last().filter(|&&len| len > 1);
+        let requirement = "max_kl needs a last axis of at least 2 logits";
+        let len = len
+            .and_then(|&len| NonZero::new(len))
+            .ok_or(Error::Unsupported { requirement })?;
 
         let (job, walk) = self.request(None).job(self.lookups.values)?;
         let (cpu, mut row) = (job.cpu().unwrap_or(Cpu::Portable), Row::EMPTY);
@@ -55,7 +59,7 @@ impl Gating<'_> {
             let Some([expected, actual]) = block.parts.first() else {
                 return;
             };
-            let mut left = len - block.range.start % len;
+            let mut left = len.get() - block.range.start % len;
             for (index, (&e, &a)) in block.range.clone().zip(expected.iter().zip(actual)) {
                 // A pair that is not finite is a masked token, or else fails every gate.
                 if e.is_finite() & a.is_finite() {
@@ -66,7 +70,7 @@ impl Gating<'_> {
                     if let Some((kl, has_moved)) = row.finish(cpu) {
                         rows.add(number(index / len), kl, limit, has_moved);
                     }
-                    left = len;
+                    left = len.get();
                 }
             }
         })?)
@@ -106,7 +110,10 @@ impl Row {
         if self.len == BATCH {
             self.sum_batch(cpu);
         }
-        (self.batch[0][self.len], self.batch[1][self.len]) = (e, a);
+        (
+            self.batch[0][self.len % BATCH],
+            self.batch[1][self.len % BATCH],
+        ) = (e, a);
         self.len += 1;
     }
 

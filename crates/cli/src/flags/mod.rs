@@ -207,8 +207,9 @@ impl Options {
             options.rules.push((glob.clone(), own));
         }
         let has_baseline = options.sides.len() == 3;
-        let is_alone = has_baseline && !options.all_rules().any(|rule| rule.needs_baseline());
-        options.all_rules().for_each(|rule| rule.complete(is_alone));
+        options
+            .all_rules()
+            .for_each(|rule| rule.complete(has_baseline));
         ensure!(
             has_baseline == options.all_rules().any(|rule| rule.needs_baseline()),
             "--max-l2-ratio and --max-linf-ratio need --baseline, which beside a tolerance or a budget needs one of them"

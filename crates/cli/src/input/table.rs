@@ -11,6 +11,10 @@ pub struct Table {
     pub rounded_integer: Option<String>,
     /// The rows of a header that name each column.
     pub names: Vec<Vec<String>>,
+    /// The fractions in the header, which may be results too.
+    pub header_values: Vec<String>,
+    /// A hash of the cells of an index.
+    pub index: Option<u64>,
     /// Tabs start every row. That is an empty column, unless the other side has them too.
     pub is_indented: bool,
     pub sample_rate: Option<u32>,
@@ -25,6 +29,8 @@ impl From<Tensor> for Table {
             is_whole: false,
             rounded_integer: None,
             names: Vec::new(),
+            header_values: Vec::new(),
+            index: None,
             is_indented: false,
             sample_rate: None,
             note: None,
@@ -40,6 +46,17 @@ impl Table {
         ensure!(
             covers(self, other) || covers(other, self),
             "the columns have other names: \"{own:.80}\" and \"{others:.80}\"; give both sides the same names in the same order, or start a header with #"
+        );
+        let [own, others] = [self, other].map(|it| it.header_values.join(", "));
+        ensure!(
+            own == others || own.is_empty() || others.is_empty(),
+            "the headers have other numbers: {own:.80} and {others:.80}; put results in rows of their own, or start a header with #"
+        );
+        ensure!(
+            self.index
+                .zip(other.index)
+                .is_none_or(|(own, other)| own == other),
+            "the rows have other labels; give both sides the same index in the same order, or none"
         );
         if let Some((own, other)) = self.sample_rate.zip(other.sample_rate) {
             ensure!(

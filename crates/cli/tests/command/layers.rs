@@ -138,6 +138,9 @@ fn a_following_run_has_limits_of_its_own() {
             .expect("e.npz wrong --max-rel-l2 1e-5", PASSED, "4 of 4")
             .contains("origin")
     );
+    for flag in ["--max-kl 1", "--baseline wrong"] {
+        folder.expect(&format!("e.npz wrong {flag}"), FAILED, "2 of 4");
+    }
     folder.expect("e.npz right --ulps 1", FAILED, "1 of 4");
 }
 
@@ -153,7 +156,7 @@ fn common_leaves_out_what_one_side_lacks() {
     folder.expect(
         "e.npz right.npz --common",
         PASSED,
-        "left out by --common: 4",
+        r#"left out by --common: 4: ["in", "down", "head", "extra"]"#,
     );
     folder.expect("e.npz wrong.npz --common", FAILED, "1 of 1");
     folder.expect(
@@ -246,6 +249,9 @@ fn a_baseline_alone_allows_twice_its_error() {
     );
     folder.expect("exact.npy near.npy --baseline exact.npy", PASSED, "1 of 1");
     folder.expect("e.npz right.npz --baseline e.npz", FAILED, "4 of 4");
+    let rule = "--baseline b.npz --rule up --abs~1~--max-l2-ratio~3";
+    folder.expect(&format!("e.npz right.npz {rule}"), PASSED, "4 of 4");
+    folder.expect(&format!("e.npz wrong.npz {rule}"), FAILED, "3 of 4");
     // A ratio keeps the default tolerance beside it.
     folder.expect(
         "e.npz right.npz --baseline b.npz --max-l2-ratio 2",

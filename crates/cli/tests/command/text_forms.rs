@@ -347,3 +347,30 @@ fn patterns_and_addresses_are_checked() {
         folder.expect(&format!("e.npy {name} --actual-type i16"), status, phrase);
     }
 }
+
+#[test]
+fn what_is_passed_over_hides_no_difference() {
+    for (template, cause) in [
+        ("loss 0.@\n1.5\n2.5", "the headers have other numbers"),
+        (
+            "{\"loss\": 0.@, \"x\": [1.5,2.5]}",
+            "the headers have other numbers",
+        ),
+        (
+            "float s = 0.@f;\nfloat x[] = {1.5f, 2.5f};",
+            "the headers have other numbers",
+        ),
+        (",a\nrow@,1.5\nend,2.5", "the rows have other labels"),
+        (",a\n@.5,1.5\n6.5,2.5", "the rows have other labels"),
+    ] {
+        let [expected, actual] = ["5", "9"].map(|digit| template.replace('@', digit));
+        assert_texts(&expected, &expected, "", PASSED, "PASSED");
+        assert_texts(&expected, &actual, "", REFUSED, cause);
+    }
+    assert_texts("run 1\n1.5\n2.5", "run 2\n1.5\n2.5", "", PASSED, "PASSED");
+    assert_texts("1.5\n2.5", "NaNQ\n1.5\n2.5", "", REFUSED, "NaNQ");
+    for second in ["array([2.5], dtype=float32)", "0.5"] {
+        let both = format!("(array([1.5, 2.], dtype=float32), {second})");
+        assert_texts(&both, &both, "", REFUSED, "more values follow");
+    }
+}

@@ -29,11 +29,12 @@ def capture(model: Any, follow: Mapping[str, Any] | None = None) -> Iterator[Cap
 
     The tensors of a tuple are `name.0`, `name.1` and so on, and a module's second run is `name#2`. With `follow`,
     each output is then replaced by that of the same name there, so that each layer shows its own error alone.
+    Add the model's result, which covers any code after the last of those modules:
 
         with capture(model) as expected:
-            model(x)
+            expected["result"] = model(x)
         with capture(port, follow=expected) as actual:
-            port(x)
+            actual["result"] = port(x)
         assert_close(actual, expected)
     """
     recorder = _Recorder(follow)
@@ -79,11 +80,19 @@ class _Recorder:
 
         if name in self.outputs:
             raise ValueError(f"two outputs of the model would be named {name!r}: rename one of its modules")
-        self.outputs[name] = output.detach().clone()
+        # PyTorch's encoders nest a batch that has padding.
+        own = self.outputs[name] = output.detach().to_padded_tensor(0) if output.is_nested else output.detach().clone()
         reference = self._reference.get(name)
         # The comparison fails a layer that the reference lacks, or has in another shape.
-        if reference is None or reference.shape != output.shape:
+        if reference is None or reference.shape != own.shape:
+            return output
+        reference = torch.as_tensor(reference).to(own)
+        # A layer that returns its input, as a dropout does, must go on doing so: later layers may change that in place.
+        if torch.equal(own, reference):
             return output
         followed = output.clone()
         with torch.no_grad():
-            return followed.copy_(torch.as_tensor(reference))
+            parts = zip(followed.unbind(), reference, strict=True) if output.is_nested else [(followed, reference)]
+            for part, values in parts:
+                part.copy_(values[tuple(map(slice, part.shape))])
+        return followed

@@ -26,7 +26,7 @@ _MOST_DEPTH = 64
 _NOT_CONTAINERS = (np.ndarray, str, bytes, bytearray, memoryview)
 
 # These options leave no room for a difference, so they also hold for integers that must be equal.
-_BESIDE_EQUALITY = ("min_compared", "max_zero_fraction", "ignore_below", "threads")
+_BESIDE_EQUALITY = ("min_compared", "max_zero_fraction", "threads")
 
 
 def take_apart(actual: Any, expected: Any, options: dict[str, Any]) -> Tree:

@@ -1,7 +1,7 @@
 //! What the start of the rows tells: which of them are a header, and how the others are split.
 
 use super::cells::bare;
-use super::spelling::{count_from_zero, is_name, is_number};
+use super::spelling::{count_from_zero, is_name, is_number, plain};
 use crate::input::Store;
 use anyhow::{Result, ensure};
 use regex_lite::Regex;
@@ -50,6 +50,16 @@ pub fn read(start: &str, is_hex: bool) -> Result<(&str, Option<u8>)> {
 fn words(row: &str) -> impl Iterator<Item = &str> {
     let words = row.split(|letter: char| letter.is_whitespace() || ",;\"".contains(letter));
     words.filter(|word| !word.is_empty())
+}
+
+/// In one spelling. Whole numbers are left out, since they number runs and columns.
+pub fn fractions(header: &str) -> Vec<String> {
+    let words = words(header).flat_map(|word| word.split(['=', ':']));
+    let values = words.filter_map(|word| plain(word)?.parse::<f64>().ok());
+    values
+        .filter(|value| value.fract().abs() > 0.0)
+        .map(|value| value.to_string())
+        .collect()
 }
 
 fn has_index(header: &str) -> bool {

@@ -16,6 +16,7 @@ use anyhow::{Context, Result, bail, ensure};
 use cells::{Place, count_lines, each_cell};
 use encoding_rs_io::DecodeReaderBytes;
 use grid::{Area, Grid};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use ulpcmp::DType;
 use values::Values;
@@ -135,8 +136,12 @@ impl Text<'_> {
         let bools = self.witness.integers.filter(|&it| it == DType::Bool);
         let dtype = (self.side.dtype.or(bools)).or(grid.is_complex.then_some(DType::C128));
         (values.dtype, values.is_hex) = (dtype, is_hex);
+        let mut index: Option<DefaultHasher> = None;
         let bits = Store::spool(path.clone(), |out| {
             self.each_cell(grid.separator, |place, cell| {
+                if place.column < area.left && !cell.is_empty() {
+                    cell.hash(index.get_or_insert_default());
+                }
                 // After a row that is too short, no cell is the next one.
                 let (row, column) = (values.count / area.width, values.count % area.width);
                 let is_next = (place.row, place.column) == (area.top + row, area.left + column);
@@ -168,6 +173,8 @@ impl Text<'_> {
             rounded_integer: (values.rounded_integer)
                 .map(|line| format!("{path:?}, line {line}: an f64 cannot hold this integer")),
             names,
+            header_values: head::fractions(self.header),
+            index: index.map(|hasher| hasher.finish()),
             is_indented: grid.is_indented(),
             note: self.note(area),
             ..tensor.into()

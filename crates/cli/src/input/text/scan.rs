@@ -105,6 +105,16 @@ impl Scanner {
             text.extend(Some(byte?).filter(|_| text.len() < MOST_WORD_BYTES));
         }
         let text = String::from_utf8_lossy(text.trim_ascii());
+        // Keywords such as `dtype=` end with their call, and another value may follow that.
+        let mut depth = 0;
+        let mut after = text.chars().skip_while(|&letter| {
+            depth += i32::from(letter == '(') - i32::from(letter == ')');
+            depth >= 0
+        });
+        ensure!(
+            first != b'=' || !after.any(|letter| letter.is_numeric() || letter == '['),
+            "more values follow the array; save one array to a file"
+        );
         let lone = |error: &str| Some((self.lines + 1, error.into()));
         match spelling::error_at_start(&text) {
             Some(error) if self.last.is_some() || error != text => bail!(spelling::fault(error)),

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::iter::zip;
 
-const MISSING: [&str; 8] = ["NA", "N/A", "n/a", "null", "NULL", "None", "ERR", "ERROR"];
+const MISSING: [&str; 12] = [
+    "NaNQ", "NaNS", "qnan", "snan", "NA", "N/A", "n/a", "null", "NULL", "None", "ERR", "ERROR",
+];
 
 /// The number as Rust reads it.
 pub fn plain(word: &str) -> Option<Cow<'_, str>> {
