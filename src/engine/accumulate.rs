@@ -118,7 +118,7 @@ impl Report {
         } else {
             pass.tally(job, *walk, request.limit(), &mut self.tally)?;
         }
-        self.default_check.take_if(|_| data.has_own_rules());
+        (self.default_check).take_if(|_| data.has_own_rules() || self.policy.budget.is_some());
         if sum.is_some() {
             let most_error = |size| most_error(&self.tolerance, &self.formats, size);
             request.raise(&mut self.default_check, job, 0..job.len(), &most_error)?;

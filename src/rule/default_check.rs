@@ -39,7 +39,8 @@ impl Largest {
 
     /// Whether the check holds whatever pairs follow, if no error exceeds `most_error`.
     pub fn covers(self, most_error: f64) -> bool {
-        most_error <= SURE_SHARE * self.expected.get()
+        // A share of a subnormal size could round up by a large part of itself.
+        most_error / SURE_SHARE <= self.expected.get()
     }
 }
 
@@ -51,7 +52,8 @@ pub(crate) fn suits(tolerance: &Tolerance, policy: &Policy) -> bool {
 }
 
 /// The largest error that a tolerance passes where |e| is at most `size`, or +∞ if that depends on
-/// the steps of a float or on scales. Its share of the size never grows with the size.
+/// the steps of a float or on scales, or its rate is too high for the check.
+/// Its share of the size never grows with the size.
 pub(crate) fn most_error(tolerance: &Tolerance, formats: &Formats, size: f64) -> f64 {
     let steps = tolerance.ulps as f64 + tolerance.ulp_error.get();
     let are_integers = formats.expected.is_integer() && formats.actual.is_integer();
@@ -64,5 +66,9 @@ pub(crate) fn most_error(tolerance: &Tolerance, formats: &Formats, size: f64) ->
         false => f64::INFINITY,
     };
     let rate = tolerance.rate.max(tolerance.rel).get();
+    // No size makes such a rate safe, though its product with a size of zero would look so.
+    if rate > SURE_SHARE {
+        return f64::INFINITY;
+    }
     by_steps + tolerance.base.max(tolerance.abs).get() + rate * size
 }

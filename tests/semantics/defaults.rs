@@ -2,8 +2,9 @@
 
 use ulpcmp::wire::{MAX_BYTES, Wire};
 use ulpcmp::{
-    Accumulator, Backend, Budget, Comparison, Complex, Gate, I4, Item, PairsWith, Report, Scaled,
-    Tolerance, VerdictAccumulator, assert_close, bf16, f16, round_to,
+    Accumulator, Backend, Budget, Chunk, Comparison, Complex, DType, Dynamic, Gate, I4, Item,
+    Operand, PairsWith, Report, Rules, Scaled, Tolerance, VerdictAccumulator, View, assert_close,
+    bf16, f16, round_to,
 };
 
 const PASSES: Result<(), &str> = Ok(());
@@ -237,4 +238,26 @@ fn the_gate_on_the_largest_error_sees_one_wild_value() {
 
 fn kind_of(verdict: Result<(), ulpcmp::Error>) -> &'static str {
     verdict.unwrap_err().kind()
+}
+
+#[test]
+fn the_default_check_holds_beside_any_tolerance_and_ends_at_a_budget() {
+    let step = f64::from_bits(1);
+    for (tolerance, e, a) in [
+        (Tolerance::rel(0.5), 1.0, 1.25),
+        (Tolerance::abs(step), 12.0 * step, 13.0 * step),
+    ] {
+        let (mut rules, e, a) = (Rules::new(tolerance), [e], [a]);
+        rules.has_default_check = true;
+        assert_eq!(verdict(rules.comparison(&Chunk::new(&e, &a))), TOO_LOOSE);
+
+        let [e, a] = [&e, &a].map(|side| Operand::from(View::new(side, &[1]).unwrap()));
+        let streamed = |mut stream: Accumulator<Dynamic, Dynamic>| {
+            stream.update(&e, &a).unwrap();
+            stream.check().map_err(|error| error.kind())
+        };
+        let stream = rules.accumulator(DType::F64, DType::F64);
+        assert_eq!(streamed(stream.clone()), TOO_LOOSE);
+        assert_eq!(streamed(stream.budget(Budget::count(1, tolerance))), PASSES);
+    }
 }
