@@ -4,6 +4,7 @@
 
 use common::agreement::{assert_same_at_run_time, assert_same_outcome, assert_same_verdict};
 use common::dice::Dice;
+use common::gated::Gated;
 use common::generate::{self, BLOCK, GROUP};
 
 libfuzzer_sys::fuzz_target!(|tape: &[u8]| {
@@ -14,7 +15,8 @@ libfuzzer_sys::fuzz_target!(|tape: &[u8]| {
         _ => GROUP + 2,
     };
     match dice.below(64) {
-        0..36 => generate::planted(dice, &assert_same_verdict),
+        0..28 => generate::planted(dice, &assert_same_verdict),
+        28..36 => Gated::plain(dice, most).assert_same_outcome(),
         36..50 => assert_same_outcome(&generate::any_case(dice, most)),
         50 => assert_same_at_run_time(generate::any_case(dice, most)),
         turn => {

@@ -6,6 +6,7 @@
 use common::compound::checks::{assert_exact, assert_same_outcome, assert_stream_is_one_pass};
 use common::compound::generate::case;
 use common::dice::Dice;
+use common::gated::Gated;
 use common::generate::{BLOCK, GROUP};
 
 libfuzzer_sys::fuzz_target!(|tape: &[u8]| {
@@ -21,7 +22,12 @@ libfuzzer_sys::fuzz_target!(|tape: &[u8]| {
         1 => {
             let case = case(dice, most);
             assert_stream_is_one_pass(dice, &case);
+            Gated::new(dice, case).assert_stream_is_one_pass(dice);
         }
-        _ => assert_same_outcome(&case(dice, most)),
+        _ => {
+            let case = case(dice, most);
+            assert_same_outcome(&case);
+            Gated::new(dice, case).assert_same_outcome();
+        }
     }
 });

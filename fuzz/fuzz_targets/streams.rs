@@ -3,6 +3,7 @@
 #![no_main]
 
 use common::dice::Dice;
+use common::gated::Gated;
 use common::generate::{BLOCK, GROUP, SEGMENT};
 use common::splitting::{assert_run_time_stream_is_one_pass, assert_stream_is_one_pass};
 
@@ -18,4 +19,6 @@ libfuzzer_sys::fuzz_target!(|tape: &[u8]| {
         true => assert_run_time_stream_is_one_pass(dice, most),
         false => assert_stream_is_one_pass(dice, most),
     }
+    let dice = &mut Dice::new(tape);
+    Gated::plain(dice, most).assert_stream_is_one_pass(dice);
 });

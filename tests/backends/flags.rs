@@ -2,6 +2,7 @@
 
 use crate::common::case::Case;
 use crate::common::float_mode::{CAN_FLUSH, flags_changed_by, flushing};
+use crate::common::gated::{Gated, bits};
 use crate::common::generate::{self, GROUP};
 use crate::common::subject::RUN_TIME_TYPES;
 use crate::common::{announce, backends};
@@ -124,6 +125,19 @@ fn final_calls_with_any_options() {
     });
     holds_for_each(&RUN_TIME_TYPES, 3, &|dice, types| {
         assert_kept(generate::shaped_case(dice, types, GROUP + 19))
+    });
+}
+
+#[test]
+fn rules_with_any_options_also_under_flush_to_zero() {
+    if !can_read_flags() {
+        return;
+    }
+    holds(1000, &|dice| {
+        let (gated, backend) = (Gated::plain(dice, GROUP + 19), dice.pick(backends()));
+        assert_flags_kept!(format_args!("{backend}: {gated:?}"); text(gated.results(backend).0));
+        let wanted = gated.results(backend).0.map(bits);
+        flushing(&mut || assert_eq!(gated.results(backend).0.map(bits), wanted, "{gated:?}"));
     });
 }
 

@@ -1,6 +1,7 @@
 //! One comparison as plain data, and everything that the crate says about it.
 
 use super::array::{Array, Layout};
+use super::oracle::decode;
 use super::rule::Rule;
 use super::subject::{Mask, Request, Subject, Types};
 use std::fmt;
@@ -49,6 +50,8 @@ pub struct Case {
     pub actual: Array,
     pub rule: Rule,
     pub mask: Option<Selection>,
+    pub ignore_below: Option<f64>,
+    pub has_default_check: bool,
     pub bounds: Option<Array>,
     /// Whether [`is_excusable`] is the predicate.
     pub excuses: bool,
@@ -82,6 +85,8 @@ impl Case {
             actual,
             rule,
             mask: None,
+            ignore_below: None,
+            has_default_check: false,
             bounds: None,
             excuses: false,
             budget: None,
@@ -145,7 +150,12 @@ impl Case {
     }
 
     pub fn selects(&self, index: usize) -> bool {
+        let is_below = |limit| {
+            let sides = [&self.expected, &self.actual];
+            (sides.iter()).all(|side| decode(side.format, side.codes[index]).is_below(limit))
+        };
         self.mask.as_ref().is_none_or(|mask| mask.selected[index])
+            && !self.ignore_below.is_some_and(is_below)
     }
 
     pub fn request(&self, backend: Backend) -> Request<'_> {
@@ -158,6 +168,8 @@ impl Case {
                 Some(bits) => Mask::Bits(bits),
                 None => Mask::Bools(&mask.selected),
             }),
+            ignore_below: self.ignore_below,
+            has_default_check: self.has_default_check,
             bounds: self.bounds.as_ref().map(Array::operand),
             excuse: if self.excuses { Some(&excuse) } else { None },
             budget: self.budget.map(|(allowance, limit)| match allowance {
@@ -203,11 +215,15 @@ impl fmt::Debug for Case {
                 distinct.push(entry);
             }
         }
-        let guards = (self.min_compared, self.max_zero_fraction);
+        let guards = (
+            self.min_compared,
+            self.max_zero_fraction,
+            self.has_default_check,
+        );
         write!(
             f,
-            "predicate {}, {:?}, guards {guards:?}, {:?}",
-            self.excuses, request.budget, self.gate
+            "predicate {}, {:?}, guards {guards:?}, {:?}, below {:?}",
+            self.excuses, request.budget, self.gate, self.ignore_below
         )
     }
 }

@@ -45,6 +45,15 @@ impl<'a> Dice<'a> {
         Dice { tape: &[], state }
     }
 
+    /// Dice that read the end of the tape, and move no choice of these.
+    pub fn aside(&self) -> Self {
+        let tape = &self.tape[self.tape.len().saturating_sub(16)..];
+        Self {
+            tape,
+            state: !self.state,
+        }
+    }
+
     /// Gives `choose` a fixed stretch of a fuzzer's tape, so that what it draws moves no later choice.
     pub fn section<T>(&mut self, bytes: usize, choose: impl FnOnce(&mut Self) -> T) -> T {
         if !cfg!(fuzzing) {

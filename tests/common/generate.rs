@@ -265,7 +265,35 @@ pub fn case(dice: &mut Dice, types: &'static Types, len: usize) -> Case {
         Gate::MinSnrDb(60.0),
     ];
     case.gate = dice.pick(&gates);
+    let dice = &mut dice.aside();
+    case.ignore_below = ignore_below(dice, types.expected.value(outlier.0));
+    case.has_default_check = dice.one_in(3);
+    case.gate = Some(gate(dice))
+        .filter(|gate| !gate.needs_baseline() && dice.one_in(2))
+        .unwrap_or(case.gate);
     case
+}
+
+/// Perhaps a limit for a mask by value, often at or beside a `value` of the case.
+pub fn ignore_below(dice: &mut Dice, value: f64) -> Option<f64> {
+    let limit = -dice.pick(&[value.abs(), value.abs().next_down(), 0.25, 1e3, 5e-324]);
+    (dice.one_in(5) && limit.is_finite() && limit < 0.0).then_some(limit)
+}
+
+/// A gate of any kind. No figure is likely to lie within rounding of these limits, so its last bits decide no verdict.
+pub fn gate(dice: &mut Dice) -> Gate {
+    let limit = dice.pick(&[1.234_567e-5, 0.012_345_67, 1.234_567]);
+    dice.pick(&[
+        Gate::MaxRelL2(limit),
+        Gate::MaxNmse(limit),
+        Gate::MinSnrDb(limit * 50.0),
+        Gate::MinCosine(1.0 - limit),
+        Gate::MinPearson(1.0 - limit),
+        Gate::MaxL2Ratio(limit),
+        Gate::MaxLinfRatio(limit),
+        Gate::MaxRelLinf(limit),
+        Gate::MaxKl(limit),
+    ])
 }
 
 /// A valid case with a shape, as operands always have, and up to `most` pairs.

@@ -19,6 +19,7 @@ pub mod dice;
 pub mod exact;
 pub mod float_mode;
 pub mod format;
+pub mod gated;
 pub mod generate;
 pub mod layouts;
 pub mod oracle;

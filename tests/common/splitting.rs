@@ -34,7 +34,10 @@ fn run_time_stream(whole: &Request, parts: &[Vec<Request>], merges: &[usize]) ->
     let [e, a]: [ulpcmp::DType; 2] =
         [whole.expected, whole.actual].map(|side| side.format.name.parse().unwrap());
     let empty = (
-        Accumulator::of_types(e, a, whole.tolerance),
+        match whole.has_default_check {
+            true => whole.rules().accumulator(e, a),
+            false => Accumulator::of_types(e, a, whole.tolerance),
+        },
         NormAccumulator::of_types(e, a),
     );
     stream(empty, whole, parts, merges)
@@ -144,7 +147,9 @@ fn assert_cuts_change_nothing(
     } else {
         generate::len(dice, most)
     };
-    let case = generate::case(dice, types, len).flattened();
+    let mut case = generate::case(dice, types, len).flattened();
+    // A typed stream has the default check only with the default tolerance.
+    case.has_default_check &= types.are_run_time();
     let cut = |dice: &mut Dice| {
         let (anywhere, unit) = (
             dice.below(len + 1),
@@ -228,6 +233,7 @@ pub fn assert_threads_are_one_pass_in(dice: &mut Dice, types: &'static Types) {
 /// The same for a given case of plain slices.
 #[cfg(feature = "std")]
 pub fn assert_stretched_is_one_pass(dice: &mut Dice, mut case: super::case::Case) {
+    use {super::gated, ulpcmp::Dynamic};
     let len = case.len();
     // A predicate would be asked millions of times, and so would the judge about pairs on their bounds.
     case.excuses = false;
@@ -292,6 +298,29 @@ pub fn assert_stretched_is_one_pass(dice: &mut Dice, mut case: super::case::Case
         shared.1 == alone.1,
         "failure masks differ on {threads} threads: {case:?}"
     );
+
+    let mut rules = gated::with_gates(dice, long.rules(), 2);
+    let trusted = gated::baseline(dice, &rules, &case.actual, Layout::default());
+    let trusted = trusted.as_ref().map(|it| {
+        Operand {
+            layout: &layout,
+            ..it.operand()
+        }
+        .at_run_time(None)
+        .unwrap()
+    });
+    Dynamic::inputs(&long, |expected, actual| {
+        let (mut chunk, bounds) = (Chunk::new(expected, actual), long.typed_bounds());
+        with_element_options!(chunk, long, bounds);
+        let [alone, shared] =
+            [(1, chunk), (threads, chunk.heartbeat(|| ()))].map(|(threads, chunk)| {
+                rules.threads = threads;
+                rules
+                    .run(&chunk, trusted.as_ref().map(|it| it as _))
+                    .map(gated::bits)
+            });
+        assert_eq!(shared, alone, "{rules:?}: {case:?}");
+    });
 
     let landmarks = |report: &Report, scale: u64| {
         let landmarks = [

@@ -5,9 +5,9 @@ use super::array::{Operand, Typed};
 use super::format::{BOOL, Described, FORMATS, Format};
 use std::sync::LazyLock;
 use ulpcmp::{
-    Backend, Budget, ComparableTo, Comparison, Dynamic, Error, F4E2M1, F8E4M3, F8E4M3Fnuz, F8E5M2,
-    F8E5M2Fnuz, F8E8M0, Gate, Histogram, I4, Input, Item, Mismatch, Norms, PairsWith, Report,
-    Tolerance, U4, bf16, f16,
+    Backend, Budget, Chunk, ComparableTo, Comparison, Dynamic, Error, F4E2M1, F8E4M3, F8E4M3Fnuz,
+    F8E5M2, F8E5M2Fnuz, F8E8M0, Gate, Histogram, I4, Input, Item, Mismatch, Norms, PairsWith,
+    Report, Rules, Tolerance, U4, bf16, f16,
 };
 
 #[derive(Clone, Copy)]
@@ -24,6 +24,8 @@ pub struct Request<'a> {
     pub actual: Operand<'a>,
     pub tolerance: Tolerance,
     pub mask: Option<Mask<'a>>,
+    pub ignore_below: Option<f64>,
+    pub has_default_check: bool,
     pub bounds: Option<Operand<'a>>,
     pub excuse: Option<&'a (dyn Fn(&Mismatch) -> bool + Sync)>,
     pub budget: Option<Budget>,
@@ -37,6 +39,13 @@ pub struct Request<'a> {
 impl Request<'_> {
     pub fn on(self, backend: Backend) -> Self {
         Self { backend, ..self }
+    }
+
+    /// Only `Rules` can give the default check to any tolerance.
+    pub fn rules(&self) -> Rules {
+        let mut rules = Rules::new(self.tolerance);
+        (rules.has_default_check, rules.threads) = (self.has_default_check, self.threads);
+        rules
     }
 
     pub fn run<R>(&self, work: impl FnOnce(&dyn Subject) -> R) -> R {
@@ -107,7 +116,7 @@ impl<E: Item, A: PairsWith<E>> Subject for Comparison<'_, E, A> {
     }
 }
 
-/// Gives a `Comparison` or a `Chunk` a request's mask and predicate, and its typed bounds.
+/// Gives a `Comparison` or a `Chunk` a request's masks and predicate, and its typed bounds.
 macro_rules! with_element_options {
     ($target:ident, $request:ident, $bounds:ident) => {
         $target = match $request.mask {
@@ -120,6 +129,9 @@ macro_rules! with_element_options {
             (_, Some(bounds)) => $target.bounds(bounds.input()),
             _ => $target,
         };
+        if let Some(limit) = $request.ignore_below {
+            $target = $target.ignore_below(limit);
+        }
         if let Some(predicate) = $request.excuse {
             $target = $target.excuse(predicate);
         }
@@ -179,6 +191,9 @@ fn open<E: Item, A: Entry<E>>(request: &Request, work: Work) {
     A::inputs(request, |expected, actual| {
         let bounds = request.typed_bounds();
         let mut comparison = Comparison::new(expected, actual).tolerance(request.tolerance);
+        if request.has_default_check {
+            comparison = request.rules().comparison(&Chunk::new(expected, actual));
+        }
         with_element_options!(comparison, request, bounds);
         with_whole_options!(comparison, request);
         #[cfg(feature = "std")]

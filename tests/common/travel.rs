@@ -4,6 +4,7 @@ use super::array::{Array, Layout, coordinates};
 use super::case::Outcome;
 use super::compound::{Case, Side};
 use super::dice::Dice;
+use super::subject::Types;
 use super::{backends, compound, generate};
 use std::fmt::Debug;
 use std::ops::Range;
@@ -31,7 +32,12 @@ pub fn any_case(dice: &mut Dice, most: usize) -> Case {
     if dice.one_in(2) {
         return compound::generate::case(dice, most);
     }
-    let (types, len) = (generate::run_time_types(dice), generate::len(dice, most));
+    let types = generate::run_time_types(dice);
+    plain_case(dice, types, most)
+}
+
+pub fn plain_case(dice: &mut Dice, types: &'static Types, most: usize) -> Case {
+    let len = generate::len(dice, most);
     let (plain, shape) = (generate::case(dice, types, len), generate::shape(dice, len));
     let side = |array: &Array| Side {
         codes: shaped(array, &shape),
@@ -43,6 +49,7 @@ pub fn any_case(dice: &mut Dice, most: usize) -> Case {
         actual: side(&plain.actual),
         rule: plain.rule,
         mask: plain.mask.map(|mask| mask.selected),
+        ignore_below: plain.ignore_below,
         bounds: None,
         excuses: plain.excuses,
         budget: plain.budget.map(|(_, limit)| (dice.below(9) as u64, limit)),
@@ -61,10 +68,10 @@ fn shaped(array: &Array, shape: &[usize]) -> Array {
     )
 }
 
-type Tile = Vec<Range<usize>>;
+pub type Tile = Vec<Range<usize>>;
 
 /// Cuts a box in two at random, and so on. The tiles need not line up.
-fn cut(dice: &mut Dice, tile: Tile, depth: usize, tiles: &mut Vec<Tile>) {
+pub fn cut(dice: &mut Dice, tile: Tile, depth: usize, tiles: &mut Vec<Tile>) {
     if depth == 0 || tile.is_empty() || dice.one_in(5) {
         return tiles.insert(dice.below(tiles.len() + 1), tile);
     }
@@ -77,7 +84,7 @@ fn cut(dice: &mut Dice, tile: Tile, depth: usize, tiles: &mut Vec<Tile>) {
     }
 }
 
-fn case_of(whole: &Case, tile: &Tile) -> Case {
+pub fn case_of(whole: &Case, tile: &Tile) -> Case {
     let is_inside = |&index: &usize| {
         (coordinates(whole.actual.shape(), index).iter().zip(tile))
             .all(|(at, range)| range.contains(at))

@@ -6,6 +6,7 @@ mod common;
 mod property;
 
 mod exactness;
+mod gated;
 #[cfg(unix)]
 mod guard_pages;
 mod hostile_norms;

@@ -14,7 +14,7 @@ pub fn format(name: &str) -> &'static Format {
 }
 
 /// A layout with a shape, in which no two elements share a place.
-fn layout(dice: &mut Dice, shape: &[usize]) -> Layout {
+pub fn layout(dice: &mut Dice, shape: &[usize]) -> Layout {
     let layout = generate::layout(dice, Some(shape));
     let mut places = layout.positions(shape.iter().product());
     places.sort_unstable();
@@ -280,6 +280,7 @@ pub fn case(dice: &mut Dice, most: usize) -> Case {
         actual,
         rule: Rule::default(),
         mask: None,
+        ignore_below: None,
         bounds: None,
         excuses: dice.one_in(6),
         budget: None,
@@ -299,5 +300,8 @@ pub fn case(dice: &mut Dice, most: usize) -> Case {
         };
         Vec::from_iter((0..len).map(bound))
     });
+    if len > 0 && case.actual.imaginary.is_none() {
+        case.ignore_below = generate::ignore_below(&mut dice.aside(), case.expected.at(0).size());
+    }
     case
 }

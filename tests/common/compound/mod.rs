@@ -6,7 +6,7 @@ pub mod generate;
 use super::array::{Array, Layout, coordinates};
 use super::case::{Outcome, is_excusable};
 use super::format::{F32, Format};
-use super::oracle::compound::Truth;
+use super::oracle::{Number, compound::Truth};
 use super::rule::Rule;
 use std::fmt;
 use std::ops::Range;
@@ -25,6 +25,16 @@ pub struct Value {
     pub zero_point: i128,
     /// None, a scale, or a scale and a tensor scale.
     pub scales: Vec<(&'static Format, u64)>,
+}
+
+impl Value {
+    /// That of the real part, or 0 if it is not finite.
+    pub fn size(&self) -> f64 {
+        match self.number_of(self.code) {
+            Number::Finite(value) => value.abs().to_f64(),
+            _ => 0.0,
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -191,6 +201,7 @@ pub struct Case {
     pub actual: Side,
     pub rule: Rule,
     pub mask: Option<Vec<bool>>,
+    pub ignore_below: Option<f64>,
     pub bounds: Option<Vec<f64>>,
     /// Whether [`excuse`] is the predicate.
     pub excuses: bool,
@@ -201,7 +212,7 @@ pub fn excuse(failure: &Mismatch) -> bool {
     is_excusable(failure.expected_bits(), failure.actual_bits())
 }
 
-/// Gives a `Comparison` or a `Chunk` a case's mask, bounds and predicate.
+/// Gives a `Comparison` or a `Chunk` a case's masks, bounds and predicate.
 macro_rules! with_options_of {
     ($target:expr, $case:expr) => {{
         let mut target = $target;
@@ -210,6 +221,9 @@ macro_rules! with_options_of {
             .bounds
             .as_ref()
             .map_or(target, |bounds| target.bounds(bounds));
+        target = $case
+            .ignore_below
+            .map_or(target, |limit| target.ignore_below(limit));
         if $case.excuses {
             target.excuse(&excuse)
         } else {
@@ -234,6 +248,7 @@ impl Case {
             actual: side(1),
             rule,
             mask: None,
+            ignore_below: None,
             bounds: None,
             excuses: false,
             budget: None,
@@ -255,7 +270,13 @@ impl Case {
     }
 
     pub fn selects(&self, index: usize) -> bool {
+        let is_below = |limit| {
+            self.pair(index)
+                .iter()
+                .all(|it| it.number_of(it.code).is_below(limit))
+        };
         self.mask.as_ref().is_none_or(|mask| mask[index])
+            && !self.ignore_below.is_some_and(is_below)
     }
 
     /// Some pairs of a case that is not empty, in one row, each with a scale of its own.
@@ -271,6 +292,7 @@ impl Case {
                 .map(|mask| indices.iter().map(|&index| mask[index]).collect()),
             bounds: (self.bounds.as_ref())
                 .map(|bounds| indices.iter().map(|&index| bounds[index]).collect()),
+            ignore_below: self.ignore_below,
             excuses: self.excuses,
             budget: self.budget,
             ..Self::of_pairs(self.rule, &self.pair(0), &Vec::from_iter(&pairs))
@@ -327,14 +349,14 @@ impl fmt::Debug for Value {
 impl fmt::Debug for Case {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let options = (
-            self.mask.is_some(),
+            (self.mask.is_some(), self.ignore_below),
             self.bounds.is_some(),
             self.excuses,
             self.budget(),
         );
         writeln!(
             f,
-            "{}; mask, bounds, predicate, budget: {options:?}",
+            "{}; masks, bounds, predicate, budget: {options:?}",
             self.rule.tolerance()
         )?;
         for side in [&self.expected, &self.actual] {

@@ -6,16 +6,20 @@ mod pair;
 mod report;
 
 pub use norms::Sums;
-pub use pair::{Number, assert_scalars, ulp_error};
+pub use pair::{Number, assert_scalars, decode, ulp_error};
 
 use super::case::Case;
-use ulpcmp::Backend;
+use ulpcmp::{Backend, Gate};
 
 /// Holds every result of the reference back end to exact arithmetic.
 pub fn assert_exact(case: &Case) {
     let outcome = case.outcome(Backend::Reference);
     report::assert_outcome(case, &outcome);
     Sums::of(case).assert_norms(&outcome.norms, case);
+    // The norms do not give these. `tests/gates/` holds them to their definitions.
+    if matches!(case.gate, Gate::MinPearson(_) | Gate::MaxKl(_)) {
+        return;
+    }
     let from_norms = outcome.norms.and_then(|norms| norms.gate(case.gate));
     let verdict = from_norms.map_err(|error| error.to_string());
     match (verdict, report::tripped_guard(case)) {

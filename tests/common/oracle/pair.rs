@@ -15,6 +15,15 @@ pub enum Number {
     Nan,
 }
 
+impl Number {
+    pub fn is_below(&self, limit: f64) -> bool {
+        match self {
+            Self::Finite(value) => value.minus(&Exact::of(limit)).is_negative(),
+            other => *other == Self::Infinite { negative: true },
+        }
+    }
+}
+
 pub fn decode(format: &Format, code: u64) -> Number {
     let negative = format.is_negative(code);
     match format.size(code) {

@@ -32,6 +32,7 @@ pub enum Reason {
     BeyondLimit(u64),
     TooFewCompared,
     TooManyZeros,
+    DefaultTooLoose,
 }
 
 pub fn reason(verdict: &Result<(), Error>) -> Reason {
@@ -44,6 +45,7 @@ pub fn reason(verdict: &Result<(), Error>) -> Reason {
         Err(Error::BeyondLimit { first, .. }) => Reason::BeyondLimit(first.index()),
         Err(Error::TooFewCompared { .. }) => Reason::TooFewCompared,
         Err(Error::TooManyZeros { .. }) => Reason::TooManyZeros,
+        Err(Error::DefaultTooLoose { .. }) => Reason::DefaultTooLoose,
         Err(refusal) => panic!("{refusal}"),
     }
 }
@@ -74,8 +76,27 @@ fn beyond_limit<'a>(case: &Case, failures: &[&'a Compared]) -> Vec<&'a Compared>
     failures.iter().copied().filter(is_beyond).collect()
 }
 
-fn verdict(case: &Case, compared: usize, failures: &[&Compared]) -> Reason {
-    let guards = tripped_guard(case).unwrap_or(Reason::Passed);
+fn default_check(case: &Case, compared: &[Compared]) -> Option<Reason> {
+    let rule = case.rule;
+    let is_off = !case.has_default_check
+        || case.budget.is_some()
+        || case.bounds.is_some()
+        || case.excuses
+        || rule.both_below.is_some()
+        || rule.flush_subnormals
+        || rule.saturating;
+    let sizes = compared
+        .iter()
+        .filter_map(|pair| Some(pair.settled.finite()?.0.abs()));
+    let size = sizes.max().filter(|size| !is_off && !size.is_zero())?;
+    let error = compared.iter().filter_map(Compared::error).max()?;
+    (error.over(&size) > 0.05).then_some(Reason::DefaultTooLoose)
+}
+
+fn verdict(case: &Case, compared: &[Compared], failures: &[&Compared]) -> Reason {
+    let guards = tripped_guard(case)
+        .or_else(|| default_check(case, compared))
+        .unwrap_or(Reason::Passed);
     let Some(first) = failures.first().map(|first| first.index as u64) else {
         return guards;
     };
@@ -84,7 +105,7 @@ fn verdict(case: &Case, compared: usize, failures: &[&Compared]) -> Reason {
     };
     let is_over = match allowance {
         Allowance::Count(count) => failures.len() as u64 > count,
-        Allowance::Fraction(fraction) => exceeds(failures.len(), compared, fraction),
+        Allowance::Fraction(fraction) => exceeds(failures.len(), compared.len(), fraction),
     };
     match beyond_limit(case, failures).first() {
         Some(beyond) => Reason::BeyondLimit(beyond.index as u64),
@@ -142,7 +163,7 @@ pub fn assert_outcome(case: &Case, outcome: &Outcome) {
     let report = &outcome.report;
     assert_eq!(
         reason(&outcome.check),
-        verdict(case, compared.len(), &failures),
+        verdict(case, &compared, &failures),
         "{case:?}"
     );
     assert_eq!(
