@@ -15,8 +15,9 @@ pub(crate) fn with_default_floats<R>(work: impl FnOnce() -> R) -> R {
     let _default = DefaultFloats::enter();
     // The compiler knows of no link between arithmetic and the control register. Passing the inputs
     // and the result through opaque points keeps the work between the guard's two ends.
-    let result = black_box(work)();
-    black_box(&result);
+    let mut result = black_box(work)();
+    // Were it lent as a constant, the compiler could work it out again after the guard.
+    black_box(&mut result);
     result
 }
 
