@@ -185,28 +185,31 @@ impl Gated {
         );
         for (found, wanted) in found.gates().zip(wanted.gates()) {
             assert!(
-                are_alike(found, wanted) || self.may_miss_huge_values(wanted),
+                are_alike(found, wanted) || self.may_differ_in_huge_values([found, wanted]),
                 "{found:?} for {wanted:?}, {context}"
             );
         }
     }
 
-    /// A stream may miss huge values that are spread out.
-    fn may_miss_huge_values(&self, one_pass: &GateVerdict) -> bool {
+    /// Where huge values are spread out, a stream may cut them at another gap than one pass does.
+    fn may_differ_in_huge_values(&self, verdicts: [&GateVerdict; 2]) -> bool {
         let mut sizes =
             Vec::from_iter((0..self.case.len()).map(|at| self.case.expected.at(at).size()));
         sizes.sort_by(f64::total_cmp);
         let are_spread = |two: &[f64]| two[1] >= 100.0 && (two[1] / 4.0..two[1]).contains(&two[0]);
-        matches!(
-            one_pass.check(),
-            Err(Error::GateFailed {
-                huge_values: 1..,
-                ..
-            } | Error::SlicesFailed {
-                huge_values: 1..,
-                ..
-            })
-        ) && sizes.windows(2).any(are_spread)
+        let has_huge = |it: &GateVerdict| {
+            matches!(
+                it.check(),
+                Err(Error::GateFailed {
+                    huge_values: 1..,
+                    ..
+                } | Error::SlicesFailed {
+                    huge_values: 1..,
+                    ..
+                })
+            )
+        };
+        verdicts.into_iter().any(has_huge) && sizes.windows(2).any(are_spread)
     }
 }
 

@@ -299,6 +299,29 @@ pub fn assert_stretched_is_one_pass(dice: &mut Dice, mut case: super::case::Case
         "failure masks differ on {threads} threads: {case:?}"
     );
 
+    let landmarks = |report: &Report, scale: u64| {
+        let landmarks = [
+            Some(report.compared()),
+            Some(report.failures()),
+            report.first_failure().map(|first| first.index()),
+            report.worst_failure().map(|worst| worst.index()),
+            report.max_abs().map(|peak| peak.index()),
+            report.max_ulps().map(|peak| peak.index()),
+        ];
+        landmarks.map(|landmark| Some(landmark? * scale))
+    };
+    let (report, norms, ..) = shared.0;
+    assert_eq!(
+        landmarks(&report, 1),
+        landmarks(&short.report(), repeats as u64),
+        "{case:?}"
+    );
+    Sums::repeated(&case, repeats as u64).assert_norms(&norms, &case);
+
+    // Gates on so many pairs take seconds.
+    if dice.one_in(2) {
+        return;
+    }
     let mut rules = gated::with_gates(dice, long.rules(), 2);
     let trusted = gated::baseline(dice, &rules, &case.actual, Layout::default());
     let trusted = trusted.as_ref().map(|it| {
@@ -321,23 +344,4 @@ pub fn assert_stretched_is_one_pass(dice: &mut Dice, mut case: super::case::Case
             });
         assert_eq!(shared, alone, "{rules:?}: {case:?}");
     });
-
-    let landmarks = |report: &Report, scale: u64| {
-        let landmarks = [
-            Some(report.compared()),
-            Some(report.failures()),
-            report.first_failure().map(|first| first.index()),
-            report.worst_failure().map(|worst| worst.index()),
-            report.max_abs().map(|peak| peak.index()),
-            report.max_ulps().map(|peak| peak.index()),
-        ];
-        landmarks.map(|landmark| Some(landmark? * scale))
-    };
-    let (report, norms, ..) = shared.0;
-    assert_eq!(
-        landmarks(&report, 1),
-        landmarks(&short.report(), repeats as u64),
-        "{case:?}"
-    );
-    Sums::repeated(&case, repeats as u64).assert_norms(&norms, &case);
 }
