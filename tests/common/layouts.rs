@@ -35,7 +35,7 @@ pub fn assert_layout_changes_nothing(case: &Case) {
 }
 
 /// Whether each axis has its neighbours nearer than the one before it.
-fn is_row_major(layout: &Layout) -> bool {
+pub fn is_row_major(layout: &Layout) -> bool {
     let axes = layout
         .shape
         .iter()

@@ -6,6 +6,7 @@ use super::case::{Selection, pack};
 use super::dice::Dice;
 use super::format::Described;
 use super::generate::{self, BLOCK, GROUP, SEGMENT};
+use super::layouts::is_row_major;
 use super::oracle::Sums;
 use super::subject::{Entry, Mask, Request, Types, with_element_options, with_whole_options};
 use ulpcmp::{
@@ -182,6 +183,12 @@ fn assert_cuts_change_nothing(
         .map(|seams| dice.below(seams))
         .collect();
 
+    let mut sides = parts
+        .iter()
+        .flatten()
+        .flat_map(|chunk| [&chunk.expected, &chunk.actual]);
+    let keeps_order = merges.is_empty() && sides.all(|side| is_row_major(&side.layout));
+
     let whole = case.request(Backend::Reference);
     let (mut report, mut norms) = whole.run(|it| (it.report().unwrap(), it.norms()));
     if types.are_run_time() {
@@ -200,8 +207,8 @@ fn assert_cuts_change_nothing(
         for other in &streams[1..] {
             assert_eq!(run(other), found, "{backend}: {case:?}");
         }
-        // A merge may change the last bits of a sum, but in the same way on every back end.
-        if backend == Backend::Reference && found.1 != norms && !merges.is_empty() {
+        // A merge or a layout may change the last bits of a sum, but in the same way on every back end.
+        if backend == Backend::Reference && found.1 != norms && !keeps_order {
             Sums::of(&case).assert_norms(&found.1, &case);
             norms = found.1.clone();
         }
