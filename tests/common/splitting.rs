@@ -6,6 +6,7 @@ use super::case::{Selection, pack};
 use super::dice::Dice;
 use super::format::Described;
 use super::generate::{self, BLOCK, GROUP, SEGMENT};
+use super::layouts::is_row_major;
 use super::oracle::Sums;
 use super::subject::{Entry, Mask, Request, Types, with_element_options, with_whole_options};
 use ulpcmp::{
@@ -34,7 +35,10 @@ fn run_time_stream(whole: &Request, parts: &[Vec<Request>], merges: &[usize]) ->
     let [e, a]: [ulpcmp::DType; 2] =
         [whole.expected, whole.actual].map(|side| side.format.name.parse().unwrap());
     let empty = (
-        Accumulator::of_types(e, a, whole.tolerance),
+        match whole.has_default_check {
+            true => whole.rules().accumulator(e, a),
+            false => Accumulator::of_types(e, a, whole.tolerance),
+        },
         NormAccumulator::of_types(e, a),
     );
     stream(empty, whole, parts, merges)
@@ -144,7 +148,9 @@ fn assert_cuts_change_nothing(
     } else {
         generate::len(dice, most)
     };
-    let case = generate::case(dice, types, len).flattened();
+    let mut case = generate::case(dice, types, len).flattened();
+    // A typed stream has the default check only with the default tolerance.
+    case.has_default_check &= types.are_run_time();
     let cut = |dice: &mut Dice| {
         let (anywhere, unit) = (
             dice.below(len + 1),
@@ -177,6 +183,12 @@ fn assert_cuts_change_nothing(
         .map(|seams| dice.below(seams))
         .collect();
 
+    let mut sides = parts
+        .iter()
+        .flatten()
+        .flat_map(|chunk| [&chunk.expected, &chunk.actual]);
+    let keeps_order = merges.is_empty() && sides.all(|side| is_row_major(&side.layout));
+
     let whole = case.request(Backend::Reference);
     let (mut report, mut norms) = whole.run(|it| (it.report().unwrap(), it.norms()));
     if types.are_run_time() {
@@ -195,8 +207,8 @@ fn assert_cuts_change_nothing(
         for other in &streams[1..] {
             assert_eq!(run(other), found, "{backend}: {case:?}");
         }
-        // A merge may change the last bits of a sum, but in the same way on every back end.
-        if backend == Backend::Reference && found.1 != norms && !merges.is_empty() {
+        // A merge or a layout may change the last bits of a sum, but in the same way on every back end.
+        if backend == Backend::Reference && found.1 != norms && !keeps_order {
             Sums::of(&case).assert_norms(&found.1, &case);
             norms = found.1.clone();
         }
@@ -228,6 +240,7 @@ pub fn assert_threads_are_one_pass_in(dice: &mut Dice, types: &'static Types) {
 /// The same for a given case of plain slices.
 #[cfg(feature = "std")]
 pub fn assert_stretched_is_one_pass(dice: &mut Dice, mut case: super::case::Case) {
+    use {super::gated, ulpcmp::Dynamic};
     let len = case.len();
     // A predicate would be asked millions of times, and so would the judge about pairs on their bounds.
     case.excuses = false;
@@ -311,4 +324,31 @@ pub fn assert_stretched_is_one_pass(dice: &mut Dice, mut case: super::case::Case
         "{case:?}"
     );
     Sums::repeated(&case, repeats as u64).assert_norms(&norms, &case);
+
+    // Gates on so many pairs take seconds.
+    if dice.one_in(2) {
+        return;
+    }
+    let mut rules = gated::with_gates(dice, long.rules(), 2);
+    let trusted = gated::baseline(dice, &rules, &case.actual, Layout::default());
+    let trusted = trusted.as_ref().map(|it| {
+        Operand {
+            layout: &layout,
+            ..it.operand()
+        }
+        .at_run_time(None)
+        .unwrap()
+    });
+    Dynamic::inputs(&long, |expected, actual| {
+        let (mut chunk, bounds) = (Chunk::new(expected, actual), long.typed_bounds());
+        with_element_options!(chunk, long, bounds);
+        let [alone, shared] =
+            [(1, chunk), (threads, chunk.heartbeat(|| ()))].map(|(threads, chunk)| {
+                rules.threads = threads;
+                rules
+                    .run(&chunk, trusted.as_ref().map(|it| it as _))
+                    .map(gated::bits)
+            });
+        assert_eq!(shared, alone, "{rules:?}: {case:?}");
+    });
 }
