@@ -3,13 +3,17 @@
 #![no_main]
 
 use common::dice::Dice;
-use common::travel::{any_case, assert_harmless, assert_harmless_slice, forged, frames, sealed};
+use common::travel::{
+    any_case, assert_harmless, assert_harmless_end, forged, frames, sealed, sliced_stream,
+    stream_of_logits,
+};
 use ulpcmp::wire::{MAX_BYTES, from_line};
 
 /// The bytes of a header and a checksum.
 const EMPTY_FRAME: usize = 14;
-/// The kind that is decoded only as part of a stream.
+/// The kinds that are decoded only as part of a stream.
 const SLICE: u8 = 7;
+const ROWS: u8 = 9;
 
 libfuzzer_sys::fuzz_target!(|tape: &[u8]| {
     assert_harmless(tape);
@@ -18,8 +22,10 @@ libfuzzer_sys::fuzz_target!(|tape: &[u8]| {
     if tape.starts_with(b"ULPC") && tape.len() >= EMPTY_FRAME {
         let frame = &sealed(tape.to_vec());
         assert_harmless(frame);
-        if frame[5] == SLICE {
-            assert_harmless_slice(frame);
+        match frame[5] {
+            SLICE => assert_harmless_end(sliced_stream(), frame),
+            ROWS => assert_harmless_end(stream_of_logits(), frame),
+            _ => {}
         }
         return;
     }

@@ -317,9 +317,23 @@ pub fn sliced_stream() -> (Rules, Vec<Vec<u8>>) {
     (rules, parts)
 }
 
-/// With these bytes as its last slice, that stream is refused, or gives an outcome that prints.
-pub fn assert_harmless_slice(bytes: &[u8]) {
-    let (rules, parts) = sliced_stream();
+/// The rules and the parts of a stream whose last part has its rows of logits.
+pub fn stream_of_logits() -> (Rules, Vec<Vec<u8>>) {
+    let mut rules = Rules::new(Tolerance::ANY_FINITE);
+    rules.set_gate(Gate::MaxKl(0.25));
+    let [e, a] =
+        [&[1f32, 2.0, 0.0, 1.0], &[1f32, 2.0, 1.0, 0.0]].map(|it| View::new(it, &[2, 2]).unwrap());
+    let (chunk, mut parts) = (&Chunk::new(&e, &a), Vec::new());
+    let mut stream = OutcomeAccumulator::new(&rules, chunk, None, None);
+    stream.update(&[], chunk, None).unwrap();
+    stream
+        .encode(&mut |part| parts.push(part.to_vec()))
+        .unwrap();
+    (rules, parts)
+}
+
+/// With these bytes as its last part, a stream is refused, or gives an outcome that prints.
+pub fn assert_harmless_end((rules, parts): (Rules, Vec<Vec<u8>>), bytes: &[u8]) {
     let mut parts = Vec::from_iter(parts.iter().map(Vec::as_slice));
     *parts.last_mut().unwrap() = bytes;
     match OutcomeAccumulator::<f32, f32>::decode(&rules, &parts) {

@@ -5,7 +5,7 @@
 //! some fields, and must break the rule above it, or none under `sound`.
 
 use crate::common::travel::{
-    Reports, Sums, assert_harmless_slice, defect, forged, sealed, sliced_stream,
+    Reports, Sums, assert_harmless_end, defect, forged, sealed, sliced_stream,
 };
 use crate::property::holds;
 use std::fmt::Debug;
@@ -325,6 +325,6 @@ the L1, L2 and largest norms bound one another
 fn a_forged_slice_is_harmless() {
     let slice = sliced_stream().1.pop().unwrap();
     holds(2000, &|dice| {
-        assert_harmless_slice(&forged(dice, slice.clone()))
+        assert_harmless_end(sliced_stream(), &forged(dice, slice.clone()))
     });
 }

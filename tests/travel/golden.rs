@@ -1,11 +1,11 @@
 //! Bytes that every later version must read. A new version adds a file, and never changes one.
 
-use crate::common::travel::{encoded, sliced_stream};
+use crate::common::travel::{encoded, sliced_stream, stream_of_logits};
 use crate::records::golden_run;
 use std::fmt::Debug;
 use ulpcmp::wire::{self, MAX_BYTES, Record, Wire};
 use ulpcmp::{
-    Accumulator, Budget, Chunk, Comparison, Complex, DType, Dynamic, Gate, Layout, NormAccumulator,
+    Accumulator, Budget, Comparison, Complex, DType, Dynamic, Gate, Layout, NormAccumulator,
     Operand, OutcomeAccumulator, Rules, Scaled, Tolerance, View, bf16, norms,
 };
 
@@ -238,30 +238,19 @@ fn types_and_the_parts_of_a_tolerance_keep_their_numbers() {
 
 #[test]
 fn a_stream_of_logits() {
-    let gated = |limit| {
-        let mut rules = Rules::new(Tolerance::ANY_FINITE);
-        rules.set_gate(Gate::MaxKl(limit));
-        rules
-    };
-    let [expected, actual] = [&[1.0f32, 2.0, 0.0, 1.0], &[1.0f32, 2.0, 1.0, 0.0]]
-        .map(|it| View::new(it, &[2, 2]).unwrap());
-    let (chunk, mut today) = (Chunk::new(&expected, &actual), Vec::new());
-    let mut stream = OutcomeAccumulator::new(&gated(0.25), &chunk, None, None);
-    stream.update(&[], &chunk, None).unwrap();
-    stream
-        .encode(&mut |part| today.push(part.to_vec()))
-        .unwrap();
-
+    let (rules, today) = stream_of_logits();
+    let mut looser = rules;
+    looser.set_gate(Gate::MaxKl(0.5));
     let parts = stored(include_str!("../vectors/wire-2-logits.txt"), &today);
     let parts = Vec::from_iter(parts.iter().map(Vec::as_slice));
     let decoded = |rules, parts| OutcomeAccumulator::<f32, f32>::decode(&rules, parts);
-    let outcome = decoded(gated(0.25), &parts).unwrap().outcome().unwrap();
+    let outcome = decoded(rules, &parts).unwrap().outcome().unwrap();
     let verdict = outcome.gates().next().unwrap();
     // Swapping two logits that are 1 apart costs tanh(1/2) nats.
     assert!((verdict.figure() - 0.5f64.tanh()).abs() < 1e-12);
     assert_eq!((outcome.passed(), verdict.rows()), (false, Some([1, 1])));
 
-    assert!(decoded(gated(0.5), &parts).is_err());
-    assert!(decoded(gated(0.25), &parts[..2]).is_err());
-    assert!(decoded(gated(0.25).without_gates(), &parts).is_err());
+    assert!(decoded(looser, &parts).is_err());
+    assert!(decoded(rules, &parts[..2]).is_err());
+    assert!(decoded(rules.without_gates(), &parts).is_err());
 }
