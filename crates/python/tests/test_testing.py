@@ -172,3 +172,9 @@ assert pytest.main(["--ulpcmp"]) == 0
 assert numpy.testing.assert_allclose is original
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, capture_output=True)
+
+
+def test_a_swap_by_hand_works_too(monkeypatch):
+    monkeypatch.setattr(np.testing, "assert_allclose", assert_allclose)
+    monkeypatch.setattr(torch.testing, "assert_close", assert_close)
+    assert outcome(assert_allclose, 1, 2) == outcome(assert_close, TENSOR, -TENSOR) == AssertionError

@@ -8,7 +8,7 @@ from typing import Any
 import pytest
 
 from ._audit import CLOSE_MARGIN, Audit
-from ._swap import swapped
+from ._swap import swap
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -21,8 +21,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     if early_config.known_args_namespace.ulpcmp:
         audit, undo = Audit(), ExitStack()
-        undo.enter_context(swapped(audit))
         early_config.add_cleanup(undo.close)
+        swap(audit, undo)
         early_config.pluginmanager.register(_Summary(audit))
 
 

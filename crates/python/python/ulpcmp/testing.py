@@ -18,6 +18,9 @@ from ._operand import can_be_read
 
 __all__ = ["assert_allclose", "assert_close"]
 
+# Where the originals are defined, since their public names may stand for ours.
+_NUMPYS, _PYTORCHS = "numpy.testing._private.utils", "torch.testing._comparison"
+
 
 def assert_allclose(
     actual: Any,
@@ -36,7 +39,7 @@ def assert_allclose(
     # numpy 1 has no `strict`.
     keywords = {"strict": True} if strict else {}
     original = partial(
-        _swap.original("numpy.testing"), actual, desired, rtol, atol, equal_nan, err_msg, verbose, **keywords
+        import_module(_NUMPYS).assert_allclose, actual, desired, rtol, atol, equal_nan, err_msg, verbose, **keywords
     )
     if strict:
         are_alike = (actual.shape, actual.dtype) == (desired.shape, desired.dtype)
@@ -70,7 +73,7 @@ def assert_close(
     torch = import_module("torch")
     checks = {"check_device": check_device, "check_dtype": check_dtype, "check_layout": check_layout}
     checks |= {"check_stride": check_stride, "allow_subclasses": allow_subclasses, "equal_nan": equal_nan}
-    original = partial(_swap.original("torch.testing"), rtol=rtol, atol=atol, **checks)
+    original = partial(import_module(_PYTORCHS).assert_close, rtol=rtol, atol=atol, **checks)
 
     def can_be_judged(ours: Any, theirs: Any) -> bool:
         """Whether both are dense tensors, whose values are all that the original would look at."""
