@@ -100,6 +100,12 @@ impl<E: From<Error>, F: FnMut(&mut Survey) -> Result<(), E>> Remote<'_, F> {
         let formats = Formats::of_types([self.types[0].into(), self.types[side].into()]);
         rules.validate()?;
         rules.validate_gates(self.types.len() > 2)?;
+        if let [expected, actual, baseline] = *self.types {
+            rules.validate_sides(
+                Formats::of_types([expected.into(), actual.into()]),
+                baseline.format(),
+            )?;
+        }
         tolerance.validate(&formats)?;
         let policy = rules.policy();
         policy.validate(&formats)?;

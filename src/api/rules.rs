@@ -3,7 +3,7 @@
 use super::{Accumulator, Chunk, Comparison, Dynamic, Input, Item, PairsWith};
 use crate::engine::Settings;
 use crate::engine::gating::Gating;
-use crate::format::{F64Bits, Formats, ValueType};
+use crate::format::{F64Bits, Format, Formats, ValueType};
 use crate::outcome::{Error, GateVerdict, GateVerdicts, Outcome};
 use crate::rule::default_check::Largest;
 use crate::rule::{Budget, Gate, Policy, Tolerance, default_check};
@@ -45,6 +45,7 @@ pub struct Rules {
     /// Whether a baseline's error counts as at least that of rounding the reference to the actual type, so that an
     /// exact baseline fails no correct result. That is one step at the largest |e|, and 2⁻ᵖ of the L2 norm for p bits,
     /// but at most 1/16 of either. Scaled values, and integers against integers, have no such floor.
+    /// It also refuses sides that look swapped, by their types or by a baseline that is far off.
     pub floors_baseline: bool,
     /// Whether the outcome is to have norms.
     pub wants_norms: bool,
@@ -120,6 +121,20 @@ impl Rules {
         )
     }
 
+    /// With the sides swapped, the reference is as far from a wrong result as the baseline is, and so passes.
+    pub(super) fn validate_sides(&self, formats: Formats, baseline: &Format) -> Result<(), Error> {
+        let is_coarser =
+            |other: &Format| other.is_scaled || other.precision < formats.actual.precision;
+        let is_plain_float = !formats.actual.is_scaled && !formats.actual.is_integer();
+        Error::require(
+            !(self.floors_baseline
+                && is_plain_float
+                && is_coarser(formats.expected)
+                && is_coarser(baseline)),
+            "the actual type is more precise than both the expected one and the baseline's: are the expected and the actual side swapped?",
+        )
+    }
+
     pub(super) fn has_gates(&self) -> bool {
         self.gates().next().is_some()
     }
@@ -172,6 +187,9 @@ impl Rules {
     ) -> Result<Gating<'a>, Error> {
         self.validate_gates(baseline.is_some())?;
         let (comparison, data) = (self.comparison(chunk), &chunk.data);
+        if let Some(trusted) = baseline {
+            self.validate_sides(data.formats(), trusted.erase_elements().format)?;
+        }
         let mut gating =
             baseline.map_or(comparison.gating(), |trusted| comparison.baseline(trusted));
         let shape = data.expected.shape.or(data.actual.shape);

@@ -157,6 +157,12 @@ impl Totals {
             baseline.non_finite_failures == 0,
             "the baseline's own error must be finite, but it has a NaN or an infinity that fails",
         )?;
+        // With the sides swapped, a result of zeros or noise would be about as far off as the baseline, and pass.
+        let are_far = || self.relative(Order::L2) > 0.5 && baseline.relative(Order::L2) > 0.25;
+        Error::require(
+            floor.is_none() || !are_far(),
+            "the baseline is too far from the expected array to vouch for anything: are the expected and the actual side swapped?",
+        )?;
         let least = floor.map_or(Dyadic::ZERO, |format| self.rounding(order, format));
         let baseline = baseline.norms(order)[2].larger(least);
         let ratio = self.unless_failed(f64::INFINITY, || relative(self.norms(order)[2], baseline));

@@ -173,7 +173,6 @@ fn a_floor_counts_an_exact_baseline_as_one_rounding() {
     assert_eq!(figures([6.0f32, 8.0], actual, exact), [4.0, 5.0]);
     let of_integers = figures([60.0f32, 80.0], [61i8, 81], [60, 80]);
     assert!((of_integers[0] - 12f64.sqrt()).abs() < 1e-12 && of_integers[1] == 1.0);
-    assert_eq!(figures([0.25f32, 0.0], [0i8, 0], [0, 0]), [1.0; 2]);
     assert_eq!(figures([1.0f32, 0.0], [0i8, 0], [1, 0]), [16.0; 2]);
     assert_eq!(figures([6i8, 8], [6i8, 9], [6, 8]), [f64::INFINITY; 2]);
 }

@@ -123,7 +123,8 @@ impl Run {
             let more = if count > MOST_NAMED { " and more" } else { "" };
             (count > 0).then(|| format!("{count} of {total} tensors: {names:?}{more}"))
         };
-        let in_part = (!self.errors.is_empty()).then(|| "all that was asked: see the error".into());
+        let in_part =
+            (!self.errors.is_empty()).then(|| "the run is incomplete: see the error".into());
         let (word, rest) = match (listed(Status::Failed), listed(Status::Refused).or(in_part)) {
             (None, None) => ("PASSED", format!("{total} of {total} tensors")),
             (Some(failed), None) => ("FAILED", failed),

@@ -53,6 +53,15 @@ def test_the_floor_of_a_baseline_passes_subnormals_and_no_zeros():
     assert not all_close(small.astype(np.int32), small, baseline=small)
 
 
+def test_a_baseline_alone_refuses_sides_that_are_swapped(each_way):
+    baseline = EXPECTED.astype(np.float16)
+    for kernel in [baseline * np.float16(1.01), 0 * EXPECTED, -EXPECTED]:
+        assert not each_way(kernel, EXPECTED, baseline=baseline)
+        with pytest.raises(ValueError, match="swapped"):
+            each_way(EXPECTED, kernel, baseline=baseline)
+    assert each_way(baseline, EXPECTED, baseline=0 * baseline)
+
+
 def test_a_baseline_is_alone_only_without_any_bound():
     for options in [{"tolerance": "abs=1"}, {"bounds": 1.0}, {"outliers": 1, "outlier_limit": "abs=1"}]:
         with pytest.raises(ValueError, match="baseline"):

@@ -177,4 +177,4 @@ assert numpy.testing.assert_allclose is original
 def test_a_swap_by_hand_works_too(monkeypatch):
     monkeypatch.setattr(np.testing, "assert_allclose", assert_allclose)
     monkeypatch.setattr(torch.testing, "assert_close", assert_close)
-    assert outcome(assert_allclose, 1, 2) == outcome(assert_close, TENSOR, -TENSOR) == AssertionError
+    assert outcome(assert_allclose, 1, 2) is outcome(assert_close, TENSOR, -TENSOR) is AssertionError
