@@ -67,7 +67,8 @@ fn open<R>(
 impl Gated {
     /// Plain values in any layouts.
     pub fn plain(dice: &mut Dice, most: usize) -> Self {
-        let types = dice.pick(&[generate::types, generate::run_time_types])(dice);
+        let sorts = [generate::types, generate::run_time_types];
+        let types = dice.pick(&sorts)(dice);
         let mut case = plain_case(dice, types, most);
         for side in [&mut case.expected, &mut case.actual] {
             let layout = compound::generate::layout(dice, side.shape());

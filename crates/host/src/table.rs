@@ -15,10 +15,11 @@ const TITLES: [&str; 9] = [
 /// The columns of numbers.
 const FLUSH_RIGHT: std::ops::Range<usize> = 4..7;
 
-/// The kind of the best finding, and each guard and gate that failed; or else the reason.
+/// The kind of the best finding, and each guard and gate that failed; or else the reason, or a device's figures.
 fn cause(verdict: &Verdict) -> String {
     let outcome = match verdict {
         Verdict::Compared(compared) if compared.objections.is_empty() => &compared.outcome,
+        Verdict::Passed(figures) => return figures.clone(),
         _ => return printable(&verdict.reason().unwrap_or_default()).to_string(),
     };
     let mut causes = Vec::from_iter(verdict.findings().take(1).map(|best| best.cause().name()));

@@ -274,6 +274,8 @@ def test_a_boards_log_is_decoded():
     assert decode(bytes.fromhex(line.partition("ULPCMP:")[2])).to_dict() == result.to_dict()
     with pytest.raises(ValueError, match="cut short"):
         decode(line[:-8])
+    with pytest.raises(ValueError, match="ulpcmp --log"):
+        decode((VECTORS / "firmware-records.log").read_text().splitlines()[1])
     with pytest.raises(ValueError, match="no arrays"):
         result.failure_mask()
 
