@@ -1,6 +1,7 @@
 """Finding the assertions of a test that check nothing, or that barely hold."""
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import ulpcmp
@@ -18,11 +19,10 @@ class Audit:
         self._passes_zeros: dict[Line, bool] = {}
         self._margins: dict[Line, float] = {}
 
-    def passes(self, actual: Any, expected: Any, **options: Any) -> bool:
-        """As `all_close`. Most assertions take one verdict, since what meets a share of the tolerance meets it all."""
+    def passes(self, verdict: Callable[..., bool], actual: Any, expected: Any, options: dict[str, Any]) -> bool:
+        """Gives the `verdict`. Most assertions take only one, since what meets a share of a tolerance meets it all."""
         line = self._line()
-        tighter: dict[str, Any] = options | {"_share": CLOSE_MARGIN}
-        if not ulpcmp.all_close(actual, expected, **tighter):
+        if not verdict(actual, expected, options | {"_share": CLOSE_MARGIN}):
             result = ulpcmp.compare(actual, expected, **options)
             if not result.passed:
                 return False
@@ -30,8 +30,8 @@ class Audit:
         # A line in a loop catches zeros if any of its runs does. Against zeros, they are the right answer.
         if self._passes_zeros.get(line, True):
             zeros = _zeros_like(actual)
-            passes_zeros = ulpcmp.all_close(zeros, expected, **options)
-            if not passes_zeros or not ulpcmp.all_close(zeros, expected, tolerance="abs=0"):
+            passes_zeros = verdict(zeros, expected, options)
+            if not passes_zeros or not verdict(zeros, expected, {"tolerance": "abs=0"}):
                 self._passes_zeros[line] = passes_zeros
         return True
 
@@ -54,9 +54,9 @@ class Audit:
 
 
 def _zeros_like(array: Any) -> Any:
-    """They take no memory."""
+    """They take no memory, since numpy's pages stay untouched."""
     if hasattr(array, "new_zeros"):
         return array.new_zeros(()).expand(array.shape)
     import numpy as np
 
-    return np.broadcast_to(np.zeros((), array.dtype), array.shape)
+    return np.zeros(array.shape, array.dtype)

@@ -14,7 +14,9 @@ import numpy as np
 
 from . import _swap
 from ._api import all_close, compare
-from ._operand import can_be_read
+from ._native import Job, Rules
+from ._operand import can_be_read, from_numpy
+from ._pairs import MOST_AXES
 
 __all__ = ["assert_allclose", "assert_close"]
 
@@ -157,12 +159,20 @@ def _failure(
         "_share": 1,
     }
     try:
-        passes = _swap.audit.passes if _swap.audit else all_close
-        return None if passes(actual, expected, **options) else str(compare(actual, expected, **options))
+        passes = partial(_swap.audit.passes, _passes) if _swap.audit else _passes
+        return None if passes(actual, expected, options) else str(compare(actual, expected, **options))
     except (TypeError, ValueError):
         pass
     original()
     return None
+
+
+def _passes(actual: Any, expected: Any, options: dict[str, Any]) -> bool:
+    """As `all_close`. Suites mostly compare small arrays of floats, and preparing those takes most of its time."""
+    are_numpys = type(actual) is type(expected) is np.ndarray and actual.ndim <= MOST_AXES
+    if are_numpys and actual.dtype.kind + expected.dtype.kind in ("ff", "cc"):
+        return Job([from_numpy(expected), from_numpy(actual)], None, None, Rules(options), []).passes()
+    return all_close(actual, expected, **options)
 
 
 def _message_of(original: Callable[[], object], prefix: str) -> str:
