@@ -42,7 +42,7 @@ impl Tile {
     }
 
     /// The row-major index in `whole` of this tile's pair at `index`.
-    pub(crate) fn index_in(&self, whole: &Axes, index: usize) -> usize {
+    pub(super) fn index_in(&self, whole: &Axes, index: usize) -> usize {
         let own = self.shape.coordinates_of(index).values;
         let axes = whole.as_slice().iter().zip(self.origin.values).zip(own);
         axes.fold(0, |index, ((extent, start), own)| {

@@ -39,7 +39,7 @@ impl GateVerdict {
             parts: 0,
             failed: 0,
             worst: 0,
-            axis: axis.filter(|_| !matches!(gate, Gate::MaxKl(_))),
+            axis: axis.filter(|_| gate.max_kl().is_none()),
             moved: 0,
             huge_values: 0,
             floor: None,
@@ -58,7 +58,7 @@ impl GateVerdict {
 
     /// A gate on logits takes its verdict from their `rows`, unless a NaN or an infinity has failed it.
     pub(crate) fn take_rows(&mut self, rows: &Rows) {
-        if matches!(self.gate, Gate::MaxKl(_)) && self.parts == 0 {
+        if self.gate.max_kl().is_some() && self.parts == 0 {
             (self.parts, self.failed, self.moved) = (rows.judged, rows.failed, rows.moved);
             (self.worst, self.figure.value) = (rows.worst, rows.kl);
         }
@@ -67,7 +67,7 @@ impl GateVerdict {
     /// For [`Gate::MaxKl`], the row-major number of the worst row, and the count of rows whose largest logit moved.
     #[must_use]
     pub fn rows(&self) -> Option<[usize; 2]> {
-        let has_rows = matches!(self.gate, Gate::MaxKl(_)) && self.figure.non_finite_failures == 0;
+        let has_rows = self.gate.max_kl().is_some() && self.figure.non_finite_failures == 0;
         has_rows.then_some([self.worst, self.moved])
     }
 

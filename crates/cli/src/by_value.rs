@@ -9,14 +9,14 @@ use anyhow::{Context, Result, ensure};
 use std::collections::HashMap;
 use ulpcmp::{Error, Rules, Tolerance};
 
-/// Each pair of one shape is read, which takes about 0.2 ms.
+/// Each pair of one shape is read, so the time grows with the square of their number.
 const MOST_CANDIDATES: usize = 1 << 18;
 
 /// A broken tensor is about as far from every other. A neighbour's is many times nearer to its own.
 const FAR: f64 = 2.0;
 
-/// Takes the names and the entries of the expected and the actual side. It gives the place of each expected
-/// tensor's partner, and a note on each.
+/// Takes the names and the entries of the expected and the actual side. It gives the place of each actual
+/// tensor's partner, and notes each expected one's.
 pub fn partners(
     [expected, actual]: [&[(&String, &Entry)]; 2],
     options: &Options,
@@ -58,7 +58,7 @@ pub fn partners(
             (None, None) => format!("{name:?} has no partner: if the export fused it, --skip it"),
         });
     }
-    Ok(partners)
+    Ok(taken.into_iter().map(|it| it.map(|(_, e)| e)).collect())
 }
 
 fn alone(entry: &Entry, side: &SideFlags, options: &Options) -> Result<Loaded> {
@@ -79,7 +79,7 @@ fn distances(
     for (a, tensor) in actual.iter().enumerate() {
         by_shape.entry(tensor.shape()).or_default().push(a);
     }
-    let like = |tensor: &Loaded| by_shape.get(tensor.shape()).cloned().unwrap_or_default();
+    let like = |tensor: &Loaded| by_shape.get(tensor.shape()).map_or(&[][..], Vec::as_slice);
     let count: usize = expected.iter().map(|tensor| like(tensor).len()).sum();
     ensure!(
         count <= MOST_CANDIDATES,
@@ -87,7 +87,7 @@ fn distances(
     );
     let (mut found, rules) = (Vec::new(), Rules::new(Tolerance::EXACT.nan_equal()));
     for (e, tensor) in expected.iter().enumerate() {
-        for a in like(tensor) {
+        for &a in like(tensor) {
             let sides = [tensor.clone(), actual[a].clone()];
             let start = Tiling::for_pass(&sides, options.memory_bytes(), false).around(None);
             glance(&sides, start, |pairs| {

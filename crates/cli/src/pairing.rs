@@ -220,8 +220,7 @@ fn name_by_value(
     let expected = Vec::from_iter(names.iter().map(|name| (name, &sides[0].entries[name])));
     let actual = Vec::from_iter(own.iter().map(|(name, entry)| (name, entry)));
     let partners = by_value::partners([&expected, &actual], options, &mut run.notes)?;
-    for (place, (name, entry)) in own.into_iter().enumerate() {
-        let partner = partners.iter().position(|&partner| partner == Some(place));
+    for ((name, entry), partner) in zip(own, partners) {
         let name = partner.map_or(format!("{name} (no partner)"), |it| names[it].clone());
         names.extend(partner.is_none().then(|| name.clone()));
         sides[1].entries.insert(name, entry);

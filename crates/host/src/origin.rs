@@ -4,7 +4,7 @@ use crate::{Order, Row, Run};
 use std::fmt::{self, Display, Formatter};
 use ulpcmp::{DType, Gate, Outcome};
 
-/// Clean runs of five models jump by up to 2.7.
+/// Most clean runs jump by under 3. A layer that amplifies rounding can exceed this, but an origin changes no verdict.
 const LEAST_JUMP: f64 = 4.0;
 
 /// The relative error of one rounding to the coarser type. It counts as at least 1e-6, since the layers of a clean

@@ -23,10 +23,10 @@ class Audit:
         """Gives the `verdict`. Most assertions take only one, since what meets a share of a tolerance meets it all."""
         line = self._line()
         if not verdict(actual, expected, options | {"_share": CLOSE_MARGIN}):
-            result = ulpcmp.compare(actual, expected, **options)
-            if not result.passed:
+            if not verdict(actual, expected, options):
                 return False
-            self._margins[line] = max(result.margin, self._margins.get(line, 0))
+            margin = ulpcmp.compare(actual, expected, **options).margin
+            self._margins[line] = max(margin, self._margins.get(line, 0))
         # A line in a loop catches zeros if any of its runs does. Against zeros, they are the right answer.
         if self._passes_zeros.get(line, True):
             zeros = _zeros_like(actual)
