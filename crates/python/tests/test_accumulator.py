@@ -122,6 +122,20 @@ def test_a_pickle_of_version_1_opens_with_a_limit_that_is_now_refused():
         total.update([1.0], [1.0])
 
 
+def test_a_pickle_of_version_2_keeps_its_slices_its_rows_and_its_baseline():
+    """Under each_slice=0 and max_kl=1, it holds [[3, 4], [6, 5]] against [[3, 4], [6, 8]], with [[3, 5], [6, 9]]."""
+    total = pickle.loads((Path(__file__).parent / "accumulator-2.pickle").read_bytes())
+    total.update(np.float32([[1, 2]]), np.float32([[1, 2]]), baseline=np.float32([[1, 2]]))
+    result = total.result()
+    gates = {gate["gate"]: gate for gate in result.to_dict()["gates"]}
+    assert (result.passed, result.compared, result.failures) == (False, 6, 0)
+    assert (gates["max_l2_ratio"]["figure"], gates["max_linf_ratio"]["figure"]) == (3, 3)
+    assert "1 of 3 slices along axis 0 fail the gate; the worst is 1" in str(result)
+    p, q = 1 / (1 + np.exp([2, -2])), 1 / (1 + np.exp([-1, 1]))
+    assert gates["max_kl"]["figure"] == pytest.approx(np.sum(p * np.log(p / q)))
+    assert (gates["max_kl"]["worst_row"], gates["max_kl"]["moved_rows"]) == (1, 1)
+
+
 def test_an_accumulator_cannot_be_taken_for_its_verdict():
     total = Accumulator()
     total.update([1.0], [2.0])
