@@ -309,6 +309,8 @@ pub enum Cause {
     TermsMissing { share: f64 },
     /// No pattern, and the errors are small, but more than rounding in the types explains.
     Imprecise,
+    /// The values `of_actual`, or else of `e`, are the other side's, rounded to so many decimal `places`.
+    Decimals { of_actual: bool, places: u8 },
 }
 
 impl Cause {
@@ -363,6 +365,7 @@ impl Cause {
             Self::Biased { .. } => "biased",
             Self::TermsMissing { .. } => "terms_missing",
             Self::Imprecise => "imprecise",
+            Self::Decimals { .. } => "decimals",
         }
     }
 

@@ -44,6 +44,7 @@ use finding::Findings;
 use fits::Form;
 use pairs::PairReader;
 use point::Point;
+use ruler::Ruler;
 use sizes::Sizes;
 use survey::Survey;
 use trial::Trial;
@@ -90,7 +91,7 @@ fn explain(
     policy: Option<Finding>,
     diagnosis: &mut Diagnosis,
 ) {
-    let survey = &mut Survey::of(pairs, sizes, report.compared());
+    let survey = &mut Survey::of(pairs, sizes, Ruler::new(pairs, sizes), report.compared());
     diagnosis.rel_l2 = survey.rel_l2();
     let own_bound = |index: u64| Some((index, pairs.job.own_bound(index as usize)?));
     (diagnosis.bounds).add(report.shown_indices().filter_map(own_bound));
@@ -107,7 +108,10 @@ fn explain(
         find_patterns(survey, report, findings);
     }
     if findings.is_empty() && !is_rounded {
-        findings.add([survey.by_size()]);
+        let size = survey.by_size();
+        #[cfg(feature = "std")]
+        let size = further::in_place_of(size, survey);
+        findings.add([size]);
     }
     findings.add(roundings.into_iter().flatten());
 }

@@ -80,13 +80,13 @@ pub(super) struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     #[inline(never)]
-    pub fn of(pairs: &'a PairReader<'a>, sizes: &'a Sizes, compared: u64) -> Self {
+    pub fn of(pairs: &'a PairReader<'a>, sizes: &'a Sizes, ruler: Ruler, compared: u64) -> Self {
         let extremes = [sizes.expected, sizes.actual].into_iter().flatten();
         let top = extremes.fold(sizes.typical, |top, it| greater(it.abs(), top));
         let mut it = Self {
             pairs,
             sizes,
-            ruler: Ruler::new(pairs, sizes),
+            ruler,
             failed: Sample::new(),
             wrong: Sample::new(),
             gross: Level::new(),

@@ -20,7 +20,11 @@ impl Outcome {
     pub fn explained(&self, diagnosis: &Diagnosis) -> impl Display {
         let findings = fmt::from_fn(|f| {
             (diagnosis.findings()).try_for_each(|finding| write!(f, "\n  found  {finding}"))?;
-            let usual = diagnosis.findings.iter().find_map(usual_cause);
+            let lags = (self.gates()).any(|it| it.gate().needs_baseline() && it.check().is_err());
+            let usual = diagnosis
+                .findings
+                .iter()
+                .find_map(|it| usual_cause(it, lags));
             usual.map_or(Ok(()), |usual| write!(f, "\n  cause  usually {usual}"))
         });
         let rel_l2 = (diagnosis.failures > 0).then_some(diagnosis.rel_l2);
@@ -122,8 +126,13 @@ fn write_cause(f: &mut Formatter<'_>, finding: &Finding) -> fmt::Result {
         Cause::Dominated { value, count } => write!(
             f,
             "{count} expected values near {} carry the norm, which then says little of the rest: \
-             leave them out with `ignore_below(limit)` or a mask",
-            Short(value)
+             leave them out with {}a mask",
+            Short(value),
+            if value < 0.0 {
+                "`ignore_below(limit)` or "
+            } else {
+                ""
+            }
         ),
         Cause::Affine { factor, offset } => {
             let (sign, way) = (sign_and_size(offset[0]).0, offset[0].signum());
@@ -169,7 +178,7 @@ fn write_cause(f: &mut Formatter<'_>, finding: &Finding) -> fmt::Result {
             }
         }
         Cause::Strided { of_actual, strides } => {
-            let side = if of_actual { "actual" } else { "expected" };
+            let side = side(of_actual);
             write!(
                 f,
                 "they match if {side} is read with the strides {strides:?}"
@@ -205,12 +214,19 @@ fn write_cause(f: &mut Formatter<'_>, finding: &Finding) -> fmt::Result {
             let percent = 100.0 * share;
             write!(f, "actual is like a sum without {percent:.1}% of its terms")
         }
+        Cause::Decimals { of_actual, places } => {
+            write!(
+                f,
+                "{} is rounded to multiples of 1e-{places}",
+                side(of_actual)
+            )
+        }
         Cause::Imprecise => f.write_str("no pattern, but the errors exceed these types' rounding"),
     }
 }
 
 /// In a few words. Some findings say it themselves.
-fn usual_cause(finding: &Finding) -> Option<&'static str> {
+fn usual_cause(finding: &Finding, is_worse_than_baseline: bool) -> Option<&'static str> {
     Some(match finding.cause.name() {
         "scale" | "affine" => "a wrong constant: 1/√d, 1/N, a quantisation scale or a sign",
         "offset" => "a wrong zero point, or a bias that is added twice",
@@ -235,13 +251,21 @@ fn usual_cause(finding: &Finding) -> Option<&'static str> {
         "non_finite" => "an overflow, or a softmax over a row that is all masked",
         "constant" => "memory that was never written",
         "narrowed" => "a hidden cast, or a buffer of the wrong type",
+        "decimals" => "text that was saved with too few digits, such as a spreadsheet's",
         "imprecise" => "a narrower type on the way, an approximation, or a few missing terms",
         "truncated" | "biased" => "a cast or a shift that does not round to nearest",
         "terms_missing" => "a reduction that skips its tail or a part",
+        "noise" if is_worse_than_baseline => {
+            "a sum in a narrower type than the baseline's, or a small bug"
+        }
         "noise" => "another order of summation, under a tolerance that is too tight",
         "unexplained" => "wrong inputs, a race, or two bugs at once",
         _ => return None,
     })
+}
+
+fn side(is_actual: bool) -> &'static str {
+    if is_actual { "actual" } else { "expected" }
 }
 
 /// Such as `3..4, 7..9 of axis 1`, with `joint` between axes.

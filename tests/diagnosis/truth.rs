@@ -51,6 +51,46 @@ fn only_rounding_is_noise() {
 }
 
 #[test]
+#[cfg(feature = "std")]
+fn a_factor_as_small_as_the_noise_of_bf16_is_not_noise() {
+    let (expected, errors) = (expected(), normal(2, expected().len()));
+    // The second is a normaliser that was rounded.
+    for (factor, name) in [(1.02, "scale"), (1.0039, "noise"), (1.0, "noise")] {
+        let actual = spoilt(|row, column, e| factor * e + 2e-3 * errors[row * SHAPE[1] + column]);
+        let actual = Vec::from_iter(actual.into_iter().map(ulpcmp::bf16::from_f32));
+        let comparison = Comparison::new(&expected, &actual).tolerance(Tolerance::ANY_FINITE);
+        let found = causes(&comparison.diagnose_gate().unwrap());
+        assert_eq!(Vec::from_iter(found.iter().map(Cause::name)), [name]);
+        if let Cause::Scale { factor } = found[0] {
+            assert!((factor - 1.02).abs() < 1e-3, "{factor}");
+        }
+    }
+}
+
+#[test]
+#[cfg(feature = "std")]
+fn values_that_were_printed_with_few_decimals_are_no_race() {
+    let printed = |value: f32, places: u8| format!("{value:.*}", places.into()).parse().unwrap();
+    for places in 1..=4 {
+        let rounded = spoilt(|_, _, e| printed(e, places));
+        for (e, a, of_actual) in [
+            (&expected(), &rounded, true),
+            (&rounded, &expected(), false),
+        ] {
+            assert_eq!(
+                causes(&diagnose(e, a, RULE)),
+                [Cause::Decimals { of_actual, places }]
+            );
+        }
+    }
+    // These errors are beyond half a place, or in only some of the values.
+    let errors = normal(2, expected().len());
+    let noisy = spoilt(|row, column, e| printed(e + 0.05 * errors[row * SHAPE[1] + column], 2));
+    let flushed = spoilt(|_, _, e| if e.abs() < 0.04 { 0.0 } else { e });
+    assert!(!names(&noisy).contains(&"decimals") && !names(&flushed).contains(&"decimals"));
+}
+
+#[test]
 fn an_offset_for_each_row_is_not_one_offset() {
     let offsets = normal(3, SHAPE[0]);
     let found = names(&spoilt(|row, _, e| e + 0.02 * offsets[row]));

@@ -202,6 +202,7 @@ fn sets(runs: &[[u32; 3]]) -> Value {
 }
 
 fn finding(finding: Finding) -> Value {
+    let side = |is_actual| if is_actual { "actual" } else { "expected" };
     let values = match finding.cause() {
         Cause::Scale { factor } => json!({"factor": number(factor)}),
         Cause::Offset { offset } => json!({"offset": number(offset)}),
@@ -245,7 +246,7 @@ fn finding(finding: Finding) -> Value {
             json!({"axis": axis, "period": source.len(), "source": *source})
         }
         Cause::Strided { of_actual, strides } => {
-            json!({"of": if of_actual { "actual" } else { "expected" }, "strides": *strides})
+            json!({"of": side(of_actual), "strides": *strides})
         }
         Cause::Function { on, points } => json!({"on": on, "points": points}),
         Cause::Shuffled { within } => json!({"within": *within}),
@@ -266,6 +267,7 @@ fn finding(finding: Finding) -> Value {
         }
         Cause::Biased { direction, share } => json!({"direction": direction, "share": share}),
         Cause::TermsMissing { share } => json!({"share": share}),
+        Cause::Decimals { of_actual, places } => json!({"of": side(of_actual), "places": places}),
         Cause::Noise | Cause::Imprecise | Cause::Unexplained => {
             json!({"bits": number(finding.correct_bits())})
         }

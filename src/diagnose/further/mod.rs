@@ -5,8 +5,10 @@ mod functions;
 mod grid;
 mod moves;
 mod places;
+mod slight;
 
 pub(super) use places::places;
+pub(super) use slight::in_place_of;
 
 use super::finding::Finding;
 use super::point::Pair;
