@@ -3,7 +3,7 @@
 //! The device screens, and the host judges: a device counts the pairs that surely pass, and lists the others.
 
 use super::Rules;
-use crate::engine::gating::{OutcomeState, Sides};
+use crate::engine::gating::{OutcomeState, Sides, is_near};
 use crate::format::{DType, Formats};
 use crate::outcome::{Axes, Error, Outcome, Report};
 use crate::rule::reference::Sums;
@@ -60,13 +60,15 @@ impl<E: From<Error>, F: FnMut(&mut Survey) -> Result<(), E>> Remote<'_, F> {
             let mut state = OutcomeState::new(survey.report, None);
             state.sums.all = self.sides(survey.sums, None)?;
             if rules.has_gates() {
-                state.sums.survey_others(|cut| {
-                    let own = self.sums(1, Some(cut))?;
-                    self.sides(own, Some(cut))
-                })?;
+                state
+                    .sums
+                    .add_others::<E>((&Sides::new(false), false), &mut |cut, sides| {
+                        let own = self.sums(1, Some(cut))?;
+                        *sides = self.sides(own, Some(cut))?;
+                        Ok(!is_near(cut, sides.top()))
+                    })?;
             }
-            let gates = |axis| rules.open_gates(state.report.formats, axis);
-            let mut outcome = state.outcome(gates, rules.checks_default())?;
+            let mut outcome = rules.outcome_of(&state)?;
             outcome.report.finish(false);
             outcome.norms.take_if(|_| !rules.wants_norms);
             Ok(outcome)

@@ -20,6 +20,7 @@ impl<'a, E: Item, A: PairsWith<E>> Comparison<'a, E, A> {
             },
             baseline: None,
             axis: None,
+            are_tokens: false,
         }
     }
 

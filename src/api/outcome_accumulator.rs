@@ -74,6 +74,7 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
     }
 
     /// Its rules.
+    #[doc(hidden)] // For the front ends.
     pub fn rules(&self) -> &Rules {
         &self.rules
     }
@@ -124,6 +125,7 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
                 rules.has_default_check,
                 rules.ignore_below,
                 rules.each_slice,
+                rules.slices_are_tokens,
                 rules.floors_baseline,
             )
         };
@@ -150,8 +152,7 @@ impl<E: Item, A: PairsWith<E>> OutcomeAccumulator<E, A> {
         (self.tiles.as_ref()).map_or(Ok(()), |tiles| tiles.require_whole(&self.stream))?;
         let (open, rules) = (self.stream.complete()?, &self.rules);
         with_default_floats(|| {
-            let gates = |axis| rules.open_gates(open.state.report.formats, axis);
-            let mut outcome = open.state.outcome(gates, rules.checks_default())?;
+            let mut outcome = rules.outcome_of(&open.state)?;
             outcome.report.policy.min_compared = rules.min_compared;
             outcome.report.finish(open.is_empty());
             Ok(outcome)

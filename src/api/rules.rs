@@ -2,7 +2,7 @@
 
 use super::{Accumulator, Chunk, Comparison, Dynamic, Input, Item, PairsWith};
 use crate::engine::Settings;
-use crate::engine::gating::Gating;
+use crate::engine::gating::{Gating, OutcomeState};
 use crate::format::{F64Bits, Format, Formats, ValueType};
 use crate::outcome::{Error, GateVerdict, GateVerdicts, Outcome};
 use crate::rule::default_check::Largest;
@@ -42,6 +42,10 @@ pub struct Rules {
     pub ignore_below: Option<f64>,
     /// The axis along which each slice must meet the gates. A negative one counts from the last.
     pub each_slice: Option<isize>,
+    /// Whether those slices are a layer's tokens. The gates then hold for the whole, and each slice need only meet
+    /// a far looser [`Gate::MaxRelL2`].
+    #[doc(hidden)] // For the front ends' following runs.
+    pub slices_are_tokens: bool,
     /// Whether a baseline's error counts as at least that of rounding the reference to the actual type, so that an
     /// exact baseline fails no correct result. That is one step at the largest |e|, and 2⁻ᵖ of the L2 norm for p bits,
     /// but at most 1/16 of either. Scaled values, and integers against integers, have no such floor.
@@ -67,6 +71,7 @@ impl Rules {
             max_zero_fraction: None,
             ignore_below: None,
             each_slice: None,
+            slices_are_tokens: false,
             floors_baseline: false,
             wants_norms: false,
             backend: Backend::detect(),
@@ -156,7 +161,7 @@ impl Rules {
         let are_integers = formats.actual.is_integer() && formats.expected.is_integer();
         let has_floor = self.floors_baseline && !formats.actual.is_scaled && !are_integers;
         self.gates.map(|gate| {
-            let mut verdict = GateVerdict::new(gate?, axis);
+            let mut verdict = GateVerdict::new(gate?, axis.filter(|_| !self.slices_are_tokens));
             verdict.floor = has_floor.then_some(formats.actual);
             Some(verdict)
         })
@@ -195,6 +200,7 @@ impl Rules {
         let shape = data.expected.shape.or(data.actual.shape);
         let rank: usize = shape.map_or(1, |shape| shape.rank.into());
         if let Some(axis) = self.each_slice {
+            gating.are_tokens = self.slices_are_tokens;
             gating.axis = usize::try_from(axis).ok().or(rank.checked_add_signed(axis));
             let requirement = "each_slice counts back from the last axis to before the first";
             Error::require(gating.axis.is_some(), requirement)?;
@@ -263,6 +269,12 @@ impl Rules {
             )
         });
         stream
+    }
+
+    /// The outcome of a stream or a device, whose report is yet to be finished.
+    pub(super) fn outcome_of(&self, state: &OutcomeState) -> Result<Outcome, Error> {
+        let gates = |axis| self.open_gates(state.report.formats, axis);
+        state.outcome(gates, self.checks_default(), self.slices_are_tokens)
     }
 
     pub(super) fn checks_default(&self) -> bool {

@@ -99,8 +99,7 @@ impl Blocks {
     pub(super) fn permuted(&self, shape: &Axes, order: &[usize]) -> Option<Self> {
         let permute = |axes: &Axes| {
             let mut permuted = *axes;
-            zip(&mut permuted.values, order)
-                .for_each(|(value, &axis)| *value = axes.values[axis % MAX_RANK]);
+            zip(&mut permuted.values, order).for_each(|(value, &axis)| *value = axes.at(axis));
             permuted
         };
         Self::new(&permute(shape), permute(self.extents.first()?).as_slice()).ok()

@@ -11,7 +11,7 @@ pub(super) fn loops_over(
     place: impl Fn(usize) -> usize,
 ) -> Loops {
     let level = |axis: usize| Loop {
-        extent: shape.values[axis % MAX_RANK],
+        extent: shape.at(axis),
         stride: place(shape.stride(axis)).wrapping_sub(place(0)) as isize,
     };
     Loops::new(place(first), axes.rev().map(level))
@@ -29,9 +29,7 @@ impl<'a> Permutation<'a> {
         let mut order = core::array::from_fn(|axis| axis);
         let axes = order.get_mut(..shape.rank.into())?;
         axes.sort_unstable_by_key(|axis| (gap(axis).wrapping_neg(), *axis));
-        let long_axes = axes
-            .iter()
-            .filter(|&&axis| shape.values[axis % MAX_RANK] > 1);
+        let long_axes = axes.iter().filter(|&&axis| shape.at(axis) > 1);
         (!long_axes.is_sorted()).then_some(Self { shape, order })
     }
 

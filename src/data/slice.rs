@@ -2,7 +2,7 @@
 
 use super::permutation::loops_over;
 use super::{Arrangement, Scales, Source};
-use crate::outcome::{Axes, Fault, MAX_RANK};
+use crate::outcome::{Axes, Fault};
 use core::num::NonZeroUsize;
 
 /// Where the elements of a slice lie in row-major order: in runs, at a fixed distance.
@@ -36,7 +36,7 @@ impl<'a> Slice<'a> {
         let indices = SliceIndices {
             first: at * stride,
             run: NonZeroUsize::new(stride).unwrap_or(NonZeroUsize::MIN),
-            period: stride * shape.values[axis % MAX_RANK],
+            period: stride * shape.at(axis),
         };
         Self {
             shape,

@@ -88,6 +88,7 @@ impl DType {
 
     /// The significant bits of a float, or of the parts of a complex value: 24 for `f32`. Integers and bools have none.
     #[must_use]
+    #[doc(hidden)] // For the front ends.
     pub fn precision(self) -> Option<u32> {
         (!self.format().is_integer()).then_some(self.format().precision)
     }

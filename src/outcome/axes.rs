@@ -17,6 +17,12 @@ impl Axes {
         self.values.get(..self.rank.into()).unwrap_or_default()
     }
 
+    /// The number for an axis below the rank. The remainder spares a check that could panic.
+    #[inline(always)]
+    pub fn at(&self, axis: usize) -> usize {
+        self.values[axis % MAX_RANK]
+    }
+
     /// The shape of a plain slice.
     pub fn flat(len: usize) -> Self {
         let mut values = [0; MAX_RANK];

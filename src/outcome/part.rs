@@ -27,7 +27,6 @@ impl From<Totals> for Part {
 }
 
 impl Part {
-    #[cfg_attr(not(feature = "std"), allow(dead_code))] // Only streams join them, on the heap.
     pub fn join(&mut self, other: &Self) {
         let counts = [self.own.finite, other.own.finite];
         self.moments =

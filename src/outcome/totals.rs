@@ -180,7 +180,7 @@ impl Totals {
         self.unless_failed(f64::NEG_INFINITY, || F64Bits::new(snr_db(squares)))
     }
 
-    fn mean(&self, sum: Dyadic) -> Dyadic {
+    pub fn mean(&self, sum: Dyadic) -> Dyadic {
         sum.over(Dyadic::new(false, self.finite, 0))
     }
 

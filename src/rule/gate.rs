@@ -78,6 +78,7 @@ impl Gate {
     /// Whether it is a ratio to the error of a [baseline](crate::Comparison::baseline).
     #[must_use]
     #[inline(always)]
+    #[doc(hidden)] // For the front ends.
     pub fn needs_baseline(self) -> bool {
         matches!(self, Self::MaxL2Ratio(_) | Self::MaxLinfRatio(_))
     }

@@ -277,6 +277,7 @@ impl Tolerance {
     ///
     /// assert_eq!(Tolerance::ulps(3).or_abs(1.0).times(0.5), Tolerance::ulps(1).or_abs(0.5));
     /// ```
+    #[doc(hidden)] // For the front ends.
     pub fn times(mut self, factor: f64) -> Self {
         if self.invalid.is_some() || !(0.0..=f64::MAX).contains(&factor) {
             return self.or_abs(-factor.abs());
@@ -326,6 +327,7 @@ impl Tolerance {
 
     /// Whether it has the bound and the modifier that make up [`ANY_FINITE`](Self::ANY_FINITE).
     #[must_use]
+    #[doc(hidden)] // For the front ends.
     pub fn is_any_finite(&self) -> bool {
         self.rel == Self::ANY_FINITE.rel && self.has(Flag::Symmetric)
     }

@@ -31,6 +31,7 @@ mod sums;
 pub use crate::outcome::Defect;
 pub use line::{PREFIX, from_line, line, line_bytes};
 pub use log::Log;
+#[doc(hidden)] // For the command, which reads logs.
 pub use record::{Record, TestRecord};
 
 use crate::outcome::Defect::Inconsistent;

@@ -17,7 +17,7 @@ fn the_ratio_is_that_of_the_two_errors() {
     assert!(matches!(error, Error::GateFailed { measured: 2.5, .. }));
     assert_eq!(
         error.to_string(),
-        "L2 error over the baseline's 2.500000e0 exceeds 2e0"
+        "L2 error, as a multiple of the baseline's: 2.500000e0 exceeds 2e0"
     );
 }
 

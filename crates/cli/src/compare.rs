@@ -3,10 +3,10 @@
 use crate::flags::Options;
 use crate::input::Dump;
 use crate::pairing::Job;
+use crate::tightest;
 use crate::values::{
     Loaded, Tiling, are_whole, axis_after_squeeze, flatten_if_deep, in_one_tile, stream,
 };
-use crate::{integers, tightest};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use indicatif::ProgressBar;
 use ulpcmp::{Error, Gate, Outcome, Rules};
@@ -27,13 +27,15 @@ pub fn row(job: &Job, options: &Options, progress: &ProgressBar) -> Row {
 pub fn prepare(job: &Job, options: &Options) -> Result<(Vec<Loaded>, Rules)> {
     let (mut sides, default) = job.load(options)?;
     let mut rule = job.rule.clone();
-    if job.follows && !are_whole(&sides) {
-        rule.follow([0, 1].map(|side| sides[side].codes().dtype));
+    match are_whole(&sides) {
+        true if job.needs_equal_integers => rule = rule.equality(),
+        false if job.follows => rule.follow(
+            [0, 1].map(|side| sides[side].codes().dtype),
+            sides[0].shape(),
+        ),
+        _ => {}
     }
     let mut rules = rule.with_default(default);
-    if job.needs_equal_integers && are_whole(&sides) {
-        rules = integers::equality(&rules);
-    }
     if sides[0].shape().contains(&0) {
         // An empty tensor has no norms, and must not spoil the gates of a whole run.
         rules = rules.without_gates();

@@ -6,7 +6,6 @@ mod compare;
 mod entries;
 mod flags;
 mod input;
-mod integers;
 mod log;
 mod output;
 mod pairing;
@@ -105,8 +104,7 @@ fn execute(options: &Options, out: &mut dyn Write) -> Result<Status> {
 }
 
 fn compare_inputs(options: &Options, run: &mut Run) -> Result<()> {
-    let mut jobs = pairing::pair(options, run)?;
-    integers::hold_equal(&mut jobs, options);
+    let jobs = pairing::pair(options, run)?;
     let progress = ProgressBar::new(jobs.iter().map(pairing::Job::size).sum());
     progress.set_style(ProgressStyle::with_template(PROGRESS)?);
     for job in &jobs {

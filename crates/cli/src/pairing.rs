@@ -2,7 +2,7 @@
 
 use crate::flags::{Options, SideFlags};
 use crate::input::{Dump, Listing, text};
-use crate::values::{Entry, Loaded, load};
+use crate::values::{Entry, Loaded, are_whole, load};
 use crate::{by_value, entries, unread};
 use anyhow::{Context, Result, bail, ensure};
 use std::cell::Cell;
@@ -74,7 +74,14 @@ pub fn pair<'a>(options: &'a Options, run: &mut Run) -> Result<Vec<Job<'a>>> {
     if sides.iter().any(is_unread) {
         return Ok(Vec::new());
     }
-    let jobs = choose(sides, options, run)?;
+    let mut jobs = choose(sides, options, run)?;
+    // Only loading tells what text holds.
+    let has_floats = |job: &Job| job.load(options).is_ok_and(|(sides, _)| !are_whole(&sides));
+    if options.rule.holds_integers_equal() && jobs.len() > 1 && jobs.iter().any(has_floats) {
+        for job in &mut jobs {
+            job.needs_equal_integers = !job.has_own_rule;
+        }
+    }
     let paths = [0, 1].map(|side| &options.sides[side].path);
     let [expected, actual] = paths.map(|path| path.canonicalize().ok());
     if !jobs.is_empty() && expected.is_some() && expected == actual {

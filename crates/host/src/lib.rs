@@ -16,7 +16,7 @@ mod verdict;
 pub use arrays::{Array, Arrays, Bounds, Factors, Scaling, Stream, Subject};
 pub use margin::margin;
 pub use names::Names;
-pub use options::{GATES, Modifier, Rule, budget, parse_form};
+pub use options::{GATES, MOST_AXES, Modifier, Rule, budget, parse_form};
 pub use run::{Order, Row, Run};
 pub use swizzle::unswizzle;
 pub use table::table;

@@ -37,6 +37,12 @@ pub const GATES: [(GateAt, &str); 9] = [
 /// Of a baseline alone. Two correct kernels that round in different places rarely differ by more.
 const DEFAULT_RATIO: f64 = 2.0;
 
+/// A stream keeps up to 1 KiB for each.
+const MOST_TOKENS: usize = 1 << 16;
+
+/// Of a shape that the core takes.
+pub const MOST_AXES: usize = 8;
+
 pub type Modifier = fn(Tolerance) -> Tolerance;
 
 /// [`Rules`] whose tolerance may still depend on the types.
@@ -95,14 +101,35 @@ impl Rule {
         }
     }
 
-    /// Gives a tensor of a following run its limits, unless it has a tolerance. The user's own gates stay.
-    pub fn follow(&mut self, types: [DType; 2]) {
-        if self.is_open() {
-            let own = self.rest;
-            (following_gates(types).into_iter().chain(own.gates()))
-                .for_each(|gate| self.rest.set_gate(gate));
-            (self.bounds, self.has_gates_alone) = (Some(Tolerance::ANY_FINITE), true);
+    /// Gives a tensor of a following run its limits, unless it has a tolerance or no values. The user's own gates stay.
+    pub fn follow(&mut self, types: [DType; 2], shape: &[usize]) {
+        if !self.is_open() || shape.contains(&0) {
+            return;
         }
+        let own = self.rest;
+        (following_gates(types).into_iter().chain(own.gates()))
+            .for_each(|gate| self.rest.set_gate(gate));
+        (self.bounds, self.has_gates_alone) = (Some(Tolerance::ANY_FINITE), true);
+        if let ([.., 2..=MOST_TOKENS, _], ..=MOST_AXES, None) = (shape, shape.len(), own.each_slice)
+        {
+            (self.rest.each_slice, self.rest.slices_are_tokens) = (Some(-2), true);
+        }
+    }
+
+    /// Whether integer tensors beside floats must be [equal](Self::equality). `any_finite` and its gates are meant
+    /// for the floats, and would pass wrong token ids and destroyed packed codes.
+    pub fn holds_integers_equal(&self) -> bool {
+        self.untyped().tolerance.is_any_finite()
+    }
+
+    /// Equality, with only the guards of this rule.
+    pub fn equality(&self) -> Self {
+        let (mut equal, own) = (Self::default(), &self.rest);
+        equal.bounds = Some(Tolerance::abs(0.0));
+        (equal.rest.min_compared, equal.rest.max_zero_fraction) =
+            (own.min_compared, own.max_zero_fraction);
+        (equal.rest.backend, equal.rest.threads) = (own.backend, own.threads);
+        equal
     }
 
     pub fn has_logits(&self) -> bool {

@@ -73,6 +73,14 @@ impl Run {
         of_rows.chain(of_errors).max().unwrap_or(Status::Passed)
     }
 
+    /// What a row is of.
+    pub fn noun(&self) -> &'static str {
+        match self.order {
+            Order::Unrelated => "test",
+            Order::Ran(_) => "tensor",
+        }
+    }
+
     pub fn first_failed(&self) -> Option<&Row> {
         self.with_status(Status::Failed).first().copied()
     }
@@ -116,17 +124,18 @@ impl Run {
     /// The verdict in one line, with a terminal's colours.
     pub fn summary(&self) -> String {
         let (total, style) = (self.rows.len(), self.status().style());
+        let noun = self.noun();
         let listed = |status| {
             let rows = self.with_status(status);
             let names = Vec::from_iter(rows.iter().take(MOST_NAMED).map(|row| &row.name));
             let count = rows.len();
             let more = if count > MOST_NAMED { " and more" } else { "" };
-            (count > 0).then(|| format!("{count} of {total} tensors: {names:?}{more}"))
+            (count > 0).then(|| format!("{count} of {total} {noun}s: {names:?}{more}"))
         };
         let in_part =
             (!self.errors.is_empty()).then(|| "the run is incomplete: see the error".into());
         let (word, rest) = match (listed(Status::Failed), listed(Status::Refused).or(in_part)) {
-            (None, None) => ("PASSED", format!("{total} of {total} tensors")),
+            (None, None) => ("PASSED", format!("{total} of {total} {noun}s")),
             (Some(failed), None) => ("FAILED", failed),
             (None, Some(refused)) => ("REFUSED", refused),
             (Some(failed), Some(refused)) => ("FAILED", format!("{failed}; refused: {refused}")),

@@ -1,6 +1,6 @@
 //! One aligned row for each tensor.
 
-use crate::{Row, Verdict, printable};
+use crate::{Row, Run, Verdict, printable};
 use anstyle::Style;
 use ulpcmp::Report;
 use unicode_width::UnicodeWidthStr;
@@ -9,7 +9,7 @@ use unicode_width::UnicodeWidthStr;
 const WIDEST: usize = 80;
 
 const TITLES: [&str; 9] = [
-    "", "tensor", "type", "shape", "failures", "max abs", "rel L2", "tightest", "cause",
+    "", "", "type", "shape", "failures", "max abs", "rel L2", "tightest", "cause",
 ];
 
 /// The columns of numbers.
@@ -57,12 +57,14 @@ fn cells(row: &Row) -> [String; 9] {
 }
 
 /// Each line ends in a newline. It has a terminal's colours.
-pub fn table(rows: &[Row]) -> String {
+pub fn table(run: &Run) -> String {
+    let (rows, mut titles) = (&run.rows, TITLES);
+    titles[1] = run.noun();
     let lines = Vec::from_iter(rows.iter().map(cells));
     // A column that is empty has no width, and is left out.
     let widths: [Option<usize>; 9] = std::array::from_fn(|column| {
         let widest = lines.iter().map(|cells| cells[column].width()).max()?;
-        (widest > 0).then(|| widest.clamp(TITLES[column].len(), WIDEST))
+        (widest > 0).then(|| widest.clamp(titles[column].len(), WIDEST))
     });
     let aligned = |cells: &[String; 9], style: Style| {
         let mut line = String::new();
@@ -77,7 +79,7 @@ pub fn table(rows: &[Row]) -> String {
         }
         format!("{}\n", line.trim_end())
     };
-    let mut table = aligned(&TITLES.map(String::from), Style::new());
+    let mut table = aligned(&titles.map(String::from), Style::new());
     for (cells, row) in lines.iter().zip(rows) {
         table += &aligned(cells, row.verdict.status().style());
     }

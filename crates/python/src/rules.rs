@@ -110,17 +110,18 @@ impl Rules {
         let is_allowed = options.take("check_dtype")? == Some(false);
         let allows_narrower = is_allowed || bounds.is_some() || rule.has_logits();
         let as_given = rule.untyped();
-        // These come from `_options.py`, and not from users.
-        let (has_baseline, has_bounds, followed): (bool, bool, Vec<String>) =
-            options.take("_arrays")?.unwrap_or_default();
+        // These come from `_options.py` and `_entries.py`, and not from users.
+        let (has_baseline, has_bounds) = options.take("_arrays")?.unwrap_or((false, false));
+        let layer: Option<([String; 2], Vec<usize>)> = options.take("_layer")?;
         if !has_bounds {
             rule.complete(has_baseline);
-            if let [expected, actual] = &followed[..] {
-                rule.follow([
-                    expected.parse().map_err(exception)?,
-                    actual.parse().map_err(exception)?,
-                ]);
+            if let Some((types, shape)) = layer {
+                let [expected, actual] = types.map(|name| name.parse().map_err(exception));
+                rule.follow([expected?, actual?], &shape);
             }
+        }
+        if options.take("_must_be_equal")? == Some(true) {
+            rule = rule.equality();
         }
         let share = options.take("_share")?;
         options.require_empty()?;
@@ -143,8 +144,8 @@ impl Rules {
     }
 
     #[getter]
-    fn is_any_finite(&self) -> bool {
-        self.rule.untyped().tolerance.is_any_finite()
+    fn holds_integers_equal(&self) -> bool {
+        self.rule.holds_integers_equal()
     }
 
     /// `passes` gives the verdict under the text of a tolerance.

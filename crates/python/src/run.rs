@@ -35,10 +35,7 @@ impl Run {
 
     /// The verdict comes first, since pytest's summary shows only the first line.
     fn __str__(&self) -> String {
-        let mut parts = vec![
-            self.0.summary(),
-            self.0.origin_lines() + &table(&self.0.rows),
-        ];
+        let mut parts = vec![self.0.summary(), self.0.origin_lines() + &table(&self.0)];
         if let Some((title, Row { name, verdict, .. })) = self.0.to_show() {
             parts.push(format!("{title} {name:?}\n{verdict}"));
         }

@@ -81,9 +81,7 @@ impl Verdict {
     /// `passes` gives the pairs' verdict under a share of their bounds.
     fn margin(&self, passes: &Bound<'_, PyAny>) -> PyResult<f64> {
         let passes = |share: f64| passes.call1((share,))?.is_truthy();
-        (self.0.outcome()).map_or(Ok(f64::INFINITY), |outcome| {
-            host::margin(outcome, self.passed(), passes)
-        })
+        host::margin(&self.clone().compared()?.outcome, self.passed(), passes)
     }
 
     fn worst_place(&self) -> Option<Vec<usize>> {

@@ -1,12 +1,15 @@
 """The layers of a model, and the origin of its error."""
 
 import copy
+import dataclasses
 import json
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load_file
 from torch import nn
 from ulpcmp import all_close, assert_close, capture, compare
 
@@ -104,17 +107,108 @@ def test_a_plain_run_names_the_largest_jump_and_draws_it():
     assert np.allclose(ax.lines[0].get_ydata(), [entry.norms["rel_l2"] for entry in result.entries.values()])
 
 
+def command(folder, actual, expected, *flags):
+    expected.save(folder / "e.safetensors")
+    actual.save(folder / "a.safetensors")
+    done = subprocess.run(
+        ["ulpcmp", "e.safetensors", "a.safetensors", "--json", *flags], cwd=folder, capture_output=True, check=False
+    )
+    result = json.loads(done.stdout)
+    assert done.returncode == int(not result["passed"])
+    return result
+
+
 @pytest.mark.parametrize("bugs", [[], [("down", lambda output: output * 1.04)]])
 def test_the_command_gives_the_same_result_on_saved_runs(tmp_path, bugs):
     expected = run()
     actual = run(torch.bfloat16, expected, bugs)
-    expected.save(tmp_path / "e.safetensors")
-    actual.save(tmp_path / "a.safetensors")
-    done = subprocess.run(
-        ["ulpcmp", "e.safetensors", "a.safetensors", "--json"], cwd=tmp_path, capture_output=True, check=False
-    )
-    assert done.returncode == len(bugs)
-    assert json.loads(done.stdout) == compare(actual, expected, check_dtype=False).to_dict()
+    result = command(tmp_path, actual, expected)
+    assert result["passed"] == (not bugs)
+    assert result == compare(actual, expected, check_dtype=False).to_dict()
+    assert load_file(tmp_path / "a.safetensors").keys() == set(NAMES)
+
+
+def test_a_stored_run_keeps_its_order_and_its_limits():
+    """Layer b ran first, and is off by 8 roundings. Layer a is off by 2, which the default tolerance would fail."""
+    files = [Path(__file__).with_name(f"capture-1-{side}.safetensors") for side in ("expected", "actual")]
+    result = json.loads(subprocess.run(["ulpcmp", *files, "--json"], capture_output=True, check=False).stdout)
+    assert [(it["name"], it["status"]) for it in result["tensors"]] == [("b", "failed"), ("a", "passed")]
+    assert result["origin"] == "b"
+
+
+def following(output):
+    with capture(nn.Identity(), follow={}) as actual:
+        actual["x"] = output
+    return actual
+
+
+@pytest.mark.parametrize("shape", [(1, 17, 256), (17, 256), (2, 3, 300, 512)])
+def test_huge_activations_hide_no_wrong_token(tmp_path, shape):
+    torch.manual_seed(0)
+    x = torch.randn(shape)
+    x[..., 0, :] *= torch.logspace(-1, 3, shape[-1]) ** 2 / 2500
+    expected, right, wrong = following(x), x.bfloat16(), x.bfloat16()
+    wrong[..., 5, :] = 0
+    assert all_close(wrong, x, tolerance="any_finite", max_rel_l2=6 / 256, max_rel_linf=28 / 256)
+    for output, passes in [(right, True), (wrong, False)]:
+        for options in [{}, {"min_pearson": 0.99, "min_cosine": 0.99}]:
+            assert all_close(following(output), expected, check_dtype=False, **options) == passes
+        # The largest shape is read in tiles.
+        assert command(tmp_path, following(output), expected, "--memory", "1")["passed"] == passes
+    text = str(compare(following(wrong), expected, check_dtype=False))
+    assert f"1 of {shape[-2]} slices along axis {len(shape) - 2} fail the gate; the worst is 5" in text
+
+
+def test_a_token_may_underflow_and_follows_a_looser_limit():
+    x = X.clone()
+    x[:, 2] *= 1e-10
+    assert all_close(following(x.half()), {"x": x}, check_dtype=False)
+    assert all_close(following(1.15 * x), {"x": x}, max_rel_l2=0.2, max_rel_linf=0.2)
+
+
+class Ending(nn.Sequential):
+    def __init__(self, end):
+        torch.manual_seed(0)
+        super().__init__(nn.Linear(32, 32), nn.Linear(32, 32))
+        self.end = end
+
+    def forward(self, x):
+        hidden = self[0](x)
+        return self.end(hidden, self[1](hidden))
+
+
+Both = dataclasses.make_dataclass("Both", ["hidden", "last"])
+ENDS = {
+    "last": lambda hidden, last: last,
+    "hidden": lambda hidden, last: hidden,
+    "sum": lambda hidden, last: last.add_(hidden),
+    "widened": lambda hidden, last: last.float() / 3,
+    "tuple": lambda hidden, last: (hidden, None, last),
+    "swapped": lambda hidden, last: {"a": last, "b": hidden},
+    "dataclass": lambda hidden, last: Both(hidden, 2 * last),
+}
+
+
+@pytest.mark.parametrize("ours", ENDS)
+def test_code_after_the_last_layer_is_checked(tmp_path, ours):
+    port = Ending(ENDS[ours]).bfloat16()
+    for theirs, end in ENDS.items():
+        with capture(model := Ending(end)) as expected:
+            model(X)
+        with capture(port, follow=expected) as actual:
+            port(X.bfloat16())
+        with capture(port) as plain:
+            port(X.bfloat16())
+        with capture(model.bfloat16()) as baseline:
+            model(X.bfloat16())
+        assert list(actual) == list(expected) == ["0", "1"]
+        verdicts = [all_close(actual, expected, check_dtype=False), all_close(plain, expected, baseline=baseline)]
+        verdicts.append(command(tmp_path, actual, expected)["passed"])
+        # One side may return more of its layers than the other.
+        is_right = ours == theirs or {ours, theirs} in ({"hidden", "tuple"}, {"last", "swapped"})
+        assert verdicts == [is_right] * 3, theirs
+    stored = load_file(tmp_path / "e.safetensors")
+    assert all_close(actual, stored, check_dtype=False) == (ours == "dataclass")
 
 
 def test_a_gate_that_stands_alone_keeps_the_limits():
@@ -124,11 +218,8 @@ def test_a_gate_that_stands_alone_keeps_the_limits():
 
 
 def test_the_limits_of_8_bit_floats_fail_a_wrong_scale():
-    with capture(nn.Identity(), follow={}) as actual:
-        actual["x"] = X.to(torch.float8_e5m2)
-    assert all_close(actual, {"x": X}, check_dtype=False)
-    actual["x"] = (0.7 * X).to(torch.float8_e5m2)
-    assert not all_close(actual, {"x": X}, check_dtype=False)
+    assert all_close(following(X.to(torch.float8_e5m2)), {"x": X}, check_dtype=False)
+    assert not all_close(following((0.7 * X).to(torch.float8_e5m2)), {"x": X}, check_dtype=False)
 
 
 class Residual(nn.Sequential):
@@ -146,9 +237,9 @@ class Residual(nn.Sequential):
 def test_following_keeps_what_a_layer_does_in_place(dtype, model, port):
     is_right, model, port = model == port, Residual(model), Residual(port).to(dtype)
     with capture(model) as expected:
-        expected["result"] = model(X)
+        model(X)
     with capture(port, follow=expected) as actual:
-        actual["result"] = port(X.to(dtype))
+        port(X.to(dtype))
     assert all_close(actual, expected, check_dtype=False) == is_right
 
 

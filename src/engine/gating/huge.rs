@@ -46,23 +46,20 @@ impl GateSums {
         Self { all, others }
     }
 
-    /// Follows up a `chunk`, which has taken the sums of all from those `before`, and returns where it was cut.
-    /// It may have a `place` in a stream.
-    pub(super) fn add_others(
+    /// Follows up a chunk, which has taken the sums of all from those `before`, and returns where it was cut.
+    /// `add_below` adds its pairs below a cut to some sums and says so, unless a value is near that.
+    pub(crate) fn add_others<E>(
         &mut self,
-        before: &Sides,
-        chunk: &Gating,
-        place: Option<u64>,
-        sum: Lookup<SumFn>,
-    ) -> Result<[f64; 2], Error> {
+        (before, is_in_stream): (&Sides, bool),
+        add_below: &mut dyn FnMut(f64, &mut Sides) -> Result<bool, E>,
+    ) -> Result<[f64; 2], E> {
         let (mut top, mut cuts) = (self.all.top(), cuts(self.all.top()));
-        // Complex values have no masks, but do have spectra whose peaks stand above mere rounding.
-        if chunk.data.formats().actual.is_complex() || (place.is_none() && top < LEAST_HUGE) {
+        if !is_in_stream && top < LEAST_HUGE {
             return Ok(cuts);
         }
         // Other chunks may yet raise the first cut, as far as these values go. It then lies in another gap.
         // The tries are a quarter, a half and 0.9 of the largest |e|: the last stays below a mask with scores added to it.
-        let raised: &[f64] = if place.is_some() {
+        let raised: &[f64] = if is_in_stream {
             &[1.0, 2.0, 3.6]
         } else {
             &[1.0]
@@ -80,10 +77,14 @@ impl GateSums {
                 .iter()
                 .map(|factor| factor * *cut)
                 .filter(|&cut| cut <= top);
-            let add = |cut| chunk.add_below(cut, sides, place, sum).transpose();
+            let add = |cut| {
+                add_below(cut, sides)
+                    .map(|is_added| is_added.then_some(cut))
+                    .transpose()
+            };
             if let Some(found) = tries.find_map(add) {
                 // Where no chunk follows, the next cut is of use only among these.
-                (*cut, top) = (found?, place.map_or(sides.top(), |_| top));
+                (*cut, top) = (found?, if is_in_stream { top } else { sides.top() });
             } else {
                 *others = None;
             }
@@ -153,23 +154,28 @@ impl GateSums {
 }
 
 impl Gating<'_> {
-    /// Adds the pairs below `cut` to the `sides`, and gives it back; unless a value is near it.
-    fn add_below(
+    /// [`GateSums::add_others`] for these pairs, which may have a `place` in a stream.
+    pub(super) fn add_others(
         &self,
-        cut: f64,
-        sides: &mut Sides,
-        place: Option<u64>,
+        sums: &mut GateSums,
+        (before, place): (&Sides, Option<u64>),
         sum: Lookup<SumFn>,
-    ) -> Result<Option<f64>, Error> {
-        let (below, mut own) = (self.below(cut), sides.own.clone());
-        let (job, walk) = below.request(place).job(sum)?;
-        let has_near = &mut |sums: &Sums| is_near(cut, sums.largest().expected.get());
-        job.sum_until(walk, 0..job.len(), &mut own, has_near)?;
-        if has_near(&own) {
-            return Ok(None);
+    ) -> Result<[f64; 2], Error> {
+        // Complex values have no masks, but do have spectra whose peaks stand above mere rounding.
+        if self.data.formats().actual.is_complex() {
+            return Ok(cuts(sums.all.top()));
         }
-        sides.own = own;
-        below.add_baseline(sides, place).map(|()| Some(cut))
+        sums.add_others((before, place.is_some()), &mut |cut, sides| {
+            let (below, mut own) = (self.below(cut), sides.own.clone());
+            let (job, walk) = below.request(place).job(sum)?;
+            let has_near = &mut |sums: &Sums| is_near(cut, sums.largest().expected.get());
+            job.sum_until(walk, 0..job.len(), &mut own, has_near)?;
+            if has_near(&own) {
+                return Ok(false);
+            }
+            sides.own = own;
+            below.add_baseline(sides, place).map(|()| true)
+        })
     }
 
     /// The pairs whose |e| is below `cut`.

@@ -7,6 +7,7 @@ mod pearson;
 mod slices;
 mod stream;
 mod survey;
+mod tokens;
 
 pub(crate) use huge::{GateSums, LEAST_HUGE, are_dominating, cuts, is_near};
 pub(crate) use parts::Parts;
@@ -51,6 +52,8 @@ pub struct Gating<'a> {
     pub(crate) lookups: GateLookups,
     pub(crate) baseline: Option<Baseline<'a>>,
     pub(crate) axis: Option<usize>,
+    /// The gates are on the whole, and the slices get only the [`tokens`] check.
+    pub(crate) are_tokens: bool,
 }
 
 impl Gating<'_> {
@@ -147,7 +150,8 @@ impl Gating<'_> {
     ) -> Result<(), Error> {
         let (pairs, has_gates) = (&self.without_rules(), gates.iter().any(Option::is_some));
         pairs.validate()?;
-        let for_gates = self.sum(self.axis.is_none() && needs(gates, Terms::Products));
+        let needs_products = self.axis.is_none() && needs(gates, Terms::Products);
+        let for_gates = self.sum(needs_products || self.are_tokens);
         let sum = if wants_norms {
             self.lookups.sum
         } else {
@@ -160,10 +164,10 @@ impl Gating<'_> {
         }
         with_default_floats(|| {
             pairs.add_baseline(&mut sums.all, None)?;
-            pairs.add_others(sums, for_gates)?;
+            pairs.add_all_others(sums, for_gates)?;
             let open = &gates.clone();
             sums.judge(gates, |gates, sides, cut| {
-                sides.judge(gates, self.axis, &|take| match cut {
+                sides.judge(gates, (self.axis, self.are_tokens), &|take| match cut {
                     Some(cut) => pairs.each_part_below(cut, open, take),
                     None => pairs.each_part(open, slices, take),
                 })
@@ -173,9 +177,9 @@ impl Gating<'_> {
     }
 
     #[inline(never)] // These sums need not lie beneath the walks of slices.
-    fn add_others(&self, sums: &mut GateSums, sum: Lookup<SumFn>) -> Result<(), Error> {
+    fn add_all_others(&self, sums: &mut GateSums, sum: Lookup<SumFn>) -> Result<(), Error> {
         let before = &Sides::new(self.baseline.is_some());
-        sums.add_others(before, self, None, sum).map(drop)
+        self.add_others(sums, (before, None), sum).map(drop)
     }
 
     /// Takes the sums of the `whole` and of any parts in the pass of a `walk`. The pairs may have a `place` in a stream.
@@ -311,7 +315,7 @@ impl Sides {
     }
 
     /// The largest |e|.
-    fn top(&self) -> f64 {
+    pub fn top(&self) -> f64 {
         self.own.largest().expected.get()
     }
 
@@ -331,25 +335,32 @@ impl Sides {
         }
     }
 
-    /// Judges the gates on the whole or, with an `axis`, on each slice. `each_part` gives those, or the moments of the whole.
+    /// Judges the gates on the whole or, with an `axis` that is not that of tokens, on each slice.
+    /// `each_part` gives any slices, or else the whole with its moments.
     fn judge(
         &self,
         gates: &mut Gates,
-        axis: Option<usize>,
+        (axis, are_tokens): (Option<usize>, bool),
         each_part: &dyn Fn(TakePart) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mut whole = self.whole();
         whole.own.require_pairs()?;
-        if axis.is_some() {
+        if axis.is_some() && !are_tokens {
             return judge_each(gates, each_part);
         }
         if needs(gates, Terms::Centred) {
+            let mut joined: Option<Part> = None;
             each_part(&mut |_, part| {
-                whole.moments = part.moments;
+                joined.iter_mut().for_each(|joined| joined.join(part));
+                joined.get_or_insert(*part);
                 Ok(())
             })?;
+            whole.moments = joined.and_then(|joined| joined.moments);
         }
-        whole.judge(gates, 0)
+        whole.judge(gates, 0)?;
+        axis.map_or(Ok(()), |axis| {
+            tokens::check(gates, axis, &whole.own, each_part)
+        })
     }
 }
 

@@ -5,7 +5,7 @@
 use super::{Gating, Sides, TakePart, needs};
 use crate::data::Slice;
 use crate::kernel::columns::Terms;
-use crate::outcome::{Axes, Error, GateVerdict, MAX_RANK, Part};
+use crate::outcome::{Axes, Error, GateVerdict, Part};
 use crate::walk::{Data, SlicePlan, Slices, Summing};
 
 /// The sums of all the slices, where they could be had in one pass.
@@ -36,7 +36,7 @@ impl Gating<'_> {
 
     pub(super) fn plan(&self, gates: &Gates) -> Result<Option<SlicePlan>, Error> {
         let axis = match self.slicing()? {
-            Some((shape, axis)) => [shape.stride(axis), shape.values[axis % MAX_RANK]],
+            Some((shape, axis)) => [shape.stride(axis), shape.at(axis)],
             None => [self.data.actual.len, 1],
         };
         let (job, walk) = self.request(None).job(self.lookups.columns)?;
@@ -94,7 +94,7 @@ impl Gating<'_> {
             return take(0, &known(0).map_or_else(|| self.part(gates), Ok)?);
         };
         // An empty array can have any number of slices.
-        for at in 0..self.data.actual.len.min(shape.values[axis % MAX_RANK]) {
+        for at in 0..self.data.actual.len.min(shape.at(axis)) {
             let alone = || self.part_of(&Slice::new(shape, axis, at), gates);
             take(at, &known(at).map_or_else(alone, Ok)?)?;
         }

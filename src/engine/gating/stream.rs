@@ -4,7 +4,7 @@ use super::{GateSums, Gating, Sides, logits};
 use crate::engine::request::finish;
 use crate::engine::{ChunkPlace, require_same};
 use crate::format::Formats;
-use crate::outcome::{Error, Fault, GateVerdicts, MAX_RANK, Outcome, Report, Rows};
+use crate::outcome::{Error, Fault, GateVerdicts, Outcome, Report, Rows};
 use crate::simd::with_default_floats;
 use core::mem::take;
 
@@ -64,7 +64,8 @@ impl OutcomeState {
         if gates.iter().all(Option::is_none) {
             return Ok(());
         }
-        let cuts = with_default_floats(|| self.sums.add_others(&before, pairs, in_sums, sum))?;
+        let cuts =
+            with_default_floats(|| pairs.add_others(&mut self.sums, (&before, in_sums), sum))?;
         self.sums.all.parts = before.parts;
         if logits::limit_of(gates).is_some() {
             self.add_rows(pairs, place, gates)?;
@@ -75,12 +76,10 @@ impl OutcomeState {
 
         let first = match (pairs.slicing()?, place, self.report.shape) {
             (Some((_, axis)), ChunkPlace::Tile(tile), Some(whole)) => {
-                self.slices = Some([axis, whole.values[axis % MAX_RANK]]);
-                tile.origin.values[axis % MAX_RANK]
+                self.slices = Some([axis, whole.at(axis)]);
+                tile.origin.at(axis)
             }
-            (slicing, ..) => {
-                self.follow(slicing.map(|(shape, axis)| [axis, shape.values[axis % MAX_RANK]]))?
-            }
+            (slicing, ..) => self.follow(slicing.map(|(shape, axis)| [axis, shape.at(axis)]))?,
         };
         let add = |sides: &mut Sides, at, part: &_| {
             sides.parts.add(first + at, part);
@@ -161,6 +160,7 @@ impl OutcomeState {
         &self,
         open_gates: impl FnOnce(Option<usize>) -> GateVerdicts,
         checks_default: bool,
+        are_tokens: bool,
     ) -> Result<Outcome, Error> {
         let (mut report, own) = (self.report.clone(), &self.sums.all.own);
         let has_own_rules = report.has_own_bounds || report.excused() > 0;
@@ -169,7 +169,7 @@ impl OutcomeState {
         let mut gates = open_gates(axis);
         if gates.iter().any(Option::is_some) {
             self.sums.judge(&mut gates, |gates, sides, _| {
-                sides.judge(gates, axis, &|take| {
+                sides.judge(gates, (axis, are_tokens), &|take| {
                     sides.parts.iter().try_for_each(|(at, part)| take(at, part))
                 })
             })?;

@@ -1,7 +1,5 @@
 //! One pass of a device over two arrays, as the host gathers it.
 
-use super::huge::is_near;
-use super::{GateSums, LEAST_HUGE, Sides, cuts};
 use crate::format::{Dyadic, F64Bits, Format, Value};
 use crate::kernel::device::Screen;
 use crate::outcome::{Entry, Failures, IndexedPair, Report, Tally};
@@ -112,22 +110,5 @@ impl Survey {
     /// Whether every pair is accounted for, as it is not after a list has overflowed.
     pub(crate) fn is_whole(&self) -> bool {
         self.report.compared() + self.huge == self.report.len
-    }
-}
-
-impl GateSums {
-    /// As [`add_others`](Self::add_others) for whole arrays, whose sums `below` a cut come from a device.
-    pub(crate) fn survey_others<E>(
-        &mut self,
-        mut below: impl FnMut(f64) -> Result<Sides, E>,
-    ) -> Result<(), E> {
-        let mut top = self.all.top();
-        for (cut, others) in cuts(top).into_iter().zip(&mut self.others) {
-            if top >= cut.max(LEAST_HUGE) {
-                *others = Some(below(cut)?).filter(|sides| !is_near(cut, sides.top()));
-                top = others.as_ref().map_or(top, Sides::top);
-            }
-        }
-        Ok(())
     }
 }

@@ -29,11 +29,13 @@ fn write_missed(
         |name, limit| write!(f, "{name} {} exceeds {limit:e}", beside(limit, measured));
     match gate {
         Gate::MaxRelL2(limit) => exceeds("relative L2 error", limit),
-        Gate::MaxRelLinf(limit) => exceeds("largest error over the largest expected value", limit),
+        Gate::MaxRelLinf(limit) => exceeds("largest error over the largest expected value:", limit),
         Gate::MaxKl(limit) => exceeds("KL divergence", limit),
         Gate::MaxNmse(limit) => exceeds("NMSE", limit),
-        Gate::MaxL2Ratio(limit) => exceeds("L2 error over the baseline's", limit),
-        Gate::MaxLinfRatio(limit) => exceeds("largest error over the baseline's", limit),
+        Gate::MaxL2Ratio(limit) => exceeds("L2 error, as a multiple of the baseline's:", limit),
+        Gate::MaxLinfRatio(limit) => {
+            exceeds("largest error, as a multiple of the baseline's:", limit)
+        }
         Gate::MinSnrDb(limit) if limit - measured < 1e-4 => {
             write!(f, "SNR {measured} dB is below {limit} dB")
         }

@@ -46,7 +46,8 @@ i64 u64 bool c64 c128
 Exit status:
   0  every tensor passed
   1  a tensor failed, has another shape, or is in only one input
-  2  a bad file or flag, a tensor that cannot be compared, an unread file that differs, or no values at all";
+  2  a bad file or flag, a tensor that cannot be compared, an unread file that differs, no values at all,
+     or output that cannot be written";
 
 const OUTPUT: &str = "Output";
 const TENSORS: &str = "Tensors (in a GLOB, * is any text and ? any one character)";

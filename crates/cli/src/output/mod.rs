@@ -43,10 +43,10 @@ pub fn write(run: &Run, options: &Options, out: &mut dyn Write) -> Result<Status
 
     let (mut causes, refused) = (run.errors.clone(), run.with_status(Status::Refused));
     if let Some(Row { name, verdict, .. }) = refused.first() {
-        let (count, total) = (refused.len(), run.rows.len());
+        let (count, total, noun) = (refused.len(), run.rows.len(), run.noun());
         let reason = verdict.reason().unwrap_or_default();
         causes.push(format!(
-            "{count} of {total} tensors could not be compared, the first being \"{name}\": {reason}"
+            "{count} of {total} {noun}s could not be compared, the first being \"{name}\": {reason}"
         ));
     }
     ensure!(causes.is_empty(), "{}", causes.join("; "));
@@ -56,10 +56,10 @@ pub fn write(run: &Run, options: &Options, out: &mut dyn Write) -> Result<Status
 fn write_text(run: &Run, options: &Options, out: &mut dyn Write) -> io::Result<()> {
     if options.verbose {
         for row in &run.rows {
-            details::write(row, "tensor", options, out)?;
+            details::write(row, run.noun(), options, out)?;
         }
     } else if !run.rows.is_empty() {
-        writeln!(out, "{}", table(&run.rows))?;
+        writeln!(out, "{}", table(run))?;
         if let Some((title, row)) = run.to_show() {
             details::write(row, title, options, out)?;
             if is_rounding(row) && run.rows.len() > 1 {

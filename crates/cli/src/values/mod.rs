@@ -12,7 +12,7 @@ pub use tiles::{Tile, Tiling};
 
 use crate::input::Tensor;
 use anyhow::{Result, ensure};
-use ulpcmp_host::Array;
+use ulpcmp_host::{Array, MOST_AXES};
 
 /// One side of a comparison.
 #[derive(Clone)]
@@ -87,7 +87,6 @@ pub fn axis_after_squeeze(sides: &[Loaded], axis: isize) -> Result<Option<isize>
 
 /// Gives the sides one axis, if they have more than the core takes. Says whether it did.
 pub fn flatten_if_deep(sides: &mut [Loaded]) -> Result<bool> {
-    const MOST_AXES: usize = 8;
     let is_deep = sides[0].shape().len() > MOST_AXES;
     for side in sides.iter_mut().filter(|_| is_deep) {
         ensure!(

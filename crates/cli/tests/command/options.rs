@@ -140,7 +140,7 @@ fn each_gate_turns_a_verdict() {
         (
             "--baseline trusted.npy --max-linf-ratio 2",
             "--baseline trusted.npy --max-l2-ratio 2",
-            "over the baseline's",
+            "a multiple of the baseline's",
         ),
         ("--max-rel-linf 0.05", "--max-rel-linf 0.04", "largest"),
     ] {

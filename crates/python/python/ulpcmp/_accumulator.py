@@ -10,7 +10,7 @@ from ._arrays import to_operand
 from ._entries import is_container
 from ._native import Rules, Stream
 from ._objections import Objections
-from ._options import WholeOptions, describe_arrays
+from ._options import WholeOptions, beside
 from ._pairs import InMemory, Operands, pair
 from ._pieces import Pieces
 from ._result import Result
@@ -61,8 +61,8 @@ class Accumulator:
                 raise ValueError(str(pairs))
             if pairs.has_dask():
                 raise TypeError("give Dask arrays to `compare`, which takes them chunk by chunk")
-            if self._stream is None and (arrays := describe_arrays(baseline, bounds, [])):
-                self._options |= arrays
+            if self._stream is None:
+                self._options = beside(self._options, baseline, bounds)
                 self._rules = Rules(self._options)
             start = () if origin is None else _counts(origin, "origin")
             for chunk, place in self._parts(pairs, start):
@@ -72,7 +72,7 @@ class Accumulator:
 
     def _parts(self, pairs: Operands, start: tuple[int, ...]) -> Iterator[tuple[InMemory, tuple[int, ...]]]:
         """With their origins."""
-        options = self._options | describe_arrays(pairs.baseline, pairs.bounds, [])
+        options = beside(self._options, pairs.baseline, pairs.bounds)
         if not pairs.has_remote():
             yield InMemory(pairs, options), start
             return

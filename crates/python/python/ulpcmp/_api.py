@@ -1,15 +1,14 @@
 """The public functions, beside the public classes, since `__init__.py` loads them all from here."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any, Unpack
 
 from ._accumulator import Accumulator as Accumulator
 from ._capture import capture as capture
-from ._entries import Tree, integers_must_be_equal, leaves, passes_within, source_of, take_apart
+from ._entries import Call, Tree
 from ._native import Rules, Verdict
+from ._options import FOR_EACH_ELEMENT
 from ._options import Options as Options
-from ._options import follows
 from ._pairs import Operands
 from ._quantized import Quantized as Quantized
 from ._result import Result as Result
@@ -25,16 +24,15 @@ def assert_close(
         assert_close(output, reference, rtol=1e-3, atol=1e-5)
     """
     __tracebackhide__ = True
-    rules: dict[str, Any] = dict(options)
-    tree = take_apart(actual, expected, rules)
+    call = Call(actual, expected, options)
     # The verdict alone is quicker than the report, but not worth a second pass over a cluster.
-    if isinstance(tree, Operands) and not tree.has_dask():
-        source = source_of(tree, rules, False)
+    if isinstance(call.tree, Operands) and not call.tree.has_dask():
+        source = call.source(call.tree)
         if source.passes():
             return
         result = Result(source.verdict(), source)
     else:
-        result = _result(tree, rules)
+        result = _result(call, call.tree)
     if not result.passed:
         text = str(result)
         raise AssertionError(msg(text) if callable(msg) else text if msg is None else f"{msg}\n{text}")
@@ -45,8 +43,7 @@ def all_close(actual: Any, expected: Any, **options: Unpack[Options]) -> bool:
 
     all_close(output, reference, tolerance="ulps=2,abs=1e-6")
     """
-    rules: dict[str, Any] = dict(options)
-    return _passes(take_apart(actual, expected, rules), rules)
+    return Call(actual, expected, options).passes()
 
 
 def compare(actual: Any, expected: Any, **options: Unpack[Options]) -> Result:
@@ -55,8 +52,8 @@ def compare(actual: Any, expected: Any, **options: Unpack[Options]) -> Result:
     result = compare(output, reference, mask=valid)
     print(result.passed, result.norms["rel_l2"], result)
     """
-    rules: dict[str, Any] = dict(options)
-    return _result(take_apart(actual, expected, rules), rules)
+    call = Call(actual, expected, options)
+    return _result(call, call.tree)
 
 
 def tightest(actual: Any, expected: Any, form: str, **options: Unpack[Options]) -> str | None:
@@ -67,11 +64,9 @@ def tightest(actual: Any, expected: Any, form: str, **options: Unpack[Options]) 
 
         tightest(output, reference, "rel")    # "rel=0.0039"
     """
-    rules: dict[str, Any] = dict(options)
-    tree = take_apart(actual, expected, rules)
-    return Rules(rules).tightest(
-        form, lambda text: _passes(tree, rules | {"tolerance": text, "rtol": None, "atol": None})
-    )
+    rules = Rules({name: value for name, value in options.items() if name not in FOR_EACH_ELEMENT})
+    call = Call(actual, expected, {**options, "tolerance": "abs=0", "rtol": None, "atol": None})
+    return rules.tightest(form, lambda text: call.passes(tolerance=text))
 
 
 def decode(data: str | bytes) -> Result:
@@ -79,24 +74,10 @@ def decode(data: str | bytes) -> Result:
     return Result(Verdict.decode(data.encode(errors="replace") if isinstance(data, str) else bytes(memoryview(data))))
 
 
-def _passes(tree: Tree, rules: dict[str, Any]) -> bool:
-    is_strict = integers_must_be_equal(tree, rules)
-    return all(
-        isinstance(leaf, Operands) and source_of(leaf, rules, is_strict and leaf.are_integers()).passes()
-        for leaf in leaves(tree)
-    )
-
-
-def _result(tree: Tree, rules: dict[str, Any]) -> Result:
-    is_strict = integers_must_be_equal(tree, rules)
-
-    def of_branch(branch: Tree) -> Result:
-        if isinstance(branch, dict):
-            return Result({key: of_branch(twig) for key, twig in branch.items()}, follows=follows(rules))
-        if isinstance(branch, Verdict):
-            return Result(branch)
-        must_be_equal = is_strict and branch.are_integers()
-        source = source_of(branch, rules, must_be_equal)
-        return Result(source.verdict(), source, must_be_equal, partial(passes_within, branch, rules, must_be_equal))
-
-    return of_branch(tree)
+def _result(call: Call, branch: Tree) -> Result:
+    if isinstance(branch, dict):
+        return Result({key: _result(call, twig) for key, twig in branch.items()}, call=call)
+    if isinstance(branch, Verdict):
+        return Result(branch)
+    source = call.source(branch)
+    return Result(source.verdict(), source, call, branch)

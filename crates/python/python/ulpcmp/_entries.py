@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from ._arrays import is_tensor, plain
-from ._capture import Capture
+from ._capture import Capture, with_results
 from ._cuda import in_place
 from ._native import Rules, Verdict
 from ._operand import Operand
-from ._options import FOR_EACH_ELEMENT, describe_arrays, follows
+from ._options import FOR_EACH_ELEMENT, beside
 from ._pairs import InMemory, Operands, pair
 from ._pieces import Pieces
 from ._remote import Remote
@@ -25,23 +25,65 @@ Source: TypeAlias = "InMemory | Chunked | Pieces"
 _MOST_DEPTH = 64
 _NOT_CONTAINERS = (np.ndarray, str, bytes, bytearray, memoryview)
 
-# These options leave no room for a difference, so they also hold for integers that must be equal.
-_BESIDE_EQUALITY = ("min_compared", "max_zero_fraction", "threads")
 
+class Call:
+    """The arrays and the options of one call. A dict's entries each get their own rules from those."""
 
-def take_apart(actual: Any, expected: Any, options: dict[str, Any]) -> Tree:
-    """Takes those options out that go with the elements, and leaves a description of the arrays."""
-    beside = {name: options.pop(name) for name in FOR_EACH_ELEMENT if name in options}
-    # Each entry's own types come later.
-    types = ["f32", "f32"] if isinstance(actual, Capture) and actual.follows else []
-    options |= describe_arrays(beside.get("baseline"), beside.get("bounds"), types)
-    tree = _tree(actual, expected, beside)
-    if not isinstance(tree, Operands):
-        # A bad option is an error even where nothing would read it.
-        Rules(options)
-        if next(leaves(tree), None) is None:
-            raise ValueError("there are no arrays to compare")
-    return tree
+    def __init__(self, actual: Any, expected: Any, options: Mapping[str, Any]) -> None:
+        self.options = dict(options)
+        given = {name: self.options.pop(name) for name in FOR_EACH_ELEMENT if name in options}
+        self.follows = isinstance(actual, Capture) and actual.follows
+        if isinstance(actual, Capture) or isinstance(expected, Capture):
+            actual, expected, given["baseline"] = with_results(actual, expected, given.get("baseline"))
+        self.tree = _tree(actual, expected, given)
+        self._holds_integers_equal = False
+        if not isinstance(self.tree, Operands):
+            # A bad option is an error even where nothing would read it. Any layer would do for that.
+            layer = {"_layer": (["f32", "f32"], ())} if self.follows else {}
+            rules = Rules(beside(self.options, given.get("baseline"), given.get("bounds")) | layer)
+            if next(leaves(self.tree), None) is None:
+                raise ValueError("there are no arrays to compare")
+            has_floats = any(isinstance(leaf, Operands) and not leaf.are_integers() for leaf in leaves(self.tree))
+            self._holds_integers_equal = has_floats and rules.holds_integers_equal
+
+    def must_be_equal(self, pairs: Operands) -> bool:
+        return self._holds_integers_equal and pairs.are_integers()
+
+    def source(self, pairs: Operands, **changes: Any) -> Source:
+        """`changes` replace some of the options."""
+        options = beside(self.options, pairs.baseline, pairs.bounds) | changes
+        if self.must_be_equal(pairs):
+            pairs = pairs._replace(baseline=None, bounds=None)
+            options |= {"_must_be_equal": True, "each_slice": None, "max_kl": None}
+        elif self.follows and not pairs.are_integers() and (types := pairs.default_of()):
+            options["_layer"] = types, pairs.shape
+        if pairs.has_dask():
+            from ._dask import Chunked
+
+            return Chunked(pairs, options)
+        if not pairs.has_remote():
+            return InMemory(pairs, options)
+        if source := in_place(pairs, options):
+            return source
+        pieces = Pieces(pairs, options)
+        return InMemory(pairs.map(Operand.on_host), options) if pieces.extents == pairs.shape else pieces
+
+    def passes(self, **changes: Any) -> bool:
+        return all(isinstance(leaf, Operands) and self.source(leaf, **changes).passes() for leaf in leaves(self.tree))
+
+    def passes_within(self, pairs: Operands, share: float) -> bool:
+        """Whether the pairs pass under this share of their bounds, with no gate or guard."""
+
+        def scaled(bounds: Any) -> Any:
+            # An infinite bound must not become a NaN.
+            with np.errstate(over="ignore", under="ignore"):
+                return bounds.astype(np.float64) * max(share, math.ulp(0))
+
+        if pairs.bounds:
+            values = pairs.bounds.values
+            values = values.map(scaled) if isinstance(values, Remote) else np.asanyarray(scaled(values), like=values)
+            pairs = pairs._replace(bounds=Operand(values, "f64"))
+        return self.source(pairs._replace(baseline=None), _share=share, check_dtype=False).passes()
 
 
 def leaves(tree: Tree) -> Iterator[Operands | Verdict]:
@@ -50,54 +92,6 @@ def leaves(tree: Tree) -> Iterator[Operands | Verdict]:
             yield from leaves(branch)
     else:
         yield tree
-
-
-def integers_must_be_equal(tree: Tree, options: dict[str, Any]) -> bool:
-    """Beside floats, any_finite and its gates are meant for those, and would pass wrong ids or packed codes."""
-    has_floats = any(isinstance(leaf, Operands) and not leaf.are_integers() for leaf in leaves(tree))
-    return isinstance(tree, dict) and has_floats and Rules(options).is_any_finite
-
-
-def source_of(pairs: Operands, options: dict[str, Any], must_be_equal: bool) -> Source:
-    if must_be_equal:
-        pairs = pairs._replace(baseline=None, bounds=None)
-        options = {name: options.get(name) for name in _BESIDE_EQUALITY} | {"tolerance": "abs=0"}
-    elif "_arrays" in options:
-        has_limits = follows(options) and not pairs.are_integers() and 0 not in pairs.shape
-        options = (
-            options
-            | {"_arrays": None}
-            | describe_arrays(pairs.baseline, pairs.bounds, pairs.default_of() if has_limits else [])
-        )
-    if pairs.has_dask():
-        from ._dask import Chunked
-
-        return Chunked(pairs, options)
-    if not pairs.has_remote():
-        return InMemory(pairs, options)
-    if source := in_place(pairs, options):
-        return source
-    pieces = Pieces(pairs, options)
-    return InMemory(pairs.map(Operand.on_host), options) if pieces.extents == pairs.shape else pieces
-
-
-def passes_within(pairs: Operands, options: dict[str, Any], must_be_equal: bool, share: float) -> bool:
-    """Whether the pairs pass under this share of their bounds, with no gate or guard."""
-
-    def scaled(bounds: Any) -> Any:
-        # An infinite bound must not become a NaN.
-        with np.errstate(over="ignore", under="ignore"):
-            return bounds.astype(np.float64) * max(share, math.ulp(0))
-
-    if pairs.bounds:
-        values = pairs.bounds.values
-        pairs = pairs._replace(
-            bounds=Operand(
-                values.map(scaled) if isinstance(values, Remote) else np.asanyarray(scaled(values), like=values), "f64"
-            )
-        )
-    options = options | {"_share": share, "check_dtype": False}
-    return source_of(pairs._replace(baseline=None), options, must_be_equal).passes()
 
 
 def _is_one_array(values: Sequence[Any], depth: int = 0) -> bool:
@@ -131,17 +125,17 @@ def _entries(value: Any) -> Mapping[Any, Any] | None:
     return dict(enumerate(value)) if has_rows else None
 
 
-def _tree(actual: Any, expected: Any, beside: dict[str, Any], depth: int = 0, are_rows: bool = False) -> Tree:
+def _tree(actual: Any, expected: Any, given: dict[str, Any], depth: int = 0, are_rows: bool = False) -> Tree:
     containers = is_container(actual) + is_container(expected)
     if containers == 0:
-        return pair(actual, expected, **beside, are_rows=are_rows)
+        return pair(actual, expected, **given, are_rows=are_rows)
     if depth == _MOST_DEPTH:
         raise ValueError(f"the entries are nested more than {_MOST_DEPTH} deep")
     ours, theirs = _entries(actual), _entries(expected)
     if ours is None or theirs is None or _has_keys(actual) != _has_keys(expected):
         return Verdict.failed(f"expected is a {type(expected).__name__}, and actual a {type(actual).__name__}")
     keys, are_rows = dict.fromkeys([*theirs, *ours]), containers == 1
-    options = {name: _for_each_key(name, option, keys, are_rows) for name, option in beside.items()}
+    options = {name: _for_each_key(name, option, keys, are_rows) for name, option in given.items()}
     branches: dict[Hashable, Tree] = {}
     for key in keys:
         if key not in ours or key not in theirs:

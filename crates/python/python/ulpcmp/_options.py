@@ -70,12 +70,7 @@ class Options(WholeOptions, total=False):
 FOR_EACH_ELEMENT = ("mask", "bounds", "baseline")
 
 
-def describe_arrays(baseline: Any, bounds: Any, followed_types: list[str]) -> dict[str, Any]:
-    """The private option by which the arrays choose the rules where no tolerance is given."""
-    description = (baseline is not None, bounds is not None, followed_types)
-    return {"_arrays": description} if any(description) else {}
-
-
-def follows(options: dict[str, Any]) -> bool:
-    """Whether the arrays are those of a following run."""
-    return "_arrays" in options and bool(options["_arrays"][2])
+def beside(options: dict[str, Any], baseline: Any, bounds: Any) -> dict[str, Any]:
+    """With the private option by which these arrays choose the rules where no tolerance is given."""
+    has_either = baseline is not None or bounds is not None
+    return options | {"_arrays": (baseline is not None, bounds is not None) if has_either else None}

@@ -1,13 +1,14 @@
 """What a comparison found."""
 
 import json
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from functools import cached_property
+import math
+from collections.abc import Hashable, Iterator, Mapping
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NoReturn, cast
 
-from ._entries import Source
+from ._entries import Call, Source
 from ._native import Run, Verdict
-from ._pairs import Histogram
+from ._pairs import Histogram, Operands
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,15 +30,13 @@ class Result:
         self,
         verdict: "Verdict | dict[Hashable, Result]",
         source: "Source | None" = None,
-        is_held_equal: bool = False,
-        passes_within: Callable[[float], bool] = bool,
-        follows: bool = False,
+        call: Call | None = None,
+        pairs: Operands | None = None,
     ) -> None:
         self._own = verdict
         self._source = source
-        self._is_held_equal = is_held_equal
-        self._passes_within = passes_within
-        self._follows = follows
+        self._call = call
+        self._pairs = pairs
         self._lacks_findings = source is not None
 
     @property
@@ -82,9 +81,11 @@ class Result:
         """
         if isinstance(self._own, dict):
             return max((entry.margin for entry in self._own.values()), default=0)
-        if self._own.is_compared:
-            self._arrays()
-        return self._own.margin(self._passes_within)
+        if not self._own.is_compared:
+            return math.inf
+        self._arrays()
+        assert self._call is not None and self._pairs is not None
+        return self._own.margin(partial(self._call.passes_within, self._pairs))
 
     @property
     def findings(self) -> list[dict[str, Any]]:
@@ -150,8 +151,12 @@ class Result:
         """With only what has been worked out."""
         if not isinstance(self._own, dict):
             return self._own
-        rows = [(_name(path), cast(Verdict, leaf._own), leaf._is_held_equal) for path, leaf in self._leaves()]
-        return Run(rows, self._follows)
+        call = cast(Call, self._call)
+        rows = [
+            (_name(path), cast(Verdict, leaf._own), leaf._pairs is not None and call.must_be_equal(leaf._pairs))
+            for path, leaf in self._leaves()
+        ]
+        return Run(rows, call.follows)
 
     def _leaves(self, path: tuple[Hashable, ...] = ()) -> Iterator[tuple[tuple[Hashable, ...], "Result"]]:
         if isinstance(self._own, dict):

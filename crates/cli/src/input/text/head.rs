@@ -25,7 +25,7 @@ pub fn pattern(start: &str) -> Result<Option<(usize, u32, usize)>> {
 }
 
 /// The header and the separator. Hex words look like names, so they have no header but a pattern's.
-pub fn read(start: &str, is_hex: bool) -> Result<(&str, Option<u8>)> {
+pub fn read(start: &str, is_hex: bool, pattern_len: Option<usize>) -> Result<(&str, Option<u8>)> {
     let (mut end, mut place, mut last) = (0, 0, "");
     for row in start.split_inclusive(['\n', '\r']) {
         place += row.len();
@@ -42,7 +42,7 @@ pub fn read(start: &str, is_hex: bool) -> Result<(&str, Option<u8>)> {
         }
     }
     ensure!(end <= MOST_HEADER_BYTES, "its header is over 1 MiB long");
-    let (header, data) = start.split_at(pattern(start)?.map_or(end, |(end, ..)| end));
+    let (header, data) = start.split_at(pattern_len.unwrap_or(end));
     let sample = &data[..data.floor_char_boundary(SAMPLE_BYTES)];
     Ok((header, separator(sample, last)?))
 }

@@ -69,8 +69,8 @@ pub fn read(store: &Store, side: &SideFlags, is_hex: bool, witness: &Witness) ->
         reader.finish()
     })?;
     let start = head::start_of(&rows)?;
-    let (header, separator) = head::read(&start, is_hex)?;
     let pattern = head::pattern(&start)?;
+    let (header, separator) = head::read(&start, is_hex, pattern.map(|(len, ..)| len))?;
     let text = Text {
         rows,
         header,
