@@ -102,15 +102,24 @@ fn explain(
         survey.is_mostly(policy.explains) && !survey.failed.mostly(pairs, is_rounding)
     }));
     let roundings = rounding::find(survey);
+    #[cfg(feature = "std")]
+    let roundings = further::decimals(survey).map_or(roundings, |it| [Some(it), None, None]);
     // Rounding is a function of `e` too, and truncation a small bias. They have findings of their own.
-    let is_rounded = roundings.iter().any(Option::is_some) && !survey.has_large_errors();
+    let explains_all = |it: &Finding| {
+        matches!(it.cause, Cause::Decimals { .. }) && it.explains == report.failures()
+    };
+    let is_rounded =
+        (roundings.iter().flatten()).any(|it| explains_all(it) || !survey.has_large_errors());
     if !is_rounded {
         find_patterns(survey, report, findings);
     }
     if findings.is_empty() && !is_rounded {
         let size = survey.by_size();
         #[cfg(feature = "std")]
-        let size = further::in_place_of(size, survey);
+        let size = match size.cause {
+            Cause::Noise => further::small_factor(survey).unwrap_or(size),
+            _ => size,
+        };
         findings.add([size]);
     }
     findings.add(roundings.into_iter().flatten());

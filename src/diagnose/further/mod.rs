@@ -8,7 +8,7 @@ mod places;
 mod slight;
 
 pub(super) use places::places;
-pub(super) use slight::in_place_of;
+pub(super) use slight::{decimals, small_factor};
 
 use super::finding::Finding;
 use super::point::Pair;

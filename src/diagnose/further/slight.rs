@@ -1,4 +1,4 @@
-//! Second looks at errors that have shown no pattern.
+//! Causes of slight errors, which would else pass for noise or for no pattern.
 
 use crate::diagnose::finding::{Cause, Finding};
 use crate::diagnose::fits::{self, Form};
@@ -12,14 +12,8 @@ const LEAST_VARIETY: usize = 16;
 /// no error, and so neither is a normaliser that was rounded.
 const FINER: f64 = 8.0;
 
-/// What says more than the finding on the `size` of the errors, or else that.
-pub(in crate::diagnose) fn in_place_of(size: Finding, survey: &Survey) -> Finding {
-    let factor = || (size.cause == Cause::Noise).then(|| small_factor(survey))?;
-    decimals(survey).or_else(factor).unwrap_or(size)
-}
-
 /// One factor in errors that are as small as noise.
-fn small_factor(coarse: &Survey) -> Option<Finding> {
+pub(in crate::diagnose) fn small_factor(coarse: &Survey) -> Option<Finding> {
     let mut ruler = coarse.ruler;
     ruler.rounding /= FINER;
     let survey = &Survey::of(coarse.pairs, coarse.sizes, ruler, coarse.compared);
@@ -35,44 +29,48 @@ fn small_factor(coarse: &Survey) -> Option<Finding> {
 }
 
 /// All of one side lies on a decimal grid, and most failures are within half a step of that.
-fn decimals(survey: &Survey) -> Option<Finding> {
-    let (pairs, sizes) = (survey.pairs, survey.sizes);
-    if pairs.is_complex() || survey.failed.variety(pairs) < LEAST_VARIETY / 2 {
+pub(in crate::diagnose) fn decimals(survey: &Survey) -> Option<Finding> {
+    let (pairs, sample) = (survey.pairs, &survey.failed);
+    if pairs.is_complex() || sample.variety(pairs) < LEAST_VARIETY {
         return None;
     }
-    let mut grids = (1..=12).flat_map(|places| [(true, places), (false, places)]);
-    grids.find_map(|(of_actual, places): (bool, u8)| {
-        let (unit, [low, high]) = (
-            libm::exp10(-f64::from(places)),
-            [sizes.expected, sizes.actual][usize::from(of_actual)],
-        );
-        let is_on_grid = |point: Point, of_actual: bool| {
-            let value = if of_actual {
-                point.actual.re
-            } else {
-                point.expected.re
-            };
-            // The value, the unit and their product are each rounded once.
-            let slack = 3.0 * point.steps[usize::from(of_actual)];
-            !value.is_finite() || (value - libm::rint(value / unit) * unit).abs() <= slack
+    let unit_of = |places: u8| libm::exp10(-f64::from(places));
+    let is_on_grid = |point: Point, side: usize, unit: f64| {
+        let value = [point.expected.re, point.actual.re][side];
+        // The value, the unit and their product are each rounded once.
+        !value.is_finite()
+            || (value - libm::rint(value / unit) * unit).abs() <= 3.0 * point.steps[side]
+    };
+    [1, 0].into_iter().find_map(|side| {
+        let fits = |&places: &u8| {
+            sample
+                .pairs(pairs)
+                .all(|it| is_on_grid(it.point, side, unit_of(places)))
         };
+        // Whole numbers, such as counts, were not printed that way.
+        let places = (0..=12).find(fits).filter(|&places| places > 0)?;
+        let (unit, [low, high]) = (
+            unit_of(places),
+            [survey.sizes.expected, survey.sizes.actual][side],
+        );
         let is_rounded = |point: Point| {
             // Any value is near a grid that is as fine as its type.
-            let is_coarse = unit > 32.0 * point.steps[usize::from(of_actual)];
+            let is_coarse = unit > 32.0 * point.steps[side];
             is_coarse
                 && point.error() <= unit / 2.0 + point.step()
-                && !is_on_grid(point, !of_actual)
+                && !is_on_grid(point, 1 - side, unit)
         };
-        // A constant lies on many grids.
-        let is_promising = high - low >= 4.0 * unit && survey.failed.mostly(pairs, is_rounded);
-        let (mut all_fit, mut explained) = (is_promising, 0);
-        if is_promising {
-            pairs.each_while(Pass::Both, 1, |pair| {
-                explained += u64::from(pair.failed && is_rounded(pair.point));
-                all_fit = is_on_grid(pair.point, of_actual);
-                all_fit
-            });
+        // A constant lies on some grid too.
+        if high - low < 4.0 * unit || !sample.mostly(pairs, is_rounded) {
+            return None;
         }
+        let (mut all_fit, mut explained) = (true, 0);
+        pairs.each_while(Pass::Both, 1, |pair| {
+            explained += u64::from(pair.failed && is_rounded(pair.point));
+            all_fit = is_on_grid(pair.point, side, unit);
+            all_fit
+        });
+        let of_actual = side == 1;
         all_fit.then(|| Cause::Decimals { of_actual, places }.explaining(explained))
     })
 }

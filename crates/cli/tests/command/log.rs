@@ -118,7 +118,7 @@ fn the_status_is_that_of_the_tests() {
     for flag in ["", "-v"] {
         expect(&of(19.0), flag, PASSED, "SNR 20.00 dB, for a limit of 19");
     }
-    expect(&of(21.0), "", FAILED, "1 of 2 tensors: [\"b\"]");
+    expect(&of(21.0), "", FAILED, "1 of 2 tests: [\"b\"]");
     expect(
         &of(f64::NAN),
         "",
