@@ -50,13 +50,14 @@ def load(name: str) -> tuple[Any, torch.Tensor]:
 
 
 def bugs(size: float) -> list[Callable[[torch.Tensor], object]]:
-    """Noise, a factor, a dropped tail, one wild value and one NaN. Each changes a flat output in place."""
+    """Noise, a factor, a dropped tail, a dropped token, one wild value and one NaN. Each changes an output in place."""
     return [
         lambda it: it.add_(size * it.float().square().mean().sqrt() * torch.randn(it.shape)),
         lambda it: it.mul_(1 + size),
-        lambda it: it[-len(it) // 16 :].zero_(),
-        lambda it: it[7].add_(0.2 * it.abs().max()),
-        lambda it: it[7].fill_(torch.nan),
+        lambda it: it.view(-1)[-it.numel() // 16 :].zero_(),
+        lambda it: it[..., it.shape[-2] // 2, :].zero_(),
+        lambda it: it.view(-1)[7].add_(0.2 * it.abs().max()),
+        lambda it: it.view(-1)[7].fill_(torch.nan),
     ]
 
 
@@ -68,9 +69,9 @@ def run(model: Any, x: torch.Tensor, follow: Any = None) -> Any:
 
 def is_traced(port: Any, x: torch.Tensor, expected: Any, layer: str, bug: Callable[[torch.Tensor], object]) -> bool:
     def break_output(_: object, __: object, output: torch.Tensor) -> torch.Tensor:
-        flat = output.flatten().clone()
-        bug(flat)
-        return flat.view(output.shape)
+        broken = output.contiguous().clone()
+        bug(broken)
+        return broken
 
     with port.get_submodule(layer).register_forward_hook(break_output):
         result = ulpcmp.compare(run(port, x, expected), expected, check_dtype=False)
