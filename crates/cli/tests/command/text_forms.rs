@@ -64,6 +64,8 @@ fn tables_are_read_without_their_labels() {
         "0x1.8p+0 -0x1.2p1 0x1.f59p+9f\n0X1.2P+2 0x1p-2 75\n",
     ] {
         assert_holds(text, "<f8", &[2, 3], &VALUES);
+        // Python's csv module writes such line ends on Windows, unless it is told not to.
+        assert_holds(&text.replace('\n', "\r\r\n"), "<f8", &[2, 3], &VALUES);
     }
 }
 

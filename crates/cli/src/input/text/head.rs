@@ -84,7 +84,8 @@ fn is_data(row: &str, has_index: bool) -> bool {
 fn is_numbered(row: &str, below: &str) -> bool {
     let separator = [';', '\t'].into_iter().find(|&it| row.contains(it));
     let cells = |row| str::split(row, separator.unwrap_or(',')).map(bare);
-    let index = Vec::from_iter(below.lines().take(2).flat_map(|row| cells(row).next()));
+    let rows = below.lines().filter(|row| words(row).next().is_some());
+    let index = Vec::from_iter(rows.take(2).flat_map(|row| cells(row).next()));
     let (corner, count) = (cells(row).next().unwrap_or(""), cells(row).count() - 1);
     // Above a fraction, `,0` is more likely a NaN and a zero.
     let is_label = |it: &&str| !it.is_empty() && (count > 1 || !it.contains('.'));
