@@ -45,7 +45,7 @@ impl<E: Item, A: PairsWith<E>> Comparison<'_, E, A> {
     ///
     /// The comparison is refused.
     pub fn diagnose(&self) -> Result<Diagnosis, Error> {
-        diagnose(&self.settings, &self.chunk.data, A::scan, A::report)
+        diagnose(&self.settings, &self.chunk.data, A::scan, A::report, false)
     }
 
     /// As [`diagnose`](Self::diagnose), after a gate has failed. If no pair fails the tolerance, as under
@@ -69,10 +69,9 @@ impl<E: Item, A: PairsWith<E>> Comparison<'_, E, A> {
         if !self.request().no_pair_fails(A::scan) {
             return self.diagnose();
         }
-        let exact = self.settings.tolerance.without_bounds().or_ulps(0);
-        let mut diagnosis = self.tolerance(exact).diagnose()?;
-        diagnosis.counts_differences = true;
-        Ok(diagnosis)
+        let mut exact = self.settings;
+        exact.tolerance = exact.tolerance.without_bounds().or_ulps(0);
+        diagnose(&exact, &self.chunk.data, A::scan, A::report, true)
     }
 
     /// Gathers the failures and the largest errors into a grid, to be drawn.

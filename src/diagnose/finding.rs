@@ -22,7 +22,7 @@ pub(super) const MOST_PERMUTED: usize = 180;
 #[must_use]
 pub struct Diagnosis {
     pub(super) failures: u64,
-    pub(crate) counts_differences: bool,
+    pub(super) counts_differences: bool,
     pub(super) findings: Findings,
     /// Of the finite pairs.
     pub(super) rel_l2: f64,

@@ -54,6 +54,7 @@ pub(crate) fn diagnose(
     data: &Data,
     scan: Lookup<ScanFn>,
     report: Lookup<ReportFn>,
+    counts_differences: bool,
 ) -> Result<Diagnosis, Error> {
     let report_under = |tolerance| {
         let mut settings = *settings;
@@ -63,6 +64,7 @@ pub(crate) fn diagnose(
     let report = report_under(settings.tolerance)?;
     let pairs = &PairReader::new(settings, data, scan)?;
     let mut diagnosis = Diagnosis::new(report.failures());
+    diagnosis.counts_differences = counts_differences;
     with_default_floats(|| {
         let sizes = Sizes::of(pairs);
         if report.failures() > 0 {
@@ -117,7 +119,9 @@ fn explain(
         let size = survey.by_size();
         #[cfg(feature = "std")]
         let size = match size.cause {
-            Cause::Noise => further::small_factor(survey).unwrap_or(size),
+            Cause::Noise if diagnosis.counts_differences => {
+                further::small_factor(survey).unwrap_or(size)
+            }
             _ => size,
         };
         findings.add([size]);

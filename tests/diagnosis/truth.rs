@@ -61,6 +61,8 @@ fn a_factor_as_small_as_the_noise_of_bf16_is_not_noise() {
         let comparison = Comparison::new(&expected, &actual).tolerance(Tolerance::ANY_FINITE);
         let found = causes(&comparison.diagnose_gate().unwrap());
         assert_eq!(Vec::from_iter(found.iter().map(Cause::name)), [name]);
+        let of_pairs = causes(&comparison.tolerance(RULE).diagnose().unwrap());
+        assert_eq!(of_pairs, [Cause::Noise]);
         if let Cause::Scale { factor } = found[0] {
             assert!((factor - 1.02).abs() < 1e-3, "{factor}");
         }
@@ -83,6 +85,13 @@ fn values_that_were_printed_with_few_decimals_are_no_race() {
             );
         }
     }
+    // Prices lie on a grid, and a sum of them is still only noise.
+    let prices = spoilt(|_, _, e| printed(10.0 * e, 2));
+    let summed = Vec::from_iter(prices.iter().map(|price| price + 100.0 - 100.0));
+    assert_eq!(
+        causes(&diagnose(&prices, &summed, Tolerance::ulps(0))),
+        [Cause::Noise]
+    );
     // These errors are beyond half a place, or in only some of the values.
     let errors = normal(2, expected().len());
     let noisy = spoilt(|row, column, e| printed(e + 0.05 * errors[row * SHAPE[1] + column], 2));

@@ -17,3 +17,4 @@ mod correlation;
 mod logits;
 mod slices;
 mod tightest;
+mod tokens;

@@ -66,6 +66,7 @@ struct Named {
 pub fn pair<'a>(options: &'a Options, run: &mut Run) -> Result<Vec<Job<'a>>> {
     let mut listings = Vec::from_iter(options.sides.iter().map(Listing::of));
     Listing::tell_apart(&mut listings);
+    Listing::add_results(&mut listings);
     run.follows = listings[1].follows;
     let sides = Vec::from_iter(
         zip(listings, &options.sides).map(|(listing, side)| named(listing, side, run)),

@@ -4,6 +4,7 @@
 pub mod json;
 
 mod arrays;
+mod following;
 mod margin;
 mod names;
 mod options;

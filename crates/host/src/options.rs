@@ -1,6 +1,6 @@
 //! The options that both front ends spell alike.
 
-use crate::origin::following_gates;
+use crate::following::{following_gates, token_axis};
 use anyhow::{Result, bail};
 use ulpcmp::{BoundForm, Budget, DType, Gate, Rules, Tolerance};
 
@@ -36,9 +36,6 @@ pub const GATES: [(GateAt, &str); 9] = [
 
 /// Of a baseline alone. Two correct kernels that round in different places rarely differ by more.
 const DEFAULT_RATIO: f64 = 2.0;
-
-/// A stream keeps up to 1 KiB for each.
-const MOST_TOKENS: usize = 1 << 16;
 
 /// Of a shape that the core takes.
 pub const MOST_AXES: usize = 8;
@@ -110,9 +107,8 @@ impl Rule {
         (following_gates(types).into_iter().chain(own.gates()))
             .for_each(|gate| self.rest.set_gate(gate));
         (self.bounds, self.has_gates_alone) = (Some(Tolerance::ANY_FINITE), true);
-        if let ([.., 2..=MOST_TOKENS, _], ..=MOST_AXES, None) = (shape, shape.len(), own.each_slice)
-        {
-            (self.rest.each_slice, self.rest.slices_are_tokens) = (Some(-2), true);
+        if let (None, Some(axis)) = (own.each_slice, token_axis(shape)) {
+            (self.rest.each_slice, self.rest.slices_are_tokens) = (Some(axis), true);
         }
     }
 

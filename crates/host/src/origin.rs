@@ -1,29 +1,12 @@
 //! The tensor in which the error of a run starts. It is information, and changes no verdict.
 
+use crate::following::{following_gates, rounding};
 use crate::{Order, Row, Run};
 use std::fmt::{self, Display, Formatter};
 use ulpcmp::{DType, Gate, Outcome};
 
 /// Most clean runs jump by under 3. A layer that amplifies rounding can exceed this, but an origin changes no verdict.
 const LEAST_JUMP: f64 = 4.0;
-
-/// The relative error of one rounding to the coarser type. It counts as at least 1e-6, since the layers of a clean
-/// run in f32 err by up to 62 roundings, and would else seem to jump.
-pub(crate) fn rounding(types: [DType; 2]) -> f64 {
-    let of = |dtype: DType| 0.5f64.powf(dtype.precision().unwrap_or(dtype.bits()).into());
-    types.into_iter().map(of).fold(1e-6, f64::max)
-}
-
-/// The limits of a layer that starts from the reference's values. Clean runs of five models reach 5.4 roundings in
-/// the first, and 13.5 in the second.
-pub(crate) fn following_gates(types: [DType; 2]) -> [Gate; 2] {
-    let rounding = rounding(types);
-    // So many roundings of an 8-bit float would pass a layer of half its size.
-    [
-        Gate::MaxRelL2(f64::min(6.0 * rounding, 0.25)),
-        Gate::MaxRelLinf(f64::min(28.0 * rounding, 0.5)),
-    ]
-}
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Evidence {

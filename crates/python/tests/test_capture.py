@@ -128,12 +128,15 @@ def test_the_command_gives_the_same_result_on_saved_runs(tmp_path, bugs):
     assert load_file(tmp_path / "a.safetensors").keys() == set(NAMES)
 
 
-def test_a_stored_run_keeps_its_order_and_its_limits():
-    """Layer b ran first, and is off by 8 roundings. Layer a is off by 2, which the default tolerance would fail."""
+def test_a_stored_run_keeps_its_order_its_limits_and_its_result():
+    """Layer b ran first, and is off by 8 roundings; a is off by 2. The model returns a, and the port b."""
     files = [Path(__file__).with_name(f"capture-1-{side}.safetensors") for side in ("expected", "actual")]
     result = json.loads(subprocess.run(["ulpcmp", *files, "--json"], capture_output=True, check=False).stdout)
-    assert [(it["name"], it["status"]) for it in result["tensors"]] == [("b", "failed"), ("a", "passed")]
-    assert result["origin"] == "b"
+    assert [(it["name"], it["status"]) for it in result["tensors"]] == [
+        ("b", "failed"),
+        ("a", "passed"),
+        ("(result)", "failed"),
+    ]
 
 
 def following(output):
@@ -155,6 +158,7 @@ def test_huge_activations_hide_no_wrong_token(tmp_path, shape):
             assert all_close(following(output), expected, check_dtype=False, **options) == passes
         # The largest shape is read in tiles.
         assert command(tmp_path, following(output), expected, "--memory", "1")["passed"] == passes
+    assert not all_close(following(wrong.unsqueeze(-2)), {"x": x.unsqueeze(-2)}, check_dtype=False)
     text = str(compare(following(wrong), expected, check_dtype=False))
     assert f"1 of {shape[-2]} slices along axis {len(shape) - 2} fail the gate; the worst is 5" in text
 
@@ -177,38 +181,61 @@ class Ending(nn.Sequential):
         return self.end(hidden, self[1](hidden))
 
 
-Both = dataclasses.make_dataclass("Both", ["hidden", "last"])
+Both = dataclasses.make_dataclass("Both", ["hidden", "last"], slots=True)
 ENDS = {
     "last": lambda hidden, last: last,
     "hidden": lambda hidden, last: hidden,
+    "nothing": lambda hidden, last: None,
     "sum": lambda hidden, last: last.add_(hidden),
-    "widened": lambda hidden, last: last.float() / 3,
-    "tuple": lambda hidden, last: (hidden, None, last),
-    "swapped": lambda hidden, last: {"a": last, "b": hidden},
-    "dataclass": lambda hidden, last: Both(hidden, 2 * last),
+    "huge": lambda hidden, last: last.float() * 1e9,
+    "huger": lambda hidden, last: last.float() * 5e9,
+    "tiny": lambda hidden, last: last.float() * 1e-9,
+    "tinier": lambda hidden, last: last.float() * 2e-10,
+    "complex": lambda hidden, last: torch.fft.rfft(last.float()),
+    "dict": lambda hidden, last: {"a": hidden, "b": last},
+    "dict in another order": lambda hidden, last: {"b": last, "a": hidden},
+    "swapped": lambda hidden, last: {"b": hidden, "a": last},
+    "nested": lambda hidden, last: (None, Both(hidden, 2 * last)),
+    "nested wrong": lambda hidden, last: (None, Both(hidden, 3 * last)),
 }
 
 
-@pytest.mark.parametrize("ours", ENDS)
-def test_code_after_the_last_layer_is_checked(tmp_path, ours):
-    port = Ending(ENDS[ours]).bfloat16()
-    for theirs, end in ENDS.items():
-        with capture(model := Ending(end)) as expected:
-            model(X)
-        with capture(port, follow=expected) as actual:
-            port(X.bfloat16())
-        with capture(port) as plain:
-            port(X.bfloat16())
-        with capture(model.bfloat16()) as baseline:
-            model(X.bfloat16())
-        assert list(actual) == list(expected) == ["0", "1"]
-        verdicts = [all_close(actual, expected, check_dtype=False), all_close(plain, expected, baseline=baseline)]
-        verdicts.append(command(tmp_path, actual, expected)["passed"])
-        # One side may return more of its layers than the other.
-        is_right = ours == theirs or {ours, theirs} in ({"hidden", "tuple"}, {"last", "swapped"})
-        assert verdicts == [is_right] * 3, theirs
-    stored = load_file(tmp_path / "e.safetensors")
-    assert all_close(actual, stored, check_dtype=False) == (ours == "dataclass")
+def ending(name, dtype, follow=None):
+    with capture(model := Ending(ENDS[name]).to(dtype), follow) as outputs:
+        model(X.to(dtype))
+    assert list(outputs) == ["0", "1"]
+    return outputs
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
+@pytest.mark.parametrize("theirs", ENDS)
+def test_code_after_the_last_layer_is_checked(theirs, dtype):
+    expected, baseline = ending(theirs, torch.float32), ending(theirs, dtype)
+    for ours in ENDS:
+        is_right = ours == theirs or ours[:4] == theirs[:4] == "dict"
+        assert all_close(ending(ours, dtype, expected), expected, check_dtype=False) == is_right, ours
+        assert all_close(ending(ours, dtype), expected, baseline=baseline) == is_right, ours
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"), [("last", "hidden"), ("swapped", "dict"), ("sum", "last"), ("last", "sum")]
+)
+def test_files_keep_the_results(tmp_path, ours, theirs):
+    expected = ending(theirs, torch.float32)
+    ending(theirs, torch.bfloat16).save(tmp_path / "b.safetensors")
+    for name in (ours, theirs):
+        actual, plain = ending(name, torch.bfloat16, expected), ending(name, torch.bfloat16)
+        assert command(tmp_path, actual, expected)["passed"] == (name == theirs)
+        assert command(tmp_path, plain, expected, "--baseline", "b.safetensors")["passed"] == (name == theirs)
+        if theirs == "sum":
+            assert all_close(actual, load_file(tmp_path / "e.safetensors"), check_dtype=False) == (name == theirs)
+
+
+def test_results_can_be_left_out(tmp_path):
+    expected, actual = ending("last", torch.float32), ending("sum", torch.float32)
+    for side in (expected, actual):
+        side.results.clear()
+    assert all_close(actual, expected) and command(tmp_path, actual, expected)["passed"]
 
 
 def test_a_gate_that_stands_alone_keeps_the_limits():

@@ -9,10 +9,11 @@ use crate::diagnose::{pairs::Pass, survey::Survey, trial::Trial};
 const LEAST_VARIETY: usize = 16;
 
 /// What passes for rounding in bf16 hides a factor of 2%. Under a ruler so many times finer, one rounding is still
-/// no error, and so neither is a normaliser that was rounded.
+/// no error.
 const FINER: f64 = 8.0;
 
-/// One factor in errors that are as small as noise.
+/// One factor in errors that are as small as noise. A rounded normaliser gives one too, so it is news only where a gate
+/// has found the errors too large.
 pub(in crate::diagnose) fn small_factor(coarse: &Survey) -> Option<Finding> {
     let mut ruler = coarse.ruler;
     ruler.rounding /= FINER;
@@ -60,8 +61,9 @@ pub(in crate::diagnose) fn decimals(survey: &Survey) -> Option<Finding> {
                 && point.error() <= unit / 2.0 + point.step()
                 && !is_on_grid(point, 1 - side, unit)
         };
-        // A constant lies on some grid too.
-        if high - low < 4.0 * unit || !sample.mostly(pairs, is_rounded) {
+        // Data may lie on a grid by nature, but then its errors do not spread over half a step. A constant lies on one too.
+        let is_typical = |point: Point| is_rounded(point) && point.error() >= unit / 16.0;
+        if high - low < 4.0 * unit || !sample.mostly(pairs, is_typical) {
             return None;
         }
         let (mut all_fit, mut explained) = (true, 0);

@@ -19,7 +19,7 @@ pub use tensor::{Shaping, Tensor};
 use crate::flags::{Format, SideFlags};
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::Read;
 use std::iter::zip;
 use std::path::{Path, PathBuf};
@@ -67,6 +67,8 @@ pub struct Listing {
     pub is_ordered: bool,
     /// They are the layers of a run that followed its reference.
     pub follows: bool,
+    /// Of a capture: the model's results that only repeat a layer, with that layer.
+    repeats: Option<BTreeMap<String, String>>,
     /// This is one array, which has only its file's name.
     pub is_nameless: bool,
 }
@@ -78,6 +80,7 @@ impl Listing {
         if path.is_dir() {
             listing.add_folder(side);
             (listing.is_ordered, listing.follows, listing.is_nameless) = (false, false, false);
+            listing.repeats = None;
         } else {
             let name = path.file_stem().unwrap_or_default().to_string_lossy();
             let format = side.format.or(format_by_name(path));
@@ -150,6 +153,23 @@ impl Listing {
             for ((name, _), prefix) in zip(&mut listing.entries, &listing.prefixes) {
                 name.insert_str(0, clashing.get(prefix).map_or("", String::as_str));
             }
+        }
+    }
+
+    /// If all sides are captures, lists each result that does not repeat the same layer in them all.
+    pub fn add_results(listings: &mut [Self]) {
+        let all = Option::<Vec<_>>::from_iter(listings.iter().map(|it| it.repeats.clone()))
+            .unwrap_or_default();
+        for (listing, repeats) in zip(listings, &all) {
+            let layers =
+                HashMap::<_, _>::from_iter(listing.entries.iter().map(|(name, dump)| (name, dump)));
+            let differing = (repeats.iter())
+                .filter(|&(name, layer)| all.iter().any(|it| it.get(name) != Some(layer)));
+            let results =
+                Vec::from_iter(differing.filter_map(|(name, layer)| {
+                    Some((name.clone(), (*layers.get(layer)?).clone()))
+                }));
+            listing.entries.extend(results);
         }
     }
 

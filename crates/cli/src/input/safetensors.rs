@@ -57,6 +57,9 @@ struct Metadata {
     order: Option<String>,
     #[serde(rename = "ulpcmp.follows")]
     follows: Option<String>,
+    /// The JSON of a map from each result that is not stored to the layer that it repeats.
+    #[serde(rename = "ulpcmp.repeats")]
+    repeats: Option<String>,
 }
 
 /// The tensors of a file that is cut short are listed too, and are whole or unreadable.
@@ -103,6 +106,12 @@ pub fn list(store: &Store, listing: &mut Listing) -> Result<()> {
         listing.is_ordered = records.iter().all(|(name, _)| places.contains_key(name));
     }
     listing.follows = metadata.follows.is_some_and(|it| it == "true");
+    let repeats = metadata
+        .repeats
+        .as_deref()
+        .map(serde_json::from_str)
+        .transpose();
+    listing.repeats = repeats.context("its ulpcmp.repeats is no map of names")?;
     for (name, record) in records {
         let tensor = tensor(store, start, record)
             .with_context(|| format!("cannot read it from {:?}", store.path));

@@ -9,36 +9,40 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
+from ._arrays import is_tensor
+
 
 class Capture(dict[str, Any]):
     """Each layer's name with a copy of its output, in the order in which they ran."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, *layers: Any) -> None:
+        super().__init__(*layers)
         self.follows = False
         """Whether each layer started from a reference's values."""
         self.results: dict[str, Any] = {}
-        """Copies of what the model returned. They are compared and saved too, unless they only repeat a layer."""
-        self._repeated: dict[str, str | None] = {}
+        """Copies of what the model returned. They are compared too, unless both sides' only repeat one layer."""
+        self._repeats: dict[str, str] = {}
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a safetensors file, which tells the command the order, and whether the run followed."""
         from safetensors.torch import save_file
 
         (tensors,) = with_results(self)
-        metadata = {"ulpcmp.order": json.dumps(list(tensors)), "ulpcmp.follows": json.dumps(self.follows)}
+        repeats = {name: layer for name, layer in self._repeats.items() if name in self.results}
+        facts = {"order": list(tensors), "follows": self.follows, "repeats": repeats}
+        metadata = {f"ulpcmp.{key}": json.dumps(fact) for key, fact in facts.items()}
         save_file({name: tensor.detach().contiguous() for name, tensor in tensors.items()}, os.fspath(path), metadata)
 
 
 def with_results(*sides: Any) -> list[Any]:
-    """Adds to each capture those of its results that the layers do not cover. A plain dict has a say in which."""
+    """Adds to each capture the results that the layers do not cover; beside a plain dict, those that it has."""
     captures = [side for side in sides if isinstance(side, Capture)]
     others = [side for side in sides if side is not None and not isinstance(side, Capture)]
 
     def is_needed(name: str) -> bool:
         if others:
             return any(isinstance(side, Mapping) and name in side for side in others)
-        layers = {side._repeated.get(name) for side in captures if name in side.results}
+        layers = {side._repeats.get(name) for side in captures}
         return None in layers or len(layers) > 1
 
     def whole(side: Capture) -> dict[str, Any]:
@@ -78,6 +82,7 @@ class _Recorder:
         self._reference = reference or {}
         self._runs = Counter[str]()
         self._last_started: object = None
+        self._since_result: list[str] = []
 
     def start(self, module: object, _: object) -> None:
         self._last_started = module
@@ -85,13 +90,13 @@ class _Recorder:
     def finish(self, name: str, module: object, _: object, output: Any) -> Any:
         """A hook's None leaves the output as it is."""
         import torch
-        from torch.utils._pytree import tree_flatten, tree_leaves, tree_unflatten
+        from torch.utils._pytree import tree_flatten, tree_unflatten
 
         if self._last_started is not module:
             if name == "":
-                name, parts = self._numbered("(result)"), vars(output) if dataclasses.is_dataclass(output) else output
-                for place, part in enumerate(filter(torch.is_tensor, tree_leaves(parts))):
-                    self._record_result(f"{name}.{place}" if place else name, _copy(part))
+                for path, part in _tensors(self._numbered("(result)"), output):
+                    self._record_result(path, _copy(part))
+                self._since_result.clear()
             return None
         name, (parts, structure) = self._numbered(name), tree_flatten(output)
         for place, part in enumerate(parts):
@@ -117,6 +122,7 @@ class _Recorder:
         if name in self.outputs:
             raise ValueError(f"two outputs of the model would be named {name!r}: rename one of its modules")
         own = self.outputs[name] = _copy(output)
+        self._since_result.append(name)
         reference = self._values_after(name)
         # A layer that returns its input, as a dropout does, must go on doing so: later layers may change that in place.
         if reference is own or torch.equal(own, reference):
@@ -131,21 +137,29 @@ class _Recorder:
     def _record_result(self, name: str, result: Any) -> None:
         import torch
 
-        layers = [(layer, own) for layer, own in reversed(self.outputs.items()) if torch.is_tensor(own)]
-        # A cast to a wider type, as of logits or a loss, makes a result no more precise than the last layer.
-        last = next((own for _, own in layers if own.is_floating_point()), result)
-        if result.is_floating_point() and last.element_size() < result.element_size():
-            result = result.to(last.dtype)
-
-        def kind(tensor: Any) -> object:
-            return tensor.shape, tensor.dtype, tensor.device, tensor.layout
-
-        alike = (layer for layer, own in layers if kind(own) == kind(result) and own.layout is torch.strided)
-        repeated = next((layer for layer in alike if torch.equal(result, self._values_after(layer))), None)
-        # A file has only the results that repeat nothing, so it must have one that repeats the wrong layer.
-        theirs = self._reference._repeated if isinstance(self._reference, Capture) else {}
+        layers = {layer: self.outputs[layer] for layer in reversed(self._since_result) if layer in self.outputs}
+        result = torch.view_as_real(result.resolve_conj()) if result.is_complex() else result
+        # Logits or a loss that are cast to f32 are no more precise than the last layer. bf16 keeps their range.
+        last = next((own for own in layers.values() if own.is_floating_point()), result)
+        if result.is_floating_point() and last.element_size() < 4 <= result.element_size():
+            result = result.bfloat16()
         self.outputs.results[name] = result
-        self.outputs._repeated[name] = repeated if theirs.get(name, repeated) == repeated else None
+        for layer, own in layers.items():
+            is_alike = (own.shape, own.dtype, own.device) == (result.shape, result.dtype, result.device)
+            if is_alike and own.layout == result.layout == torch.strided and result.equal(self._values_after(layer)):
+                self.outputs._repeats[name] = layer
+                return
+
+
+def _tensors(path: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """By their keys, so that the order of a dict plays no part."""
+    if dataclasses.is_dataclass(value) and not isinstance(value, Mapping):
+        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if is_tensor(value):
+        yield path, value
+    elif isinstance(value, Mapping | tuple | list):
+        for key, part in value.items() if isinstance(value, Mapping) else enumerate(value):
+            yield from _tensors(f"{path}.{key}", part)
 
 
 def _copy(output: Any) -> Any:
