@@ -27,13 +27,17 @@ pub(crate) fn following_gates(types: [DType; 2]) -> [Gate; 2] {
     ]
 }
 
-/// The axis of a layer's tokens, counted from the end: the last that is longer than 1, before that of the features.
+/// The axis of a layer's tokens, counted from the end.
 pub(crate) fn token_axis(shape: &[usize]) -> Option<isize> {
-    let axis = shape
-        .split_last()?
-        .1
-        .iter()
-        .rposition(|&extent| extent > 1)?;
+    let axis = match shape {
+        // A small batch that comes second, as in Megatron and in PyTorch's own transformer.
+        [tokens, batch @ ..=4, _] if tokens > batch => 0,
+        _ => shape
+            .split_last()?
+            .1
+            .iter()
+            .rposition(|&extent| extent > 1)?,
+    };
     let values = shape.iter().product::<usize>() / shape[axis];
     let suits = shape.len() <= MOST_AXES && shape[axis] <= MOST_TOKENS && values >= LEAST_VALUES;
     suits.then(|| axis.cast_signed() - shape.len().cast_signed())

@@ -158,7 +158,9 @@ def test_huge_activations_hide_no_wrong_token(tmp_path, shape):
             assert all_close(following(output), expected, check_dtype=False, **options) == passes
         # The largest shape is read in tiles.
         assert command(tmp_path, following(output), expected, "--memory", "1")["passed"] == passes
-    assert not all_close(following(wrong.unsqueeze(-2)), {"x": x.unsqueeze(-2)}, check_dtype=False)
+    for batch in [1, 2] if x.ndim == 2 else [1]:
+        ours, theirs = (torch.stack([side] * batch, -2) for side in (wrong, x))
+        assert not all_close(following(ours), {"x": theirs}, check_dtype=False)
     text = str(compare(following(wrong), expected, check_dtype=False))
     assert f"1 of {shape[-2]} slices along axis {len(shape) - 2} fail the gate; the worst is 5" in text
 
