@@ -60,13 +60,12 @@ impl<E: From<Error>, F: FnMut(&mut Survey) -> Result<(), E>> Remote<'_, F> {
             let mut state = OutcomeState::new(survey.report, None);
             state.sums.all = self.sides(survey.sums, None)?;
             if rules.has_gates() {
-                state
-                    .sums
-                    .add_others::<E>((&Sides::new(false), false), &mut |cut, sides| {
-                        let own = self.sums(1, Some(cut))?;
-                        *sides = self.sides(own, Some(cut))?;
-                        Ok(!is_near(cut, sides.top()))
-                    })?;
+                let (sums, before) = (&mut state.sums, &Sides::new(false));
+                sums.add_others::<E>((before, false), &mut |cut, sides| {
+                    let own = self.sums(1, Some(cut))?;
+                    *sides = self.sides(own, Some(cut))?;
+                    Ok(!is_near(cut, sides.top()))
+                })?;
             }
             let mut outcome = rules.outcome_of(&state)?;
             outcome.report.finish(false);

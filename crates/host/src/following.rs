@@ -29,14 +29,11 @@ pub(crate) fn following_gates(types: [DType; 2]) -> [Gate; 2] {
 
 /// The axis of a layer's tokens, counted from the end.
 pub(crate) fn token_axis(shape: &[usize]) -> Option<isize> {
-    let axis = match shape {
+    let (_, leading) = shape.split_last()?;
+    let axis = match leading {
         // A small batch that comes second, as in Megatron and in PyTorch's own transformer.
-        [tokens, batch @ ..=4, _] if tokens > batch => 0,
-        _ => shape
-            .split_last()?
-            .1
-            .iter()
-            .rposition(|&extent| extent > 1)?,
+        [tokens, batch @ ..=4] if tokens > batch => 0,
+        _ => leading.iter().rposition(|&extent| extent > 1)?,
     };
     let values = shape.iter().product::<usize>() / shape[axis];
     let suits = shape.len() <= MOST_AXES && shape[axis] <= MOST_TOKENS && values >= LEAST_VALUES;

@@ -158,18 +158,16 @@ impl Listing {
 
     /// If all sides are captures, lists each result that does not repeat the same layer in them all.
     pub fn add_results(listings: &mut [Self]) {
-        let all = Option::<Vec<_>>::from_iter(listings.iter().map(|it| it.repeats.clone()))
-            .unwrap_or_default();
+        let all: Option<Vec<_>> = listings.iter().map(|it| it.repeats.clone()).collect();
+        let Some(all) = all else { return };
         for (listing, repeats) in zip(listings, &all) {
-            let layers =
-                HashMap::<_, _>::from_iter(listing.entries.iter().map(|(name, dump)| (name, dump)));
-            let differing = (repeats.iter())
-                .filter(|&(name, layer)| all.iter().any(|it| it.get(name) != Some(layer)));
-            let results =
-                Vec::from_iter(differing.filter_map(|(name, layer)| {
-                    Some((name.clone(), (*layers.get(layer)?).clone()))
-                }));
-            listing.entries.extend(results);
+            let layers: HashMap<_, _> = listing.entries.iter().cloned().collect();
+            for (name, layer) in repeats {
+                let differs = all.iter().any(|other| other.get(name) != Some(layer));
+                if let Some(dump) = layers.get(layer).filter(|_| differs) {
+                    listing.entries.push((name.clone(), dump.clone()));
+                }
+            }
         }
     }
 

@@ -106,12 +106,10 @@ pub fn list(store: &Store, listing: &mut Listing) -> Result<()> {
         listing.is_ordered = records.iter().all(|(name, _)| places.contains_key(name));
     }
     listing.follows = metadata.follows.is_some_and(|it| it == "true");
-    let repeats = metadata
-        .repeats
-        .as_deref()
-        .map(serde_json::from_str)
-        .transpose();
-    listing.repeats = repeats.context("its ulpcmp.repeats is no map of names")?;
+    if let Some(repeats) = metadata.repeats {
+        listing.repeats =
+            serde_json::from_str(&repeats).context("its ulpcmp.repeats is no map of names")?;
+    }
     for (name, record) in records {
         let tensor = tensor(store, start, record)
             .with_context(|| format!("cannot read it from {:?}", store.path));
